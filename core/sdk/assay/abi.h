@@ -1,0 +1,201 @@
+/* The boundary between the host and a plugin. C++ authors include <assay/plugin.hpp> instead.
+ *
+ * A plugin exports one symbol, assay_plugin_entry. Structs that start with `size` grow only at the
+ * end: set it to their sizeof, and the other side takes members past it as absent. No exception
+ * may cross. Strings are UTF-8. Lists end with NULL, and a NULL list is empty. Every call, in
+ * either direction, is made on the thread that loaded the plugin. */
+#ifndef ASSAY_ABI_H
+#define ASSAY_ABI_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define ASSAY_ABI_VERSION 1
+#define ASSAY_MAX_RANK 8
+
+typedef int32_t assay_status;
+enum {
+  ASSAY_OK = 0,
+  ASSAY_WRONG = 1,      /* the output failed verification */
+  ASSAY_INFEASIBLE = 2, /* the algorithm gave up within its stated limits */
+  ASSAY_SKIPPED = 3,    /* these parameters are not supported, or would not fit in memory */
+  ASSAY_ERROR = 4
+};
+
+/* assay_value.type and assay_parameter.type */
+enum {
+  ASSAY_UNSET = 0,
+  ASSAY_INTEGER = 1,
+  ASSAY_REAL = 2,
+  ASSAY_BOOLEAN = 3, /* 0 or 1, in `integer` */
+  ASSAY_TEXT = 4,
+  ASSAY_LIST = 5 /* parameters only: the value is ASSAY_TEXT, its items joined by commas */
+};
+
+typedef struct assay_value {
+  uint32_t type;
+  int64_t integer;
+  double real;
+  const char* text;
+} assay_value;
+
+/* assay_array.element: the kind in the high byte, the size in bytes in the low one */
+enum {
+  ASSAY_INT8 = 0x101,
+  ASSAY_INT16 = 0x102,
+  ASSAY_INT32 = 0x104,
+  ASSAY_INT64 = 0x108,
+  ASSAY_UINT8 = 0x201,
+  ASSAY_UINT16 = 0x202,
+  ASSAY_UINT32 = 0x204,
+  ASSAY_UINT64 = 0x208,
+  ASSAY_FLOAT32 = 0x304,
+  ASSAY_FLOAT64 = 0x308
+};
+
+/* assay_array.role */
+enum {
+  ASSAY_INPUT = 1,  /* filled by the workload's setup, then copied to the variant's device */
+  ASSAY_OUTPUT = 2, /* poisoned before a checked run, and copied back for verify */
+  ASSAY_SCRATCH = 3 /* a variant's own: never poisoned, copied or saved */
+};
+
+/* assay_array.flags */
+enum {
+  ASSAY_MAY_HOLD_NAN = 1, /* without it, a NaN in an output makes the case wrong */
+  ASSAY_CHECK_ONLY = 2    /* serves verification alone, so copying it counts as no transfer */
+};
+
+/* A dense, row-major array, aligned to 64 bytes. The host owns it until the case ends. */
+typedef struct assay_array {
+  uint32_t element;
+  uint32_t role;
+  uint32_t flags;
+  uint32_t rank;
+  int64_t shape[ASSAY_MAX_RANK];
+  void* data; /* device memory in a CUDA variant's steps, host memory everywhere else */
+} assay_array;
+
+/* The case being run, and the host's services. Valid until the case's destroy calls return.
+ * A service that fails leaves its reason as the message: return its status to pass that on. */
+typedef struct assay_case assay_case;
+struct assay_case {
+  uint32_t size;
+  int32_t gpu;  /* the CUDA ordinal in a CUDA variant's steps, otherwise -1 */
+  void* stream; /* a blocking cudaStream_t in a CUDA variant's steps, otherwise NULL */
+  uint64_t seed;
+  uint64_t sample; /* from 0; untimed runs repeat the number of the nearest timed sample */
+  void* host;      /* private to the host */
+
+  /* Text stays valid until the parameter is set or the case ends. */
+  assay_status (*get_parameter)(assay_case*, const char* name, assay_value* value);
+  /* Records the value in effect. Legal in the workload's resolve and setup. */
+  assay_status (*set_parameter)(assay_case*, const char* name, const assay_value* value);
+  /* Allocates the array described and sets its `data`. Legal in setup. Inputs start as zeros. */
+  assay_status (*make_array)(assay_case*, const char* name, assay_array* array);
+  assay_status (*get_array)(assay_case*, const char* name, assay_array* array);
+  /* The metric must be declared. Repeated reports are combined as its declaration says. */
+  assay_status (*report_metric)(assay_case*, const char* name, double value);
+  /* What one run processes. Zero leaves a figure as it was. */
+  assay_status (*declare_work)(assay_case*, double items, double bytes, double operations);
+  /* Legal in run. A phase lasts until the next one begins or the run ends. */
+  assay_status (*begin_phase)(assay_case*, const char* name);
+  /* Why the step is about to fail. The host copies the text. */
+  void (*set_message)(assay_case*, const char* text);
+  const char* (*get_message)(assay_case*);
+};
+
+/* `*state` starts as NULL. If setup leaves anything else there, even on failure, the host passes
+ * it to destroy when the case ends. */
+typedef assay_status (*assay_setup)(assay_case*, void** state);
+typedef assay_status (*assay_step)(assay_case*, void* state);
+typedef void (*assay_destroy)(void* state);
+
+/* assay_parameter.flags */
+enum {
+  ASSAY_INPUT_PATH = 1,
+  ASSAY_OUTPUT_PATH = 2,
+  ASSAY_POSITIONAL = 4 /* as a tool, may be given without its flag, in declaration order */
+};
+
+typedef struct assay_parameter {
+  uint32_t size;
+  uint32_t type;
+  uint32_t flags;
+  const char* name;
+  const char* help;
+  assay_value default_value; /* this and the inclusive limits may be ASSAY_UNSET */
+  assay_value minimum;
+  assay_value maximum;
+  const char* const* choices;
+  const char* alternative; /* a parameter that may not be given together with this one, or NULL */
+} assay_parameter;
+
+/* assay_metric.combine */
+enum { ASSAY_MEAN = 0, ASSAY_LARGEST = 1 };
+
+typedef struct assay_metric {
+  uint32_t size;
+  uint32_t combine;
+  const char* name;
+  const char* help;
+  const char* units;
+} assay_metric;
+
+/* An array that an experiment may save. */
+typedef struct assay_output {
+  uint32_t size;
+  const char* name;
+  const char* help;
+} assay_output;
+
+/* assay_variant.flags */
+enum {
+  ASSAY_PREFERRED = 1, /* what "cpu" or "cuda" alone selects; at most one per device */
+  ASSAY_GATED = 2      /* run only enqueues work, so launch latency can be kept out of its time */
+};
+
+/* One way to solve the problem. Only run is required, and only run is timed. */
+typedef struct assay_variant {
+  uint32_t size;
+  uint32_t flags;
+  const char* name; /* "cpu.<idea>" or "cuda.<idea>" */
+  const char* help;
+  const char* const* ignored; /* parameters that have no effect on it */
+  assay_setup setup;          /* once, after the workload's setup */
+  assay_step reset;           /* before every run */
+  assay_step run;
+  assay_step collect; /* between a checked run and verify, to derive further outputs */
+  assay_destroy destroy;
+} assay_variant;
+
+/* The problem and its variants. It and all that it points to live as long as the library. */
+typedef struct assay_plugin {
+  uint32_t abi_version;
+  uint32_t size;
+  const char* name;
+  const char* help;
+  const char* compiler;
+  const char* compiler_flags;
+  const assay_parameter* const* parameters;
+  const assay_metric* const* metrics;
+  const assay_output* const* outputs;
+  const assay_variant* const* variants;
+  assay_status (*resolve)(assay_case*); /* optional and cheap: settles the parameters in effect */
+  assay_setup setup;                    /* builds the inputs from the seed */
+  assay_step verify;
+  assay_step write_files; /* optional: once, after the last verify has passed */
+  assay_destroy destroy;  /* optional */
+} assay_plugin;
+
+/* NULL means that the plugin could not describe itself. */
+__attribute__((visibility("default"))) const assay_plugin* assay_plugin_entry(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

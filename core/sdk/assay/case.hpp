@@ -1,0 +1,181 @@
+// What a plugin's steps are handed: the parameters, arrays and counters of the case being run.
+#pragma once
+
+#include <assay/abi.h>
+#include <assay/failure.hpp>
+
+#include <algorithm>
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <sstream>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+struct CUstream_st;  // what cudaStream_t points to
+
+namespace assay {
+
+namespace detail {
+
+template <class T>
+constexpr std::uint32_t element_of() {
+  static_assert(std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8,
+                "arrays hold integers, float or double; use std::uint8_t for flags");
+  const std::uint32_t kind = std::is_floating_point_v<T> ? 0x300
+                             : std::is_signed_v<T>       ? 0x100
+                                                         : 0x200;
+  return kind | sizeof(T);
+}
+
+template <class T>
+assay_value value_of(const T& value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return {ASSAY_BOOLEAN, value ? 1 : 0, 0, nullptr};
+  } else if constexpr (std::is_integral_v<T>) {
+    return {ASSAY_INTEGER, static_cast<std::int64_t>(value), 0, nullptr};
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return {ASSAY_REAL, 0, value, nullptr};
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return {ASSAY_TEXT, 0, 0, value.c_str()};
+  } else {
+    return {ASSAY_TEXT, 0, 0, value};
+  }
+}
+
+}  // namespace detail
+
+// One side of an array. Any integer type converts, so that a shape needs no casts.
+struct Extent {
+  template <std::integral T>
+  Extent(T length) : length(static_cast<std::int64_t>(length)) {}
+  std::int64_t length;
+};
+using Shape = std::initializer_list<Extent>;
+
+// What one run processes; the host divides it by the median time.
+struct Work {
+  double items = 0;
+  double bytes = 0;
+  double operations = 0;
+};
+
+// Spans are in device memory in a CUDA variant's steps and in host memory everywhere else.
+// They stay valid until the case ends. Use a Case from the calling thread only.
+class Case {
+ public:
+  explicit Case(assay_case* raw) : raw_(raw) {}
+
+  std::uint64_t seed() const { return raw_->seed; }
+  std::uint64_t sample() const { return raw_->sample; }
+  CUstream_st* stream() const { return static_cast<CUstream_st*>(raw_->stream); }
+
+  bool has(const char* name) const { return value(name).type != ASSAY_UNSET; }
+  std::int64_t integer(const char* name) const { return value(name, ASSAY_INTEGER).integer; }
+  double real(const char* name) const { return value(name, ASSAY_REAL).real; }
+  bool boolean(const char* name) const { return value(name, ASSAY_BOOLEAN).integer != 0; }
+  std::string text(const char* name) const { return value(name, ASSAY_TEXT).text; }
+  std::vector<std::string> list(const char* name) const {
+    std::vector<std::string> items;
+    std::istringstream joined(has(name) ? text(name) : "");
+    for (std::string item; std::getline(joined, item, ',');) items.push_back(item);
+    return items;
+  }
+
+  // Records the value in effect, where it follows from other parameters or from a file.
+  template <class T>
+  void set(const char* name, const T& in_effect) {
+    const assay_value raw = detail::value_of(in_effect);
+    check(raw_->set_parameter(raw_, name, &raw));
+  }
+
+  template <class T>
+  std::span<T> make_input(const char* name, Shape shape, std::uint32_t flags = 0) {
+    return make<T>(name, ASSAY_INPUT, shape, flags);
+  }
+  template <class T>
+  std::span<T> make_output(const char* name, Shape shape, std::uint32_t flags = 0) {
+    return make<T>(name, ASSAY_OUTPUT, shape, flags);
+  }
+  template <class T>
+  std::span<T> make_scratch(const char* name, Shape shape) {
+    return make<T>(name, ASSAY_SCRATCH, shape, 0);
+  }
+
+  template <class T>
+  std::span<const T> input(const char* name) const {
+    return find<T>(name, ASSAY_INPUT);
+  }
+  template <class T>
+  std::span<T> output(const char* name) const {
+    return find<T>(name, ASSAY_OUTPUT);
+  }
+  std::vector<std::int64_t> shape(const char* name) const {
+    const assay_array found = array(name);
+    return {found.shape, found.shape + found.rank};
+  }
+
+  void report(const char* metric, double value) { check(raw_->report_metric(raw_, metric, value)); }
+  void declare(Work work) {
+    check(raw_->declare_work(raw_, work.items, work.bytes, work.operations));
+  }
+  void phase(const char* name) { check(raw_->begin_phase(raw_, name)); }
+
+ private:
+  void check(assay_status status) const {
+    if (status != ASSAY_OK) throw Failure(status, raw_->get_message(raw_));
+  }
+
+  assay_value value(const char* name) const {
+    assay_value found{};
+    check(raw_->get_parameter(raw_, name, &found));
+    return found;
+  }
+
+  assay_value value(const char* name, std::uint32_t type) const {
+    const assay_value found = value(name);
+    if (found.type == ASSAY_UNSET) throw Error("parameter '", name, "' needs a value");
+    if (found.type != type) throw Error("parameter '", name, "' is read as the wrong type");
+    return found;
+  }
+
+  assay_array array(const char* name) const {
+    assay_array found{};
+    check(raw_->get_array(raw_, name, &found));
+    return found;
+  }
+
+  template <class T>
+  static std::span<T> elements(const assay_array& array) {
+    std::size_t count = 1;
+    for (std::uint32_t axis = 0; axis < array.rank; ++axis) count *= array.shape[axis];
+    return {static_cast<T*>(array.data), count};
+  }
+
+  template <class T>
+  std::span<T> make(const char* name, std::uint32_t role, Shape shape, std::uint32_t flags) {
+    if (shape.size() > ASSAY_MAX_RANK) throw Error("array '", name, "' has too many dimensions");
+    assay_array made{detail::element_of<T>(), role, flags, 0, {}, nullptr};
+    for (const Extent side : shape) made.shape[made.rank++] = side.length;
+    check(raw_->make_array(raw_, name, &made));
+    return elements<T>(made);
+  }
+
+  template <class T>
+  std::span<T> find(const char* name, std::uint32_t role) const {
+    const assay_array found = array(name);
+    if (found.role != role) {
+      throw Error("array '", name, "' is not an ", role == ASSAY_INPUT ? "input" : "output");
+    }
+    if (found.element != detail::element_of<T>()) {
+      throw Error("array '", name, "' was made with another element type");
+    }
+    return elements<T>(found);
+  }
+
+  assay_case* raw_;
+};
+
+}  // namespace assay

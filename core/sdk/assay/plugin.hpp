@@ -1,0 +1,253 @@
+// The one header a plugin includes. docs/plugins.md is the guide.
+//
+//   ASSAY_PLUGIN(plugin) {
+//     plugin.workload<Saxpy>("saxpy", "y = a x + y");
+//     plugin.integer("n", "Elements", 1 << 20).at_least(1);
+//     plugin.variant<Loop>("cpu.loop", "One thread");
+//   }
+#pragma once
+
+#include <assay/abi.h>
+#include <assay/case.hpp>
+#include <assay/detail/steps.hpp>
+
+#include <cstdio>
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#define ASSAY_STRINGIZE_(token) #token
+#define ASSAY_STRINGIZE(token) ASSAY_STRINGIZE_(token)
+
+#ifdef __clang__
+#define ASSAY_HOST_COMPILER __VERSION__
+#else
+#define ASSAY_HOST_COMPILER "GCC " __VERSION__
+#endif
+#ifdef CUDART_VERSION
+#define ASSAY_COMPILER ASSAY_HOST_COMPILER ", CUDA " ASSAY_STRINGIZE(CUDART_VERSION)
+#else
+#define ASSAY_COMPILER ASSAY_HOST_COMPILER
+#endif
+#ifndef ASSAY_COMPILER_FLAGS
+#define ASSAY_COMPILER_FLAGS ""
+#endif
+
+namespace assay {
+
+namespace detail {
+
+// Keeps copies of the strings that the C tables point to.
+class Strings {
+ public:
+  const char* keep(const std::string& text) { return texts_.emplace_back(text).c_str(); }
+  const char* const* keep(const std::vector<std::string>& items) {
+    auto& list = lists_.emplace_back();
+    for (const std::string& item : items) list.push_back(keep(item));
+    list.push_back(nullptr);
+    return list.data();
+  }
+
+ private:
+  std::deque<std::string> texts_;
+  std::deque<std::vector<const char*>> lists_;
+};
+
+// Entries with stable addresses, and the NULL-terminated list of them.
+template <class Entry>
+class Entries {
+ public:
+  Entry& add() {
+    Entry& entry = entries_.emplace_back();
+    entry.size = sizeof(Entry);
+    list_.insert(list_.end() - 1, &entry);
+    return entry;
+  }
+  const Entry* const* list() const { return list_.data(); }
+
+ private:
+  std::deque<Entry> entries_;
+  std::vector<const Entry*> list_{nullptr};
+};
+
+}  // namespace detail
+
+template <class T>
+class Parameter {
+ public:
+  Parameter(assay_parameter& raw, detail::Strings& strings) : raw_(raw), strings_(strings) {}
+
+  Parameter& at_least(T minimum) requires std::is_arithmetic_v<T> {
+    raw_.minimum = detail::value_of(minimum);
+    return *this;
+  }
+  Parameter& range(T minimum, T maximum) requires std::is_arithmetic_v<T> {
+    raw_.maximum = detail::value_of(maximum);
+    return at_least(minimum);
+  }
+  Parameter& choices(const std::vector<std::string>& allowed) {
+    raw_.choices = strings_.keep(allowed);
+    return *this;
+  }
+  // Giving both is an error, and giving one leaves the other unset for resolve to fill in.
+  Parameter& instead_of(const std::string& other) {
+    raw_.alternative = strings_.keep(other);
+    return *this;
+  }
+  Parameter& input_path() { return flag(ASSAY_INPUT_PATH); }
+  Parameter& output_path() { return flag(ASSAY_OUTPUT_PATH); }
+  Parameter& positional() { return flag(ASSAY_POSITIONAL); }
+
+ private:
+  Parameter& flag(std::uint32_t bit) {
+    raw_.flags |= bit;
+    return *this;
+  }
+
+  assay_parameter& raw_;
+  detail::Strings& strings_;
+};
+
+class Variant {
+ public:
+  Variant(assay_variant& raw, detail::Strings& strings) : raw_(raw), strings_(strings) {}
+
+  Variant& preferred() {
+    raw_.flags |= ASSAY_PREFERRED;
+    return *this;
+  }
+  // Promises that run only enqueues work and never waits for the GPU.
+  Variant& gated() {
+    raw_.flags |= ASSAY_GATED;
+    return *this;
+  }
+  Variant& ignores(const std::vector<std::string>& parameters) {
+    raw_.ignored = strings_.keep(parameters);
+    return *this;
+  }
+
+ private:
+  assay_variant& raw_;
+  detail::Strings& strings_;
+};
+
+class Plugin {
+ public:
+  using Text = const std::string&;
+
+  explicit Plugin(void (*describe)(Plugin&)) {
+    describe(*this);
+    table_.abi_version = ASSAY_ABI_VERSION;
+    table_.size = sizeof(assay_plugin);
+    table_.compiler = ASSAY_COMPILER;
+    table_.compiler_flags = ASSAY_COMPILER_FLAGS;
+    table_.parameters = parameters_.list();
+    table_.metrics = metrics_.list();
+    table_.outputs = outputs_.list();
+    table_.variants = variants_.list();
+  }
+  Plugin(const Plugin&) = delete;
+  Plugin& operator=(const Plugin&) = delete;
+
+  // T has setup and verify, and may have write_files and a static resolve. Each takes a Case&.
+  template <class T>
+  void workload(Text name, Text help) {
+    table_.name = strings_.keep(name);
+    table_.help = strings_.keep(help);
+    table_.setup = detail::setup<T>;
+    table_.verify = detail::step<T, &T::verify>;
+    table_.destroy = detail::destroy<T>;
+    if constexpr (requires { &T::resolve; }) table_.resolve = detail::resolve<T>;
+    if constexpr (requires { &T::write_files; }) {
+      table_.write_files = detail::step<T, &T::write_files>;
+    }
+  }
+
+  // T has run, and may have setup, reset and collect. Each takes a Case&.
+  template <class T>
+  Variant variant(Text name, Text help) {
+    assay_variant& raw = named(variants_.add(), name, help);
+    raw.setup = detail::setup<T>;
+    raw.run = detail::step<T, &T::run>;
+    raw.destroy = detail::destroy<T>;
+    if constexpr (requires { &T::reset; }) raw.reset = detail::step<T, &T::reset>;
+    if constexpr (requires { &T::collect; }) raw.collect = detail::step<T, &T::collect>;
+    return {raw, strings_};
+  }
+
+  // A parameter without a default is unset until given: see Case::has.
+  Parameter<std::int64_t> integer(Text name, Text help, std::optional<std::int64_t> initial = {}) {
+    return parameter(ASSAY_INTEGER, name, help, initial);
+  }
+  Parameter<double> real(Text name, Text help, std::optional<double> initial = {}) {
+    return parameter(ASSAY_REAL, name, help, initial);
+  }
+  Parameter<bool> boolean(Text name, Text help, bool initial = false) {
+    return parameter<bool>(ASSAY_BOOLEAN, name, help, initial);
+  }
+  Parameter<std::string> text(Text name, Text help,
+                              const std::optional<std::string>& initial = {}) {
+    return parameter(ASSAY_TEXT, name, help, initial);
+  }
+  Parameter<std::string> list(Text name, Text help,
+                              const std::optional<std::string>& initial = {}) {
+    return parameter(ASSAY_LIST, name, help, initial);
+  }
+
+  // `combine` is ASSAY_MEAN or ASSAY_LARGEST, over every report made during a case.
+  void metric(Text name, Text help, Text units = "", std::uint32_t combine = ASSAY_MEAN) {
+    assay_metric& raw = named(metrics_.add(), name, help);
+    raw.units = strings_.keep(units);
+    raw.combine = combine;
+  }
+
+  // Lets an experiment save the array of this name, be it an input or an output.
+  void output(Text name, Text help) { named(outputs_.add(), name, help); }
+
+  const assay_plugin* table() const { return &table_; }
+
+ private:
+  template <class Entry>
+  Entry& named(Entry& entry, Text name, Text help) {
+    entry.name = strings_.keep(name);
+    entry.help = strings_.keep(help);
+    return entry;
+  }
+
+  template <class T>
+  Parameter<T> parameter(std::uint32_t type, Text name, Text help,
+                         const std::optional<T>& initial) {
+    assay_parameter& raw = named(parameters_.add(), name, help);
+    raw.type = type;
+    if (initial) raw.default_value = detail::value_of(*initial);
+    if (raw.default_value.text) raw.default_value.text = strings_.keep(raw.default_value.text);
+    return {raw, strings_};
+  }
+
+  assay_plugin table_{};
+  detail::Strings strings_;
+  detail::Entries<assay_parameter> parameters_;
+  detail::Entries<assay_metric> metrics_;
+  detail::Entries<assay_output> outputs_;
+  detail::Entries<assay_variant> variants_;
+};
+
+}  // namespace assay
+
+// Opens the function that describes the plugin, and exports the ABI's entry point. Once a library.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a parameter.
+#define ASSAY_PLUGIN(plugin)                                    \
+  static void assay_describe(::assay::Plugin&);                 \
+  extern "C" const assay_plugin* assay_plugin_entry(void) {     \
+    try {                                                       \
+      static const ::assay::Plugin described(assay_describe);   \
+      return described.table();                                 \
+    } catch (const std::exception& error) {                     \
+      std::fprintf(stderr, "%s: %s\n", __FILE__, error.what()); \
+    } catch (...) {                                             \
+    }                                                           \
+    return nullptr;                                             \
+  }                                                             \
+  static void assay_describe(::assay::Plugin& plugin)
+// NOLINTEND(bugprone-macro-parentheses)
