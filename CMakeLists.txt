@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.25)
+project(assay VERSION 0.1.0 LANGUAGES C CXX)
+
+option(ASSAY_CUDA "Build the CUDA variants if nvcc is found" ON)
+option(ASSAY_TESTS "Build the tests if Catch2 is found" ON)
+option(ASSAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/Compilers.cmake)
+include(cmake/AssayPlugin.cmake)
+
+# build/bin has the layout of a bundle: programs find plugins/ and ../experiments from their own path.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/plugins)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments ${PROJECT_BINARY_DIR}/experiments SYMBOLIC)
+
+# A bundle keeps its libraries in ../lib. Unlike RUNPATH, a program's RPATH also serves those
+# libraries' own dependencies, and the plugins'.
+set(CMAKE_BUILD_RPATH $ORIGIN/../lib)
+add_link_options(LINKER:--disable-new-dtags)
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+add_subdirectory(core)
+
+file(GLOB plugin_lists CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
+foreach(plugin_list IN LISTS plugin_lists)
+  cmake_path(GET plugin_list PARENT_PATH plugin_folder)
+  add_subdirectory(${plugin_folder})
+endforeach()
+
+# The runner and its plugins, without the tests.
+get_property(shipped_plugins GLOBAL PROPERTY ASSAY_PLUGINS)
+add_custom_target(product DEPENDS runner ${shipped_plugins})
+
+if(ASSAY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+add_custom_target(bundle
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
+          -P ${PROJECT_SOURCE_DIR}/cmake/Bundle.cmake
+  VERBATIM)
+add_dependencies(bundle product)
+if(TARGET assay_tests)
+  add_dependencies(bundle assay_tests)
+endif()

@@ -1,0 +1,45 @@
+add_library(assay_sdk INTERFACE)
+add_library(assay::sdk ALIAS assay_sdk)
+target_include_directories(assay_sdk INTERFACE sdk)
+target_compile_features(assay_sdk INTERFACE cxx_std_20)
+
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(CLI11 2 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
+find_package(yaml-cpp 0.7 REQUIRED)
+if(NOT TARGET yaml-cpp::yaml-cpp) # Named so only from 0.8 on.
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+
+set(build_info ${CMAKE_CURRENT_BINARY_DIR}/build_info.cpp)
+add_custom_target(build_info
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${build_info}
+          -DVERSION=${PROJECT_VERSION}
+          "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+          -P ${PROJECT_SOURCE_DIR}/cmake/BuildInfo.cmake
+  BYPRODUCTS ${build_info}
+  COMMENT "Noting the commit"
+  VERBATIM)
+
+file(GLOB sources CONFIGURE_DEPENDS
+     cli/*.cpp common/*.cpp experiment/*.cpp results/*.cpp schedule/*.cpp worker/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(main|no_gpu)\\.cpp$")
+add_library(assay_host STATIC ${sources} ${build_info})
+add_dependencies(assay_host build_info)
+target_include_directories(assay_host PUBLIC .)
+target_compile_definitions(assay_host PRIVATE BOOST_DLL_USE_STD_FS)
+target_link_libraries(assay_host
+  PUBLIC assay::sdk fmt::fmt hdf5::hdf5
+  PRIVATE Boost::headers CLI11::CLI11 hdf5::hdf5_hl yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
+
+if(ASSAY_WITH_CUDA)
+  target_sources(assay_host PRIVATE
+                 worker/cuda/cuda_gpu.cpp worker/cuda/event_timer.cpp worker/cuda/kernels.cu)
+  target_link_libraries(assay_host PRIVATE CUDA::cudart_static)
+else()
+  target_sources(assay_host PRIVATE worker/no_gpu.cpp)
+endif()
+
+add_executable(runner cli/main.cpp)
+target_link_libraries(runner PRIVATE assay_host)

@@ -1,0 +1,134 @@
+#include "cli/arguments.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace assay::host {
+namespace {
+
+constexpr const char* other_commands = R"(Other commands:
+  runner PLUGIN [VARIANT] [--PARAM VALUE]...   Run one case, once, verified
+  runner tool PLUGIN ...                       The same, under a name that no command can take
+  runner list [PLUGIN]                         List the plugins, or describe one
+  runner show FILE.h5                          Print a result file as a table
+  runner --version
+
+Exit status: 0 done; 1 a case failed, or all were skipped; 2 bad usage or a bad
+experiment file; 130 interrupted.)";
+
+void reject_unknown_flag(const CLI::App& app, const std::string& word) {
+  if (!word.starts_with("--")) return;
+  Names known;
+  for (const CLI::Option* option : app.get_options()) {
+    if (!option->get_lnames().empty()) known.push_back("--" + option->get_lnames()[0]);
+  }
+  throw UsageError(unknown_name("flag", word.substr(0, word.find('=')), known));
+}
+
+void parse(CLI::App& app, const Names& arguments) {
+  Names reversed(arguments.rbegin(), arguments.rend());  // As CLI11 wants them.
+  try {
+    app.parse(reversed);
+  } catch (const CLI::CallForHelp&) {
+    throw HelpRequested{app.help()};
+  } catch (const CLI::ParseError& error) {
+    for (const std::string& word : app.remaining()) reject_unknown_flag(app, word);
+    fail<UsageError>("{}; see `{} --help`", error.what(), app.get_name());
+  }
+}
+
+// Takes one value each time it is given. CLI11 would split a value in brackets if it were read
+// into a vector, which is the very form that --set uses for a sweep.
+CLI::Option* add_repeated(CLI::App& app, const char* name, const char* kind, Names& values,
+                          const char* help) {
+  const auto append = [&values](const std::string& value) { values.push_back(value); };
+  return app.add_option(name, CLI::callback_t{}, help)->take_all()->each(append)->type_name(kind);
+}
+
+void add_plugin_dir(CLI::App& app, Names& folders) {
+  add_repeated(app, "--plugin-dir", "DIR", folders, "Look for plugins here first; repeatable");
+}
+
+void add_device(CLI::App& app, int& device) {
+  app.add_option("--device", device, "The GPU to use (default 0)")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1023).description(""));
+}
+
+}  // namespace
+
+RunOptions parse_run_arguments(const Names& arguments) {
+  RunOptions options;
+  std::string output;
+  CLI::App app("Runs the cases of an experiment file, verifies and times them, and writes HDF5.",
+               "runner");
+  app.footer(other_commands);
+  app.add_option("FILE.yaml", options.file, "The experiment")->required()->type_name("");
+  app.add_option("-o,--output", output, "The result file (default results/<name>.h5)")
+      ->type_name("OUT.h5");
+  app.add_flag("--force", options.destination.force, "Replace an earlier result file");
+  add_repeated(app, "--variant", "NAME", options.overrides.variants,
+               "Run this variant, glob or device's preferred one; repeatable");
+  add_repeated(app, "--set", "KEY=VALUE", options.overrides.assignments,
+               "keys=2^20, 'ratio=[1.1,1.2]' or measure.budget=1s; repeatable");
+  app.add_flag("--quick", options.overrides.quick, "Apply the file's `quick` section");
+  app.add_flag("--dry-run", options.dry_run, "Check the file and list its cases");
+  add_plugin_dir(app, options.plugin_dirs);
+  add_device(app, options.device);
+  parse(app, arguments);
+
+  options.destination.path = output;
+  options.command_line = "runner";
+  for (const std::string& word : arguments) options.command_line += " " + shell_quoted(word);
+  return options;
+}
+
+std::string parse_list_arguments(const Names& arguments) {
+  std::string plugin;
+  Names taken_earlier;
+  CLI::App app("Lists the plugins, or describes one.", "runner list");
+  app.add_option("PLUGIN", plugin, "The plugin to describe")->type_name("");
+  add_plugin_dir(app, taken_earlier);
+  parse(app, arguments);
+  return plugin;
+}
+
+std::string parse_show_arguments(const Names& arguments) {
+  std::string file;
+  CLI::App app("Prints a result file as a table.", "runner show");
+  app.add_option("FILE.h5", file, "The result file")->required()->type_name("");
+  parse(app, arguments);
+  return file;
+}
+
+ToolArguments parse_tool_arguments(const PluginInfo& plugin, const Names& arguments) {
+  ToolArguments parsed;
+  CLI::App app("", "runner " + plugin.name);
+  app.set_help_flag();
+  add_device(app, parsed.device);
+  add_repeated(app, "POSITIONAL", "", parsed.positionals, "")->expected(0, -1)->allow_extra_args();
+  const auto keep = [&](const std::string& name, CLI::Option* option) {
+    option->each([&parsed, name](const std::string& text) { parsed.values[name] = text; });
+  };
+  keep("seed", app.add_option("--seed"));
+  for (const ParameterInfo& parameter : plugin.parameters) {
+    const std::string flag = "--" + parameter.name;
+    keep(parameter.name,
+         parameter.type == Type::boolean ? app.add_flag(flag) : app.add_option(flag));
+  }
+  parsed.help = contains(arguments, "--help") || contains(arguments, "-h");
+  if (!parsed.help) parse(app, arguments);
+  return parsed;
+}
+
+PluginDirs take_plugin_dirs(const Names& arguments) {
+  PluginDirs parsed;
+  CLI::App app("", "runner");
+  app.set_help_flag();
+  app.allow_extras();
+  add_plugin_dir(app, parsed.folders);
+  parse(app, arguments);
+  parsed.others = app.remaining();
+  return parsed;
+}
+
+}  // namespace assay::host

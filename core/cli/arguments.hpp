@@ -1,0 +1,35 @@
+// The grammar of each command. All throw UsageError, or HelpRequested.
+#pragma once
+
+#include "cli/commands.hpp"
+
+#include <map>
+#include <string>
+
+namespace assay::host {
+
+struct HelpRequested {
+  std::string text;
+};
+
+RunOptions parse_run_arguments(const Names& arguments);
+
+std::string parse_list_arguments(const Names& arguments);
+std::string parse_show_arguments(const Names& arguments);
+
+struct ToolArguments {
+  std::map<std::string, std::string> values;  // Parameters and the seed, still as text.
+  Names positionals;
+  int device = 0;
+  bool help = false;
+};
+ToolArguments parse_tool_arguments(const PluginInfo& plugin, const Names& arguments);
+
+// Only --plugin-dir, which may come anywhere and is needed before a tool's flags are known.
+struct PluginDirs {
+  Names folders;
+  Names others;
+};
+PluginDirs take_plugin_dirs(const Names& arguments);
+
+}  // namespace assay::host

@@ -1,0 +1,24 @@
+#include "cli/commands.hpp"
+#include "cli/plugin_help.hpp"
+#include "cli/text_table.hpp"
+
+namespace assay::host {
+
+int list_command(const std::string& name, const std::vector<PluginInfo>& plugins) {
+  if (!name.empty()) {
+    const PluginInfo* plugin = find_named(plugins, name);
+    if (plugin == nullptr) throw UsageError(unknown_name("plugin", name, names_of(plugins)));
+    print(format_plugin_help(*plugin));
+    return 0;
+  }
+  if (plugins.empty()) notice("no plugins were found; name their folder with --plugin-dir");
+  std::vector<Names> rows;
+  for (const PluginInfo& plugin : plugins) {
+    rows.push_back({plugin.name, plugin.help});
+    rows.push_back({"", join(names_of(plugin.variants), " ")});
+  }
+  print(align_columns(rows));
+  return 0;
+}
+
+}  // namespace assay::host

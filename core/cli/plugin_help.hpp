@@ -1,0 +1,12 @@
+#pragma once
+
+#include "common/plugin_info.hpp"
+
+#include <string>
+
+namespace assay::host {
+
+// How to call the plugin as a tool, and its variants, parameters, metrics and outputs.
+std::string format_plugin_help(const PluginInfo& plugin);
+
+}  // namespace assay::host

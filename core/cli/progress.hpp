@@ -1,0 +1,45 @@
+#pragma once
+
+#include "cli/case_labels.hpp"
+#include "worker/timer.hpp"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace assay::host {
+
+// On a terminal, one line that is rewritten, and a lasting line for each fault.
+// Anywhere else, a plain line for each case. All of it goes to stderr.
+class ProgressDisplay {
+ public:
+  ProgressDisplay(const PluginInfo& plugin, const std::vector<Case>& cases);
+  ProgressDisplay(const ProgressDisplay&) = delete;
+  ProgressDisplay& operator=(const ProgressDisplay&) = delete;
+  ~ProgressDisplay() { clear(); }
+
+  void tick(const Case& current, const std::string& stage);
+  void finish(const Case& current, const Outcome& outcome);
+
+ private:
+  // Variants differ in speed by orders of magnitude, so each has its own estimate.
+  struct Pace {
+    double planned = 0;
+    double done = 0;
+    double spent_s = 0;
+  };
+
+  std::string counter(const Case& current) const;
+  std::string time_left() const;
+  void clear();
+
+  CaseLabels labels_;
+  std::size_t total_;
+  bool terminal_;
+  bool drawn_ = false;
+  std::map<std::string, Pace> paces_;
+  Stopwatch since_finish_;
+  Stopwatch since_draw_;
+};
+
+}  // namespace assay::host

@@ -1,0 +1,160 @@
+#include "cli/summary.hpp"
+
+#include "cli/text_table.hpp"
+#include "common/units.hpp"
+
+#include <cmath>
+#include <functional>
+
+namespace assay::host {
+namespace {
+
+// Builds the table a column at a time.
+class Grid {
+ public:
+  explicit Grid(std::size_t rows) : rows_(rows + 1) {}
+
+  // A column with nothing in it is left out.
+  void add(const std::string& title, char alignment,
+           const std::function<std::string(std::size_t)>& cell) {
+    bool used = false;
+    for (std::size_t row = 1; row < rows_.size(); ++row) {
+      used |= !rows_[row].emplace_back(cell(row - 1)).empty();
+    }
+    rows_[0].push_back(used ? title : "");
+    alignment_ += alignment;
+  }
+
+  std::string text() const { return align_columns(rows_, alignment_); }
+
+ private:
+  std::vector<Names> rows_;
+  std::string alignment_;
+};
+
+std::string cell_text(const Value& value) {
+  const double* real = std::get_if<double>(&value);
+  if (real == nullptr) return to_text(value);
+  return std::isnan(*real) ? "" : fmt::format("{:.8g}", *real);
+}
+
+bool varies(const Column& column) {
+  const std::string first = cell_text(column.at(0));
+  for (std::size_t row = 1; row < column.size(); ++row) {
+    if (cell_text(column.at(row)) != first) return true;
+  }
+  return false;
+}
+
+bool is_setting(const Column& column) {
+  return column.role == "parameter" || column.name == "seed";
+}
+
+std::string format_heading(const Results& results) {
+  std::string title = attribute<std::string>(results.attributes, "name");
+  const auto description = attribute<std::string>(results.attributes, "description");
+  if (!description.empty()) title += ": " + description;
+  std::string text = printable(title) + '\n';
+  const Table& machines = results.machines;
+  for (std::size_t row = 0; row < machines.rows(); ++row) {
+    const std::string& gpu = machines.get<Texts>("gpu")[row];
+    text +=
+        printable(fmt::format("{}, {} cores{}{}", machines.get<Texts>("cpu")[row],
+                              machines.get<Integers>("cores")[row], gpu.empty() ? "" : ", ", gpu));
+    text += '\n';
+  }
+  return text;
+}
+
+std::string format_constants(const Table& cases) {
+  Names words{cases.get<Texts>("plugin")[0] + ":"};
+  for (const Column& column : cases.columns) {
+    const std::string value = cell_text(column.at(0));
+    if (is_setting(column) && !value.empty() && !varies(column)) {
+      words.push_back(column.name + "=" + value);
+    }
+  }
+  return printable(join(words, " ")) + '\n';
+}
+
+std::string format_cases(const Table& cases) {
+  Grid grid(cases.rows());
+  const auto add_stored = [&](const Column& column) {
+    grid.add(column.name, std::holds_alternative<Texts>(column.values) ? 'l' : 'r',
+             [&](std::size_t row) { return cell_text(column.at(row)); });
+  };
+  const auto add_figure = [&](const char* title, const char* name, auto format) {
+    const auto& values = cases.get<Reals>(name);
+    grid.add(title, 'r', [&](std::size_t row) { return format(values[row]); });
+  };
+  add_stored({"case", "", "", cases.get<Integers>("case")});
+  for (const Column& column : cases.columns) {
+    if (is_setting(column) && varies(column)) add_stored(column);
+  }
+  add_stored({"variant", "", "", cases.get<Texts>("variant")});
+  add_figure("median", "median_s", format_time);
+  const auto& low = cases.get<Reals>("ci_low_s");
+  const auto& high = cases.get<Reals>("ci_high_s");
+  grid.add("95% interval", 'r',
+           [&](std::size_t row) { return format_interval(low[row], high[row]); });
+  add_figure("items", "items_per_s", [](double rate) { return format_rate(rate); });
+  add_figure("bytes", "bytes_per_s", [](double rate) { return format_rate(rate, "B"); });
+  add_figure("speed-up", "speedup",
+             [](double ratio) { return std::isnan(ratio) ? "" : format_number(ratio) + "×"; });
+  add_stored({"status", "", "", cases.get<Texts>("status")});
+  return grid.text();
+}
+
+std::string format_messages(const Table& cases) {
+  constexpr std::size_t most_listed = 8;
+  Names order;
+  std::map<std::string, Names> numbers;
+  for (std::size_t row = 0; row < cases.rows(); ++row) {
+    const std::string& message = cases.get<Texts>("message")[row];
+    if (message.empty()) continue;
+    const std::string line = cases.get<Texts>("status")[row] + ": " + message;
+    if (!numbers.contains(line)) order.push_back(line);
+    numbers[line].push_back(std::to_string(cases.get<Integers>("case")[row]));
+  }
+  std::string text;
+  for (const std::string& line : order) {
+    Names& listed = numbers[line];
+    const std::size_t count = listed.size();
+    listed.resize(std::min(count, most_listed));
+    const std::string more =
+        count > most_listed ? fmt::format(" and {} more", count - most_listed) : "";
+    text +=
+        printable(fmt::format("case{} {}{}: {}", count > 1 ? "s" : "", join(listed), more, line));
+    text += '\n';
+  }
+  return text.empty() ? text : '\n' + text;
+}
+
+std::string format_totals(const Results& results) {
+  const auto& statuses = results.cases.get<Texts>("status");
+  Names counts;
+  for (const char* status : status_names) {
+    const auto count = std::count(statuses.begin(), statuses.end(), status);
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, status));
+  }
+  std::string text = counts.empty() ? "no cases" : join(counts);
+  if (attribute<std::int64_t>(results.attributes, "complete") == 0) {
+    text += fmt::format("; incomplete: {} of {} cases", statuses.size(),
+                        attribute<std::int64_t>(results.attributes, "planned_cases"));
+  }
+  return text + '\n';
+}
+
+}  // namespace
+
+std::string format_summary(const Results& results) {
+  std::string text = format_heading(results);
+  if (results.cases.rows() > 0) {
+    text += format_constants(results.cases) + '\n';
+    text += format_cases(results.cases);
+    text += format_messages(results.cases);
+  }
+  return text + '\n' + format_totals(results);
+}
+
+}  // namespace assay::host

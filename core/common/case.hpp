@@ -1,0 +1,111 @@
+// One unit of work, how to measure it, and what came of it.
+#pragma once
+
+#include "common/plugin_info.hpp"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace assay::host {
+
+inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+struct Case {
+  std::int64_t number = 0;
+  std::int64_t group = 0;  // Cases of one group differ only in their variant.
+  std::string variant;
+  std::int64_t seed = 1;
+  std::vector<Value> parameters;  // In the plugin's order.
+
+  auto fields() { return std::tie(number, group, variant, seed, parameters); }
+};
+
+struct Measure {
+  std::int64_t min_samples = 6;
+  std::int64_t max_samples = 1000;
+  double precision = 0.01;
+  double budget_s = 2;
+  double timeout_s = 600;
+  bool cold_cache = true;
+  bool once = false;  // As a tool: the one verified run is also the one sample.
+
+  auto fields() {
+    return std::tie(min_samples, max_samples, precision, budget_s, timeout_s, cold_cache, once);
+  }
+};
+
+enum class Status : std::uint8_t { ok, wrong, infeasible, skipped, error, crashed, timeout };
+
+inline constexpr std::array status_names{"ok",    "wrong",   "infeasible", "skipped",
+                                         "error", "crashed", "timeout"};
+
+inline const char* status_name(Status status) {
+  return status_names.at(static_cast<std::size_t>(status));
+}
+
+// `infeasible` and `skipped` are findings, not faults.
+inline bool is_fault(Status status) {
+  return status == Status::wrong || status >= Status::error;
+}
+
+struct Phase {
+  std::string name;
+  std::vector<double> times_s;  // One per sample; NaN where the phase did not occur.
+
+  auto fields() { return std::tie(name, times_s); }
+};
+
+struct SavedArray {
+  std::string name;
+  std::uint32_t element = 0;  // As in the ABI.
+  std::vector<std::int64_t> shape;
+  std::vector<std::byte> bytes;
+
+  auto fields() { return std::tie(name, element, shape, bytes); }
+};
+
+// Only an `ok` outcome has one; the default is what the other rows show.
+struct Measurement {
+  std::vector<double> times_s;
+  std::vector<Phase> phases;
+  std::string stopped_by;
+  double upload_s = not_a_number;
+  double download_s = not_a_number;
+  double items = not_a_number;
+  double bytes = not_a_number;
+  double operations = not_a_number;
+  double peak_host_bytes = not_a_number;
+  double peak_device_bytes = not_a_number;
+  std::vector<SavedArray> saved;
+
+  auto fields() {
+    return std::tie(times_s, phases, stopped_by, upload_s, download_s, items, bytes, operations,
+                    peak_host_bytes, peak_device_bytes, saved);
+  }
+};
+
+struct Outcome {
+  Status status = Status::ok;
+  std::string message;
+  std::vector<Value> parameters;  // The values in effect.
+  std::vector<double> metrics;    // In the plugin's order; NaN or missing if never reported.
+  Measurement measurement;
+
+  auto fields() { return std::tie(status, message, parameters, metrics, measurement); }
+};
+
+struct GpuInfo {
+  std::string name;  // Empty if there is no usable GPU.
+  std::string capability;
+  std::int64_t memory_bytes = 0;
+  std::string driver;
+
+  auto fields() { return std::tie(name, capability, memory_bytes, driver); }
+};
+
+}  // namespace assay::host

@@ -1,0 +1,98 @@
+// What a plugin says about itself, copied out of its library.
+#pragma once
+
+#include "common/text.hpp"
+
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <variant>
+#include <vector>
+
+namespace assay::host {
+
+// A parameter's value. monostate is "unset"; a list is its items joined by commas.
+using Value = std::variant<std::monostate, std::int64_t, double, bool, std::string>;
+
+inline bool is_set(const Value& value) {
+  return value.index() != 0;
+}
+std::string to_text(const Value& value);
+
+enum class Type : std::uint8_t { integer, real, boolean, text, list };
+std::string_view type_name(Type type);
+
+// Here and elsewhere, fields() lists the members that travel to or from a worker.
+struct ParameterInfo {
+  std::string name;
+  std::string help;
+  Type type = Type::integer;
+  Value default_value;
+  Value minimum;
+  Value maximum;
+  Names choices;
+  std::string alternative;
+  bool input_path = false;
+  bool output_path = false;
+  bool positional = false;
+
+  auto fields() {
+    return std::tie(name, help, type, default_value, minimum, maximum, choices, alternative,
+                    input_path, output_path, positional);
+  }
+};
+
+struct MetricInfo {
+  std::string name;
+  std::string help;
+  std::string units;
+  bool keeps_largest = false;
+
+  auto fields() { return std::tie(name, help, units, keeps_largest); }
+};
+
+struct OutputInfo {
+  std::string name;
+  std::string help;
+
+  auto fields() { return std::tie(name, help); }
+};
+
+struct VariantInfo {
+  std::string name;
+  std::string help;
+  Names ignored;
+  bool preferred = false;
+  bool gated = false;
+
+  std::string device() const { return name.substr(0, name.find('.')); }
+  bool on_gpu() const { return name.starts_with("cuda."); }
+  auto fields() { return std::tie(name, help, ignored, preferred, gated); }
+};
+
+struct PluginInfo {
+  std::string name;
+  std::string help;
+  std::string path;
+  std::string compiler;
+  std::string compiler_flags;
+  std::vector<ParameterInfo> parameters;
+  std::vector<MetricInfo> metrics;
+  std::vector<OutputInfo> outputs;
+  std::vector<VariantInfo> variants;
+
+  // The variant marked as preferred on "cpu" or "cuda", else the first one there, else null.
+  const VariantInfo* preferred(std::string_view device) const;
+  auto fields() {
+    return std::tie(name, help, path, compiler, compiler_flags, parameters, metrics, outputs,
+                    variants);
+  }
+};
+
+// "1 to 64", "at least 1", "one of a, b", or nothing.
+std::string allowed_values(const ParameterInfo& parameter);
+bool has_type(const Value& value, Type type);
+// The value must have the parameter's type.
+bool is_allowed(const ParameterInfo& parameter, const Value& value);
+
+}  // namespace assay::host

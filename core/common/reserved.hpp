@@ -1,0 +1,48 @@
+// Names that belong to the host. The lists are closed: whatever the host adds later starts with
+// reserved_prefix, so that no plugin that loads today is ever refused.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace assay::host {
+
+inline constexpr std::string_view reserved_prefix = "run_";
+
+inline constexpr auto command_names = std::to_array<std::string_view>(
+    {"check", "compare", "list", "merge", "new", "report", "show", "submit", "tool"});
+
+inline constexpr auto tool_flag_names =
+    std::to_array<std::string_view>({"device", "help", "plugin_dir", "seed"});
+
+inline constexpr auto case_column_names = std::to_array<std::string_view>({"case",
+                                                                           "plugin",
+                                                                           "variant",
+                                                                           "device",
+                                                                           "seed",
+                                                                           "cache",
+                                                                           "ignored",
+                                                                           "status",
+                                                                           "message",
+                                                                           "samples",
+                                                                           "stopped_by",
+                                                                           "median_s",
+                                                                           "mean_s",
+                                                                           "stddev_s",
+                                                                           "min_s",
+                                                                           "ci_low_s",
+                                                                           "ci_high_s",
+                                                                           "speedup",
+                                                                           "upload_s",
+                                                                           "download_s",
+                                                                           "items_per_s",
+                                                                           "bytes_per_s",
+                                                                           "peak_host_bytes",
+                                                                           "peak_device_bytes",
+                                                                           "machine",
+                                                                           "run_operations_per_s"});
+
+inline constexpr auto sample_column_names =
+    std::to_array<std::string_view>({"case", "sample", "time_s"});
+
+}  // namespace assay::host

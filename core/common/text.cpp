@@ -1,0 +1,93 @@
+#include "common/text.hpp"
+
+#include <fmt/format.h>
+#include <boost/locale/encoding_utf.hpp>
+
+#include <cctype>
+#include <numeric>
+
+namespace assay::host {
+namespace {
+
+bool is_word_character(unsigned char letter) {
+  return std::isalnum(letter) != 0 || letter == '_';
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t column = 1; column <= to.size(); ++column) {
+      const auto other = static_cast<unsigned char>(to[column - 1]);
+      const std::size_t replaced = diagonal + (std::tolower(letter) == std::tolower(other) ? 0 : 1);
+      diagonal = row[column];
+      row[column] = std::min({replaced, row[column] + 1, row[column - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string join(const Names& items, std::string_view separator) {
+  return fmt::to_string(fmt::join(items, separator));
+}
+
+Names split(std::string_view text, char separator) {
+  Names items;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, start), text.size());
+    items.emplace_back(text.substr(start, end - start));
+    start = end + 1;
+  }
+  return items;
+}
+
+std::string trim(std::string_view text) {
+  constexpr std::string_view blank = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(blank);
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(blank) - first + 1));
+}
+
+bool is_identifier(std::string_view name) {
+  return !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
+         std::all_of(name.begin(), name.end(), is_word_character);
+}
+
+std::string unknown_name(std::string_view kind, std::string_view name, const Names& known) {
+  const std::string complaint = fmt::format("unknown {} '{}'", kind, name);
+  if (known.empty()) return complaint + "; there are none";
+  const auto nearest = std::min_element(known.begin(), known.end(), [&](auto& left, auto& right) {
+    return edit_distance(name, left) < edit_distance(name, right);
+  });
+  if (edit_distance(name, *nearest) <= std::max<std::size_t>(2, name.size() / 3)) {
+    return fmt::format("{}; did you mean '{}'?", complaint, *nearest);
+  }
+  return fmt::format("{}; choose from {}", complaint, join(known));
+}
+
+std::string valid_utf8(std::string_view text) {
+  std::string valid = boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size());
+  std::erase(valid, '\0');
+  return valid;
+}
+
+std::string printable(std::string_view text) {
+  std::string line = valid_utf8(text);
+  std::replace_if(
+      line.begin(), line.end(), [](unsigned char letter) { return std::iscntrl(letter) != 0; },
+      ' ');
+  return line;
+}
+
+std::string shell_quoted(const std::string& word) {
+  const auto is_plain = [](char letter) {
+    return is_word_character(letter) || contains(std::string_view("-+=.,/:%@"), letter);
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
+  return "'" + join(split(word, '\''), "'\\''") + "'";
+}
+
+}  // namespace assay::host

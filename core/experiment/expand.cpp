@@ -1,0 +1,140 @@
+#include "experiment/expand.hpp"
+
+#include "experiment/axis.hpp"
+#include "experiment/scalars.hpp"
+
+#include <map>
+
+namespace assay::host {
+namespace {
+
+struct Given {
+  const Value* value;
+  const Location* at;
+};
+using Combination = std::map<std::string_view, Given>;
+
+void check_size(const Experiment& experiment) {
+  std::size_t count =
+      experiment.variants.size() * std::max<std::size_t>(experiment.cases.size(), 1);
+  for (const Setting& axis : experiment.sweep) {
+    count *= axis.values.size();
+    if (count > max_cases) axis.at.reject("with this axis there are over {} cases", max_cases);
+  }
+}
+
+// Steps through the axes like an odometer. False once it has come round.
+bool advance(std::vector<std::size_t>& position, const Settings& sweep) {
+  for (std::size_t axis = sweep.size(); axis-- > 0;) {
+    if (++position[axis] < sweep[axis].values.size()) return true;
+    position[axis] = 0;
+  }
+  return false;
+}
+
+Case make_case(const PluginInfo& plugin, const Combination& given) {
+  const auto value_of = [&](const ParameterInfo& parameter) {
+    const auto found = given.find(parameter.name);
+    const auto rival = given.find(parameter.alternative);
+    if (found == given.end()) return rival == given.end() ? parameter.default_value : Value{};
+    if (rival != given.end()) {
+      // Blame the command line if it has a part in this.
+      const Location* at = found->second.at->source->is_file ? rival->second.at : found->second.at;
+      at->reject("'{}' and '{}' are alternatives; give only one", parameter.name,
+                 parameter.alternative);
+    }
+    return *found->second.value;
+  };
+  Case made;
+  made.seed = std::get<std::int64_t>(value_of(seed_parameter()));
+  for (const ParameterInfo& parameter : plugin.parameters) {
+    made.parameters.push_back(value_of(parameter));
+  }
+  return made;
+}
+
+// The value of a parameter or of the seed; unset for any other name.
+Value lookup(const PluginInfo& plugin, const Case& current, const std::string& name) {
+  if (name == seed_parameter().name) return current.seed;
+  const ParameterInfo* parameter = find_named(plugin.parameters, name);
+  return parameter == nullptr ? Value{} : current.parameters[parameter - plugin.parameters.data()];
+}
+
+bool is_excluded(const Experiment& experiment, const Case& current) {
+  const auto matches = [&](const Setting& setting) {
+    return contains(setting.values, lookup(experiment.plugin, current, setting.name));
+  };
+  return std::any_of(experiment.exclude.begin(), experiment.exclude.end(), [&](auto& rule) {
+    return (rule.any_variant || contains(rule.variants, current.variant)) &&
+           std::all_of(rule.settings.begin(), rule.settings.end(), matches);
+  });
+}
+
+// Replaces {PARAM}, {seed}, {variant} and {case} in an output path, after the source's folder.
+std::string fill_in(const PluginInfo& plugin, const Case& current, std::string path,
+                    const Location& at) {
+  Names known = names_of(plugin.parameters);
+  known.insert(known.end(), {"seed", "variant", "case"});
+  const std::string folder = at.source->folder.string();
+  std::size_t open = path.find('{', path.starts_with(folder) ? folder.size() : 0);
+  while (open != std::string::npos) {
+    const std::size_t close = path.find('}', open);
+    if (close == std::string::npos) at.reject("a '{{' in this path is never closed");
+    const std::string name = path.substr(open + 1, close - open - 1);
+    if (!contains(known, name)) at.reject("{}", unknown_name("placeholder", name, known));
+    std::string value =
+        name == "variant" ? current.variant : to_text(lookup(plugin, current, name));
+    if (name == "case") value = std::to_string(current.number);
+    path.replace(open, close - open + 1, value);
+    open = path.find('{', open + value.size());
+  }
+  return path;
+}
+
+void fill_in_output_paths(const PluginInfo& plugin, const Combination& given, Case& current) {
+  for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
+    const auto found = given.find(plugin.parameters[index].name);
+    if (!plugin.parameters[index].output_path || found == given.end()) continue;
+    current.parameters[index] =
+        fill_in(plugin, current, to_text(*found->second.value), *found->second.at);
+  }
+}
+
+void append_group(const Experiment& experiment, const Combination& given,
+                  std::vector<Case>& cases) {
+  Case current = make_case(experiment.plugin, given);
+  current.group = cases.empty() ? 0 : cases.back().group + 1;
+  for (const std::string& variant : experiment.variants) {
+    current.variant = variant;
+    current.number = static_cast<std::int64_t>(cases.size());
+    if (is_excluded(experiment, current)) continue;
+    fill_in_output_paths(experiment.plugin, given, cases.emplace_back(current));
+  }
+}
+
+}  // namespace
+
+std::vector<Case> expand(const Experiment& experiment) {
+  check_size(experiment);
+  std::vector<Case> cases;
+  const std::vector<Settings> no_entries(1);
+  for (const Settings& entry : experiment.cases.empty() ? no_entries : experiment.cases) {
+    Combination given;
+    const auto give = [&](const Setting& setting, std::size_t index) {
+      given[setting.name] = {&setting.values[index], &setting.at};
+    };
+    for (const Setting& setting : experiment.params) give(setting, 0);
+    for (const Setting& setting : entry) give(setting, 0);
+    std::vector<std::size_t> position(experiment.sweep.size());
+    do {
+      for (std::size_t axis = 0; axis < position.size(); ++axis) {
+        give(experiment.sweep[axis], position[axis]);
+      }
+      append_group(experiment, given, cases);
+    } while (advance(position, experiment.sweep));
+  }
+  if (cases.empty()) experiment.at.reject("'exclude' leaves no case to run");
+  return cases;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,185 @@
+// An experiment is built in layers: the file, then its `quick` section, then the command line.
+#include "experiment/experiment.hpp"
+
+#include "experiment/sections.hpp"
+#include "experiment/text_file.hpp"
+#include "experiment/variants.hpp"
+#include "experiment/yaml.hpp"
+
+namespace assay::host {
+namespace {
+
+Names layer_keys() {
+  return {"variants", "baseline", "seed", "params", "sweep", "cases", "exclude", "measure", "save"};
+}
+
+void erase_named(Settings& settings, const std::string& name) {
+  std::erase_if(settings, [&](const Setting& setting) { return setting.name == name; });
+}
+
+// Entries of `cases` that differed only in this parameter become one.
+void erase_from_cases(std::vector<Settings>& cases, const std::string& name) {
+  const auto same = [](const Setting& left, const Setting& right) {
+    return left.name == right.name && left.values == right.values;
+  };
+  std::vector<Settings> kept;
+  for (Settings& entry : cases) {
+    const bool changed = find_named(entry, name) != nullptr;
+    erase_named(entry, name);
+    const auto repeats = [&](const Settings& other) {
+      return std::is_permutation(entry.begin(), entry.end(), other.begin(), other.end(), same);
+    };
+    if (!changed || std::none_of(kept.begin(), kept.end(), repeats)) kept.push_back(entry);
+  }
+  cases = std::move(kept);
+}
+
+// Replaces whatever earlier layers said about the parameter. An axis keeps its place.
+void assign(Experiment& experiment, const Setting& setting, bool swept) {
+  erase_named(experiment.params, setting.name);
+  erase_from_cases(experiment.cases, setting.name);
+  if (!swept) {
+    erase_named(experiment.sweep, setting.name);
+    experiment.params.push_back(setting);
+  } else if (Setting* axis = find_named(experiment.sweep, setting.name)) {
+    *axis = setting;
+  } else {
+    experiment.sweep.push_back(setting);
+  }
+}
+
+void apply_settings(Experiment& experiment, const Node& layer) {
+  Names given;
+  const auto give = [&](const Node& entry, bool swept) {
+    if (contains(given, entry.name)) {
+      entry.name_at.reject("'{}' is given twice; keep it in one place", entry.name);
+    }
+    given.push_back(entry.name);
+    assign(experiment, (swept ? read_swept : read_fixed)(experiment.plugin, entry), swept);
+  };
+  if (const Node* seed = layer.find("seed")) {  // A default, which the other sections may replace.
+    assign(experiment, read_swept(experiment.plugin, *seed), seed->kind != Node::Kind::scalar);
+  }
+  if (const Node* params = layer.find("params")) {
+    for (const Node& entry : params->entries()) give(entry, false);
+  }
+  if (const Node* sweep = layer.find("sweep")) {
+    if (sweep->entries().empty()) sweep->name_at.reject("'sweep' is empty");
+    for (const Node& entry : sweep->entries()) give(entry, true);
+  }
+  const Node* cases = layer.find("cases");
+  if (cases == nullptr) return;
+  experiment.cases = read_cases(experiment.plugin, *cases);
+  for (const Settings& entry : experiment.cases) {
+    for (const Setting& setting : entry) {
+      if (find_named(experiment.sweep, setting.name) == nullptr) continue;
+      if (contains(given, setting.name)) {
+        setting.at.reject("'{}' is swept, so 'cases' cannot set it too", setting.name);
+      }
+      erase_named(experiment.sweep, setting.name);
+    }
+  }
+}
+
+std::string read_baseline(const PluginInfo& plugin, const Node& node) {
+  const Names matched = match_variants(plugin, node);
+  if (matched.size() > 1) node.at.reject("the baseline must be one variant, not {}", join(matched));
+  return matched.empty() ? "" : matched[0];
+}
+
+void apply_layer(Experiment& experiment, const Node& layer) {
+  const PluginInfo& plugin = experiment.plugin;
+  apply_settings(experiment, layer);
+  if (const Node* node = layer.find("variants"))
+    experiment.variants = select_variants(plugin, *node);
+  if (const Node* node = layer.find("baseline")) experiment.baseline = read_baseline(plugin, *node);
+  if (const Node* node = layer.find("exclude")) experiment.exclude = read_exclude(plugin, *node);
+  if (const Node* node = layer.find("save")) experiment.save = read_save(plugin, *node);
+  if (const Node* node = layer.find("measure")) read_measure(*node, experiment.measure);
+}
+
+void apply_assignment(Experiment& experiment, const std::string& assignment) {
+  const std::string label = "--set " + assignment;
+  const std::size_t equals = assignment.find('=');
+  Node entry = Node::argument(label, trim(assignment.substr(equals + 1)));
+  if (equals == std::string::npos) entry.at.reject("expected KEY=VALUE");
+  const bool several =
+      entry.text.starts_with('[') || (entry.text.starts_with('{') && contains(entry.text, ':'));
+  if (several) entry = parse_yaml(entry.text, *entry.at.source);
+  entry.name = trim(assignment.substr(0, equals));
+
+  constexpr std::string_view measure_prefix = "measure.";
+  if (entry.name.starts_with(measure_prefix)) {
+    entry.name.erase(0, measure_prefix.size());
+    Node section = Node::argument(label, "");
+    section.kind = Node::Kind::map;
+    section.children = {entry};
+    read_measure(section, experiment.measure);
+  } else {
+    assign(experiment, read_swept(experiment.plugin, entry), several);
+  }
+}
+
+void apply_overrides(Experiment& experiment, const Overrides& overrides) {
+  for (const std::string& assignment : overrides.assignments) {
+    apply_assignment(experiment, assignment);
+  }
+  if (overrides.variants.empty()) return;
+  Node patterns = Node::argument("--variant", "");
+  patterns.kind = Node::Kind::sequence;
+  for (const std::string& pattern : overrides.variants) {
+    patterns.children.push_back(Node::argument("--variant", pattern));
+  }
+  experiment.variants = select_variants(experiment.plugin, patterns);
+}
+
+const PluginInfo& read_plugin(const Node& root, const std::vector<PluginInfo>& plugins) {
+  const Node* name = root.find("plugin");
+  if (name == nullptr) root.at.reject("'plugin' is missing; `runner list` shows the choices");
+  const PluginInfo* plugin = find_named(plugins, name->scalar());
+  if (plugin == nullptr)
+    name->at.reject("{}", unknown_name("plugin", name->text, names_of(plugins)));
+  return *plugin;
+}
+
+// The name becomes that of a file in results/.
+std::string read_name(const Node& node) {
+  if (node.scalar().empty() || contains(node.text, '/') || printable(node.text) != node.text) {
+    node.at.reject("'name' must be usable as a file name: one line, without '/'");
+  }
+  return node.text;
+}
+
+}  // namespace
+
+Experiment read_experiment(const std::filesystem::path& path,
+                           const std::vector<PluginInfo>& plugins, const Overrides& overrides) {
+  Experiment experiment;
+  experiment.text = read_text_file(path);
+  const Node root = parse_yaml(experiment.text, {path.string(), path.parent_path(), true});
+  Names keys = layer_keys();
+  keys.insert(keys.end(), {"name", "description", "plugin", "plot", "quick"});
+  root.allow_only(keys);
+
+  experiment.at = root.at;
+  experiment.plugin = read_plugin(root, plugins);
+  experiment.variants = names_of(experiment.plugin.variants);
+  const Node* name = root.find("name");
+  experiment.name = name != nullptr ? read_name(*name) : path.stem().string();
+  if (const Node* node = root.find("description")) experiment.description = trim(node->scalar());
+  if (const Node* node = root.find("plot")) check_plots(experiment.plugin, *node);
+  apply_layer(experiment, root);
+
+  if (const Node* quick = root.find("quick")) {
+    quick->allow_only(layer_keys());
+    Experiment shortened = experiment;
+    apply_layer(shortened, *quick);
+    if (overrides.quick) experiment = std::move(shortened);
+  } else if (overrides.quick) {
+    notice(path.string() + " has no 'quick' section, so it runs in full");
+  }
+  apply_overrides(experiment, overrides);
+  return experiment;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,56 @@
+// A checked experiment: what to run, before it is multiplied out into cases.
+#pragma once
+
+#include "common/case.hpp"
+#include "common/plugin_info.hpp"
+#include "experiment/node.hpp"
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace assay::host {
+
+// The values that one parameter, or the seed, takes.
+struct Setting {
+  std::string name;
+  std::vector<Value> values;
+  Location at;
+};
+using Settings = std::vector<Setting>;
+
+// Removes the cases that match one of its variants (if it has any) and all of its settings.
+struct Exclusion {
+  bool any_variant = true;
+  Names variants;
+  Settings settings;
+};
+
+struct Experiment {
+  std::string name;
+  std::string description;
+  std::string text;  // The file as it was read.
+  Location at;
+  PluginInfo plugin;
+  Names variants;
+  std::string baseline;
+  Settings params;  // One value each.
+  Settings sweep;
+  std::vector<Settings> cases;  // One value each; they take precedence over `params`.
+  std::vector<Exclusion> exclude;
+  Measure measure;
+  Names save;
+};
+
+// What the command line changes.
+struct Overrides {
+  bool quick = false;
+  Names variants;
+  Names assignments;  // KEY=VALUE
+};
+
+// Checks the whole file, including the parts that this run does not use. Throws UsageError.
+Experiment read_experiment(const std::filesystem::path& path,
+                           const std::vector<PluginInfo>& plugins, const Overrides& overrides);
+
+}  // namespace assay::host

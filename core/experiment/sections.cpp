@@ -1,0 +1,127 @@
+#include "experiment/sections.hpp"
+
+#include "common/reserved.hpp"
+#include "experiment/axis.hpp"
+#include "experiment/scalars.hpp"
+#include "experiment/variants.hpp"
+
+namespace assay::host {
+namespace {
+
+const ParameterInfo& parameter_of(const PluginInfo& plugin, const Node& entry) {
+  if (entry.name == seed_parameter().name) return seed_parameter();
+  if (const ParameterInfo* found = find_named(plugin.parameters, entry.name)) return *found;
+  Names known = names_of(plugin.parameters);
+  known.push_back(seed_parameter().name);
+  entry.name_at.reject("{}", unknown_name("parameter", entry.name, known));
+}
+
+const std::string& read_choice(const Node& node, std::string_view kind, const Names& known) {
+  if (!contains(known, node.scalar())) node.at.reject("{}", unknown_name(kind, node.text, known));
+  return node.text;
+}
+
+std::int64_t read_sample_count(const Node& node) {
+  constexpr std::int64_t most = 10'000'000;
+  const std::int64_t count = read_integer(node);
+  if (count < 1 || count > most) node.at.reject("'{}' must be 1 to {}", node.name, most);
+  return count;
+}
+
+// A limit given alone carries the other one with it.
+void read_sample_limits(const Node& section, Measure& measure) {
+  const Node* least = section.find("min_samples");
+  const Node* most = section.find("max_samples");
+  if (least != nullptr) measure.min_samples = read_sample_count(*least);
+  if (most != nullptr) measure.max_samples = read_sample_count(*most);
+  if (measure.min_samples <= measure.max_samples) return;
+  if (least != nullptr && most != nullptr) most->at.reject("'max_samples' is below 'min_samples'");
+  measure.min_samples = measure.max_samples =
+      least != nullptr ? measure.min_samples : measure.max_samples;
+}
+
+}  // namespace
+
+Setting read_fixed(const PluginInfo& plugin, const Node& entry) {
+  return {entry.name, {read_value(parameter_of(plugin, entry), entry)}, entry.name_at};
+}
+
+Setting read_swept(const PluginInfo& plugin, const Node& entry) {
+  return {entry.name, read_axis(parameter_of(plugin, entry), entry), entry.name_at};
+}
+
+std::vector<Settings> read_cases(const PluginInfo& plugin, const Node& section) {
+  std::vector<Settings> cases;
+  for (const Node& item : section.items()) {
+    Settings& together = cases.emplace_back();
+    for (const Node& entry : item.entries()) together.push_back(read_fixed(plugin, entry));
+  }
+  return cases;
+}
+
+std::vector<Exclusion> read_exclude(const PluginInfo& plugin, const Node& section) {
+  std::vector<Exclusion> exclusions;
+  for (const Node& item : section.items()) {
+    if (item.entries().empty()) item.at.reject("an empty rule would exclude every case");
+    Exclusion& rule = exclusions.emplace_back();
+    for (const Node& entry : item.entries()) {
+      if (entry.name != "variant") {
+        rule.settings.push_back(read_swept(plugin, entry));
+        continue;
+      }
+      rule.any_variant = false;
+      for (const Node& pattern : entry.items()) {
+        const Names matched = match_variants(plugin, pattern);
+        rule.variants.insert(rule.variants.end(), matched.begin(), matched.end());
+      }
+    }
+  }
+  return exclusions;
+}
+
+Names read_save(const PluginInfo& plugin, const Node& section) {
+  Names names;
+  for (const Node& item : section.items()) {
+    if (plugin.outputs.empty()) {
+      item.at.reject("{} offers nothing to save; a plugin does so with plugin.output(name, help)",
+                     plugin.name);
+    }
+    const std::string& name = read_choice(item, "output", names_of(plugin.outputs));
+    if (!contains(names, name)) names.push_back(name);
+  }
+  return names;
+}
+
+void read_measure(const Node& section, Measure& measure) {
+  section.allow_only({"min_samples", "max_samples", "precision", "budget", "timeout", "cache"});
+  read_sample_limits(section, measure);
+  if (const Node* node = section.find("precision")) measure.precision = read_fraction(*node);
+  if (const Node* node = section.find("budget")) measure.budget_s = read_seconds(*node);
+  if (const Node* node = section.find("timeout")) {
+    measure.timeout_s = read_seconds(*node);
+    if (measure.timeout_s == 0) node->at.reject("'timeout' must be longer than zero");
+  }
+  if (const Node* node = section.find("cache")) {
+    measure.cold_cache = read_choice(*node, "cache", {"cold", "warm"}) == "cold";
+  }
+}
+
+void check_plots(const PluginInfo& plugin, const Node& section) {
+  Names columns = names_of(plugin.parameters);
+  for (const MetricInfo& metric : plugin.metrics) columns.push_back(metric.name);
+  columns.insert(columns.end(), case_column_names.begin(), case_column_names.end());
+  for (const Node& plot : section.items()) {
+    plot.allow_only({"x", "y", "series", "title"});
+    for (const Node& entry : plot.entries()) {
+      if (entry.name == "series") {
+        for (const Node& column : entry.items()) read_choice(column, "column", columns);
+      } else if (entry.name == "title") {
+        entry.scalar();
+      } else {
+        read_choice(entry, "column", columns);
+      }
+    }
+  }
+}
+
+}  // namespace assay::host

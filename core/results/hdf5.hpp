@@ -1,0 +1,46 @@
+// Checked calls and owned handles for HDF5's C library.
+#pragma once
+
+#include <hdf5.h>
+
+#include <utility>
+
+namespace assay::host::hdf5 {
+
+// Call before anything else. Stops the library printing errors, and closing files at exit.
+void initialize();
+
+// Throws the library's own account of the latest failure.
+[[noreturn]] void throw_latest_error();
+
+template <class Result>
+Result check(Result result) {
+  if (result < 0) throw_latest_error();
+  return result;
+}
+
+class Handle {
+ public:
+  explicit Handle(hid_t id) : id_(check(id)) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Handle& operator=(Handle&&) = delete;
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+
+  // For what has been written to: closing flushes, and can fail.
+  void close() { check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
+
+  operator hid_t() const { return id_; }
+
+ private:
+  hid_t id_;
+};
+
+// Variable-length UTF-8: netCDF cannot read columns of fixed-length strings.
+Handle text_type();
+
+// Files are never changed in place, so they need none of the locks that cluster file systems lack.
+Handle access_without_locks();
+
+}  // namespace assay::host::hdf5

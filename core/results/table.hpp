@@ -1,0 +1,72 @@
+// The contents of a result file, as docs/results.md describes them.
+#pragma once
+
+#include "common/case.hpp"
+#include "common/errors.hpp"
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace assay::host {
+
+using Integers = std::vector<std::int64_t>;
+using Reals = std::vector<double>;
+using Texts = std::vector<std::string>;
+
+struct Column {
+  std::string name;
+  std::string role;  // host, parameter, metric or phase
+  std::string units;
+  std::variant<Integers, Reals, Texts> values;
+
+  std::size_t size() const {
+    return std::visit([](const auto& held) { return held.size(); }, values);
+  }
+  Value at(std::size_t row) const {
+    return std::visit([&](const auto& held) -> Value { return held[row]; }, values);
+  }
+};
+
+// Columns of equal length. The first one numbers the rows, and is the dimension scale.
+struct Table {
+  std::vector<Column> columns;
+
+  std::size_t rows() const { return columns.empty() ? 0 : columns[0].size(); }
+
+  template <class Values>
+  const Values& get(std::string_view name) const {
+    const Column* column = find_named(columns, name);
+    if (column == nullptr || !std::holds_alternative<Values>(column->values)) {
+      fail("column '{}' is missing or has the wrong type", name);
+    }
+    return std::get<Values>(column->values);
+  }
+};
+
+using Attributes = std::map<std::string, std::variant<std::int64_t, std::string>, std::less<>>;
+
+// The attribute, or an empty value if it is missing.
+template <class T>
+T attribute(const Attributes& attributes, std::string_view name) {
+  const auto found = attributes.find(name);
+  const T* value = found == attributes.end() ? nullptr : std::get_if<T>(&found->second);
+  return value != nullptr ? *value : T{};
+}
+
+struct Results {
+  Attributes attributes;
+  Table cases;
+  Table samples;
+  Table machines;
+};
+
+// An array for /outputs/<case>/.
+struct CaseOutput {
+  std::int64_t case_number;
+  const SavedArray* array;
+};
+
+}  // namespace assay::host

@@ -1,0 +1,173 @@
+#include "results/tabulate.hpp"
+
+#include "common/statistics.hpp"
+
+#include <numeric>
+
+namespace assay::host {
+namespace {
+
+// All that one row of /cases is made from.
+struct Row {
+  const Case& requested;
+  const Outcome& outcome;
+  const Measurement& measured;
+  const VariantInfo& variant;
+  Summary times;
+  double speedup = not_a_number;
+};
+
+std::vector<Row> make_rows(const PluginInfo& plugin, const std::vector<Record>& records,
+                           const std::string& baseline) {
+  std::vector<Row> rows;
+  rows.reserve(records.size());
+  std::map<std::int64_t, double> baseline_s;
+  for (const auto& [requested, outcome] : records) {
+    rows.push_back({requested, outcome, outcome.measurement,
+                    *find_named(plugin.variants, requested.variant),
+                    summarize(outcome.measurement.times_s)});
+    if (requested.variant == baseline) baseline_s[requested.group] = rows.back().times.median;
+  }
+  for (Row& row : rows) {
+    const auto found = baseline_s.find(row.requested.group);
+    if (found != baseline_s.end()) row.speedup = found->second / row.times.median;
+  }
+  return rows;
+}
+
+class CaseColumns {
+ public:
+  explicit CaseColumns(std::vector<Row> rows) : rows_(std::move(rows)) {}
+
+  template <class Cell>
+  void add(const std::string& name, const char* role, const std::string& units, Cell cell) {
+    std::vector<decltype(cell(rows_[0]))> values;
+    values.reserve(rows_.size());
+    for (const Row& row : rows_) values.push_back(cell(row));
+    table_.columns.push_back({name, role, units, std::move(values)});
+  }
+
+  template <class Cell>
+  void host(const std::string& name, const std::string& units, Cell cell) {
+    add(name, "host", units, cell);
+  }
+
+  Table take() { return std::move(table_); }
+
+ private:
+  std::vector<Row> rows_;
+  Table table_;
+};
+
+void add_identity(CaseColumns& columns, const PluginInfo& plugin, bool cold_cache) {
+  columns.host("case", "", [](auto& row) { return row.requested.number; });
+  columns.host("plugin", "", [&](auto&) { return plugin.name; });
+  columns.host("variant", "", [](auto& row) { return row.variant.name; });
+  columns.host("device", "", [](auto& row) { return row.variant.device(); });
+  columns.host("seed", "", [](auto& row) { return row.requested.seed; });
+  columns.host("cache", "", [&](auto&) { return std::string(cold_cache ? "cold" : "warm"); });
+  columns.host("ignored", "", [](auto& row) { return join(row.variant.ignored, ","); });
+  columns.host("status", "",
+               [](auto& row) { return std::string(status_name(row.outcome.status)); });
+  columns.host("message", "", [](auto& row) { return row.outcome.message; });
+}
+
+void add_measurements(CaseColumns& columns) {
+  columns.host("samples", "", [](auto& row) { return std::ssize(row.measured.times_s); });
+  columns.host("stopped_by", "", [](auto& row) { return row.measured.stopped_by; });
+  columns.host("median_s", "s", [](auto& row) { return row.times.median; });
+  columns.host("mean_s", "s", [](auto& row) { return row.times.mean; });
+  columns.host("stddev_s", "s", [](auto& row) { return row.times.stddev; });
+  columns.host("min_s", "s", [](auto& row) { return row.times.min; });
+  columns.host("ci_low_s", "s", [](auto& row) { return row.times.ci_low; });
+  columns.host("ci_high_s", "s", [](auto& row) { return row.times.ci_high; });
+  columns.host("speedup", "", [](auto& row) { return row.speedup; });
+  columns.host("upload_s", "s", [](auto& row) { return row.measured.upload_s; });
+  columns.host("download_s", "s", [](auto& row) { return row.measured.download_s; });
+  columns.host("items_per_s", "1/s",
+               [](auto& row) { return row.measured.items / row.times.median; });
+  columns.host("bytes_per_s", "B/s",
+               [](auto& row) { return row.measured.bytes / row.times.median; });
+  columns.host("run_operations_per_s", "1/s",
+               [](auto& row) { return row.measured.operations / row.times.median; });
+  columns.host("peak_host_bytes", "B", [](auto& row) { return row.measured.peak_host_bytes; });
+  columns.host("peak_device_bytes", "B", [](auto& row) { return row.measured.peak_device_bytes; });
+  columns.host("machine", "", [](auto&) { return std::int64_t{0}; });
+}
+
+template <class Held, class Stored = Held>
+void add_parameter(CaseColumns& columns, const std::string& name, std::size_t index, Stored unset) {
+  columns.add(name, "parameter", "", [&](const Row& row) {
+    const Held* value = std::get_if<Held>(&row.outcome.parameters[index]);
+    return value != nullptr ? Stored(*value) : unset;
+  });
+}
+
+void add_plugin_columns(CaseColumns& columns, const PluginInfo& plugin) {
+  for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
+    const std::string& name = plugin.parameters[index].name;
+    switch (plugin.parameters[index].type) {
+      case Type::integer: add_parameter<std::int64_t>(columns, name, index, std::int64_t{0}); break;
+      case Type::boolean: add_parameter<bool>(columns, name, index, std::int64_t{0}); break;
+      case Type::real: add_parameter<double>(columns, name, index, not_a_number); break;
+      default: add_parameter<std::string>(columns, name, index, std::string());
+    }
+  }
+  for (std::size_t index = 0; index < plugin.metrics.size(); ++index) {
+    const MetricInfo& metric = plugin.metrics[index];
+    columns.add(metric.name, "metric", metric.units, [&](const Row& row) {
+      return index < row.outcome.metrics.size() ? row.outcome.metrics[index] : not_a_number;
+    });
+  }
+}
+
+}  // namespace
+
+Table tabulate_cases(const PluginInfo& plugin, const std::vector<Record>& records,
+                     const std::string& baseline, bool cold_cache) {
+  CaseColumns columns(make_rows(plugin, records, baseline));
+  add_identity(columns, plugin, cold_cache);
+  add_measurements(columns);
+  add_plugin_columns(columns, plugin);
+  return columns.take();
+}
+
+Table tabulate_samples(const std::vector<Record>& records) {
+  Integers cases;
+  Reals times;
+  std::vector<Phase> phases;
+  for (const auto& [requested, outcome] : records) {
+    const Measurement& measured = outcome.measurement;
+    for (const Phase& phase : measured.phases) {
+      if (find_named(phases, phase.name) == nullptr) phases.push_back({phase.name, {}});
+      Reals& column = find_named(phases, phase.name)->times_s;
+      column.resize(times.size(), not_a_number);
+      column.insert(column.end(), phase.times_s.begin(), phase.times_s.end());
+    }
+    times.insert(times.end(), measured.times_s.begin(), measured.times_s.end());
+    cases.resize(times.size(), requested.number);
+  }
+  Integers numbers(times.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  Table table;
+  table.columns.push_back({"sample", "host", "", std::move(numbers)});
+  table.columns.push_back({"case", "host", "", std::move(cases)});
+  table.columns.push_back({"time_s", "host", "s", std::move(times)});
+  for (Phase& phase : phases) {
+    phase.times_s.resize(table.rows(), not_a_number);
+    table.columns.push_back({phase.name, "phase", "s", std::move(phase.times_s)});
+  }
+  return table;
+}
+
+std::vector<CaseOutput> saved_outputs(const std::vector<Record>& records) {
+  std::vector<CaseOutput> outputs;
+  for (const auto& [requested, outcome] : records) {
+    for (const SavedArray& array : outcome.measurement.saved) {
+      outputs.push_back({requested.number, &array});
+    }
+  }
+  return outputs;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,31 @@
+#include "schedule/interrupt.hpp"
+
+#include <array>
+#include <csignal>
+
+namespace assay::host {
+namespace {
+
+constexpr std::array interrupts{SIGINT, SIGTERM, SIGHUP};
+volatile std::sig_atomic_t interrupted = 0;
+
+}  // namespace
+
+void catch_interrupts() {
+  for (const int interrupt : interrupts) {
+    const auto before = std::signal(interrupt, [](int) { interrupted = 1; });
+    if (interrupt == SIGHUP && before == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // Under nohup.
+  }
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, like a full disk.
+}
+
+void throw_if_interrupted() {
+  if (interrupted != 0) throw Interrupted();
+}
+
+void ignore_interrupts() {
+  for (const int interrupt : interrupts) std::signal(interrupt, SIG_IGN);
+}
+
+}  // namespace assay::host

@@ -1,0 +1,91 @@
+#include "schedule/worker_process.hpp"
+
+#include "schedule/interrupt.hpp"
+#include "worker/protocol.hpp"
+#include "worker/timer.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+#include <thread>
+
+namespace assay::host {
+namespace {
+
+[[noreturn]] void become_worker(pid_t parent, int socket, const WorkerOptions& options) {
+  ignore_interrupts();
+  // The parent may have died before the request to follow it took effect.
+  const bool ready = prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
+                     dup2(socket, worker_socket) >= 0 && fcntl(worker_socket, F_SETFD, 0) == 0 &&
+                     (options.keeps_stdout || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0);
+  if (ready) {
+    execl("/proc/self/exe", "runner", worker_command, std::to_string(options.gpu).c_str(), nullptr);
+  }
+  std::perror("runner: cannot start a worker");
+  _exit(127);
+}
+
+[[noreturn]] void fail_to_start() {
+  throw std::system_error(errno, std::generic_category(), "cannot start a worker");
+}
+
+}  // namespace
+
+WorkerProcess::WorkerProcess(const WorkerOptions& options) {
+  std::signal(SIGCHLD, SIG_DFL);  // If inherited as ignored, a child's status would be lost.
+  std::array<int, 2> sockets{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) fail_to_start();
+  channel_.emplace(sockets[0]);
+  const Channel childs_end(sockets[1]);
+  const pid_t parent = getpid();
+  pid_ = fork();
+  if (pid_ < 0) fail_to_start();
+  if (pid_ == 0) become_worker(parent, childs_end.socket(), options);
+}
+
+WorkerProcess::~WorkerProcess() {
+  finish();
+}
+
+bool WorkerProcess::has_ended() {
+  int status = 0;
+  if (!wait_status_ && waitpid(pid_, &status, WNOHANG) == pid_) wait_status_ = status;
+  return wait_status_.has_value();
+}
+
+void WorkerProcess::kill() {
+  if (has_ended()) return;
+  ::kill(pid_, SIGKILL);
+  int status = 0;
+  while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+  }
+  wait_status_ = status;
+}
+
+std::string WorkerProcess::finish() {
+  constexpr double grace_s = 5;
+  channel_.reset();
+  for (const Stopwatch watch; !has_ended() && watch.seconds() < grace_s;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  kill();
+  const int status = wait_status_.value_or(0);
+  if (WIFEXITED(status))
+    return fmt::format("the worker exited with status {}", WEXITSTATUS(status));
+  const int signal = WTERMSIG(status);
+  const char* name = sigabbrev_np(signal);
+  return fmt::format("the worker died of SIG{} ({}{})",
+                     name != nullptr ? name : std::to_string(signal), strsignal(signal),
+                     signal == SIGKILL ? ", perhaps for lack of memory" : "");
+}
+
+}  // namespace assay::host

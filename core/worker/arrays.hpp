@@ -1,0 +1,53 @@
+#pragma once
+
+#include "common/case.hpp"
+#include "worker/gpu.hpp"
+
+#include <assay/abi.h>
+#include <assay/support/host_buffer.hpp>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace assay::host {
+
+// The named arrays of one case. With a GPU, inputs and outputs have a copy on each side.
+class Arrays {
+ public:
+  void use(Gpu* gpu) { gpu_ = gpu; }
+
+  void make(const std::string& name, const assay_array& description);
+  // With `data` on the GPU, or on the host.
+  assay_array view(std::string_view name, bool on_gpu) const;
+
+  // Both return the seconds spent on the arrays that are not there only for checking.
+  double upload_inputs();
+  double download_outputs();
+
+  // Floats become NaN. Integers get a pattern that differs from one call to the next, so that no
+  // answer can equal the poison both times.
+  void poison_outputs();
+  // Throws Wrong.
+  void check_outputs_for_nan() const;
+
+  // Those of `names` that this case has.
+  std::vector<SavedArray> copy_out(const Names& names) const;
+
+ private:
+  struct Array {
+    std::string name;
+    assay_array description;
+    std::size_t bytes;
+    HostBuffer<std::byte> host;
+    std::shared_ptr<std::byte> device;
+  };
+
+  double transfer(std::uint32_t role);
+
+  Gpu* gpu_ = nullptr;
+  std::vector<Array> arrays_;
+  std::uint8_t integer_poison_ = 0x5A;
+};
+
+}  // namespace assay::host

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace assay::host {
+
+// Whole messages over a stream socket, which it owns.
+class Channel {
+ public:
+  explicit Channel(int socket) : socket_(socket) {}
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  ~Channel();
+
+  int socket() const { return socket_; }
+
+  // False if the other end has gone.
+  bool send(const std::string& message) const;
+
+  // Nothing if the other end has gone. `keep_waiting`, if given, is asked before each read and ten
+  // times a second while nothing arrives; false gives up.
+  std::optional<std::string> receive(const std::function<bool()>& keep_waiting = {}) const;
+
+ private:
+  bool write(const void* data, std::size_t size) const;
+  bool read(void* data, std::size_t size, const std::function<bool()>& keep_waiting) const;
+
+  int socket_;
+};
+
+}  // namespace assay::host

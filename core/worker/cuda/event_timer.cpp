@@ -1,0 +1,73 @@
+#include "worker/cuda/event_timer.hpp"
+
+#include <algorithm>
+
+namespace assay::host {
+namespace {
+
+double seconds_to_synchronize() {
+  const Stopwatch watch;
+  check_cuda(cudaDeviceSynchronize(), "work on the GPU");
+  return watch.seconds();
+}
+
+}  // namespace
+
+EventTimer::EventTimer(cudaStream_t stream, std::span<std::byte> flush_zeros)
+    : stream_(stream), flush_zeros_(flush_zeros) {
+  add_event();
+  add_event();
+}
+
+// A run that threw never reached stop().
+EventTimer::~EventTimer() {
+  gate_->open = 1;
+}
+
+void EventTimer::start(bool gated) {
+  seconds_to_synchronize();
+  if (!flush_zeros_.empty()) {
+    launch_cache_flush(flush_zeros_, stream_);
+    seconds_to_synchronize();
+  }
+  gate_->open = 0;
+  gate_->jammed = 0;
+  if (gated) launch_gate(gate_.get(), stream_);
+  recorded_ = 0;
+  mark();
+}
+
+void EventTimer::mark() {
+  if (recorded_ == events_.size()) add_event();
+  check_cuda(cudaEventRecord(events_[recorded_++].get(), stream_), "work on the GPU");
+}
+
+Lap EventTimer::stop() {
+  mark();
+  gate_->open = 1;
+  const std::size_t end = recorded_ - 1;
+  check_cuda(cudaEventSynchronize(events_[end].get()), "work on the GPU");
+  Lap lap;
+  // The second wait finds the device idle, and so measures the cost of asking.
+  const double until_idle = seconds_to_synchronize();
+  lap.stray_s = std::max(0.0, until_idle - seconds_to_synchronize());
+  lap.seconds = seconds_until(end);
+  for (std::size_t event = 1; event < end; ++event) lap.marks_s.push_back(seconds_until(event));
+  lap.gate_jammed = gate_->jammed != 0;
+  return lap;
+}
+
+void EventTimer::add_event() {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreate(&event), "cudaEventCreate");
+  events_.push_back(Event(event));
+}
+
+double EventTimer::seconds_until(std::size_t event) const {
+  float milliseconds = 0;
+  check_cuda(cudaEventElapsedTime(&milliseconds, events_[0].get(), events_[event].get()),
+             "cudaEventElapsedTime");
+  return milliseconds * 1e-3;
+}
+
+}  // namespace assay::host

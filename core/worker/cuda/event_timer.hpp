@@ -1,0 +1,38 @@
+#pragma once
+
+#include "worker/cuda/kernels.hpp"
+#include "worker/timer.hpp"
+
+#include <assay/support/cuda.hpp>
+
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace assay::host {
+
+// Times a stream with CUDA events.
+class EventTimer final : public Timer {
+ public:
+  // Unless `flush_zeros` is empty, reading it clears L2 before each run.
+  EventTimer(cudaStream_t stream, std::span<std::byte> flush_zeros);
+  ~EventTimer() override;
+
+  void start(bool gated) override;
+  void mark() override;
+  Lap stop() override;
+
+ private:
+  using Event = std::unique_ptr<CUevent_st, CudaDeleter<cudaEventDestroy>>;
+
+  void add_event();
+  double seconds_until(std::size_t event) const;
+
+  cudaStream_t stream_;
+  std::span<std::byte> flush_zeros_;
+  Pinned<Gate> gate_ = make_pinned<Gate>();
+  std::vector<Event> events_;  // The start, the marks, the end; reused from run to run.
+  std::size_t recorded_ = 0;
+};
+
+}  // namespace assay::host

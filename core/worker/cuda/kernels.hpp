@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <span>
+
+namespace assay::host {
+
+// Shared with the gate kernel through pinned memory.
+struct Gate {
+  volatile int open;
+  volatile int jammed;
+};
+
+// Holds the stream until the gate opens. After half a second it sets `jammed` and gives up.
+void launch_gate(Gate* gate, cudaStream_t stream);
+
+// Reads `zeros`, which displaces whatever else is in L2. Writing would do so too, but would leave
+// dirty lines for the timed work to write back.
+void launch_cache_flush(std::span<std::byte> zeros, cudaStream_t stream);
+
+}  // namespace assay::host

@@ -1,0 +1,38 @@
+// All that the host asks of CUDA. cuda/ implements it; no_gpu.cpp stands in without nvcc.
+#pragma once
+
+#include "common/case.hpp"
+#include "worker/timer.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+namespace assay::host {
+
+// Every call waits for its work, and throws if that fails.
+class Gpu {
+ public:
+  using Bytes = std::span<std::byte>;
+
+  virtual ~Gpu() = default;
+  virtual GpuInfo info() const = 0;
+  virtual int ordinal() const = 0;
+  virtual void* stream() const = 0;
+
+  virtual std::shared_ptr<std::byte> allocate(std::size_t bytes) = 0;
+  virtual void fill(Bytes device, std::uint8_t value) = 0;
+  // Both return the seconds that the copy took.
+  virtual double upload(Bytes host, std::byte* device) = 0;
+  virtual double download(Bytes host, const std::byte* device) = 0;
+  virtual void synchronize() = 0;
+  virtual double used_bytes() = 0;  // By every process on the card.
+
+  virtual std::unique_ptr<Timer> make_timer(bool cold_cache) = 0;
+};
+
+// Throws Skipped, with the reason, if there is no such GPU to use.
+std::unique_ptr<Gpu> open_gpu(int ordinal);
+
+}  // namespace assay::host

@@ -1,0 +1,27 @@
+#include "worker/library.hpp"
+
+#include "common/errors.hpp"
+
+#include <dlfcn.h>
+#include <boost/dll/shared_library.hpp>
+
+namespace assay::host {
+
+PluginTable load_plugin(const std::string& path) {
+  constexpr const char* entry = "assay_plugin_entry";
+  // With lazy binding, a missing symbol would surface in the middle of a sweep.
+  const auto mode =
+      boost::dll::load_mode::rtld_now | static_cast<boost::dll::load_mode::type>(RTLD_NODELETE);
+  std::error_code error;
+  const boost::dll::shared_library library(std::filesystem::absolute(path), error, mode);
+  if (error) {
+    const char* cause = dlerror();
+    fail("it cannot be loaded: {}", cause != nullptr ? cause : error.message());
+  }
+  if (!library.has(entry)) fail("it is not a plugin: it does not export {}", entry);
+  PluginTable table = read_table(library.get<decltype(assay_plugin_entry)>(entry)());
+  table.info.path = path;
+  return table;
+}
+
+}  // namespace assay::host

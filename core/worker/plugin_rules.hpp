@@ -1,0 +1,14 @@
+#pragma once
+
+#include "common/plugin_info.hpp"
+
+namespace assay::host {
+
+// Throws, with the reason, if a name is malformed, repeated or reserved, or if the plugin's
+// declarations contradict each other.
+void check_plugin_rules(const PluginInfo& plugin);
+
+// Phases become columns of /samples. They are named as they occur, so are checked then.
+void check_phase_name(const std::string& name);
+
+}  // namespace assay::host

@@ -1,0 +1,153 @@
+#include "worker/services.hpp"
+
+#include "worker/plugin_rules.hpp"
+#include "worker/plugin_table.hpp"
+
+namespace assay::host {
+namespace {
+
+Services& services_of(assay_case* raw) {
+  return *static_cast<Services*>(raw->host);
+}
+
+}  // namespace
+
+template <auto Member, class... Arguments>
+assay_status Services::serve(assay_case* raw, Arguments... arguments) noexcept {
+  Services& self = services_of(raw);
+  try {
+    (self.*Member)(arguments...);
+    return ASSAY_OK;
+  } catch (const Failure& failure) {
+    self.message_ = failure.what();
+    return failure.status();
+  } catch (const std::exception& error) {
+    self.message_ = error.what();
+    return ASSAY_ERROR;
+  }
+}
+
+Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays)
+    : plugin_(plugin),
+      arrays_(arrays),
+      parameters_(current.parameters),
+      tallies_(plugin.metrics.size()) {
+  raw_.size = sizeof raw_;
+  raw_.seed = static_cast<std::uint64_t>(current.seed);
+  raw_.host = this;
+  raw_.get_parameter = serve<&Services::get_parameter>;
+  raw_.set_parameter = serve<&Services::set_parameter>;
+  raw_.make_array = serve<&Services::make_array>;
+  raw_.get_array = serve<&Services::get_array>;
+  raw_.report_metric = serve<&Services::report_metric>;
+  raw_.declare_work = serve<&Services::declare_work>;
+  raw_.begin_phase = serve<&Services::begin_phase>;
+  raw_.set_message = [](assay_case* raw, const char* text) noexcept {
+    services_of(raw).message_ = from_abi(text);
+  };
+  raw_.get_message = [](assay_case* raw) noexcept { return services_of(raw).message_.c_str(); };
+}
+
+void Services::use(Gpu* gpu, Timer* timer) {
+  gpu_ = gpu;
+  timer_ = timer;
+}
+
+assay_case* Services::enter(Step step, std::uint64_t sample) {
+  step_ = step;
+  message_.clear();
+  if (step == Step::run) phases_begun_.clear();
+  const bool on_gpu = gpu_ != nullptr && step >= Step::variant_setup && step <= Step::collect;
+  raw_.gpu = on_gpu ? gpu_->ordinal() : -1;
+  raw_.stream = on_gpu ? gpu_->stream() : nullptr;
+  raw_.sample = sample;
+  return &raw_;
+}
+
+void Services::check(assay_status status) const {
+  if (status == ASSAY_OK) return;
+  throw Failure(status, message_.empty() ? "the plugin gave no reason" : message_);
+}
+
+std::vector<double> Services::metrics() const {
+  std::vector<double> values(tallies_.size(), not_a_number);
+  for (std::size_t index = 0; index < tallies_.size(); ++index) {
+    const Tally& tally = tallies_[index];
+    if (tally.count == 0) continue;
+    values[index] = plugin_.metrics[index].keeps_largest ? tally.largest : tally.sum / tally.count;
+  }
+  return values;
+}
+
+std::size_t Services::parameter_index(const char* name) const {
+  const ParameterInfo* parameter = find_named(plugin_.parameters, name);
+  if (parameter == nullptr) {
+    throw Error(unknown_name("parameter", name, names_of(plugin_.parameters)));
+  }
+  return parameter - plugin_.parameters.data();
+}
+
+void Services::get_parameter(const char* name, assay_value* value) {
+  *value = to_abi(parameters_[parameter_index(name)]);
+}
+
+void Services::set_parameter(const char* name, const assay_value* value) {
+  if (step_ > Step::workload_setup) {
+    throw Error("only the workload's resolve and setup may set parameter '", name, "'");
+  }
+  const std::size_t index = parameter_index(name);
+  Value in_effect = from_abi(*value);
+  const Type type = plugin_.parameters[index].type;
+  if (!has_type(in_effect, type))
+    throw Error("parameter '", name, "' is of type ", type_name(type));
+  parameters_[index] = std::move(in_effect);
+}
+
+void Services::make_array(const char* name, assay_array* array) {
+  if (array->role == ASSAY_INPUT && step_ != Step::workload_setup) {
+    throw Error("input '", name, "' must be made in the workload's setup");
+  }
+  if (array->role == ASSAY_SCRATCH && step_ != Step::variant_setup) {
+    throw Error("scratch array '", name, "' must be made in a variant's setup");
+  }
+  if (step_ != Step::workload_setup && step_ != Step::variant_setup) {
+    throw Error("array '", name, "' must be made in setup");
+  }
+  arrays_.make(name, *array);
+  get_array(name, array);
+}
+
+void Services::get_array(const char* name, assay_array* array) {
+  *array = arrays_.view(name, raw_.gpu >= 0);
+}
+
+void Services::report_metric(const char* name, double value) {
+  const MetricInfo* metric = find_named(plugin_.metrics, name);
+  if (metric == nullptr) {
+    throw Error("metric '", name, "' is not declared: add plugin.metric(\"", name, "\", help)");
+  }
+  Tally& tally = tallies_[metric - plugin_.metrics.data()];
+  tally.largest = tally.count == 0 ? value : std::max(tally.largest, value);
+  tally.sum += value;
+  tally.count += 1;
+}
+
+void Services::declare_work(double items, double bytes, double operations) {
+  if (items != 0) work_.items = items;
+  if (bytes != 0) work_.bytes = bytes;
+  if (operations != 0) work_.operations = operations;
+}
+
+void Services::begin_phase(const char* name) {
+  if (step_ != Step::run) throw Error("phase '", name, "' must be marked in run");
+  const auto known = std::find(phase_names_.begin(), phase_names_.end(), name);
+  const auto index = static_cast<std::size_t>(known - phase_names_.begin());
+  if (known == phase_names_.end()) {
+    check_phase_name(name);
+    phase_names_.emplace_back(name);
+  }
+  phases_begun_.push_back(index);
+  timer_->mark();
+}
+
+}  // namespace assay::host

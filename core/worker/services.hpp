@@ -1,0 +1,81 @@
+#pragma once
+
+#include "common/case.hpp"
+#include "worker/arrays.hpp"
+#include "worker/timer.hpp"
+
+#include <assay/abi.h>
+#include <assay/case.hpp>
+
+#include <string>
+#include <vector>
+
+namespace assay::host {
+
+// In the order of a case. The variant's steps are those from variant_setup to collect.
+enum class Step : std::uint8_t {
+  resolve,
+  workload_setup,
+  variant_setup,
+  reset,
+  run,
+  collect,
+  verify,
+  write_files
+};
+
+// The host's side of assay_case: answers a plugin's calls, and keeps what it reports.
+class Services {
+ public:
+  Services(const PluginInfo& plugin, const Case& current, Arrays& arrays);
+  Services(const Services&) = delete;
+  Services& operator=(const Services&) = delete;
+
+  void use(Gpu* gpu, Timer* timer);
+
+  // Prepares the table that the step is to be called with.
+  assay_case* enter(Step step, std::uint64_t sample = 0);
+  // Throws the Failure, with the plugin's message, that a step's status stands for.
+  void check(assay_status status) const;
+
+  const std::vector<Value>& parameters() const { return parameters_; }
+  std::vector<double> metrics() const;
+  Work work() const { return work_; }
+  const Names& phase_names() const { return phase_names_; }
+  // For each mark of the latest run, the index of the phase that it began.
+  const std::vector<std::size_t>& phases_begun() const { return phases_begun_; }
+
+ private:
+  struct Tally {
+    double sum = 0;
+    double largest = 0;
+    double count = 0;
+  };
+
+  template <auto Member, class... Arguments>
+  static assay_status serve(assay_case* raw, Arguments... arguments) noexcept;
+
+  std::size_t parameter_index(const char* name) const;
+  void get_parameter(const char* name, assay_value* value);
+  void set_parameter(const char* name, const assay_value* value);
+  void make_array(const char* name, assay_array* array);
+  void get_array(const char* name, assay_array* array);
+  void report_metric(const char* name, double value);
+  void declare_work(double items, double bytes, double operations);
+  void begin_phase(const char* name);
+
+  const PluginInfo& plugin_;
+  Arrays& arrays_;
+  Gpu* gpu_ = nullptr;
+  Timer* timer_ = nullptr;
+  assay_case raw_{};
+  Step step_ = Step::resolve;
+  std::string message_;
+  std::vector<Value> parameters_;
+  std::vector<Tally> tallies_;
+  Work work_{not_a_number, not_a_number, not_a_number};
+  Names phase_names_;
+  std::vector<std::size_t> phases_begun_;
+};
+
+}  // namespace assay::host
