@@ -1,0 +1,12 @@
+description: Lookup time against the share of hits, with 2^24 keys in 2^25 slots
+plugin: cuckoo
+baseline: cpu.serial
+params: {operation: lookup, keys: 2^24, slots: 2^25, bound_rule: auto}
+sweep:
+  hashes: [2, 3, 4]
+  hit_percent: {from: 100, to: 0, step: -10}
+measure: {budget: 1s}
+plot: {x: hit_percent, y: items_per_s, series: [variant, hashes]}
+quick:
+  params: {keys: 2^17, slots: 2^18}
+  measure: {budget: 50ms}

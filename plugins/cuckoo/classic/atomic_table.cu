@@ -1,0 +1,60 @@
+#include "classic/atomic_table.hpp"
+
+#include "classic/chain.hpp"
+
+namespace cuckoo {
+namespace {
+
+constexpr unsigned block_size = 256;
+
+unsigned blocks_for(std::size_t items) {
+  return static_cast<unsigned>(items / block_size + 1);
+}
+
+__global__ void insert_keys(const __grid_constant__ HashFunctions hashes, Key* slots,
+                            const Key* keys, std::size_t count, std::uint32_t bound,
+                            BuildStatus* status) {
+  const std::size_t index = std::size_t{blockIdx.x} * block_size + threadIdx.x;
+  if (index >= count) return;
+  if (keys[index] == empty_slot) {
+    status->has_marker = 1;
+    return;
+  }
+  const auto exchange = [&](std::uint32_t slot, Key key) { return atomicExch(slots + slot, key); };
+  // Once any chain has failed, the others would run to the bound for nothing.
+  const auto abandoned = [&](std::uint32_t chain) {
+    return chain % 32 == 31 && __ldcv(&status->longest_chain) > bound;
+  };
+  const std::uint32_t chain = insert_chain(hashes, keys[index], bound, exchange, abandoned);
+  // A stale value from L1 is too small at worst, and spares nearly every thread the atomic.
+  if (chain > 0 && chain > __ldca(&status->longest_chain)) atomicMax(&status->longest_chain, chain);
+}
+
+__global__ void find_keys(const __grid_constant__ HashFunctions hashes, const Key* slots,
+                          bool has_marker, const Key* queries, std::size_t count,
+                          std::uint8_t* found) {
+  const std::size_t index = std::size_t{blockIdx.x} * block_size + threadIdx.x;
+  if (index < count) found[index] = classic_contains(hashes, slots, has_marker, queries[index]);
+}
+
+}  // namespace
+
+BuildReport AtomicTable::build(std::span<const Key> keys, std::uint64_t seed) {
+  return build_with_retries(limits_, seed, [&](assay::Random& random) {
+    hashes_.redraw(random);
+    assay::check_cuda(cudaMemsetAsync(slots_.data(), 0xFF, slots_.size_bytes(), stream_),
+                      "clearing the table");
+    insert_keys<<<blocks_for(keys.size()), block_size, 0, stream_>>>(
+        hashes_, slots_.data(), keys.data(), keys.size(), limits_.chain, status_.cleared(stream_));
+    status_.fetch(stream_);
+    return status_.longest_chain();
+  });
+}
+
+void AtomicTable::find(std::span<const Key> queries, std::span<std::uint8_t> found) const {
+  find_keys<<<blocks_for(queries.size()), block_size, 0, stream_>>>(
+      hashes_, slots_.data(), status_.has_marker(), queries.data(), queries.size(), found.data());
+  assay::check_cuda(cudaGetLastError(), "launching the lookup");
+}
+
+}  // namespace cuckoo
