@@ -1,0 +1,117 @@
+#include "cli/summary.hpp"
+#include "common/reserved.hpp"
+#include "results/hdf5.hpp"
+#include "results/machine.hpp"
+#include "results/result_file.hpp"
+#include "results/tabulate.hpp"
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+#include <cmath>
+
+using namespace assay::host;
+
+namespace {
+
+struct Sweep {
+  Sandbox box;
+  PluginInfo plugin;
+  std::vector<Record> records;
+
+  Sweep() {
+    plugin.name = "demo";
+    plugin.path = box.write("demo.so", "123456789");
+    plugin.parameters.emplace_back().name = "n";
+    plugin.variants = {{"cpu.slow", "", {}}, {"cuda.fast", "", {"n"}}};
+    add(0, "cuda.fast", {1, 2, 3}).measurement.phases = {{"sort", {0.5, 0.6, 0.7}}};
+    add(0, "cpu.slow", {8}).measurement.items = 16;
+    add(1, "cuda.fast", {4});
+    Outcome& failed = add(1, "cpu.slow", {});
+    failed.status = Status::wrong;
+    failed.message = "naïve\n\x1B[31m \xFF";
+  }
+
+  Outcome& add(std::int64_t group, const char* variant, const Reals& times_s) {
+    Record& record = records.emplace_back();
+    record.requested = {std::ssize(records) - 1, group, variant, 1, {}};
+    record.outcome.parameters = {group + 10};
+    record.outcome.measurement.times_s = times_s;
+    return record.outcome;
+  }
+
+  Results round_trip() const {
+    write_results(box.path("out.h5"),
+                  {{{"complete", 1}, {"name", "démo"}},
+                   tabulate_cases(plugin, records, "cpu.slow", true),
+                   tabulate_samples(records),
+                   describe_machine(plugin, {})},
+                  {});
+    return box.results();
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Sweep, "records come back from the file as tables", "[core]") {
+  const Results results = round_trip();
+  const Table& cases = results.cases;
+  CHECK(attribute<std::string>(results.attributes, "name") == "démo");
+  CHECK(cases.get<Integers>("n") == Integers{10, 10, 11, 11});
+  CHECK(cases.get<Texts>("device") == Texts{"cuda", "cpu", "cuda", "cpu"});
+  CHECK(cases.get<Texts>("ignored") == Texts{"n", "", "n", ""});
+  CHECK(cases.get<Texts>("message")[3] == "naïve\n\x1B[31m ");
+  CHECK(cases.get<Reals>("items_per_s")[1] == 2);
+  CHECK(find_named(cases.columns, "median_s")->units == "s");
+  CHECK(find_named(cases.columns, "n")->role == "parameter");
+  CHECK(results.samples.get<Integers>("case") == Integers{0, 0, 0, 1, 2});
+  CHECK(results.samples.get<Reals>("time_s") == Reals{1, 2, 3, 8, 4});
+  CHECK(results.samples.get<Reals>("sort")[2] == 0.7);
+  CHECK(std::isnan(results.samples.get<Reals>("sort")[4]));
+  // The published check value of CRC-64/XZ.
+  CHECK(results.machines.get<Texts>("plugin_checksum")[0] == "crc64:995dc9bbdf1939fa");
+}
+
+TEST_CASE_METHOD(Sweep, "a speed-up needs an ok baseline with the same parameters", "[core]") {
+  const Reals speedups = round_trip().cases.get<Reals>("speedup");
+  CHECK(speedups[0] == 4);
+  CHECK(speedups[1] == 1);
+  CHECK(std::isnan(speedups[2]));
+  CHECK(std::isnan(speedups[3]));
+}
+
+TEST_CASE_METHOD(Sweep, "the host's columns are exactly the reserved ones", "[core]") {
+  Names written;
+  for (const Column& column : round_trip().cases.columns) {
+    if (column.role == "host") written.push_back(column.name);
+  }
+  CHECK(std::is_permutation(written.begin(), written.end(), case_column_names.begin(),
+                            case_column_names.end()));
+}
+
+TEST_CASE_METHOD(Sweep, "the summary shows what varies, and no control characters", "[core]") {
+  const std::string text = format_summary(round_trip());
+  CHECK_THAT(text, Says("case   n  variant    median    items  speed-up  status\n"
+                        "   0  10  cuda.fast  2.00 s              4.00×  ok\n"));
+  CHECK_THAT(text, Says("case 3: wrong: naïve  [31m") && Says("3 ok, 1 wrong\n") && Says("seed=1"));
+  records.clear();
+  CHECK_THAT(format_summary(round_trip()), Says("no cases"));
+}
+
+TEST_CASE_METHOD(Sweep, "a file that is not ours to read says why", "[core]") {
+  round_trip();
+  box.write("short.h5", box.read("out.h5").substr(0, 3000));
+  CHECK_THROWS_WITH(box.results("short.h5"), Says("short.h5: truncated file"));
+  CHECK_THROWS_WITH(box.results("demo.so"), Says("not an HDF5 file"));
+  CHECK_THROWS_WITH(box.results("absent.h5"), Says("No such file"));
+
+  using hdf5::Handle;
+  Handle(H5Fcreate(box.path("other.h5").c_str(), H5F_ACC_EXCL, H5P_DEFAULT, H5P_DEFAULT)).close();
+  CHECK_THROWS_WITH(box.results("other.h5"), Says("not one of Assay's"));
+  {
+    const Handle file(H5Fopen(box.path("out.h5").c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
+    const int newer = 2;
+    hdf5::check(
+        H5Awrite(Handle(H5Aopen(file, "format_version", H5P_DEFAULT)), H5T_NATIVE_INT, &newer));
+  }
+  CHECK_THROWS_WITH(box.results(), Says("format version 2"));
+}

@@ -1,0 +1,81 @@
+#include "common/statistics.hpp"
+
+#include "common/units.hpp"
+#include "support/catch.hpp"
+#include "worker/stopping_rule.hpp"
+
+#include <assay/support/random.hpp>
+
+#include <cmath>
+
+using namespace assay::host;
+
+TEST_CASE("the interval's ranks are those of the sign test", "[core]") {
+  const auto [count, rank] = GENERATE(table<std::size_t, std::size_t>({{0, 0},
+                                                                       {1, 0},
+                                                                       {5, 0},
+                                                                       {6, 1},
+                                                                       {8, 1},
+                                                                       {9, 2},
+                                                                       {20, 6},
+                                                                       {100, 40},
+                                                                       {1000, 469},
+                                                                       {10000, 4902}}));
+  CHECK(median_interval_rank(count) == rank);
+}
+
+TEST_CASE("a summary has the textbook values", "[core]") {
+  const Summary summary = summarize({9, 2, 4, 4, 5, 5, 7, 4});
+  CHECK(summary.median == 4.5);
+  CHECK(summary.mean == 5);
+  CHECK(summary.stddev == Approx(std::sqrt(32.0 / 7)));
+  CHECK(summary.min == 2);
+  CHECK(summary.ci_low == 2);
+  CHECK(summary.ci_high == 9);
+  CHECK(std::isnan(summarize({1, 2, 3, 4, 5}).ci_low));
+  CHECK(std::isnan(summarize({1}).stddev));
+  CHECK(std::isnan(summarize({}).median));
+}
+
+TEST_CASE("the interval covers the median of a skewed distribution 95 times in 100", "[core]") {
+  assay::Random random(1);
+  int covered = 0;
+  for (int trial = 0; trial < 4000; ++trial) {
+    std::vector<double> samples(30);
+    for (double& sample : samples) sample = -std::log(1 - random.uniform());
+    const Summary summary = summarize(samples);
+    covered += summary.ci_low <= std::log(2) && std::log(2) <= summary.ci_high ? 1 : 0;
+  }
+  CHECK(covered / 4000.0 == Approx(0.957).margin(0.01));  // The exact coverage for 30 samples.
+}
+
+TEST_CASE("sampling stops for the right reason", "[core]") {
+  // Samples alternate between 1 and 1 + spread, and take a second each.
+  const auto sample = [](const Measure& measure, double spread) {
+    StoppingRule rule(measure);
+    std::vector<double> times;
+    for (;;) {
+      times.push_back(times.size() % 2 == 0 ? 1 : 1 + spread);
+      if (const char* reason = rule.reason_to_stop(times, static_cast<double>(times.size()))) {
+        return reason + (" " + std::to_string(times.size()));
+      }
+    }
+  };
+  CHECK(sample({.budget_s = 100}, 0.001) == "precision 6");
+  CHECK(sample({.min_samples = 1, .budget_s = 100}, 0) == "precision 6");
+  CHECK(sample({.budget_s = 100}, 0.5) == "budget 100");
+  CHECK(sample({.min_samples = 9, .budget_s = 2}, 0.5) == "budget 9");
+  CHECK(sample({.max_samples = 20, .budget_s = 100}, 0.5) == "max_samples 20");
+  CHECK(sample({.max_samples = 20, .precision = 0, .budget_s = 100}, 0) == "max_samples 20");
+}
+
+TEST_CASE("quantities get three digits and a fitting unit", "[core]") {
+  CHECK(format_time(0.001234) == "1.23 ms");
+  CHECK(format_time(0.0009996) == "1.00 ms");
+  CHECK(format_time(25e-9) == "25.0 ns");
+  CHECK(format_time(1234) == "1234 s");
+  CHECK(format_interval(0.00095, 0.00105) == "0.95–1.05 ms");
+  CHECK(format_rate(3.03e12, "B") == "3.03 TB/s");
+  CHECK(format_duration(125) == "2 min 05 s");
+  CHECK(format_time(not_a_number).empty());
+}

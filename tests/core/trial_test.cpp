@@ -1,0 +1,131 @@
+// The host's side of a CUDA case, with host memory standing in for the GPU.
+#include "worker/trial.hpp"
+
+#include "support/catch.hpp"
+#include "worker/wire.hpp"
+
+#include <assay/plugin.hpp>
+
+#include <cstring>
+
+using namespace assay::host;
+
+namespace {
+
+// Each run takes a millisecond, a gated one half of that, and a copy a second per byte.
+struct FakeGpu : Gpu {
+  std::function<double(int run)> stray_s = [](int) { return 0.0; };
+  bool jams = false;
+
+  struct FakeTimer : Timer {
+    explicit FakeTimer(const FakeGpu& gpu) : gpu(gpu) {}
+    void start(bool gate) override { gated = gate; }
+    void mark() override {}
+    Lap stop() override {
+      return {gated ? 5e-4 : 1e-3, {}, gpu.stray_s(runs++), gated && gpu.jams};
+    }
+    const FakeGpu& gpu;
+    bool gated = false;
+    int runs = 0;
+  };
+
+  GpuInfo info() const override { return {}; }
+  int ordinal() const override { return 0; }
+  void* stream() const override { return nullptr; }
+  std::shared_ptr<std::byte> allocate(std::size_t bytes) override {
+    const auto memory = std::make_shared<std::vector<std::byte>>(bytes);
+    return {memory, memory->data()};
+  }
+  void fill(Bytes device, std::uint8_t value) override {
+    std::memset(device.data(), value, device.size());
+  }
+  double upload(Bytes host, std::byte* device) override {
+    std::memcpy(device, host.data(), host.size());
+    return static_cast<double>(host.size());
+  }
+  double download(Bytes host, const std::byte* device) override {
+    std::memcpy(host.data(), device, host.size());
+    return static_cast<double>(host.size());
+  }
+  void synchronize() override {}
+  double used_bytes() override { return 0; }
+  std::unique_ptr<Timer> make_timer(bool /*cold_cache*/) override {
+    return std::make_unique<FakeTimer>(*this);
+  }
+};
+
+// The right answer is one of the host's poison patterns.
+struct Copying {
+  static void setup(assay::Case& c) {
+    c.make_input<std::uint8_t>("x", {3})[0] = 0xA5;
+    c.make_input<std::uint8_t>("hints", {100}, ASSAY_CHECK_ONLY);
+    c.make_output<std::uint8_t>("y", {1});
+  }
+  static void verify(assay::Case& c) {
+    if (c.output<std::uint8_t>("y")[0] != 0xA5) throw assay::Wrong("not copied");
+  }
+};
+
+struct Copy {
+  static void run(assay::Case& c) {
+    c.output<std::uint8_t>("y")[0] = c.input<std::uint8_t>("x")[0];
+  }
+};
+
+struct Idle {
+  static void run(assay::Case& /*c*/) {}
+};
+
+Outcome run_on(FakeGpu& gpu, const char* variant, const Measure& measure = {}) {
+  const assay::Plugin described([](assay::Plugin& plugin) {
+    plugin.workload<Copying>("copying", "");
+    plugin.variant<Copy>("cuda.copy", "");
+    plugin.variant<Copy>("cuda.gated", "").gated();
+    plugin.variant<Idle>("cuda.idle", "");
+  });
+  const RunCase request{"", {0, 0, variant, 1, {}}, measure, {"y"}};
+  return run_trial(
+      read_table(described.table()), request, [&]() -> Gpu& { return gpu; },
+      [](const Progress&) {});
+}
+
+}  // namespace
+
+TEST_CASE("arrays travel to the device and back, and the copies are timed apart", "[core]") {
+  FakeGpu gpu;
+  const auto outcome = wire::decode<Outcome>(wire::encode(run_on(gpu, "cuda.copy")));
+  REQUIRE(outcome.status == Status::ok);
+  CHECK(outcome.measurement.times_s == std::vector(6, 1e-3));
+  CHECK(outcome.measurement.upload_s == 3);
+  CHECK(outcome.measurement.download_s == 1);
+  CHECK(outcome.measurement.saved.at(0).bytes == std::vector{std::byte{0xA5}});
+}
+
+TEST_CASE("doing nothing is wrong even if the answer equals the poison", "[core]") {
+  FakeGpu gpu;
+  const Outcome outcome = run_on(gpu, "cuda.idle");
+  CHECK(outcome.status == Status::wrong);
+  CHECK(outcome.measurement.times_s.empty());
+}
+
+TEST_CASE("work that outlasts the timer is an error, but one slow wait is not", "[core]") {
+  const Measure measure{.once = GENERATE(false, true)};
+  FakeGpu gpu;
+  gpu.stray_s = [](int) { return 2e-4; };
+  const Outcome outcome = run_on(gpu, "cuda.copy", measure);
+  CHECK(outcome.status == Status::error);
+  CHECK_THAT(outcome.message, Says("busy for 200 µs after the 1.00 ms"));
+  CHECK(outcome.measurement.times_s.empty());
+
+  gpu.stray_s = [](int run) { return run == 0 ? 0.1 : 0; };
+  CHECK(run_on(gpu, "cuda.copy", measure).status == Status::ok);
+}
+
+TEST_CASE("a variant that jams its gate is timed without it", "[core]") {
+  FakeGpu gpu;
+  CHECK(run_on(gpu, "cuda.gated").measurement.times_s == std::vector(6, 5e-4));
+  gpu.jams = true;
+  const Outcome outcome = run_on(gpu, "cuda.gated");
+  CHECK(outcome.measurement.times_s == std::vector(6, 1e-3));
+  CHECK_THAT(outcome.message, Says("remove .gated()"));
+}

@@ -1,0 +1,49 @@
+// The shipped studies.
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+#include <set>
+
+using namespace assay::host;
+
+namespace {
+
+Exit run_study(Sandbox& box, const fs::path& file, const std::string& flags) {
+  return box.shell(
+      fmt::format("runner {} {}", shell_quoted(bin_folder() / "../experiments" / file), flags));
+}
+
+}  // namespace
+
+TEST_CASE("every shipped experiment is valid in full and runs with --quick", "[experiments]") {
+  int studies = 0;
+  for (const fs::path& file : fs::directory_iterator(bin_folder() / "../experiments")) {
+    CAPTURE(file);
+    Sandbox box;
+    CHECK(run_study(box, file, "--dry-run").status == 0);
+    const Exit exit = run_study(box, file, "--quick --set measure.max_samples=1");
+    CAPTURE(exit.out);
+    CHECK(exit.status == 0);
+    ++studies;
+  }
+  CHECK(studies >= 5);
+}
+
+TEST_CASE("in task 3 exactly the impossible rows are infeasible", "[experiments]") {
+  Sandbox box;
+  REQUIRE(run_study(box, "task3.yaml", "--quick --set measure.max_samples=2 -o out.h5").status ==
+          0);
+  const Table cases = box.results().cases;
+  const auto& ratios = cases.get<Reals>("ratio");
+  CHECK(std::set(ratios.begin(), ratios.end()).size() == 13);
+  for (std::size_t row = 0; row < cases.rows(); ++row) {
+    const std::string& status = cases.get<Texts>("status")[row];
+    const std::string& variant = cases.get<Texts>("variant")[row];
+    if (status == "skipped" && variant.starts_with("cuda")) continue;
+    const bool three = cases.get<Integers>("hashes")[row] == 3;
+    const bool impossible = !variant.ends_with("bucketed") && ratios[row] <= (three ? 1.05 : 1.02);
+    CAPTURE(row);
+    CHECK(status == (impossible ? "infeasible" : "ok"));
+    if (impossible) CHECK_THAT(cases.get<Texts>("message")[row], Says(three ? "0.9179" : "0.9768"));
+  }
+}

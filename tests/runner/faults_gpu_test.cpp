@@ -1,0 +1,51 @@
+#include "support/gpu.hpp"
+#include "support/sandbox.hpp"
+
+using namespace assay::host;
+
+TEST_CASE("a faulty CUDA case costs only itself", "[runner][gpu]") {
+  if (no_gpu()) return;
+  const auto [variant, status, cause] = GENERATE(table<std::string, std::string, std::string>({
+      {"bad_address", "error", "cudaErrorIllegalAddress"},
+      {"bad_launch", "error", "a kernel launch"},
+      {"hangs", "timeout", "during the first run"},
+      {"idle", "wrong", "is NaN"},
+      {"first_time", "wrong", "the run after sampling"},
+      {"other_stream", "error", "launch on Case::stream()"},
+      {"too_large", "skipped", "MiB of device memory wanted"},
+  }));
+  CAPTURE(variant);
+  Sandbox box;
+  box.sweep(
+      fmt::format("plugin: faulty\nvariants: [cuda.{}, cuda.good]\nparams: {{spin_us: 100}}\n"
+                  "measure: {{timeout: 5s, budget: 50ms}}",
+                  variant));
+  const Table cases = box.results().cases;
+  CHECK(cases.get<Texts>("status") == Texts{status, "ok"});
+  CHECK_THAT(cases.get<Texts>("message")[0], Says(cause));
+  CHECK(cases.get<Integers>("samples")[0] == 0);
+}
+
+TEST_CASE("GPU work is timed in full however it is launched or waited for", "[runner][gpu]") {
+  if (no_gpu()) return;
+  Sandbox box;
+  const Exit exit = box.sweep(
+      "plugin: faulty\nparams: {spin_us: 2000}\nmeasure: {budget: 100ms}\n"
+      "variants: [cuda.good, cuda.gated, cuda.default_stream, cuda.waits, cuda.gated_waits]",
+      GENERATE("--set measure.cache=cold", "--set measure.cache=warm"));
+  REQUIRE(exit.status == 0);
+  const Results results = box.results();
+  for (const double seconds : results.samples.get<Reals>("time_s")) CHECK(seconds >= 1.99e-3);
+  CHECK(results.cases.get<Reals>("median_s")[4] < 0.4);  // Not the half second of a jammed gate.
+  CHECK(results.cases.get<Texts>("message")[1].empty());
+  CHECK_THAT(results.cases.get<Texts>("message")[4], Says("remove .gated()"));
+  CHECK(results.cases.get<Reals>("upload_s")[0] > 0);
+  CHECK_FALSE(results.machines.get<Texts>("gpu")[0].empty());
+}
+
+TEST_CASE("a tool prefers the GPU, and a GPU that is not there is named", "[runner][gpu]") {
+  if (no_gpu()) return;
+  Sandbox box;
+  CHECK_THAT(box.shell("runner cuckoo --keys 1000").out, Says("cuda.bucketed: ok"));
+  CHECK_THAT(box.shell("runner cuckoo cuda --device 99").err, Says("no GPU 99"));
+}

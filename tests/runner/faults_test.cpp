@@ -1,0 +1,123 @@
+// A fault costs one case and never earns a time.
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+#include <cmath>
+#include <csignal>
+#include <fstream>
+
+using namespace assay::host;
+
+namespace {
+
+// Waits for cpu.hangs to announce its process.
+pid_t hanging_worker(const Sandbox& box) {
+  const std::string announcement = "hanging in ";
+  REQUIRE(eventually([&] { return box.read("stderr").find(announcement) != std::string::npos; }));
+  const std::string log = box.read("stderr");
+  return std::stoi(log.substr(log.find(announcement) + announcement.size()));
+}
+
+bool has_died(pid_t process) {
+  std::string status;
+  std::getline(std::ifstream(fmt::format("/proc/{}/stat", process)), status);
+  return status.empty() || status.find(") Z") != std::string::npos;
+}
+
+}  // namespace
+
+TEST_CASE("a faulty case is recorded with its cause, and the sweep goes on", "[runner]") {
+  const auto [variant, status, cause, exit_status] =
+      GENERATE(table<std::string, std::string, std::string, int>({
+          {"segfault", "crashed", "SIGSEGV (Segmentation fault) (during the first run)", 1},
+          {"aborts", "crashed", "SIGABRT", 1},
+          {"aborts_last", "crashed", "during clean-up", 1},
+          {"exits", "crashed", "exited with status 0", 1},
+          {"hangs", "timeout", "timeout of 2.00 s (during the first run)", 1},
+          {"throws", "error", "broken  invariant", 1},
+          {"throws_int", "error", "not a std::exception", 1},
+          {"misnames", "error", "unknown parameter 'm'; did you mean 'n'?", 1},
+          {"mistypes", "error", "another element type", 1},
+          {"idle", "wrong", "y[0] is NaN", 1},
+          {"nan", "wrong", "y[3] is NaN", 1},
+          {"first_time", "wrong", "the run after sampling", 1},
+          {"wrong_later", "wrong", "y[99] is 201", 1},
+          {"gives_up", "infeasible", "out of luck", 0},
+          {"unsupported", "skipped", "not for this n", 0},
+          {"too_large", "skipped", "1073741824 MiB of host memory wanted", 0},
+      }));
+  CAPTURE(variant);
+  Sandbox box;
+  const Exit exit = box.sweep(
+      fmt::format("plugin: faulty\nvariants: [cpu.{}, cpu.good]\nbaseline: cpu.good\nsave: y\n"
+                  "measure: {{timeout: {}}}",
+                  variant, variant == "hangs" ? "2s" : "1min"));
+  CHECK(exit.status == exit_status);
+  CHECK_THAT(exit.out, Says(cause));
+
+  const Results results = box.results();
+  CHECK(attribute<std::int64_t>(results.attributes, "complete") == 1);
+  CHECK(results.cases.get<Texts>("status") == Texts{status, "ok"});
+  CHECK_THAT(results.cases.get<Texts>("message")[0], Says(cause));
+  CHECK(results.cases.get<Integers>("n")[0] == 100);
+  CHECK(results.cases.get<Integers>("samples")[0] == 0);
+  for (const Column& column : results.cases.columns) {
+    if (!column.name.ends_with("_s") && column.name != "speedup") continue;
+    CAPTURE(column.name);
+    CHECK(std::isnan(std::get<Reals>(column.values)[0]));
+  }
+  CHECK_FALSE(contains(results.samples.get<Integers>("case"), 0));
+}
+
+TEST_CASE("one worker serves until something goes wrong in it", "[runner]") {
+  Sandbox box;
+  box.sweep("plugin: faulty\nvariants: [cpu.good, cpu.gives_up, cpu.throws, cpu.prints]");
+  const Reals workers = box.results().cases.get<Reals>("worker");
+  CHECK(workers[1] == workers[0]);
+  CHECK(workers[2] == workers[0]);
+  CHECK(workers[3] != workers[0]);
+}
+
+TEST_CASE("a sweep in which everything was skipped has failed", "[runner]") {
+  CHECK(Sandbox().sweep("plugin: faulty\nvariants: cpu.unsupported").status == 1);
+}
+
+TEST_CASE("an interrupt keeps the finished cases", "[runner]") {
+  Sandbox box;
+  const pid_t runner = box.start_sweep("plugin: faulty\nvariants: [cpu.good, cpu.hangs, cpu.idle]");
+  const pid_t worker = hanging_worker(box);
+  kill(-runner, GENERATE(SIGINT, SIGTERM));  // To the whole group, as a terminal does.
+  const Exit exit = box.wait();
+  CHECK(exit.status == 130);
+  CHECK_THAT(exit.out, Says("incomplete: 1 of 3 cases") && Says("out.h5"));
+  CHECK(has_died(worker));
+  CHECK(box.results().cases.get<Texts>("status") == Texts{"ok"});
+  CHECK(attribute<std::int64_t>(box.results().attributes, "complete") == 0);
+}
+
+TEST_CASE("a killed runner takes its worker with it, and leaves a file that opens", "[runner]") {
+  Sandbox box;
+  const pid_t runner = box.start_sweep("plugin: faulty\nvariants: [cpu.good, cpu.hangs]");
+  const pid_t worker = hanging_worker(box);
+  // Also while a long case runs, what came before it reaches the file.
+  CHECK(eventually([&] { return box.results().cases.rows() == 1; }));
+  kill(runner, SIGKILL);
+  CHECK(box.wait().status == 128 + SIGKILL);
+  CHECK(eventually([&] { return has_died(worker); }));
+  CHECK(box.results().cases.get<Texts>("status") == Texts{"ok"});
+}
+
+TEST_CASE("when the file cannot grow, the last good one stays and the table is printed",
+          "[runner]") {
+  Sandbox box;
+  box.write("big.yaml",
+            "plugin: faulty\nvariants: cpu.good\nparams: {n: 1e6}\nsave: y\n"
+            "measure: {max_samples: 1}");
+  const Exit exit =
+      box.shell("ulimit -f 2000; runner big.yaml -o out.h5 --plugin-dir \"$FIXTURES\"");
+  CHECK(exit.status == 1);
+  CHECK_THAT(exit.err, Says("cannot write out.h5: File too large"));
+  CHECK_THAT(exit.out, Says("1 ok"));
+  CHECK(attribute<std::int64_t>(box.results().attributes, "complete") == 0);
+  CHECK(box.shell("ls -A | grep part").out.empty());
+}

@@ -1,0 +1,15 @@
+#if __has_include(<catch2/catch_session.hpp>)
+#include <catch2/catch_session.hpp>
+#else
+#define CATCH_CONFIG_RUNNER
+#include <catch2/catch.hpp>
+#endif
+
+#include <cstdlib>
+
+int main(int argc, char** argv) {
+  // For the runners that the tests start: only our plugins, and crashes that stay crashes.
+  unsetenv("ASSAY_PLUGIN_PATH");
+  setenv("ASAN_OPTIONS", "handle_segv=0", 0);
+  return Catch::Session().run(argc, argv);
+}
