@@ -26,6 +26,12 @@ endfunction()
 
 # The library that the runner loads: <target>.so.
 function(assay_add_plugin target)
+  set(portable ${ARGN})
+  list(FILTER portable EXCLUDE REGEX "\\.cu$")
+  if(NOT portable AND NOT ASSAY_WITH_CUDA)
+    message(NOTICE "The ${target} plugin needs nvcc; leaving it out")
+    return()
+  endif()
   _assay_add_library(${target} MODULE ${ARGN})
   set_target_properties(${target} PROPERTIES PREFIX "")
   set_property(GLOBAL APPEND PROPERTY ASSAY_PLUGINS ${target})

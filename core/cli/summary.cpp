@@ -51,7 +51,7 @@ bool is_setting(const Column& column) {
 }
 
 std::string format_heading(const Results& results) {
-  std::string title = attribute<std::string>(results.attributes, "name");
+  auto title = attribute<std::string>(results.attributes, "name");
   const auto description = attribute<std::string>(results.attributes, "description");
   if (!description.empty()) title += ": " + description;
   std::string text = printable(title) + '\n';

@@ -44,13 +44,6 @@ Names split(std::string_view text, char separator) {
   return items;
 }
 
-std::string trim(std::string_view text) {
-  constexpr std::string_view blank = " \t\r\n";
-  const std::size_t first = text.find_first_not_of(blank);
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(blank) - first + 1));
-}
-
 bool is_identifier(std::string_view name) {
   return !name.empty() && std::isalpha(static_cast<unsigned char>(name[0])) != 0 &&
          std::all_of(name.begin(), name.end(), is_word_character);
@@ -87,7 +80,7 @@ std::string shell_quoted(const std::string& word) {
     return is_word_character(letter) || contains(std::string_view("-+=.,/:%@"), letter);
   };
   if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
-  return "'" + join(split(word, '\''), "'\\''") + "'";
+  return "'" + replace_all(word, "'", "'\\''") + "'";
 }
 
 }  // namespace assay::host

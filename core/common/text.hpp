@@ -1,6 +1,8 @@
 // Small helpers for names and messages.
 #pragma once
 
+#include <assay/support/text.hpp>
+
 #include <algorithm>
 #include <string>
 #include <string_view>
@@ -33,7 +35,6 @@ auto* find_named(Items& items, std::string_view name) {
 
 std::string join(const Names& items, std::string_view separator = ", ");
 Names split(std::string_view text, char separator);
-std::string trim(std::string_view text);
 bool is_identifier(std::string_view name);
 
 // "unknown parameter 'kyes'; did you mean 'keys'?", or the known names if none is near.

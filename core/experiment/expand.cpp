@@ -38,10 +38,8 @@ Case make_case(const PluginInfo& plugin, const Combination& given) {
     const auto rival = given.find(parameter.alternative);
     if (found == given.end()) return rival == given.end() ? parameter.default_value : Value{};
     if (rival != given.end()) {
-      // Blame the command line if it has a part in this.
-      const Location* at = found->second.at->source->is_file ? rival->second.at : found->second.at;
-      at->reject("'{}' and '{}' are alternatives; give only one", parameter.name,
-                 parameter.alternative);
+      found->second.at->reject("'{}' and '{}' ({}) are alternatives; give only one", parameter.name,
+                               parameter.alternative, rival->second.at->text());
     }
     return *found->second.value;
   };

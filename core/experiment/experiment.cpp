@@ -166,7 +166,10 @@ Experiment read_experiment(const std::filesystem::path& path,
   experiment.variants = names_of(experiment.plugin.variants);
   const Node* name = root.find("name");
   experiment.name = name != nullptr ? read_name(*name) : path.stem().string();
-  if (const Node* node = root.find("description")) experiment.description = trim(node->scalar());
+  if (const Node* node = root.find("description");
+      node != nullptr && node->kind != Node::Kind::null) {
+    experiment.description = trim(node->scalar());
+  }
   if (const Node* node = root.find("plot")) check_plots(experiment.plugin, *node);
   apply_layer(experiment, root);
 

@@ -25,12 +25,14 @@ struct Location {
   int line = 1;
   int column = 1;
 
+  std::string text() const {
+    return source->is_file ? fmt::format("{}:{}:{}", source->name, line, column) : source->name;
+  }
+
   template <class... Arguments>
   [[noreturn]] void reject(fmt::format_string<Arguments...> format,
                            Arguments&&... arguments) const {
-    const std::string place =
-        source->is_file ? fmt::format("{}:{}:{}", source->name, line, column) : source->name;
-    fail<UsageError>("{}: {}", place, fmt::format(format, std::forward<Arguments>(arguments)...));
+    fail<UsageError>("{}: {}", text(), fmt::format(format, std::forward<Arguments>(arguments)...));
   }
 };
 

@@ -179,15 +179,19 @@ class TreeBuilder : public YAML::EventHandler {
   std::size_t text_bytes_ = 0;
 };
 
-// yaml-cpp reads a tab-indented line as not indented, or blames a later one.
-void reject_tab_indentation(const std::string& text, const Source& source) {
-  int number = 0;
+// yaml-cpp reads a line indented with anything but spaces as not indented, or blames a later one.
+void reject_false_spaces(const std::string& text, const Source& source) {
+  Location at{std::make_shared<Source>(source), 0, 1};
   for (const std::string& line : split(text, '\n')) {
-    ++number;
-    const std::size_t content = line.find_first_not_of(" \t");
-    if (content != std::string::npos && line[0] == '\t' && line[content] != '#') {
-      Location{std::make_shared<Source>(source), number, 1}.reject(
-          "YAML is indented with spaces, not tabs");
+    ++at.line;
+    const std::string content = trim(line);
+    if (content.empty() || content[0] == '#') continue;
+    if (line[0] == '\t') at.reject("YAML is indented with spaces, not tabs");
+    const std::size_t stray = line.find("\u00A0");
+    if (stray == std::string::npos) continue;
+    if (stray == line.find_first_not_of(" -") || stray == line.find(':') + 1) {
+      at.column = static_cast<int>(stray) + 1;
+      at.reject("this is a no-break space; YAML needs a plain one");
     }
   }
 }
@@ -195,7 +199,7 @@ void reject_tab_indentation(const std::string& text, const Source& source) {
 }  // namespace
 
 Node parse_yaml(const std::string& text, const Source& source) {
-  reject_tab_indentation(text, source);
+  reject_false_spaces(text, source);
   TreeBuilder builder(text, source);
   try {
     std::istringstream stream(text);

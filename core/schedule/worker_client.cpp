@@ -51,10 +51,14 @@ Reply WorkerClient::ask(Request request, double timeout_s, Progress& progress, c
   throw_if_interrupted();
   if (!process_ || process_->has_ended()) process_.emplace(options_);
   const Stopwatch watch;
-  const auto overdue = [&] { return watch.seconds() > timeout_s; };
+  double timeout_extension_s =
+      0;  // A tick may write the result file, which is not the case's fault.
+  const auto overdue = [&] { return watch.seconds() > timeout_s + timeout_extension_s; };
   const auto keep_waiting = [&] {
     throw_if_interrupted();
+    const Stopwatch ticking;
     if (tick) tick(progress.stage);
+    timeout_extension_s += ticking.seconds();
     return !overdue();
   };
 
@@ -65,6 +69,7 @@ Reply WorkerClient::ask(Request request, double timeout_s, Progress& progress, c
       auto reply = wire::decode<Reply>(*message);
       if (!std::holds_alternative<Progress>(reply)) return reply;
       progress = std::get<Progress>(std::move(reply));
+      if (progress.stage == sampling_stage) process_->channel().send("");
     }
   } catch (const Interrupted&) {
     process_->kill();

@@ -40,6 +40,8 @@ struct Progress {
   auto fields() { return std::tie(stage, parameters); }
 };
 
+// After announcing this stage the worker waits for an empty message, which says that the runner has
+// finished whatever else it was doing.
 inline constexpr const char* sampling_stage = "sampling";
 
 using Request = std::variant<DescribePlugin, DescribeGpu, RunCase>;

@@ -53,7 +53,10 @@ class Server {
   Outcome answer(const RunCase& request) {
     return run_trial(
         plugin(request.plugin_path), request, [&]() -> Gpu& { return gpu(); },
-        [&](Progress progress) { send(std::move(progress)); });
+        [&](const Progress& progress) {
+          send(progress);
+          if (progress.stage == sampling_stage) channel_.receive();
+        });
   }
 
   void send(Reply reply) { channel_.send(wire::encode(std::move(reply))); }

@@ -127,6 +127,8 @@ void Services::report_metric(const char* name, double value) {
     throw Error("metric '", name, "' is not declared: add plugin.metric(\"", name, "\", help)");
   }
   Tally& tally = tallies_[metric - plugin_.metrics.data()];
+  if (tally.from_samples && !sampling_) return;
+  if (sampling_ && !tally.from_samples) tally = {.from_samples = true};
   tally.largest = tally.count == 0 ? value : std::max(tally.largest, value);
   tally.sum += value;
   tally.count += 1;

@@ -33,6 +33,9 @@ class Services {
 
   void use(Gpu* gpu, Timer* timer);
 
+  // Metrics reported while this is on take the place of any reported while it is off.
+  void set_sampling(bool sampling) { sampling_ = sampling; }
+
   // Prepares the table that the step is to be called with.
   assay_case* enter(Step step, std::uint64_t sample = 0);
   // Throws the Failure, with the plugin's message, that a step's status stands for.
@@ -50,6 +53,7 @@ class Services {
     double sum = 0;
     double largest = 0;
     double count = 0;
+    bool from_samples = false;
   };
 
   template <auto Member, class... Arguments>
@@ -70,6 +74,7 @@ class Services {
   Timer* timer_ = nullptr;
   assay_case raw_{};
   Step step_ = Step::resolve;
+  bool sampling_ = false;
   std::string message_;
   std::vector<Value> parameters_;
   std::vector<Tally> tallies_;

@@ -58,7 +58,7 @@ class Trial {
       measure();
       finish();
       outcome.measurement = std::move(measurement_);
-      outcome.message = remark_;
+      outcome.message = join(remarks_, "; ");
     } catch (const Failure& failure) {
       outcome.status = status_of(failure.status());
       outcome.message = failure.what();
@@ -116,7 +116,9 @@ class Trial {
     } else {
       begin(sampling_stage);
       warm_up(first.seconds);
+      services_.set_sampling(true);
       take_samples();
+      services_.set_sampling(false);
       checked_run("the run after sampling");
     }
     check_for_stray_work();
@@ -134,6 +136,10 @@ class Trial {
     measurement_.peak_host_bytes = PeakMemory::host_bytes();
     measurement_.peak_device_bytes = peak_.device_bytes();
     measurement_.saved = arrays_.copy_out(request_.save);
+    for (const std::string& name : request_.save) {
+      if (find_named(measurement_.saved, name) != nullptr) continue;
+      remarks_.push_back("this case has no " + name + " to save");
+    }
   }
 
   Lap timed_run(bool gated = false) {
@@ -173,11 +179,12 @@ class Trial {
     const Stopwatch watch;
     const char* reason = nullptr;
     while (reason == nullptr) {
-      sample_ = measurement_.times_s.size();
+      sample_ = measurement_.times_s.size() + 1;  // Warming up has rehearsed number 0.
       const Lap lap = timed_run(gated_);
       if (lap.gate_jammed) {
         gated_ = false;
-        remark_ = "timed without the gate, since run waited for the GPU: remove .gated()";
+        remarks_.emplace_back(
+            "timed without the gate, since run waited for the GPU: remove .gated()");
         measurement_.times_s.clear();
         measurement_.phases.clear();
         continue;
@@ -228,7 +235,7 @@ class Trial {
   bool gated_;
   std::uint64_t sample_ = 0;
   std::string stage_ = "resolve";
-  std::string remark_;
+  Names remarks_;
   std::vector<double> strays_s_;
   Measurement measurement_;
   PeakMemory peak_;

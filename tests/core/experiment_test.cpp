@@ -107,7 +107,8 @@ TEST_CASE_METHOD(Study, "quick overrides the file, and --set overrides quick", "
 TEST_CASE_METHOD(Study, "giving one of two alternatives unsets the other", "[core]") {
   CHECK(with_set("params: {slots: 7}", {}) == Names{"cpu.a s1 1 x 7"});
   CHECK_THROWS_WITH(cases("params: {slots: 7}\nsweep: {ratio: [2]}"), Says("alternatives"));
-  CHECK_THROWS_WITH(with_set("params: {ratio: 2}", {"slots=7"}), Says("--set slots=7: "));
+  CHECK_THROWS_WITH(with_set("params: {ratio: 2}", {"slots=7"}),
+                    Says("--set slots=7: ") && Says("s.yaml:2:10"));
 }
 
 TEST_CASE_METHOD(Study, "paths are relative to the file, and output paths are filled in",

@@ -30,6 +30,7 @@ TEST_CASE("what yaml-cpp would let through is refused, with its place", "[core]"
   CHECK_THROWS_WITH(parse("a: 'it''s\nb: 2\n"), "f.yaml:1:4: this quote is never closed");
   CHECK_THROWS_WITH(parse("a: &a [*a]\n"), Says("what contains it"));
   CHECK_THROWS_WITH(parse("a:\n\tb: 1\n"), Says("f.yaml:2:1: YAML is indented with spaces"));
+  CHECK_THROWS_WITH(parse("a:\u00A01\n"), Says("f.yaml:1:3: this is a no-break space"));
   CHECK_THROWS_WITH(parse("a: [1, 2\n"), Says("not valid YAML"));
   CHECK_THROWS_WITH(parse(", a\n"), Says("not valid YAML"));
   CHECK(parse("a: 'it''s'\nb: \"\\\"\"\nc: 5\" disk\n").children.size() == 3);

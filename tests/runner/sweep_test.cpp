@@ -6,7 +6,8 @@ using namespace assay::host;
 TEST_CASE("a sweep stores every sample, phase, metric and parameter", "[runner]") {
   Sandbox box;
   const std::string yaml =
-      "plugin: echo\nbaseline: cpu.first\nparams: {sleep_ms: 2, loud: yes, names: [a, b]}\n"
+      "plugin: echo\nsave: [grid, absent]\nbaseline: cpu.first\nparams: {sleep_ms: 2, loud: yes, "
+      "names: [a, b]}\n"
       "sweep: {count: [-3, 4]}\nmeasure: {min_samples: 7, max_samples: 7, precision: 0}\n";
   const Exit exit = box.sweep(yaml, "--set 'label=two words'");
   REQUIRE(exit.status == 0);
@@ -25,7 +26,9 @@ TEST_CASE("a sweep stores every sample, phase, metric and parameter", "[runner]"
   CHECK(cases.get<Texts>("label") == Texts(4, "two words"));
   CHECK(cases.get<Texts>("ignored") == Texts{"scale,loud", "", "scale,loud", ""});
   CHECK(cases.get<Texts>("stopped_by") == Texts(4, "max_samples"));
-  CHECK(cases.get<Reals>("last_sample") == Reals(4, 6));
+  CHECK(cases.get<Reals>("last_sample") == Reals(4, 7));
+  CHECK(cases.get<Reals>("mean_sample") == Reals(4, 4));  // Untimed runs do not count.
+  CHECK(cases.get<Texts>("message") == Texts(4, "this case has no absent to save"));
   CHECK(cases.get<Reals>("bytes_per_s")[0] == 12 / cases.get<Reals>("median_s")[0]);
   CHECK(cases.get<Reals>("peak_host_bytes")[0] > 1e6);
 

@@ -87,7 +87,7 @@ struct assay_case {
   int32_t gpu;  /* the CUDA ordinal in a CUDA variant's steps, otherwise -1 */
   void* stream; /* a blocking cudaStream_t in a CUDA variant's steps, otherwise NULL */
   uint64_t seed;
-  uint64_t sample; /* from 0; untimed runs repeat the number of the nearest timed sample */
+  uint64_t sample; /* 0 before sampling, then from 1; the last check repeats the last number */
   void* host;      /* private to the host */
 
   /* Text stays valid until the parameter is set or the case ends. */

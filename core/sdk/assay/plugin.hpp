@@ -155,13 +155,12 @@ class Plugin {
   void workload(Text name, Text help) {
     table_.name = strings_.keep(name);
     table_.help = strings_.keep(help);
+    static_assert(detail::Setup::in<T>(), "a workload needs a public setup(assay::Case&)");
     table_.setup = detail::setup<T>;
-    table_.verify = detail::step<T, &T::verify>;
+    table_.verify = detail::step<detail::Verify, T>;
     table_.destroy = detail::destroy<T>;
-    if constexpr (requires { &T::resolve; }) table_.resolve = detail::resolve<T>;
-    if constexpr (requires { &T::write_files; }) {
-      table_.write_files = detail::step<T, &T::write_files>;
-    }
+    if constexpr (detail::Resolve::in<T>()) table_.resolve = detail::resolve<T>;
+    table_.write_files = detail::optional_step<detail::WriteFiles, T>();
   }
 
   // T has run, and may have setup, reset and collect. Each takes a Case&.
@@ -169,10 +168,10 @@ class Plugin {
   Variant variant(Text name, Text help) {
     assay_variant& raw = named(variants_.add(), name, help);
     raw.setup = detail::setup<T>;
-    raw.run = detail::step<T, &T::run>;
+    raw.run = detail::step<detail::Run, T>;
     raw.destroy = detail::destroy<T>;
-    if constexpr (requires { &T::reset; }) raw.reset = detail::step<T, &T::reset>;
-    if constexpr (requires { &T::collect; }) raw.collect = detail::step<T, &T::collect>;
+    raw.reset = detail::optional_step<detail::Reset, T>();
+    raw.collect = detail::optional_step<detail::Collect, T>();
     return {raw, strings_};
   }
 
@@ -195,7 +194,8 @@ class Plugin {
     return parameter(ASSAY_LIST, name, help, initial);
   }
 
-  // `combine` is ASSAY_MEAN or ASSAY_LARGEST, over every report made during a case.
+  // `combine` is ASSAY_MEAN or ASSAY_LARGEST, over the reports made during timed samples, or
+  // over all of them if there are none such.
   void metric(Text name, Text help, Text units = "", std::uint32_t combine = ASSAY_MEAN) {
     assay_metric& raw = named(metrics_.add(), name, help);
     raw.units = strings_.keep(units);

@@ -48,31 +48,56 @@ assay_status guarded(assay_case* raw, Body body) noexcept {
   return ASSAY_ERROR;
 }
 
+// For each step, a type that calls the member of that name, if T has one that takes a Case&.
+#define ASSAY_STEP(Tag, member)                                                         \
+  struct Tag {                                                                          \
+    template <class T>                                                                  \
+    static constexpr bool in() {                                                        \
+      constexpr bool callable = requires(T & object, Case & c) {                        \
+        object.member(c);                                                               \
+      };                                                                                \
+      static_assert(                                                                    \
+          callable || !requires { &T::member; }, #member " must take an assay::Case&"); \
+      return callable;                                                                  \
+    }                                                                                   \
+    template <class T>                                                                  \
+    static void call(T& object, Case& c) {                                              \
+      object.member(c);                                                                 \
+    }                                                                                   \
+  }
+ASSAY_STEP(Resolve, resolve);
+ASSAY_STEP(Setup, setup);
+ASSAY_STEP(Reset, reset);
+ASSAY_STEP(Run, run);
+ASSAY_STEP(Collect, collect);
+ASSAY_STEP(Verify, verify);
+ASSAY_STEP(WriteFiles, write_files);
+#undef ASSAY_STEP
+
 template <class T>
 assay_status setup(assay_case* raw, void** state) {
   return guarded(raw, [&](Case& current) {
     select_gpu(*raw);
     T* object = new T();
     *state = object;
-    if constexpr (requires { &T::setup; }) object->setup(current);
+    if constexpr (Setup::in<T>()) Setup::call(*object, current);
   });
 }
 
-// Takes static members too, so that a class without state can have them.
-template <class T, auto Member>
+template <class Step, class T>
 assay_status step(assay_case* raw, void* state) {
-  return guarded(raw, [&](Case& current) {
-    if constexpr (std::is_member_function_pointer_v<decltype(Member)>) {
-      (static_cast<T*>(state)->*Member)(current);
-    } else {
-      Member(current);
-    }
-  });
+  return guarded(raw, [&](Case& current) { Step::call(*static_cast<T*>(state), current); });
+}
+
+template <class Step, class T>
+constexpr assay_step optional_step() {
+  if constexpr (Step::template in<T>()) return step<Step, T>;
+  return nullptr;
 }
 
 template <class T>
 assay_status resolve(assay_case* raw) {
-  return step<T, &T::resolve>(raw, nullptr);
+  return guarded(raw, [](Case& current) { T::resolve(current); });
 }
 
 template <class T>
