@@ -20,13 +20,17 @@ TEST_CASE("every shipped experiment is valid in full and runs with --quick", "[e
   for (const fs::path& file : fs::directory_iterator(bin_folder() / "../experiments")) {
     CAPTURE(file);
     Sandbox box;
-    CHECK(run_study(box, file, "--dry-run").status == 0);
+    const Exit planned = run_study(box, file, "--dry-run");
+    if (planned.status == 2 && planned.err.find("needs nvcc") != std::string::npos) continue;
+    CHECK(planned.status == 0);
     const Exit exit = run_study(box, file, "--quick --set measure.max_samples=1");
     CAPTURE(exit.out);
-    CHECK(exit.status == 0);
+    const bool lacks_gpu = planned.out.find("cpu.") == std::string::npos &&
+                           exit.out.find("skipped: no GPU") != std::string::npos;
+    CHECK(exit.status == (lacks_gpu ? 1 : 0));
     ++studies;
   }
-  CHECK(studies >= 5);
+  CHECK(studies >= 8);
 }
 
 TEST_CASE("in task 3 exactly the impossible rows are infeasible", "[experiments]") {

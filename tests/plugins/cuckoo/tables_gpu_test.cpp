@@ -7,22 +7,6 @@ using namespace cuckoo;
 
 namespace {
 
-template <class T>
-assay::DeviceBuffer<T> to_device(const std::vector<T>& host) {
-  assay::DeviceBuffer<T> device(host.size());
-  assay::check_cuda(cudaMemcpy(device.data(), host.data(), device.bytes(), cudaMemcpyDefault),
-                    "upload");
-  return device;
-}
-
-template <class T>
-std::vector<T> to_host(const assay::DeviceBuffer<T>& device) {
-  std::vector<T> host(device.size());
-  assay::check_cuda(cudaMemcpy(host.data(), device.data(), device.bytes(), cudaMemcpyDefault),
-                    "download");
-  return host;
-}
-
 template <class Make>
 Builder on_gpu(Make make) {
   return [make](const Keys& keys, std::size_t slot_count, const Keys& queries) {

@@ -1,0 +1,120 @@
+#!/usr/bin/env python3
+"""Times the voronoi plugin beside an exact distance transform and a plain fill.
+
+    benchmarks/voronoi_peers.py gpu    cuda.tiles against CuPy
+    benchmarks/voronoi_peers.py cpu    cpu.tiles on one thread against SciPy
+
+The peer gets the same sites, already drawn into a raster, and returns each pixel's
+nearest site as coordinates. Neither the raster nor a look-up of labels is timed.
+"""
+
+import argparse
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+Raster = NDArray[np.bool_]
+
+STUDIES = {
+    "gpu": "variants: cuda.tiles\nsweep: {width: [4096, 16384], sites: [1e2, 1e4, 1e6]}\n",
+    "cpu": "variants: cpu.tiles\nparams: {width: 4096, sites: 1e4, threads: 1}\n",
+}
+COMMON = """plugin: voronoi
+save: site_positions
+measure: {min_samples: 20, budget: 1s, cache: warm}
+"""
+
+
+@dataclass
+class Result:
+    width: int
+    sites: NDArray[np.int32]
+    seconds: float
+
+
+def run_ours(runner: Path, device: str) -> Iterator[Result]:
+    with tempfile.TemporaryDirectory() as folder:
+        study, out = Path(folder, "study.yaml"), Path(folder, "out.h5")
+        study.write_text(COMMON + STUDIES[device])
+        subprocess.run([runner, study, "-o", out], check=True, stdout=subprocess.PIPE)
+        with h5py.File(out) as file:
+            for case in file["cases/case"]:
+                yield Result(
+                    int(file["cases/width"][case]),
+                    file[f"outputs/{case}/site_positions"][()],
+                    float(file["cases/median_s"][case]),
+                )
+
+
+def median_seconds(work: Callable[[], object]) -> float:
+    def once() -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    once()
+    return statistics.median(once() for _ in range(5))
+
+
+def time_cpu_peers(background: Raster) -> tuple[float, float]:
+    from scipy.ndimage import distance_transform_edt
+
+    labels = np.empty(background.shape, np.uint32)
+    transform = median_seconds(
+        lambda: distance_transform_edt(
+            background, return_distances=False, return_indices=True
+        )
+    )
+    return transform, median_seconds(lambda: labels.fill(7))
+
+
+def time_gpu_peers(background: Raster) -> tuple[float, float]:
+    import cupy
+    from cupyx.profiler import benchmark
+    from cupyx.scipy.ndimage import distance_transform_edt
+
+    def on_device(work: Callable[[], object]) -> float:
+        return float(np.median(benchmark(work, n_repeat=20, n_warmup=3).gpu_times))
+
+    raster = cupy.asarray(background)
+    labels = cupy.empty(background.shape, cupy.uint32)
+    transform = on_device(
+        lambda: distance_transform_edt(
+            raster, return_distances=False, return_indices=True
+        )
+    )
+    return transform, on_device(lambda: labels.data.memset_async(7, labels.nbytes))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("device", choices=STUDIES)
+    built = Path(__file__).resolve().parents[1] / "build/bin/runner"
+    parser.add_argument("--runner", type=Path, default=built)
+    arguments = parser.parse_args()
+    time_peers = time_gpu_peers if arguments.device == "gpu" else time_cpu_peers
+
+    print("width    sites   ours ms   peer ms   fill ms  peer/ours  ours/fill")
+    for ours in run_ours(arguments.runner, arguments.device):
+        background = np.ones((ours.width, ours.width), np.bool_)
+        background[ours.sites[:, 1], ours.sites[:, 0]] = False
+        peer, fill = time_peers(background)
+        print(
+            f"{ours.width:5} {len(ours.sites):8} {ours.seconds * 1e3:9.3f} "
+            f"{peer * 1e3:9.3f} {fill * 1e3:9.3f} "
+            f"{peer / ours.seconds:10.1f} {ours.seconds / fill:10.2f}"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,22 @@
+find_package(PNG QUIET)
+if(NOT PNG_FOUND)
+  message(NOTICE "libpng was not found; leaving out the voronoi plugin")
+  return()
+endif()
+
+assay_add_algorithms(voronoi_algorithms
+  brute/brute.cu
+  check/check.cpp
+  check/kd_tree.cpp
+  grid/cuda_grid.cu
+  image/picture.cpp
+  image/png.cpp
+  sites/generate.cpp
+  sites/point_file.cpp
+  sites/point_layout.cpp
+  tiles/cpu_tiles.cpp
+  tiles/cuda_tiles.cu)
+target_link_libraries(voronoi_algorithms PRIVATE OpenMP::OpenMP_CXX PNG::PNG)
+
+assay_add_plugin(voronoi plugin.cpp)
+target_link_libraries(voronoi PRIVATE voronoi_algorithms)

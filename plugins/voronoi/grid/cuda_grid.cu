@@ -1,0 +1,40 @@
+#include "grid/cuda_grid.hpp"
+
+#include "each_pixel.cuh"
+
+#include <thrust/execution_policy.h>
+#include <thrust/scan.h>
+#include <thrust/sort.h>
+
+namespace voronoi {
+namespace {
+
+__global__ void hash_sites(Grid grid, const Point* points, Label count, std::uint32_t* keys,
+                           Site* sites, std::uint32_t* counts) {
+  const Label label = blockIdx.x * blockDim.x + threadIdx.x;
+  if (label >= count) return;
+  keys[label] = grid.bin(points[label]);
+  sites[label] = {points[label], label};
+  atomicAdd(counts + keys[label], 1);
+}
+
+}  // namespace
+
+void CudaGrid::bin(std::span<const Point> sites) {
+  constexpr unsigned threads = 256;
+  const auto count = static_cast<Label>(sites.size());
+  assay::check_cuda(cudaMemsetAsync(starts_.data(), 0, starts_.bytes(), stream_), "cudaMemset");
+  hash_sites<<<count / threads + 1, threads, 0, stream_>>>(grid_, sites.data(), count, keys_.data(),
+                                                           sorted_.data(), starts_.data());
+  assay::check_cuda(cudaGetLastError(), "launching the hash");
+  const auto policy = thrust::cuda::par.on(stream_);
+  thrust::sort_by_key(policy, keys_.data(), keys_.data() + count, sorted_.data());
+  thrust::exclusive_scan(policy, starts_.data(), starts_.data() + starts_.size(), starts_.data());
+}
+
+void CudaGrid::label(std::span<Label> labels) const {
+  launch_for_each_pixel(size_, labels.data(), RingSearch{grid_, starts_.data(), sorted_.data()},
+                        stream_);
+}
+
+}  // namespace voronoi

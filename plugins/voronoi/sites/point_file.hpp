@@ -1,0 +1,20 @@
+#pragma once
+
+#include "map.hpp"
+#include "sites/point_layout.hpp"
+
+#include <filesystem>
+#include <vector>
+
+namespace voronoi {
+
+enum class Placement : std::uint8_t {
+  fit,    // Scaled alike on both axes to fill the map, centred, with y (north) up.
+  pixels  // Rounded to the nearest pixel, with y down; they may lie outside the map.
+};
+
+// The sites of a CSV file, in its order. Throws with the file, line and cause.
+std::vector<Point> read_sites(const std::filesystem::path& path, const ColumnNames& names,
+                              Placement placement, Size size);
+
+}  // namespace voronoi

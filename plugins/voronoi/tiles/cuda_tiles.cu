@@ -1,0 +1,96 @@
+#include "tiles/cuda_tiles.hpp"
+
+#include "tiles/binning.cuh"
+#include "tiles/warp_paint.cuh"
+
+#include <cub/device/device_scan.cuh>
+
+namespace voronoi {
+namespace {
+
+using assay::check_cuda;
+
+constexpr int warps_per_block = 4;
+constexpr int large_side = 32;
+constexpr int small_side = 16;
+
+// With fewer pixels per site than this, most large tiles would have over 32 candidates.
+constexpr std::size_t dense_pixels_per_site = 160;
+
+// A block has tiles side by side. Blocks are numbered in one dimension, as the second is too short.
+template <int Side>
+__global__ __launch_bounds__(warps_per_block * 32, 8) void label_tiles(BinnedSites binned, Size map,
+                                                                       unsigned blocks_per_row,
+                                                                       Label* labels) {
+  __shared__ Candidate lists[warps_per_block][64];
+  const int warp =
+      __shfl_sync(all_lanes, threadIdx.x / 32, 0);  // Tells the compiler it is uniform.
+  const Point origin{static_cast<int>(blockIdx.x % blocks_per_row * warps_per_block + warp) * Side,
+                     static_cast<int>(blockIdx.x / blocks_per_row) * Side};
+  if (origin.x >= map.width) return;
+  if constexpr (Side == large_side) {
+    if (paint_if_sparse<Side>(binned, Tile::at(origin, Side, map), map, labels, lists[warp]))
+      return;
+  }
+  constexpr int parts = Side / small_side;
+#pragma unroll 1
+  for (int part = 0; part < parts * parts; ++part) {
+    const Point corner{origin.x + part % parts * small_side, origin.y + part / parts * small_side};
+    const Tile tile = Tile::at(corner, small_side, map);
+    __syncwarp();
+    if (!tile.empty()) paint<small_side>(binned, tile, map, labels, lists[warp]);
+  }
+}
+
+template <int Side>
+void launch_tiles(const BinnedSites& binned, Size map, Label* labels, cudaStream_t stream) {
+  const unsigned per_row = divide_up(map.width, Side * warps_per_block);
+  label_tiles<Side><<<per_row * divide_up(map.height, Side), warps_per_block * 32, 0, stream>>>(
+      binned, map, per_row, labels);
+  check_cuda(cudaGetLastError(), "launching the tiles");
+}
+
+}  // namespace
+
+CudaTiles::CudaTiles(Size size, std::size_t sites, cudaStream_t stream)
+    : size_(size),
+      bins_(Bins::of(size, sites)),
+      stream_(stream),
+      starts_(bins_.count() + 1),
+      ranks_(sites),
+      sorted_(sites) {
+  std::size_t bytes = 0;
+  check_cuda(cub::DeviceScan::ExclusiveSum(nullptr, bytes, starts_.data(), starts_.size()),
+             "sizing the scan");
+  scan_storage_ = assay::DeviceBuffer<std::byte>(bytes);
+}
+
+void CudaTiles::bin(std::span<const Point> sites) {
+  const auto count = static_cast<Label>(sites.size());
+  if (count <= small_sort_sites) {
+    sort_few_sites<<<1, small_sort_threads, 0, stream_>>>(bins_, sites.data(), count,
+                                                          starts_.data(), sorted_.data());
+    return check_cuda(cudaGetLastError(), "launching the sort");
+  }
+  const unsigned blocks = count / binning_threads + 1;
+  check_cuda(cudaMemsetAsync(starts_.data(), 0, starts_.bytes(), stream_), "cudaMemset");
+  count_sites<<<blocks, binning_threads, 0, stream_>>>(bins_, sites.data(), count, starts_.data(),
+                                                       ranks_.data());
+  check_cuda(cudaGetLastError(), "launching the count");
+  std::size_t bytes = scan_storage_.bytes();
+  check_cuda(cub::DeviceScan::ExclusiveSum(scan_storage_.data(), bytes, starts_.data(),
+                                           starts_.size(), stream_),
+             "scanning the bins");
+  move_sites<<<blocks, binning_threads, 0, stream_>>>(bins_, sites.data(), count, starts_.data(),
+                                                      ranks_.data(), sorted_.data());
+  check_cuda(cudaGetLastError(), "launching the move");
+}
+
+void CudaTiles::label(std::span<Label> labels) const {
+  const BinnedSites binned{bins_, starts_.data(), sorted_.data(), static_cast<int>(sorted_.size())};
+  const bool dense = size_.pixels() < dense_pixels_per_site * sorted_.size();
+  (dense ? launch_tiles<small_side> : launch_tiles<large_side>)(binned, size_, labels.data(),
+                                                                stream_);
+}
+
+}  // namespace voronoi

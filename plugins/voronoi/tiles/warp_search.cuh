@@ -1,0 +1,117 @@
+// A warp's search of the binned sites. All 32 lanes call each of these, with the same arguments.
+#pragma once
+
+#include "tiles/geometry.hpp"
+
+namespace voronoi {
+
+inline constexpr unsigned all_lanes = ~0U;
+
+__device__ inline int lane() {
+  return threadIdx.x % 32;
+}
+
+__device__ inline std::uint32_t warp_min(std::uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_min_sync(all_lanes, value);
+#else
+  for (int step = 16; step > 0; step /= 2)
+    value = min(value, __shfl_xor_sync(all_lanes, value, step));
+  return value;
+#endif
+}
+
+// One 16-byte load, which the compiler would otherwise split around the padding.
+__device__ inline Site load_site(const Site* site) {
+  const int4 words = __ldg(reinterpret_cast<const int4*>(site));
+  return {{words.x, words.y}, static_cast<Label>(words.z)};
+}
+
+// Calls visit(site, real) with a site for each lane, until it has had all those in the bins that
+// the disc touches or returns false. Spare lanes repeat a site, with `real` false.
+template <class Visit>
+__device__ bool for_sites_in(const BinnedSites& binned, Disc disc, Visit visit) {
+  const int last_row = binned.last_row(disc);
+  for (int rows = binned.first_row(disc); rows <= last_row; rows += 32) {
+    SiteRange range{};
+    if (rows + lane() <= last_row) range = binned.touched(disc, rows + lane());
+    if (!__any_sync(all_lanes, range.end > range.begin)) continue;
+
+    // Lay the rows' ranges end to end, and let each lane find the row that its place falls in.
+    std::uint32_t end = range.end - range.begin;
+#pragma unroll
+    for (int step = 1; step < 32; step *= 2) {
+      const std::uint32_t before = __shfl_up_sync(all_lanes, end, step);
+      if (lane() >= step) end += before;
+    }
+    const std::uint32_t total = __shfl_sync(all_lanes, end, 31);
+    for (std::uint32_t from = 0; from < total; from += 32) {
+      const std::uint32_t place = min(from + lane(), total - 1);
+      int row = 0;
+#pragma unroll
+      for (int step = 16; step > 0; step /= 2) {
+        if (__shfl_sync(all_lanes, end, row + step - 1) <= place) row += step;
+      }
+      const std::uint32_t index = __shfl_sync(all_lanes, range.end - end, row) + place;
+      if (!visit(load_site(binned.sites + index), from + lane() < total)) return false;
+    }
+  }
+  return true;
+}
+
+// A disc that holds a site, and is at most about a bin larger than it need be.
+__device__ inline Disc near_disc(const BinnedSites& binned, Point centre) {
+  const int home = binned.bins.row(centre.y);
+  const auto reach = [&](int row, int step) -> std::uint32_t {
+    const Site site = binned.beside(centre.x, clamped(row, 0, binned.bins.rows - 1), step);
+    return Disc::through(centre, site.at).radius;
+  };
+  Disc disc{centre, static_cast<int>(warp_min(reach(home + lane() / 11 - 1, lane() % 11 - 5)))};
+  // In an empty area, sample further rows, 16 above and 16 below at a time.
+  for (int away = 2; home - away > binned.first_row(disc) || home + away < binned.last_row(disc);
+       away += 16) {
+    const int row = lane() < 16 ? home - away - lane() : home + away + lane() - 16;
+    disc.radius = min(disc.radius, static_cast<int>(warp_min(min(reach(row, -1), reach(row, 0)))));
+  }
+  return disc;
+}
+
+// A site at the least distance from `centre`.
+__device__ inline Site find_champion(const BinnedSites& binned, Point centre) {
+  std::uint64_t least = UINT64_MAX;
+  Site best{};
+  for_sites_in(binned, near_disc(binned, centre), [&](Site site, bool) {
+    const std::uint64_t distance = squared_distance(centre, site.at);
+    if (distance < least) best = site;
+    least = min(least, distance);
+    return true;
+  });
+  const auto high = static_cast<std::uint32_t>(least >> 32);
+  const bool contends = high == warp_min(high);
+  const std::uint32_t low = contends ? static_cast<std::uint32_t>(least) : UINT32_MAX;
+  const bool wins = low == warp_min(low);
+  const int winner = __ffs(__ballot_sync(all_lanes, contends && wins)) - 1;
+  return {{__shfl_sync(all_lanes, best.at.x, winner), __shfl_sync(all_lanes, best.at.y, winner)},
+          __shfl_sync(all_lanes, best.label, winner)};
+}
+
+// Adds to `list` the sites that can win in the tile, and calls when_full() whenever it has over 32.
+// That may take some away, or return false to give up. The list has room for 64.
+template <class WhenFull>
+__device__ bool gather_candidates(const BinnedSites& binned, const Tile& tile, int side,
+                                  Candidate* list, int& count, WhenFull when_full) {
+  const Site champion = find_champion(binned, tile.centre());
+  const Disc disc = Disc::through(tile.centre(), champion.at).widened_for(side);
+  return for_sites_in(binned, disc, [&](Site site, bool real) {
+    const Contest contest = Contest::of(site.at, champion.at, tile.origin);
+    const bool survives = real && contest.can_win(tile.size, site.label > champion.label);
+    const unsigned survivors = __ballot_sync(all_lanes, survives);
+    if (survives)
+      list[count + __popc(survivors & ((1U << lane()) - 1))] = Candidate::of(contest, site.label);
+    count += __popc(survivors);
+    __syncwarp();
+    return count <= 32 || when_full();
+  });
+}
+
+}  // namespace voronoi

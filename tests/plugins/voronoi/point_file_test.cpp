@@ -1,0 +1,98 @@
+#include "sites/point_file.hpp"
+
+#include "solver_checks.hpp"
+#include "support/sandbox.hpp"
+
+#include <set>
+
+using namespace voronoi;
+using namespace std::string_literals;
+
+namespace {
+
+Points read(const std::string& text, Placement placement = Placement::pixels,
+            const ColumnNames& names = {}, Size size = {101, 101}) {
+  return read_sites(Sandbox().write("p.csv", text), names, placement, size);
+}
+
+}  // namespace
+
+TEST_CASE("point files read alike however they were saved", "[voronoi]") {
+  const std::string text = GENERATE(values<std::string>({
+      "x,y\n1.4,20\n-3,4.5\n",
+      "\xEF\xBB\xBFX,Y\r\n1.4,20\r\n-3,4.5",
+      "name,Y,X\n\"Smith, \"\"J\"\"\nJr\",20,1.4\n#2,4.5,-3\n",
+      "\"x\" , \"y\"\n \"1.4\" , 2e1\n−3,+4.5,,\n",
+      "x;y\n1,4;20\n-3;4,5\n",
+      "sep=;\nx;y;\n1.4;20;\n;;\n-3;4.5;\n",
+      "x\ty\n1,4\t20\n-3\t4,5\n",
+      "x,y\n\"1,4\",20\n-3,\"4,5\"\n",
+      "Sites by x and y\nExported 2020-01-02, 10:00\n\nx,y\n\n1.4,20\n# a note\nx,y\n-3,4.5\n\n",
+      "Latitude (°),LON_DEG\n20°,1.4°\n4.5,-3\n",
+      "1.4,20\n-3,4.5\n",
+      "My 2 points\n\n1,4;20\n-3;4,5\n",
+      "east,north\n1.4,20\n-3,4.5\n",
+      "  1.4   20\n -3\t4.5\n",
+      "# y x\n20 1.4\n4.5 -3\n",
+      "\xFF\xFE\x31\0\t\0\x32\0\x30\0\r\0\n\0-\0\x33\0\t\0\x35\0"s,
+  }));
+  CAPTURE(text);
+  CHECK((read(text) == Points{{1, 20}, {-3, 5}}));
+}
+
+TEST_CASE("columns can be named", "[voronoi]") {
+  CHECK((read("x,y,B,a\n1,2,3,4\n", Placement::pixels, {"A", "b"}) == Points{{4, 3}}));
+  CHECK_THROWS_WITH(read("x,y\n1,2\n", Placement::pixels, {"a", "b"}), Says("both 'a' and 'b'"));
+}
+
+TEST_CASE("a bad row gets its line and cause, and is never dropped", "[voronoi]") {
+  const auto [text, message] = GENERATE(table<std::string, std::string>({
+      {"x,y\n1,2\n\n3,four\n", "p.csv:4: y 'four' is not a number"},
+      {"n,x,y\n\"a\nb\",1,2\nc,,4\n", "p.csv:4: x is missing"},
+      {"x,y\nNaN,2\n", "p.csv:2: x 'NaN' is not a number"},
+      {"x,y\n1,2\nTotal\n", "p.csv:3: x 'Total' is not a number"},
+      {"1,oops\n3,4\n", "p.csv:1: y 'oops' is not a number"},
+      {"7\n3,4\n", "p.csv:1: this row has 1 field"},
+      {"n,x,y\nRome,1,2\nParis,5,3,4\n", "p.csv:3: this row has 4 fields, not 3"},
+      {"n,x,y\n\"open,1,2\nb,3,4\n", "p.csv:2: a quote is never closed"},
+      {"n,x,y\n\"open,1,2\n\"b\",3,4\n", "p.csv:2: a quoted field has text after its end"},
+      {"lat,lon\n-122.4,37.8\n", "p.csv:2: lat '-122.4' is beyond 90 degrees"},
+      {"x,y\n1e7,0\n", "beyond the limit"},
+      {"x,y\n\"1,234\",5\n", "p.csv:2: the comma in '1,234' may separate thousands"},
+      {"x;y\n1.234;5,5\n", "other numbers have a '.'"},
+      {"x,y,lat,lon\n1,2,3,4\n", "choose with x_column"},
+      {"x,y,X\n1,2,3\n", "more than one column could be 'x'"},
+      {"a,b,c\n1,2,3\n", "p.csv:2: this row has 3 field"},
+      {"x,y\n", "no points"},
+      {"", "found neither"},
+      {"PK\3\4\0\0"s, "not text"},
+  }));
+  CHECK_THROWS_WITH(read(text), Says(message));
+}
+
+TEST_CASE("fitting keeps the aspect, centres, and puts north up", "[voronoi]") {
+  CHECK((read("lon,lat\n-10,40\n10,50\n0,45\n", Placement::fit) ==
+         Points{{0, 75}, {100, 25}, {50, 50}}));
+  CHECK((read("0,0\n1,1\n", Placement::fit, {}, {301, 101}) == Points{{100, 100}, {200, 0}}));
+  CHECK((read("7,7\n7,7\n", Placement::fit) == Points{{50, 50}, {50, 50}}));
+  CHECK((read("-1e308,0\n1e308,0\n", Placement::fit) == Points{{0, 50}, {100, 50}}));
+}
+
+TEST_CASE("the airports of the United States", "[reference]") {
+  const char* folder = std::getenv("ASSAY_REFERENCE_DATA");
+  if (folder == nullptr) {
+    std::puts("SKIPPED: ASSAY_REFERENCE_DATA is not set");
+    return;
+  }
+  const Points sites =
+      read_sites(fs::path(folder) / "voronoi/us_airports.csv", {}, Placement::fit, {4096, 2048});
+  REQUIRE(sites.size() == 3376);
+  std::set<std::pair<int, int>> pixels;
+  for (const Point site : sites) pixels.emplace(site.x, site.y);
+  CHECK(pixels.size() == Approx(3358).margin(6));  // The exact count depends on the rounding.
+  CHECK(pixels.begin()->first == 0);
+  CHECK(pixels.rbegin()->first == 4095);
+  // The third, in Colorado, is north and west of the first, in Mississippi.
+  CHECK(sites[2].x < sites[0].x);
+  CHECK(sites[2].y < sites[0].y);
+}

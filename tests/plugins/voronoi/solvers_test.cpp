@@ -1,0 +1,93 @@
+#include "brute/brute.hpp"
+#include "check/check.hpp"
+#include "grid/cpu_grid.hpp"
+#include "solver_checks.hpp"
+#include "tiles/cpu_tiles.hpp"
+
+#include <set>
+
+using namespace voronoi;
+
+namespace {
+
+template <class Binned>
+Solver binned(int setting) {
+  return [=](Size size, const Points& sites) {
+    Labels labels(size.pixels(), ~0U);
+    Binned solver(size, sites.size(), setting);
+    solver.bin(sites);
+    solver.label(labels);
+    return labels;
+  };
+}
+
+}  // namespace
+
+TEST_CASE("brute force gives the one right map", "[voronoi]") {
+  check_solver([](Size size, const Points& sites) {
+    Labels labels(size.pixels(), ~0U);
+    solve_brute(size, sites, labels);
+    return labels;
+  });
+}
+
+TEST_CASE("the grid gives the one right map with any number of bins", "[voronoi]") {
+  check_solver(binned<CpuGrid>(GENERATE(0, 8, 23)));
+}
+
+TEST_CASE("the tiles give the one right map with any number of threads", "[voronoi]") {
+  check_solver(binned<CpuTiles>(GENERATE(1, 3)));
+}
+
+TEST_CASE("verification accepts the right map of every awkward problem", "[voronoi]") {
+  for (const Problem& problem : awkward_problems()) {
+    CAPTURE(problem.name);
+    const Labels labels = binned<CpuTiles>(1)(problem.size, problem.sites);
+    CHECK(check_labels(problem.size, problem.sites, KdTree(problem.sites), labels).empty());
+  }
+}
+
+TEST_CASE("verification catches any one wrong pixel", "[voronoi]") {
+  const Size size{19, 14};
+  const Points sites{{2, 2}, {14, 2}, {8, 12}, {2, 2}, {20, 9}};
+  const KdTree tree(sites);
+  const Labels right = reference_labels(size, sites);
+  int missed = 0;
+  for (std::size_t offset = 0; offset < right.size(); ++offset) {
+    for (const Label other : {0U, 1U, 2U, 3U, 4U, 0xA5A5A5A5U}) {
+      Labels labels = right;
+      labels[offset] = other;
+      missed += other != right[offset] && check_labels(size, sites, tree, labels).empty() ? 1 : 0;
+    }
+  }
+  CHECK(missed == 0);
+}
+
+TEST_CASE("verification catches maps that are wrong but consistent", "[voronoi]") {
+  const Size size{40, 40};
+  const Points sites{{10, 20}, {30, 20}};
+  const KdTree tree(sites);
+  CHECK_FALSE(check_labels(size, sites, tree, Labels(size.pixels(), 0)).empty());
+
+  Labels ties_to_highest = reference_labels(size, {sites[1], sites[0]});
+  for (Label& label : ties_to_highest) label = 1 - label;
+  CHECK(check_labels(size, sites, tree, ties_to_highest) ==
+        "pixel (20, 0) has label 1, but its nearest site is 0");
+}
+
+TEST_CASE("generated sites lie on the map, in the shape asked for", "[voronoi]") {
+  const Size size{1600, 1600};
+  const auto occupied_cells = [&](const char* distribution) {
+    std::set<int> cells;
+    for (const Point site : generated(distribution, size, 4000)) {
+      if (site.x < 0 || site.y < 0 || site.x >= 1600 || site.y >= 1600) FAIL("off the map");
+      cells.insert(site.y / 100 * 16 + site.x / 100);
+    }
+    return cells.size();
+  };
+  CHECK(occupied_cells("uniform") == 256);
+  CHECK(occupied_cells("clustered") < 180);
+  CHECK(occupied_cells("ring") == Approx(50).margin(2));  // It only grazes some of its 52.
+  CHECK(occupied_cells("line") == 16);
+  CHECK(occupied_cells("corner") == 1);
+}
