@@ -59,13 +59,13 @@ class PointReader {
   }
 
  private:
-  // An id such as "#12" starts a row of data.
+  // An id such as "# 12" still starts a row of data.
   bool is_comment(const CsvRow& row) const {
     const auto has_number = [&](std::size_t column) {
       return column < row.fields.size() && parse_coordinate(row.fields[column]);
     };
     const bool has_id = layout_.columns[0] > 0 && layout_.columns[1] > 0;
-    return row.fields[0].starts_with('#') &&
+    return starts_comment(row.fields[0]) &&
            !(has_id && std::any_of(layout_.columns.begin(), layout_.columns.end(), has_number));
   }
 

@@ -124,7 +124,7 @@ bool heads_blank_separated_data(const PointLayout& layout) {
 bool starts_bare_columns(PointLayout& layout) {
   const Fields fields = std::move(layout.header);
   layout.header.clear();
-  if (fields.size() < (layout.delimiter == delimiters.back() ? 1 : 2) || fields[0].starts_with('#'))
+  if (fields.size() < (layout.delimiter == delimiters.back() ? 1 : 2) || starts_comment(fields[0]))
     return false;
   if (layout.delimiter == ' ' ? !is_number(fields[0])
                               : std::none_of(fields.begin(), fields.end(), is_number)) {
@@ -139,6 +139,10 @@ bool starts_bare_columns(PointLayout& layout) {
 }
 
 }  // namespace
+
+bool starts_comment(const std::string& first_field) {
+  return first_field == "#" || first_field.starts_with("# ");
+}
 
 std::optional<double> parse_coordinate(std::string_view field) {
   const std::string plain = assay::replace_all(assay::replace_all(field, "°", ""), "\u00A0", " ");

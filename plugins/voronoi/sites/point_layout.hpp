@@ -25,6 +25,9 @@ struct PointLayout {
 // Throws assay::CsvError.
 PointLayout find_layout(std::string_view text, const ColumnNames& names);
 
+// "# " starts a comment. '#' alone does not: that may be an id, or a spreadsheet's #N/A.
+bool starts_comment(const std::string& first_field);
+
 // A number, perhaps with a degree sign.
 std::optional<double> parse_coordinate(std::string_view field);
 
