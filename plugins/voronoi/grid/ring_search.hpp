@@ -73,15 +73,15 @@ struct RingSearch {
     };
     const std::int32_t left = home.x - ring;
     const std::int32_t right = home.x + ring;
-    const std::int32_t last_column = grid.columns - 1;
+    const std::int32_t highest = grid.columns - 1;
     const std::int32_t last_row = clamped(home.y + ring, 0, grid.rows - 1);
     for (std::int32_t row = clamped(home.y - ring, 0, last_row); row <= last_row; ++row) {
       if (row == home.y - ring || row == home.y + ring) {
-        search(row, clamped(left, 0, last_column), clamped(right, 0, last_column));
+        search(row, clamped(left, 0, highest), clamped(right, 0, highest));
         continue;
       }
       if (left >= 0) search(row, left, left);
-      if (right <= last_column) search(row, right, right);
+      if (right <= highest) search(row, right, right);
     }
   }
 };
