@@ -9,6 +9,11 @@ namespace voronoi {
 
 inline constexpr unsigned binning_threads = 256;
 
+// With its padding: a store that leaves holes in a sector makes L2 fetch it first.
+__device__ inline void store_site(Site* site, Point at, Label label) {
+  *reinterpret_cast<int4*>(site) = {at.x, at.y, static_cast<int>(label), 0};
+}
+
 static __global__ void count_sites(Bins bins, const Point* points, Label count,
                                    std::uint32_t* counts, std::uint32_t* ranks) {
   const Label label = blockIdx.x * binning_threads + threadIdx.x;
@@ -21,44 +26,51 @@ static __global__ void move_sites(Bins bins, const Point* points, Label count,
   const Label label = blockIdx.x * binning_threads + threadIdx.x;
   if (label >= count) return;
   const Point point = points[label];
-  sorted[starts[bins.bin(point)] + ranks[label]] = {point, label};
+  store_site(sorted + starts[bins.bin(point)] + ranks[label], point, label);
 }
 
-// For few sites, launches cost more than the sort, so one block does all of it.
-inline constexpr unsigned small_sort_threads = 1024;
-inline constexpr unsigned small_sort_sites_per_thread = 12;
-inline constexpr unsigned small_sort_bins_per_thread = 7;  // Bins::of gives half as many as sites.
-inline constexpr unsigned small_sort_sites = small_sort_threads * small_sort_sites_per_thread;
+// For few sites, launches cost more than the sort. So one kernel does all of it: every block reads
+// all the sites, and sorts those in its own slice of the bins.
+inline constexpr unsigned few_sites = 32768;
+inline constexpr unsigned slice_threads = 1024;
+inline constexpr unsigned slice_bins = 128;
 
-static __global__ __launch_bounds__(small_sort_threads) void sort_few_sites(
-    Bins bins, const Point* points, Label count, std::uint32_t* starts, Site* sorted) {
-  using Scan = cub::BlockScan<std::uint32_t, small_sort_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+static __global__ __launch_bounds__(slice_threads) void sort_slices(
+    Bins bins, const Point* __restrict__ points, Label count, std::uint32_t* starts, Site* sorted) {
+  using Scan = cub::BlockScan<std::uint32_t, slice_threads, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage storage;
-  __shared__ std::uint32_t counts[small_sort_threads][small_sort_bins_per_thread];
-  std::uint32_t* by_bin = &counts[0][0];
+  __shared__ std::uint32_t counts[slice_bins];
+  const std::uint32_t first_bin = blockIdx.x * slice_bins;
+  const bool has_bin = threadIdx.x < slice_bins;
+  if (has_bin) counts[threadIdx.x] = 0;
+  __syncthreads();
 
-  Point mine[small_sort_sites_per_thread];
-  std::uint32_t ranks[small_sort_sites_per_thread];
-  const auto for_my_sites = [&](auto action) {
-#pragma unroll
-    for (unsigned item = 0; item < small_sort_sites_per_thread; ++item) {
-      const Label label = item * small_sort_threads + threadIdx.x;
-      if (label < count) action(item, label);
-    }
-  };
-  for_my_sites([&](unsigned item, Label label) { mine[item] = points[label]; });
-  for (std::uint32_t& bin : counts[threadIdx.x]) bin = 0;
+  std::uint32_t earlier = 0;  // Sites in earlier slices.
+  std::uint32_t mine = 0;     // A bit for each of this thread's sites that is in the slice.
+  static_assert(few_sites <= 32 * slice_threads);
+#pragma unroll 8
+  for (Label label = threadIdx.x; label < count; label += slice_threads) {
+    const std::uint32_t bin = bins.bin(points[label]);
+    earlier += bin < first_bin ? 1 : 0;
+    if (bin - first_bin >= slice_bins) continue;
+    atomicAdd(counts + (bin - first_bin), 1);
+    mine |= 1U << label / slice_threads;
+  }
   __syncthreads();
-  for_my_sites(
-      [&](unsigned item, Label) { ranks[item] = atomicAdd(by_bin + bins.bin(mine[item]), 1); });
+
+  // One scan gives the bins' starts in its low half, and the sum of `earlier` in its high one.
+  std::uint32_t start = 0;
+  std::uint32_t total = 0;
+  Scan(storage).ExclusiveSum(earlier << 16 | (has_bin ? counts[threadIdx.x] : 0), start, total);
+  start = (start & 0xFFFF) + (total >> 16);
+  if (has_bin) counts[threadIdx.x] = start;
+  if (has_bin && first_bin + threadIdx.x <= bins.count()) starts[first_bin + threadIdx.x] = start;
   __syncthreads();
-  Scan(storage).ExclusiveSum(counts[threadIdx.x], counts[threadIdx.x]);
-  __syncthreads();
-  for_my_sites([&](unsigned item, Label label) {
-    sorted[by_bin[bins.bin(mine[item])] + ranks[item]] = {mine[item], label};
-  });
-  for (unsigned bin = threadIdx.x; bin <= bins.count(); bin += small_sort_threads) {
-    starts[bin] = by_bin[bin];
+
+  for (; mine != 0; mine &= mine - 1) {
+    const Label label = (__ffs(mine) - 1) * slice_threads + threadIdx.x;
+    const Point point = points[label];
+    store_site(sorted + atomicAdd(counts + (bins.bin(point) - first_bin), 1), point, label);
   }
 }
 

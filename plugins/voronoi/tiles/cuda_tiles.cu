@@ -19,9 +19,9 @@ constexpr std::size_t dense_pixels_per_site = 160;
 
 // A block has tiles side by side. Blocks are numbered in one dimension, as the second is too short.
 template <int Side>
-__global__ __launch_bounds__(warps_per_block * 32, 8) void label_tiles(BinnedSites binned, Size map,
-                                                                       unsigned blocks_per_row,
-                                                                       Label* labels) {
+__global__ __launch_bounds__(warps_per_block * 32,
+                             10) void label_tiles(BinnedSites binned, Size map,
+                                                  unsigned blocks_per_row, Label* labels) {
   __shared__ Candidate lists[warps_per_block][64];
   const int warp =
       __shfl_sync(all_lanes, threadIdx.x / 32, 0);  // Tells the compiler it is uniform.
@@ -67,9 +67,10 @@ CudaTiles::CudaTiles(Size size, std::size_t sites, cudaStream_t stream)
 
 void CudaTiles::bin(std::span<const Point> sites) {
   const auto count = static_cast<Label>(sites.size());
-  if (count <= small_sort_sites) {
-    sort_few_sites<<<1, small_sort_threads, 0, stream_>>>(bins_, sites.data(), count,
-                                                          starts_.data(), sorted_.data());
+  if (count <= few_sites) {
+    const auto slices = static_cast<unsigned>(bins_.count() / slice_bins + 1);
+    sort_slices<<<slices, slice_threads, 0, stream_>>>(bins_, sites.data(), count, starts_.data(),
+                                                       sorted_.data());
     return check_cuda(cudaGetLastError(), "launching the sort");
   }
   const unsigned blocks = count / binning_threads + 1;

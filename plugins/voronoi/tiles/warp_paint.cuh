@@ -52,12 +52,37 @@ struct LanePixels {
   }
 };
 
-// Sorts up to 32 candidates by label, and multiplies their scores by 32 to put that rank in the low
-// bits: a single minimum then also settles ties. False, with nothing changed, if a score would
-// overflow, which takes sites half a million pixels apart.
-__device__ inline bool pack_ranks(Candidate* list, int count) {
+// Drops the candidates that some other one beats all over the tile. That pays where a candidate
+// costs a lane 32 pixels. Differences of scores are taken, so those must be far from overflow.
+template <int Side>
+__device__ void drop_beaten(Candidate* list, int& count) {
   const Candidate mine = list[min(lane(), count - 1)];
-  if (__any_sync(all_lanes, abs(mine.per_x) + abs(mine.per_y) >= 1 << 20)) return false;
+  int margin = 0;
+#pragma unroll 4
+  for (int index = 0; index < count; ++index) {
+    const Candidate other = list[index];
+    const int slopes =
+        __viaddmin_s32(mine.per_x, -other.per_x, 0) + __viaddmin_s32(mine.per_y, -other.per_y, 0);
+    margin = max(margin, mine.at_origin - other.at_origin + slopes * (Side - 1));
+  }
+  const bool survives = lane() < count && margin == 0;
+  const unsigned survivors = __ballot_sync(all_lanes, survives);
+  __syncwarp();
+  if (survives) list[lanes_below(survivors)] = mine;
+  count = __popc(survivors);
+  __syncwarp();
+}
+
+// Whether scores leave room for a rank, which they do unless sites are half a million pixels apart.
+__device__ inline bool can_pack(const Candidate* list, int count) {
+  const Candidate mine = list[min(lane(), count - 1)];
+  return !__any_sync(all_lanes, abs(mine.per_x) + abs(mine.per_y) >= 1 << 20);
+}
+
+// Sorts up to 32 candidates by label, and multiplies their scores by 32 to put that rank in the low
+// bits: a single minimum then also settles ties.
+__device__ inline void pack_ranks(Candidate* list, int count) {
+  const Candidate mine = list[min(lane(), count - 1)];
   int rank = 0;
 #pragma unroll 4
   for (int other = 0; other < count; ++other) rank += list[other].label < mine.label ? 1 : 0;
@@ -65,7 +90,6 @@ __device__ inline bool pack_ranks(Candidate* list, int count) {
   if (lane() < count)
     list[rank] = {mine.at_origin * 32 + rank, mine.per_x * 32, mine.per_y * 32, mine.label};
   __syncwarp();
-  return true;
 }
 
 // Each of the lane's pixels' least packed score.
@@ -101,7 +125,9 @@ __device__ bool paint_if_sparse(const BinnedSites& binned, const Tile& tile, Siz
     LanePixels<Side>::store(tile, map, labels, [&](int, int) { return only; });
     return true;
   }
-  if (!pack_ranks(list, count)) return false;
+  if (!can_pack(list, count)) return false;
+  if (count > 4) drop_beaten<Side>(list, count);
+  pack_ranks(list, count);
   const PackedScores<Side> scores(list, count);
   LanePixels<Side>::store(tile, map, labels,
                           [&](int row, int column) { return scores.label(list, row, column); });
@@ -123,7 +149,8 @@ __device__ void paint(const BinnedSites& binned, const Tile& tile, Size map, Lab
     const int size = min(count, 32);
     count -= size;
     Candidate* batch = list + count;
-    if (pack_ranks(batch, size)) {
+    if (can_pack(batch, size)) {
+      pack_ranks(batch, size);
       const PackedScores<Side> scores(batch, size);
       Pixels::score({}, [&](int row, int column, int, int) {
         offer(row, column, scores.score(row, column), scores.label(batch, row, column));

@@ -11,6 +11,11 @@ __device__ inline int lane() {
   return threadIdx.x % 32;
 }
 
+// How many of the lanes in a ballot come before this one.
+__device__ inline int lanes_below(unsigned ballot) {
+  return __popc(ballot & ((1U << lane()) - 1));
+}
+
 __device__ inline std::uint32_t warp_min(std::uint32_t value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_min_sync(all_lanes, value);
@@ -106,8 +111,7 @@ __device__ bool gather_candidates(const BinnedSites& binned, const Tile& tile, i
     const Contest contest = Contest::of(site.at, champion.at, tile.origin);
     const bool survives = real && contest.can_win(tile.size, site.label > champion.label);
     const unsigned survivors = __ballot_sync(all_lanes, survives);
-    if (survives)
-      list[count + __popc(survivors & ((1U << lane()) - 1))] = Candidate::of(contest, site.label);
+    if (survives) list[count + lanes_below(survivors)] = Candidate::of(contest, site.label);
     count += __popc(survivors);
     __syncwarp();
     return count <= 32 || when_full();

@@ -57,7 +57,8 @@ std::vector<Problem> make_problems() {
       {"one row", {1013, 1}, generated("uniform", {1013, 1}, 40)},
       {"wider than 32767", {70'001, 3}, {{3, 0}, {70'000, 2}, {1, 1}}},
       {"taller than 65535", {2, 70'001}, generated("clustered", {2, 70'001}, 9)},
-      {"more sites than one block sorts", {61, 47}, generated("clustered", {61, 47}, 13'000)},
+      {"the most sites that one kernel sorts", {67, 37}, generated("clustered", {67, 37}, 32'768)},
+      {"one more", {67, 37}, generated("uniform", {67, 37}, 32'769)},
       {"many rows of bins, most empty", {8, 3000}, generated("corner", {8, 3000}, 1500)},
   };
   for (const std::string& distribution : distribution_names()) {
