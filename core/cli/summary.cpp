@@ -97,8 +97,8 @@ std::string format_cases(const Table& cases) {
   const auto& high = cases.get<Reals>("ci_high_s");
   grid.add("95% interval", 'r',
            [&](std::size_t row) { return format_interval(low[row], high[row]); });
-  add_figure("items", "items_per_s", [](double rate) { return format_rate(rate); });
-  add_figure("bytes", "bytes_per_s", [](double rate) { return format_rate(rate, "B"); });
+  add_figure("throughput", "items_per_s", [](double rate) { return format_rate(rate); });
+  add_figure("bandwidth", "bytes_per_s", [](double rate) { return format_rate(rate, "B"); });
   add_figure("speed-up", "speedup",
              [](double ratio) { return std::isnan(ratio) ? "" : format_number(ratio) + "×"; });
   add_stored({"status", "", "", cases.get<Texts>("status")});

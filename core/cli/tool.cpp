@@ -75,12 +75,14 @@ std::string format_result(const PluginInfo& plugin, const Case& current, const O
   for (const Phase& phase : measured.phases) add(phase.name, format_time(phase.times_s.at(0)));
   if (measured.upload_s > 0) add("upload", format_time(measured.upload_s));
   if (measured.download_s > 0) add("download", format_time(measured.download_s));
-  add("items", format_rate(measured.items / seconds));
-  add("bytes", format_rate(measured.bytes / seconds, "B"));
+  add("throughput", format_rate(measured.items / seconds));
+  add("bandwidth", format_rate(measured.bytes / seconds, "B"));
   for (std::size_t index = 0; index < plugin.metrics.size(); ++index) {
     if (std::isnan(outcome.metrics[index])) continue;
     const MetricInfo& metric = plugin.metrics[index];
-    add(metric.name, fmt::format("{:.8g} {}", outcome.metrics[index], metric.units));
+    const double value = outcome.metrics[index];
+    add(metric.name,
+        metric.units == "s" ? format_time(value) : fmt::format("{:.8g} {}", value, metric.units));
   }
   return fmt::format("{} {}: ok, verified, {}\n{}", plugin.name, current.variant,
                      format_time(seconds), align_columns(rows, "", "  "));

@@ -90,8 +90,8 @@ TEST_CASE_METHOD(Sweep, "the host's columns are exactly the reserved ones", "[co
 
 TEST_CASE_METHOD(Sweep, "the summary shows what varies, and no control characters", "[core]") {
   const std::string text = format_summary(round_trip());
-  CHECK_THAT(text, Says("case   n  variant    median    items  speed-up  status\n"
-                        "   0  10  cuda.fast  2.00 s              4.00×  ok\n"));
+  CHECK_THAT(text, Says("case   n  variant    median  throughput  speed-up  status\n"
+                        "   0  10  cuda.fast  2.00 s                 4.00×  ok\n"));
   CHECK_THAT(text, Says("case 3: wrong: naïve  [31m") && Says("3 ok, 1 wrong\n") && Says("seed=1"));
   records.clear();
   CHECK_THAT(format_summary(round_trip()), Says("no cases"));
