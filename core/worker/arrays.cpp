@@ -40,9 +40,10 @@ void check_for_nan(const std::string& name, std::span<const std::byte> bytes) {
 void Arrays::make(const std::string& name, const assay_array& description) {
   if (find_named(arrays_, name) != nullptr) throw Error("array '", name, "' is made twice");
   Array array{name, description, size_in_bytes(name, description), {}, {}};
+  const bool on_device = gpu_ != nullptr && (description.flags & ASSAY_ON_HOST) == 0;
   try {
-    if (gpu_ != nullptr) array.device = gpu_->allocate(array.bytes);
-    if (gpu_ == nullptr || description.role != ASSAY_SCRATCH) {
+    if (on_device) array.device = gpu_->allocate(array.bytes);
+    if (!on_device || description.role != ASSAY_SCRATCH) {
       array.host = HostBuffer<std::byte>(array.bytes);
     }
   } catch (const std::bad_alloc& exhausted) {
@@ -55,7 +56,7 @@ assay_array Arrays::view(std::string_view name, bool on_gpu) const {
   const Array* array = find_named(arrays_, name);
   if (array == nullptr) throw Error(unknown_name("array", name, names_of(arrays_)));
   assay_array view = array->description;
-  view.data = on_gpu ? array->device.get() : array->host.data();
+  view.data = on_gpu && array->device ? array->device.get() : array->host.data();
   return view;
 }
 

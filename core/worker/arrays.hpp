@@ -12,7 +12,8 @@
 
 namespace assay::host {
 
-// The named arrays of one case. With a GPU, inputs and outputs have a copy on each side.
+// The named arrays of one case. With a GPU, inputs and outputs have a copy on each side, unless
+// they are made to stay on the host.
 class Arrays {
  public:
   void use(Gpu* gpu) { gpu_ = gpu; }

@@ -42,6 +42,7 @@ Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays
   raw_.report_metric = serve<&Services::report_metric>;
   raw_.declare_work = serve<&Services::declare_work>;
   raw_.begin_phase = serve<&Services::begin_phase>;
+  raw_.report_phase = serve<&Services::report_phase>;
   raw_.set_message = [](assay_case* raw, const char* text) noexcept {
     services_of(raw).message_ = from_abi(text);
   };
@@ -53,14 +54,20 @@ void Services::use(Gpu* gpu, Timer* timer) {
   timer_ = timer;
 }
 
-assay_case* Services::enter(Step step, std::uint64_t sample) {
+assay_case* Services::enter(Step step, std::uint64_t sample, Times times) {
   step_ = step;
   message_.clear();
-  if (step == Step::run) phases_begun_.clear();
+  if (step == Step::run) {
+    phases_begun_.clear();
+    phase_reports_.clear();
+  }
   const bool on_gpu = gpu_ != nullptr && step >= Step::variant_setup && step <= Step::collect;
   raw_.gpu = on_gpu ? gpu_->ordinal() : -1;
   raw_.stream = on_gpu ? gpu_->stream() : nullptr;
   raw_.sample = sample;
+  raw_.run_s = times.run_s;
+  raw_.upload_s = times.upload_s;
+  raw_.download_s = times.download_s;
   return &raw_;
 }
 
@@ -140,16 +147,23 @@ void Services::declare_work(double items, double bytes, double operations) {
   if (operations != 0) work_.operations = operations;
 }
 
+std::size_t Services::phase_index(const char* name) {
+  const auto known = std::find(phase_names_.begin(), phase_names_.end(), name);
+  if (known != phase_names_.end()) return known - phase_names_.begin();
+  check_phase_name(name);
+  phase_names_.emplace_back(name);
+  return phase_names_.size() - 1;
+}
+
 void Services::begin_phase(const char* name) {
   if (step_ != Step::run) throw Error("phase '", name, "' must be marked in run");
-  const auto known = std::find(phase_names_.begin(), phase_names_.end(), name);
-  const auto index = static_cast<std::size_t>(known - phase_names_.begin());
-  if (known == phase_names_.end()) {
-    check_phase_name(name);
-    phase_names_.emplace_back(name);
-  }
-  phases_begun_.push_back(index);
+  phases_begun_.push_back(phase_index(name));
   timer_->mark();
+}
+
+void Services::report_phase(const char* name, double seconds) {
+  if (step_ != Step::after_run) throw Error("phase '", name, "' must be reported in after_run");
+  phase_reports_.emplace_back(phase_index(name), seconds);
 }
 
 }  // namespace assay::host

@@ -19,6 +19,7 @@ enum class Step : std::uint8_t {
   variant_setup,
   reset,
   run,
+  after_run,
   collect,
   verify,
   write_files
@@ -37,7 +38,7 @@ class Services {
   void set_sampling(bool sampling) { sampling_ = sampling; }
 
   // Prepares the table that the step is to be called with.
-  assay_case* enter(Step step, std::uint64_t sample = 0);
+  assay_case* enter(Step step, std::uint64_t sample = 0, Times times = {});
   // Throws the Failure, with the plugin's message, that a step's status stands for.
   void check(assay_status status) const;
 
@@ -47,6 +48,9 @@ class Services {
   const Names& phase_names() const { return phase_names_; }
   // For each mark of the latest run, the index of the phase that it began.
   const std::vector<std::size_t>& phases_begun() const { return phases_begun_; }
+  // For each report on the latest run, the index of the phase and its seconds.
+  using PhaseReports = std::vector<std::pair<std::size_t, double>>;
+  const PhaseReports& phase_reports() const { return phase_reports_; }
 
  private:
   struct Tally {
@@ -66,7 +70,9 @@ class Services {
   void get_array(const char* name, assay_array* array);
   void report_metric(const char* name, double value);
   void declare_work(double items, double bytes, double operations);
+  std::size_t phase_index(const char* name);
   void begin_phase(const char* name);
+  void report_phase(const char* name, double seconds);
 
   const PluginInfo& plugin_;
   Arrays& arrays_;
@@ -81,6 +87,7 @@ class Services {
   Work work_{not_a_number, not_a_number, not_a_number};
   Names phase_names_;
   std::vector<std::size_t> phases_begun_;
+  PhaseReports phase_reports_;
 };
 
 }  // namespace assay::host

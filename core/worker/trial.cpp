@@ -82,9 +82,9 @@ class Trial {
     report_({stage_, services_.parameters()});
   }
 
-  void call(Step step, assay_step function, const State& state) {
+  void call(Step step, assay_step function, const State& state, Times times = {}) {
     if (function != nullptr)
-      services_.check(function(services_.enter(step, sample_), state.pointer));
+      services_.check(function(services_.enter(step, sample_, times), state.pointer));
   }
 
   void set_up(const std::function<Gpu&()>& open_gpu) {
@@ -127,7 +127,9 @@ class Trial {
   void finish() {
     if (workload_.write_files != nullptr) {
       begin("write_files");
-      call(Step::write_files, workload_.write_files, workload_state_);
+      call(
+          Step::write_files, workload_.write_files, workload_state_,
+          {summarize(measurement_.times_s).median, measurement_.upload_s, measurement_.download_s});
     }
     const Work work = services_.work();
     measurement_.items = work.items;
@@ -149,6 +151,7 @@ class Trial {
     services_.check(variant_.run(raw, variant_state_.pointer));
     Lap lap = timer_->stop();
     if (gpu_ != nullptr && !gated) strays_s_.push_back(lap.stray_s);
+    call(Step::after_run, variant_.after_run, variant_state_, {.run_s = lap.seconds});
     return lap;
   }
 
@@ -201,11 +204,15 @@ class Trial {
     const Names& names = services_.phase_names();
     while (phases.size() < names.size()) phases.push_back({names[phases.size()], {}});
     for (Phase& phase : phases) phase.times_s.resize(measurement_.times_s.size(), not_a_number);
+    const auto add = [&](std::size_t phase, double seconds) {
+      double& total = phases[phase].times_s.back();
+      total = (std::isnan(total) ? 0 : total) + seconds;
+    };
     for (std::size_t mark = 0; mark < lap.marks_s.size(); ++mark) {
       const double end = mark + 1 < lap.marks_s.size() ? lap.marks_s[mark + 1] : lap.seconds;
-      double& total = phases[services_.phases_begun()[mark]].times_s.back();
-      total = (std::isnan(total) ? 0 : total) + end - lap.marks_s[mark];
+      add(services_.phases_begun()[mark], end - lap.marks_s[mark]);
     }
+    for (const auto& [phase, seconds] : services_.phase_reports()) add(phase, seconds);
   }
 
   // Work that outlasts the timer ran on a stream that the events cannot see. A busy host can make

@@ -60,6 +60,10 @@ struct Copying {
     c.make_input<std::uint8_t>("x", {3})[0] = 0xA5;
     c.make_input<std::uint8_t>("hints", {100}, ASSAY_CHECK_ONLY);
     c.make_output<std::uint8_t>("y", {1});
+    c.make_input<std::uint8_t>("notes", {1000}, ASSAY_ON_HOST)[0] = 7;
+  }
+  static void write_files(assay::Case& c) {
+    c.report("whole_s", c.times().upload_s + c.times().run_s + c.times().download_s);
   }
   static void verify(assay::Case& c) {
     if (c.output<std::uint8_t>("y")[0] != 0xA5) throw assay::Wrong("not copied");
@@ -72,6 +76,17 @@ struct Copy {
   }
 };
 
+struct SelfTimed : Copy {
+  static void after_run(assay::Case& c) {
+    c.report_phase("part", c.times().run_s / c.input<std::uint8_t>("notes")[0]);
+    c.report_phase("part", 1);
+  }
+};
+
+struct Early {
+  static void run(assay::Case& c) { c.report_phase("part", 1); }
+};
+
 struct Idle {
   static void run(assay::Case& /*c*/) {}
 };
@@ -81,6 +96,9 @@ Outcome run_on(FakeGpu& gpu, const char* variant, const Measure& measure = {}) {
     plugin.workload<Copying>("copying", "");
     plugin.variant<Copy>("cuda.copy", "");
     plugin.variant<Copy>("cuda.gated", "").gated();
+    plugin.metric("whole_s", "");
+    plugin.variant<SelfTimed>("cuda.self_timed", "");
+    plugin.variant<Early>("cuda.early", "");
     plugin.variant<Idle>("cuda.idle", "");
   });
   const RunCase request{"", {0, 0, variant, 1, {}}, measure, {"y"}};
@@ -99,6 +117,16 @@ TEST_CASE("arrays travel to the device and back, and the copies are timed apart"
   CHECK(outcome.measurement.upload_s == 3);
   CHECK(outcome.measurement.download_s == 1);
   CHECK(outcome.measurement.saved.at(0).bytes == std::vector{std::byte{0xA5}});
+  CHECK(outcome.metrics.at(0) == Approx(4.001));
+}
+
+TEST_CASE("a variant can time its own phases, once the run is over", "[core]") {
+  FakeGpu gpu;
+  const Outcome outcome = run_on(gpu, "cuda.self_timed");
+  REQUIRE(outcome.status == Status::ok);
+  CHECK(outcome.measurement.phases.at(0).name == "part");
+  CHECK(outcome.measurement.phases.at(0).times_s == std::vector(6, 1e-3 / 7 + 1));
+  CHECK_THAT(run_on(gpu, "cuda.early").message, Says("must be reported in after_run"));
 }
 
 TEST_CASE("doing nothing is wrong even if the answer equals the poison", "[core]") {

@@ -66,7 +66,8 @@ enum {
 /* assay_array.flags */
 enum {
   ASSAY_MAY_HOLD_NAN = 1, /* without it, a NaN in an output makes the case wrong */
-  ASSAY_CHECK_ONLY = 2    /* serves verification alone, so copying it counts as no transfer */
+  ASSAY_CHECK_ONLY = 2,   /* serves verification alone, so copying it counts as no transfer */
+  ASSAY_ON_HOST = 4       /* stays in host memory, also in a CUDA variant's steps */
 };
 
 /* A dense, row-major array, aligned to 64 bytes. The host owns it until the case ends. */
@@ -106,6 +107,12 @@ struct assay_case {
   /* Why the step is about to fail. The host copies the text. */
   void (*set_message)(assay_case*, const char* text);
   const char* (*get_message)(assay_case*);
+  /* Legal in after_run. Adds to a phase of that run, for a variant that keeps its own time. */
+  assay_status (*report_phase)(assay_case*, const char* name, double seconds);
+
+  double run_s;      /* in after_run, that run's time; in write_files, the median; otherwise 0 */
+  double upload_s;   /* in write_files, the time of the host's copies to the GPU; otherwise 0 */
+  double download_s; /* likewise, from the GPU */
 };
 
 /* `*state` starts as NULL. If setup leaves anything else there, even on failure, the host passes
@@ -170,6 +177,7 @@ typedef struct assay_variant {
   assay_step run;
   assay_step collect; /* between a checked run and verify, to derive further outputs */
   assay_destroy destroy;
+  assay_step after_run; /* after every run, once its work is done and its time known */
 } assay_variant;
 
 /* The problem and its variants. It and all that it points to live as long as the library. */

@@ -62,6 +62,13 @@ struct Work {
   double operations = 0;
 };
 
+// See assay_case for the steps in which each is known.
+struct Times {
+  double run_s = 0;
+  double upload_s = 0;
+  double download_s = 0;
+};
+
 // Spans are in device memory in a CUDA variant's steps and in host memory everywhere else.
 // They stay valid until the case ends. Use a Case from the calling thread only.
 class Case {
@@ -71,6 +78,7 @@ class Case {
   std::uint64_t seed() const { return raw_->seed; }
   std::uint64_t sample() const { return raw_->sample; }
   CUstream_st* stream() const { return static_cast<CUstream_st*>(raw_->stream); }
+  Times times() const { return {raw_->run_s, raw_->upload_s, raw_->download_s}; }
 
   bool has(const char* name) const { return value(name).type != ASSAY_UNSET; }
   std::int64_t integer(const char* name) const { return value(name, ASSAY_INTEGER).integer; }
@@ -122,6 +130,9 @@ class Case {
     check(raw_->declare_work(raw_, work.items, work.bytes, work.operations));
   }
   void phase(const char* name) { check(raw_->begin_phase(raw_, name)); }
+  void report_phase(const char* name, double seconds) {
+    check(raw_->report_phase(raw_, name, seconds));
+  }
 
  private:
   void check(assay_status status) const {

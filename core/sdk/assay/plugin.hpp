@@ -163,7 +163,7 @@ class Plugin {
     table_.write_files = detail::optional_step<detail::WriteFiles, T>();
   }
 
-  // T has run, and may have setup, reset and collect. Each takes a Case&.
+  // T has run, and may have setup, reset, after_run and collect. Each takes a Case&.
   template <class T>
   Variant variant(Text name, Text help) {
     assay_variant& raw = named(variants_.add(), name, help);
@@ -171,6 +171,7 @@ class Plugin {
     raw.run = detail::step<detail::Run, T>;
     raw.destroy = detail::destroy<T>;
     raw.reset = detail::optional_step<detail::Reset, T>();
+    raw.after_run = detail::optional_step<detail::AfterRun, T>();
     raw.collect = detail::optional_step<detail::Collect, T>();
     return {raw, strings_};
   }

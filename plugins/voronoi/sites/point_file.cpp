@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <regex>
 
 namespace voronoi {
 namespace {
@@ -11,49 +10,22 @@ using assay::CsvError;
 using assay::CsvRow;
 using Coordinates = std::array<double, 2>;
 
-// "1,234" may be a decimal or a thousand. The file as a whole has to say which.
-class DecimalMarks {
- public:
-  explicit DecimalMarks(bool commas_are_decimal) : settled_(commas_are_decimal) {}
-
-  void note(const std::string& field, std::size_t line) {
-    static const std::regex thousands("(-|\\+|−)?[1-9][0-9]{0,2},[0-9]{3}");
-    const bool comma = field.find(',') != std::string::npos;
-    has_point_ |= field.find('.') != std::string::npos;
-    if (comma && first_comma_.empty()) first_comma_ = field, line_ = line;
-    if (comma && !settled_) settled_ = !std::regex_match(field, thousands);
-  }
-
-  void check() const {
-    if (first_comma_.empty() || (settled_ && !has_point_)) return;
-    throw CsvError(line_, "the comma in '" + first_comma_ + "' may separate thousands" +
-                              (has_point_ ? ", as other numbers have a '.'" : "") +
-                              "; save with one decimal mark and no thousands separator");
-  }
-
- private:
-  bool settled_;
-  bool has_point_ = false;
-  std::string first_comma_;
-  std::size_t line_ = 0;
-};
-
 class PointReader {
  public:
   PointReader(PointLayout layout, Placement placement)
       : layout_(std::move(layout)),
         placement_(placement),
-        marks_(layout_.delimiter == ';' || layout_.geographic) {}
+        marks_(layout_.start.delimiter == ';' || layout_.geographic) {}
 
   std::vector<Coordinates> read() {
-    assay::CsvReader reader(layout_.text, layout_.delimiter, layout_.line);
+    assay::CsvReader reader(layout_.start.text, layout_.start.delimiter, layout_.start.line);
     CsvRow row;
     if (!layout_.header.empty()) reader.next(row);
     std::vector<Coordinates> points;
     while (reader.next(row)) {
       if (row.fields != layout_.header && !is_comment(row)) points.push_back(point(row));
     }
-    if (points.empty()) throw CsvError(layout_.line, "there are no points below this header");
+    if (points.empty()) throw CsvError(layout_.start.line, "there are no points below this header");
     marks_.check();
     return points;
   }
@@ -62,10 +34,10 @@ class PointReader {
   // An id such as "# 12" still starts a row of data.
   bool is_comment(const CsvRow& row) const {
     const auto has_number = [&](std::size_t column) {
-      return column < row.fields.size() && parse_coordinate(row.fields[column]);
+      return column < row.fields.size() && assay::TableStart::number(row.fields[column]);
     };
     const bool has_id = layout_.columns[0] > 0 && layout_.columns[1] > 0;
-    return starts_comment(row.fields[0]) &&
+    return assay::starts_comment(row.fields[0]) &&
            !(has_id && std::any_of(layout_.columns.begin(), layout_.columns.end(), has_number));
   }
 
@@ -88,7 +60,7 @@ class PointReader {
       return CsvError(row.line,
                       name + (field.empty() ? " " : " '" + field.substr(0, 40) + "' ") + cause);
     };
-    const std::optional<double> value = parse_coordinate(field);
+    const std::optional<double> value = assay::TableStart::number(field);
     if (!value) throw reject(field.empty() ? "is missing" : "is not a number");
     const int degrees = axis == 0 ? 360 : 90;
     if (layout_.geographic && std::abs(*value) > degrees) {
@@ -103,7 +75,7 @@ class PointReader {
 
   PointLayout layout_;
   Placement placement_;
-  DecimalMarks marks_;
+  assay::DecimalMarks marks_;
 };
 
 std::int32_t nearest_pixel(long double position) {
@@ -137,16 +109,9 @@ std::vector<Point> fit(const std::vector<Coordinates>& points, Size size) {
 
 std::vector<Point> read_sites(const std::filesystem::path& path, const ColumnNames& names,
                               Placement placement, Size size) {
-  const std::string text = assay::decode_text(assay::read_bytes(path));
-  std::vector<Coordinates> points;
-  try {
-    if (text.find('\0') != std::string::npos)
-      throw CsvError(1, "this is not text; export it as CSV");
-    points = PointReader(find_layout(text, names), placement).read();
-  } catch (const CsvError& error) {
-    throw std::runtime_error(path.string() + ":" + std::to_string(error.line) + ": " +
-                             error.what());
-  }
+  const std::vector<Coordinates> points = assay::read_csv_file(path, [&](std::string_view text) {
+    return PointReader(find_layout(text, names), placement).read();
+  });
   if (placement == Placement::fit) return fit(points, size);
   std::vector<Point> sites;
   sites.reserve(points.size());

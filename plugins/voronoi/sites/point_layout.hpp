@@ -1,7 +1,7 @@
 // Finds where the data of a point file starts, how it is separated, and which columns to read.
 #pragma once
 
-#include <assay/support/csv.hpp>
+#include <assay/support/csv_layout.hpp>
 
 #include <array>
 #include <optional>
@@ -14,9 +14,7 @@ namespace voronoi {
 using ColumnNames = std::array<std::string, 2>;
 
 struct PointLayout {
-  std::string_view text;  // From the header, or from the first point if there is none.
-  std::size_t line = 1;
-  char delimiter = ',';
+  assay::TableStart start;  // At the header, or at the first point if there is none.
   std::vector<std::string> header;
   std::array<std::size_t, 2> columns{0, 1};
   bool geographic = false;
@@ -24,11 +22,5 @@ struct PointLayout {
 
 // Throws assay::CsvError.
 PointLayout find_layout(std::string_view text, const ColumnNames& names);
-
-// "# " starts a comment. '#' alone does not: that may be an id, or a spreadsheet's #N/A.
-bool starts_comment(const std::string& first_field);
-
-// A number, perhaps with a degree sign.
-std::optional<double> parse_coordinate(std::string_view field);
 
 }  // namespace voronoi

@@ -69,6 +69,7 @@ ASSAY_STEP(Resolve, resolve);
 ASSAY_STEP(Setup, setup);
 ASSAY_STEP(Reset, reset);
 ASSAY_STEP(Run, run);
+ASSAY_STEP(AfterRun, after_run);
 ASSAY_STEP(Collect, collect);
 ASSAY_STEP(Verify, verify);
 ASSAY_STEP(WriteFiles, write_files);
