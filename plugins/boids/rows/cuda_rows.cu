@@ -1,0 +1,131 @@
+#include "rows/graphs.cuh"
+#include "rows/group_rules.cuh"
+#include "rows/single_rules.cuh"
+#include "solvers.hpp"
+
+#include <numbers>
+#include <tuple>
+
+namespace boids {
+namespace {
+
+using assay::check_cuda;
+using assay::DeviceBuffer;
+
+struct Plan {
+  RowGrid grid;
+  void (*step)(Rules, Bins, Destination);
+  std::uint32_t group_size;
+  bool overlaps_launches;
+};
+
+// Whether the kernels, as this GPU runs them, were compiled with Hopper's instructions.
+bool has_hopper_code() {
+  cudaFuncAttributes attributes{};
+  check_cuda(cudaFuncGetAttributes(&attributes, scan_rows), "inspecting a kernel");
+  return attributes.ptxVersion >= 90;
+}
+
+Plan plan_for(const Rules& rules, std::uint32_t boids) {
+  constexpr double neighbours_worth_groups = 20;
+  const bool hopper_code = has_hopper_code();
+  const double neighbours =
+      boids * std::numbers::pi / 6 * std::pow(rules.largest_radius / rules.scene_scale, 3);
+  if (neighbours < neighbours_worth_groups || !fits_group_rules(rules) || !hopper_code ||
+      assay::device_attribute(cudaDevAttrComputeCapabilityMajor) != 9) {
+    return {grid_for_single_boids(rules, boids), step_singly<4, 2, 20, 8>, 0, hopper_code};
+  }
+  const bool two_radii = rules.radius[alignment] == rules.radius[cohesion];
+  return {grid_for_groups(rules, boids, 32),
+          two_radii ? step_in_groups<2, 2, 4> : step_in_groups<2, 3, 4>, 32, true};
+}
+
+class CudaRows : public Solver {
+ public:
+  CudaRows(const Rules& rules, std::uint32_t boids, const Plan& plan, cudaStream_t stream)
+      : rules_(rules), boids_(boids), plan_(plan), stream_(stream) {
+    check_cuda(cudaMemsetAsync(counts_.data(), 0, counts_.bytes(), stream), "clearing the cells");
+    check_cuda(cudaMemsetAsync(totals_.data(), 0, totals_.bytes(), stream), "clearing the totals");
+  }
+
+  void advance(const Flight& flight, const BeginPhase& /*begin_phase*/) override {
+    constexpr int steps_per_graph = 32;
+    if (boids_ == 0) return;
+    for (int left = flight.steps; left > 0; left -= steps_per_graph) {
+      const int steps = std::min(left, steps_per_graph);
+      const bool takes_off = left == flight.steps;
+      const bool lands = left == steps;
+      graphs_.launch({flight.from.positions, flight.from.velocities, flight.to.positions,
+                      flight.to.velocities, flight.counts, steps, takes_off, lands},
+                     stream_, [&](cudaStream_t stream) {
+                       for (int step = 0; step < steps; ++step) {
+                         launch_step(flight, takes_off && step == 0, lands && step == steps - 1,
+                                     stream);
+                       }
+                     });
+    }
+  }
+
+  std::optional<double> binning_s() const override {
+    Totals totals{};
+    check_cuda(cudaMemcpy(&totals, totals_.data(), sizeof totals, cudaMemcpyDefault),
+               "reading the clock");
+    return static_cast<double>(totals.binning_ns) * 1e-9;
+  }
+
+ private:
+  template <class... Arguments>
+  void launch(void (*kernel)(Arguments...), std::size_t threads, int block_size,
+              cudaStream_t stream, Arguments... arguments) const {
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{
+        dim3((threads - 1) / block_size + 1), dim3(block_size), 0, stream, &overlap,
+        plan_.overlaps_launches ? 1U : 0U};
+    check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
+  }
+
+  void launch_step(const Flight& flight, bool first, bool last, cudaStream_t stream) const {
+    constexpr int block_size = 256;
+    const Bins bins{plan_.grid,     boids_,        plan_.group_size,  counts_.data(),
+                    starts_.data(), tags_.data(),  positions_.data(), velocities_.data(),
+                    groups_.data(), totals_.data()};
+    const ConstFlock from = first ? flight.from : flight.to;
+    if (first) launch(count_boids, boids_, block_size, stream, bins, from.positions);
+    launch(scan_rows, std::size_t{plan_.grid.rows()} * warp_size, rows_per_block * warp_size,
+           stream, bins, first);
+    launch(scatter_boids, boids_, block_size, stream, bins,
+           Unsorted{&from.positions->x, &from.velocities->x, first ? 3U : 1U, first ? 1U : boids_});
+    const Destination to{flight.to, flight.counts, last};
+    if (plan_.group_size == 0) {
+      launch(plan_.step, boids_, single_block_size, stream, rules_, bins, to);
+    } else {
+      launch(plan_.step, groups_.size() * warp_size, warps_per_group_block * warp_size, stream,
+             rules_, bins, to);
+    }
+  }
+
+  Rules rules_;
+  std::uint32_t boids_;
+  Plan plan_;
+  cudaStream_t stream_;
+  DeviceBuffer<std::uint32_t> counts_{plan_.grid.size()};
+  DeviceBuffer<std::uint32_t> starts_{plan_.grid.size()};
+  DeviceBuffer<uint2> tags_{boids_};
+  DeviceBuffer<float4> positions_{boids_ + padding_slots};
+  DeviceBuffer<float4> velocities_{boids_ + padding_slots};
+  DeviceBuffer<SlotRange> groups_{
+      plan_.group_size == 0 ? 0 : boids_ / plan_.group_size + plan_.grid.rows()};
+  DeviceBuffer<Totals> totals_{1};
+  Graphs<std::tuple<const Vec3*, const Vec3*, Vec3*, Vec3*, Counts*, int, bool, bool>> graphs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_cuda_rows(const Rules& rules, std::uint32_t boids,
+                                       cudaStream_t stream) {
+  return std::make_unique<CudaRows>(rules, boids, plan_for(rules, boids), stream);
+}
+
+}  // namespace boids

@@ -1,0 +1,124 @@
+#include "workload.hpp"
+
+#include "animation/scene.hpp"
+#include "case_view.hpp"
+#include "proof/inspect.hpp"
+#include "start/start_state.hpp"
+
+#include <assay/support/cores.hpp>
+
+#include <chrono>
+
+namespace boids {
+namespace {
+
+using assay::Case;
+
+void prepare_animation(Case& c) {
+  constexpr std::int64_t usual_frames = 150;
+  const std::string extension = std::filesystem::path(c.text("animation")).extension();
+  if (extension != ".gif" && extension != ".GIF") {
+    throw assay::Error("the animation is a GIF, so its name must end in .gif");
+  }
+#ifndef ASSAY_WITH_GIF
+  throw assay::Error("this build cannot write animations: install giflib and build again");
+#endif
+  if (c.integer("trajectory_every") == 0) {
+    c.set("trajectory_every", (c.integer("steps") + usual_frames - 1) / usual_frames);
+  }
+}
+
+HostFlock starting_flock(Case& c) {
+  const Settings settings = settings_of(c);
+  HostFlock flock = c.has("state_file") ? read_flock(c.text("state_file"), settings.scene_scale)
+                                        : random_flock(boids_of(c), settings.scene_scale, c.seed());
+  c.set("boids", flock.size());
+  if (const auto steps = static_cast<int>(c.integer("warmup_steps")); steps > 0) {
+    const Rules rules(settings, largest_component({flock.view().velocities, flock.size()}));
+    make_cpu_rows(rules, flock.size(), assay::usable_cores())
+        ->advance({flock.view(), flock.view(), steps}, [](const char*) {});
+  }
+  return flock;
+}
+
+void report_behaviour(Case& c, const LoggedStep& last, std::uint32_t boids) {
+  double neighbours = 0;
+  double speeds = 0;
+  double headings[3] = {};
+  for (std::uint32_t id = 0; id < boids; ++id) {
+    neighbours += std::ranges::max(last.counts[id].of);
+    const Vec3 v = last.after.velocities[id];
+    const double speed = std::hypot(double{v.x}, double{v.y}, double{v.z});
+    speeds += speed;
+    for (int axis = 0; axis < 3 && speed > 0; ++axis) headings[axis] += v[axis] / speed;
+  }
+  c.report("mean_neighbours", neighbours / boids);
+  c.report("mean_speed", speeds / boids);
+  c.report("alignment", std::hypot(headings[0], headings[1], headings[2]) / boids);
+}
+
+#ifdef ASSAY_WITH_GIF
+void animate(Case& c) {
+  constexpr float first_orbit = 0.5F;
+  constexpr float orbit_per_frame = 0.004F;
+  using Clock = std::chrono::steady_clock;
+  const auto start = Clock::now();
+  const Logbook log = logbook_of(c);
+  write_gif(c.text("animation"), picture_side, scene_palette(),
+            Trajectory::frame_count(steps_of(c), log.trajectory.every),
+            [&](std::size_t frame, std::span<std::uint8_t> pixels) {
+              draw_scene(settings_of(c), log.trajectory.frame(frame, log.boids), log.boids,
+                         first_orbit + orbit_per_frame * static_cast<float>(frame), pixels);
+            });
+  c.report("animation_s", std::chrono::duration<double>(Clock::now() - start).count());
+}
+#endif
+
+}  // namespace
+
+void Workload::resolve(Case& c) {
+  if (c.integer("threads") == 0) c.set("threads", assay::usable_cores());
+  if (c.has("animation")) prepare_animation(c);
+}
+
+void Workload::setup(Case& c) {
+  const HostFlock flock = starting_flock(c);
+  const std::uint32_t boids = flock.size();
+  copy_flock(flock.view(),
+             {vectors(c.make_input<float>("initial_positions", {boids, 3})),
+              vectors(c.make_input<float>("initial_velocities", {boids, 3}))},
+             boids);
+  c.make_input<float>("largest_component", {1}, ASSAY_ON_HOST)[0] =
+      largest_component({flock.view().velocities, boids});
+  c.make_output<float>("positions", {boids, 3});
+  c.make_output<float>("velocities", {boids, 3});
+
+  const std::size_t logged = Logbook::step_numbers(steps_of(c)).size();
+  c.make_output<float>("logged_states", {logged, 4, boids, 3}, ASSAY_ON_HOST);
+  c.make_output<std::uint32_t>("logged_counts", {logged, boids, rule_count}, ASSAY_ON_HOST);
+  if (const auto every = static_cast<int>(c.integer("trajectory_every")); every > 0) {
+    const std::size_t frames = Trajectory::frame_count(steps_of(c), every);
+    c.make_output<float>("trajectory", {frames, boids, 3}, ASSAY_ON_HOST);
+    c.make_output<float>("trajectory_velocities", {frames, boids, 3}, ASSAY_ON_HOST);
+  }
+  const double boid_steps = 1.0 * boids * steps_of(c);
+  c.declare({.items = boid_steps, .bytes = boid_steps * 2 * sizeof(Boid)});
+}
+
+void Workload::verify(Case& c) {
+  const Flight flight = flight_of(c);
+  const Logbook log = logbook_of(c);
+  c.report("borderline",
+           static_cast<double>(inspect_flight(rules_of(c), flight.from, flight.to, log, c.seed())));
+  if (log.boids > 0) report_behaviour(c, log.steps.back(), log.boids);
+}
+
+void Workload::write_files(Case& c) {
+  c.report("step_s", c.times().run_s / steps_of(c));
+  c.report("steps_per_s", steps_of(c) / c.times().run_s);
+#ifdef ASSAY_WITH_GIF
+  if (c.has("animation")) animate(c);
+#endif
+}
+
+}  // namespace boids

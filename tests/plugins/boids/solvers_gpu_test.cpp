@@ -1,0 +1,74 @@
+#include "scenes.hpp"
+#include "support/gpu.hpp"
+#include "support/sandbox.hpp"
+
+using namespace boids;
+
+namespace {
+
+const Fly cpu_rows =
+    on_cpu([](const Rules& rules, std::uint32_t boids) { return make_cpu_rows(rules, boids, 4); });
+
+Fly on_gpu(const MakeSolver& make) {
+  return [=](const Scene& scene, int steps, bool in_place) {
+    const std::vector<Vec3> zeros(scene.start.size());
+    const auto positions = to_device(in_place ? scene.start.positions : zeros);
+    const auto velocities = to_device(in_place ? scene.start.velocities : zeros);
+    const auto start_positions = to_device(scene.start.positions);
+    const auto start_velocities = to_device(scene.start.velocities);
+    const auto counts = to_device(std::vector<Counts>(zeros.size()));
+    const Flock to{positions.data(), velocities.data()};
+    const Flock from = in_place ? to : Flock{start_positions.data(), start_velocities.data()};
+    const auto solver = make(scene.rules(), scene.start.size());
+    solver->advance({from, to, steps, counts.data()}, [](const char*) {});
+    return Flown{{to_host(positions), to_host(velocities)}, to_host(counts)};
+  };
+}
+
+}  // namespace
+
+TEST_CASE("all pairs on the GPU give the CPU's bits", "[boids][gpu]") {
+  if (no_gpu()) return;
+  const Launch launch{nullptr, GENERATE(7, 1024)};
+  check_agreement(on_gpu([=](const Rules& rules, std::uint32_t boids) {
+                    return make_cuda_naive(rules, boids, launch);
+                  }),
+                  cpu_rows);
+}
+
+TEST_CASE("the classic grids give the CPU's bits", "[boids][gpu]") {
+  if (no_gpu()) return;
+  const auto make = GENERATE(&make_cuda_scattered, &make_cuda_coherent);
+  const int cells = GENERATE(8, 27);
+  check_agreement(on_gpu([=](const Rules& rules, std::uint32_t boids) {
+                    return make(rules, boids, cells, {nullptr, cells == 8 ? 128 : 1024});
+                  }),
+                  cpu_rows);
+}
+
+TEST_CASE("rows on the GPU give the CPU's bits, over more steps than one graph holds",
+          "[boids][gpu]") {
+  if (no_gpu()) return;
+  const Fly rows = on_gpu([](const Rules& rules, std::uint32_t boids) {
+    return make_cuda_rows(rules, boids, nullptr);
+  });
+  check_agreement(rows, cpu_rows);
+  const Scene scene = random_scene("long", 20'000, {.scene_scale = GENERATE(20.0F, 60.0F)});
+  CHECK(differences(rows(scene, 101, false), cpu_rows(scene, 101, false)) == 0);
+}
+
+TEST_CASE("every variant reports the same flock, and both phases", "[boids][gpu]") {
+  if (no_gpu()) return;
+  using namespace assay::host;
+  Sandbox box;
+  REQUIRE(
+      box.sweep("plugin: boids\nvariants: [cpu, cuda.scattered, cuda.coherent, cuda]\n"
+                "params: {boids: 30000, steps: 40, trajectory_every: 8}\nmeasure: {max_samples: 1}")
+          .status == 0);
+  const Results results = box.results();
+  const Reals speeds = results.cases.get<Reals>("mean_speed");
+  CHECK(speeds == Reals(4, speeds.at(0)));
+  for (const char* phase : {"binning", "rules"}) {
+    CHECK(std::ranges::all_of(results.samples.get<Reals>(phase), [](double s) { return s > 0; }));
+  }
+}

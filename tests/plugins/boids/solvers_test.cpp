@@ -1,0 +1,123 @@
+#include "baseline/cubic_grid.hpp"
+#include "proof/inspect.hpp"
+#include "rows/row_grid.hpp"
+#include "scenes.hpp"
+#include "support/catch.hpp"
+
+#include <numeric>
+
+using namespace boids;
+
+namespace {
+
+const Fly naive = on_cpu(make_cpu_naive);
+
+Fly rows(int threads) {
+  return on_cpu([=](const Rules& rules, std::uint32_t boids) {
+    return make_cpu_rows(rules, boids, threads);
+  });
+}
+
+Flown one_step(const State& start) {
+  return naive({"", {}, start}, 1, false);
+}
+
+// Calls visit(a, b) for each pair of boids that are neighbours under some rule.
+template <class Visit>
+void each_pair(const Scene& scene, Visit visit) {
+  const float radius = scene.rules().largest_radius;
+  const auto& positions = scene.start.positions;
+  for (std::size_t a = 0; a < positions.size(); a += 29) {
+    for (const Vec3 b : positions) {
+      if (squared_distance(positions[a], b) < radius * radius) visit(positions[a], b);
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("two boids steer as worked out by hand", "[boids]") {
+  const State after = one_step({{{0, 0, 0}, {2, 0, 0}}, {{0, 0.5F, 0}, {0, 0, 0.25F}}}).state;
+  CHECK(after.velocities[0].x == Approx(0.01 * 2 - 0.1 * 2));
+  CHECK(after.velocities[0].y == 0.5F);  // Its own velocity is not subtracted.
+  CHECK(after.velocities[0].z == Approx(0.1 * 0.25));
+  CHECK(after.positions[1].x == Approx(2 + 0.2 * 0.18));
+}
+
+TEST_CASE("a neighbour is strictly within the radius, and may coincide", "[boids]") {
+  const auto [offset, near, within_five] = GENERATE(table<Vec3, unsigned, unsigned>({
+      {{0, 0, 0}, 1, 1},
+      {{std::nextafter(3.0F, 0.0F), 0, 0}, 1, 1},
+      {{1, 2, 2}, 0, 1},
+      {{0, std::nextafter(5.0F, 0.0F), 0}, 0, 1},
+      {{3, 0, 4}, 0, 0},
+  }));
+  const Counts counts = one_step({{{0, 0, 0}, offset}, {{}, {}}}).counts[0];
+  CHECK(counts.of[separation] == near);
+  CHECK(counts.of[cohesion] == within_five);
+  CHECK(counts.of[alignment] == within_five);
+}
+
+TEST_CASE("boids wrap to the very wall, and do not see across it", "[boids]") {
+  const Flown flown = one_step({{{100, 100, -99.9F}, {-100, 100, -99.9F}}, {{3, 0, -4}, {}}});
+  CHECK(flown.counts[0].of[cohesion] == 0);
+  CHECK(flown.state.velocities[0].x == Approx(0.6));
+  CHECK(flown.state.positions[0].x == -100);
+  CHECK(flown.state.positions[0].y == 100);
+  CHECK(flown.state.positions[0].z == 100);
+}
+
+TEST_CASE("a step agrees with float64, from fresh and evolved states", "[boids]") {
+  for (Scene scene : hard_scenes()) {
+    for (const char* age : {"fresh", "evolved"}) {
+      CAPTURE(scene.name, age);
+      Flown flown = rows(2)(scene, 1, false);
+      CHECK_NOTHROW(inspect_step(scene.rules(), scene.start.size(),
+                                 {1, scene.start.view(), flown.state.view(), flown.counts.data()},
+                                 1));
+      scene.start = rows(2)(scene, 3, false).state;
+    }
+  }
+}
+
+TEST_CASE("the CPU solvers agree bit for bit", "[boids]") {
+  check_agreement(rows(3), naive);
+  const Scene scene = random_scene("long", 3000, {.scene_scale = 30});
+  CHECK(differences(rows(1)(scene, 120, false), rows(3)(scene, 120, true)) == 0);
+}
+
+TEST_CASE("the cells that the GPU solvers search hold every neighbour", "[boids]") {
+  for (const Scene& scene : hard_scenes()) {
+    CAPTURE(scene.name);
+    const Rules rules = scene.rules();
+    int missed = 0;
+    for (const auto& [grid, rows_in_reach] : {std::pair(grid_for_single_boids(rules, 20'000), 1),
+                                              std::pair(grid_for_groups(rules, 200'000, 32), 2)}) {
+      std::vector<std::uint32_t> starts(grid.size());  // As if each cell held one boid.
+      std::iota(starts.begin(), starts.end(), 0);
+      each_pair(scene, [&, &grid = grid, limit = rows_in_reach](Vec3 a, Vec3 b) {
+        const auto row = [&](float coordinate) { return grid.across.cell(coordinate); };
+        const SlotRange range = grid.within_reach(starts.data(), {a, a}, row(b.y), row(b.z));
+        const bool found = range.begin <= grid.cell_of(b) && grid.cell_of(b) < range.end &&
+                           std::abs(row(a.y) - row(b.y)) <= limit &&
+                           std::abs(row(a.z) - row(b.z)) <= limit;
+        missed += found ? 0 : 1;
+      });
+    }
+    CHECK(missed == 0);
+  }
+}
+
+TEST_CASE("the classic grids search 8 or 27 cells", "[boids]") {
+  const int cells = GENERATE(8, 27);
+  const Rules rules{Settings{}};
+  const CubicGrid grid(rules, 5000, cells);
+  const std::vector<CellRange> one_each(grid.size(), {0, 1});
+  int visited = 0;
+  grid.search(one_each.data(), {1, -33, 57}, reach_of(rules), [&](std::uint32_t) { ++visited; });
+  CHECK(visited == cells);
+}
+
+TEST_CASE("a scene too large for float32 is refused", "[boids]") {
+  CHECK_THROWS_WITH(Rules({1e6F, 0.2F, 1, {0.1F, 0.1F, 0.1F}}), Says("cannot resolve"));
+}
