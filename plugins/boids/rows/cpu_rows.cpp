@@ -92,7 +92,7 @@ class CpuRows : public Solver {
         group.meet(sorted_.span().subspan(near.begin, near.end - near.begin));
       }
     }
-    group.widen();
+    group.finish();
   }
 
   // The boids stay in their slots until the last step, which has a `landing`.

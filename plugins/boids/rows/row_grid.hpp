@@ -59,9 +59,17 @@ struct RowGrid {
   std::uint32_t stride;  // A multiple of 4, with at least one empty cell that marks the row's end.
 
  private:
+  ASSAY_HOST_DEVICE static float larger(float a, float b) {
+#ifdef __CUDA_ARCH__
+    return fmaxf(a, b);
+#else
+    return std::max(a, b);  // fmaxf is a library call here.
+#endif
+  }
+
   ASSAY_HOST_DEVICE float squared_gap(float low, float high, int row) const {
     const float edge = fmaf(static_cast<float>(row), across.width, across.origin);
-    const float gap = fmaxf(fmaxf(edge - high, low - edge - across.width) - slack, 0);
+    const float gap = larger(larger(edge - high, low - edge - across.width) - slack, 0);
     return static_cast<unsigned>(row) < static_cast<unsigned>(across.cells) ? gap * gap : INFINITY;
   }
 };

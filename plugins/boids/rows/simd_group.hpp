@@ -3,6 +3,8 @@
 
 #include "rows/row_grid.hpp"
 
+#include <utility>
+
 namespace boids {
 
 struct Member {
@@ -38,34 +40,23 @@ class SimdGroup {
     return {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
   }
 
+  // Most candidates are near no lane, so they are only listed here, and summed later.
   void meet(std::span<const Member> others) {
-    while (!others.empty()) {
-      if (room_ == 0) widen();
-      const std::size_t count = std::min(room_, others.size());
-      add(others.first(count));
-      others = others.subspan(count);
-      room_ -= count;
+    const float limit = rules_.largest_radius * rules_.largest_radius;
+    std::size_t listed = listed_;
+    for (const Member& other : others) {
+      Floats distances;
+      measure(other.boid.position, distances);
+      const auto near = reinterpret_cast<Longs>(distances < limit);
+      list_[listed] = &other.boid;
+      listed += (near[0] | near[1] | near[2] | near[3]) != 0 ? 1 : 0;
+      if (listed == most_in_32_bits) sum(std::exchange(listed, 0));
     }
+    listed_ = listed;
   }
 
-  // Moves the 32-bit sums into the 64-bit ones. Call it before the two below.
-  void widen() {
-    const std::uint32_t at_rest = velocity_words(rules_, {0, 0, 0}).of[0];
-    for (int rule = 0; rule < rule_count; ++rule) {
-      for (int lane = 0; lane < lanes; ++lane) {
-        const std::uint32_t count = narrow_.count[rule][lane];
-        wide_[lane].count[rule] += count;
-        for (int axis = 0; axis < 3; ++axis) {
-          const std::uint64_t origins =
-              std::uint64_t{count} * (rule == alignment ? at_rest : own_word(lane, axis));
-          wide_[lane].of[rule][axis] +=
-              origins + static_cast<std::int32_t>(narrow_.of[rule][axis][lane] - origins);
-        }
-      }
-    }
-    narrow_ = {};
-    room_ = most_in_32_bits;
-  }
+  // Call it before the two below.
+  void finish() { sum(std::exchange(listed_, 0)); }
 
   Boid next(int lane, const Boid& boid) const {
     return stepped(rules_, boid, {{own_word(lane, 0), own_word(lane, 1), own_word(lane, 2)}},
@@ -76,50 +67,60 @@ class SimdGroup {
  private:
   using Floats = float __attribute__((vector_size(lanes * 4)));
   using Integers = std::uint32_t __attribute__((vector_size(lanes * 4)));
-
-  struct NarrowSums {
-    Integers of[rule_count][3];
-    Integers count[rule_count];
-  };
+  using Longs = std::uint64_t __attribute__((vector_size(lanes * 4)));
 
   std::uint32_t own_word(int lane, int axis) const {
     return bits_of(position_[axis][lane] + bias_[axis][lane]);
   }
 
-  void add(std::span<const Member> others) {
-    NarrowSums sums = narrow_;
-    for (const Member& other : others) {
-      const auto [p, v] = other.boid;
-      const Floats offset[3] = {p.x - position_[0], p.y - position_[1], p.z - position_[2]};
-      Floats distance_squared;
+  void measure(Vec3 p, Floats& squared_distances) const {
+    const Floats offset[3] = {p.x - position_[0], p.y - position_[1], p.z - position_[2]};
 #pragma omp simd
-      for (int lane = 0; lane < lanes; ++lane) {
-        distance_squared[lane] =
-            squared_length({offset[0][lane], offset[1][lane], offset[2][lane]});
-      }
-      const Words moving = velocity_words(rules_, v);
+    for (int lane = 0; lane < lanes; ++lane) {
+      squared_distances[lane] = squared_length({offset[0][lane], offset[1][lane], offset[2][lane]});
+    }
+  }
+
+  void sum(std::size_t listed) {
+    const Floats velocity_bias = Floats{} + rounding_bias * rules_.velocity_quantum;
+    Integers sums[rule_count][3] = {};
+    Integers counts[rule_count] = {};
+    for (const Boid* other : std::span(list_, listed)) {
+      Floats distances;
+      measure(other->position, distances);
 #pragma GCC unroll 3
       for (int rule = 0; rule < rule_count; ++rule) {
-        const auto within =
-            reinterpret_cast<Integers>(distance_squared < rules_.radius_squared[rule]);
-        sums.count[rule] -= within;
+        const auto within = reinterpret_cast<Integers>(distances < rules_.radius_squared[rule]);
+        counts[rule] -= within;
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; ++axis) {
-          sums.of[rule][axis] += rule == alignment
-                                     ? within & moving.of[axis]
-                                     : within & reinterpret_cast<Integers>(p[axis] + bias_[axis]);
+          sums[rule][axis] += within & reinterpret_cast<Integers>(
+                                           rule == alignment ? other->velocity[axis] + velocity_bias
+                                                             : other->position[axis] + bias_[axis]);
         }
       }
     }
-    narrow_ = sums;
+    for (int rule = 0; rule < rule_count; ++rule) {
+      for (int lane = 0; lane < lanes; ++lane) {
+        wide_[lane].count[rule] += counts[rule][lane];
+        for (int axis = 0; axis < 3; ++axis) {
+          // Only the sum of the differences from an origin fits in 32 bits.
+          const std::uint64_t origins =
+              std::uint64_t{counts[rule][lane]} *
+              (rule == alignment ? bits_of(velocity_bias[0]) : own_word(lane, axis));
+          wide_[lane].of[rule][axis] +=
+              origins + static_cast<std::int32_t>(sums[rule][axis][lane] - origins);
+        }
+      }
+    }
   }
 
   const Rules& rules_;
   Floats position_[3];
   Floats bias_[3];
-  NarrowSums narrow_{};
   Sums<std::uint64_t> wide_[lanes]{};
-  std::size_t room_ = most_in_32_bits;
+  const Boid* list_[most_in_32_bits];
+  std::size_t listed_ = 0;
 };
 
 }  // namespace boids
