@@ -1,6 +1,8 @@
 #include "worker/cuda/event_timer.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 
 namespace assay::host {
 namespace {
@@ -9,6 +11,15 @@ double seconds_to_synchronize() {
   const Stopwatch watch;
   check_cuda(cudaDeviceSynchronize(), "work on the GPU");
   return watch.seconds();
+}
+
+// compute-sanitizer and the profilers do their own work when the device is waited for.
+bool under_a_tool() {
+  constexpr std::array variables{"CUDA_INJECTION64_PATH", "NV_SANITIZER_INJECTION_PORT_BASE",
+                                 "NV_NSIGHT_INJECTION_PORT_BASE"};
+  static const bool found =
+      std::ranges::any_of(variables, [](const char* name) { return std::getenv(name) != nullptr; });
+  return found;
 }
 
 }  // namespace
@@ -50,7 +61,7 @@ Lap EventTimer::stop() {
   Lap lap;
   // The second wait finds the device idle, and so measures the cost of asking.
   const double until_idle = seconds_to_synchronize();
-  lap.stray_s = std::max(0.0, until_idle - seconds_to_synchronize());
+  if (!under_a_tool()) lap.stray_s = std::max(0.0, until_idle - seconds_to_synchronize());
   lap.seconds = seconds_until(end);
   for (std::size_t event = 1; event < end; ++event) lap.marks_s.push_back(seconds_until(event));
   lap.gate_jammed = gate_->jammed != 0;

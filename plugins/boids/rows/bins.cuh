@@ -1,6 +1,7 @@
 // Sorting the boids into rows on the GPU: count, scan, scatter.
 #pragma once
 
+#include "rows/coarse_code.hpp"
 #include "rows/row_grid.hpp"
 
 #include <cub/warp/warp_reduce.cuh>
@@ -26,13 +27,17 @@ struct Totals {
 
 struct Bins {
   RowGrid grid;
+  CoarseCode coarse;
   std::uint32_t boids;
-  std::uint32_t group_size;  // 0 if the rules need no groups.
-  std::uint32_t* counts;     // By cell. Zero between flights.
+  std::uint32_t group_size;  // 0 if boids are stepped singly.
+  // A cell is counted one place to its right. There the scan leaves the cell's start, which the
+  // scatter advances to its end, and so to the start of the cell whose place it is.
+  std::uint32_t* counts;  // Zero between flights.
   std::uint32_t* starts;
-  uint2* tags;        // For each boid that is to be sorted: its id, and its rank in its cell.
+  std::uint32_t* moved_ids;
   float4* positions;  // By slot, with the id's bits in w.
   float4* velocities;
+  std::uint32_t* codes;  // Only if boids are stepped singly.
   SlotRange* groups;
   Totals* totals;
 
@@ -81,9 +86,8 @@ __device__ inline void clock_binning(const Bins& bins, bool begins) {
   atomicAdd(&bins.totals->binning_ns, begins ? -now_ns : now_ns);
 }
 
-__device__ inline void count_boid(const Bins& bins, std::uint32_t index, std::uint32_t id,
-                                  Vec3 position) {
-  bins.tags[index] = {id, atomicAdd(&bins.counts[bins.grid.cell_of(position)], 1)};
+__device__ inline void count_boid(const Bins& bins, Vec3 position) {
+  atomicAdd(&bins.counts[bins.grid.cell_of(position) + 1], 1);
 }
 
 // Stores a boid that has been stepped and, unless the flight is over, counts it for the next sort.
@@ -100,7 +104,8 @@ __device__ inline void deliver(const Bins& bins, const Destination& to, std::uin
     reinterpret_cast<float*>(to.flock.positions)[at] = boid.position[axis];
     reinterpret_cast<float*>(to.flock.velocities)[at] = boid.velocity[axis];
   }
-  count_boid(bins, slot, id, boid.position);
+  bins.moved_ids[slot] = id;
+  count_boid(bins, boid.position);
 }
 
 __global__ void count_boids(Bins bins, const Vec3* positions) {
@@ -111,8 +116,11 @@ __global__ void count_boids(Bins bins, const Vec3* positions) {
   if (id < padding_slots) {
     bins.positions[bins.boids + id] = {INFINITY, INFINITY, INFINITY, 0};
     bins.velocities[bins.boids + id] = {};
+    if (bins.group_size == 0) bins.codes[bins.boids + id] = 0;
   }
-  if (id < bins.boids) count_boid(bins, id, id, positions[id]);
+  if (id >= bins.boids) return;
+  bins.moved_ids[id] = id;
+  count_boid(bins, positions[id]);
 }
 
 constexpr int rows_per_block = 8;
@@ -182,9 +190,10 @@ __global__ void scatter_boids(Bins bins, Unsorted from) {
   if (index >= bins.boids) return;
   const Vec3 p = from.load(from.positions, index);
   const Vec3 v = from.load(from.velocities, index);
-  const uint2 tag = bins.tags[index];
-  const std::uint32_t slot = bins.starts[bins.grid.cell_of(p)] + tag.y;
-  bins.positions[slot] = {p.x, p.y, p.z, __uint_as_float(tag.x)};
+  const std::uint32_t id = bins.moved_ids[index];
+  const std::uint32_t slot = atomicAdd(&bins.starts[bins.grid.cell_of(p) + 1], 1);
+  if (bins.group_size == 0) bins.codes[slot] = bins.coarse.of(p);
+  bins.positions[slot] = {p.x, p.y, p.z, __uint_as_float(id)};
   bins.velocities[slot] = {v.x, v.y, v.z, 0};
   if (index == 0) bins.totals->groups = atomicExch(&bins.totals->cursor, 0) >> 32;
 }

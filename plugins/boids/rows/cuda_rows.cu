@@ -16,7 +16,7 @@ struct Plan {
   RowGrid grid;
   void (*step)(Rules, Bins, Destination);
   std::uint32_t group_size;
-  bool overlaps_launches;
+  int overlaps_launches;
 };
 
 // Whether the kernels, as this GPU runs them, were compiled with Hopper's instructions.
@@ -33,7 +33,7 @@ Plan plan_for(const Rules& rules, std::uint32_t boids) {
       boids * std::numbers::pi / 6 * std::pow(rules.largest_radius / rules.scene_scale, 3);
   if (neighbours < neighbours_worth_groups || !fits_group_rules(rules) || !hopper_code ||
       assay::device_attribute(cudaDevAttrComputeCapabilityMajor) != 9) {
-    return {grid_for_single_boids(rules, boids), step_singly<4, 2, 20, 8>, 0, hopper_code};
+    return {grid_for_single_boids(rules, boids), step_singly<4, 2, 28, 8>, 0, hopper_code};
   }
   const bool two_radii = rules.radius[alignment] == rules.radius[cohesion];
   return {grid_for_groups(rules, boids, 32),
@@ -81,16 +81,21 @@ class CudaRows : public Solver {
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
     const cudaLaunchConfig_t config{
-        dim3((threads - 1) / block_size + 1), dim3(block_size), 0, stream, &overlap,
-        plan_.overlaps_launches ? 1U : 0U};
+        dim3((threads - 1) / block_size + 1),
+        dim3(block_size),
+        0,
+        stream,
+        &overlap,
+        plan_.overlaps_launches > (sizeof...(Arguments) == 3 ? 1 : 0) ? 1U : 0U};
     check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
   }
 
   void launch_step(const Flight& flight, bool first, bool last, cudaStream_t stream) const {
     constexpr int block_size = 256;
-    const Bins bins{plan_.grid,     boids_,        plan_.group_size,  counts_.data(),
-                    starts_.data(), tags_.data(),  positions_.data(), velocities_.data(),
-                    groups_.data(), totals_.data()};
+    const Bins bins{plan_.grid,        CoarseCode(rules_), boids_,
+                    plan_.group_size,  counts_.data(),     starts_.data(),
+                    moved_ids_.data(), positions_.data(),  velocities_.data(),
+                    codes_.data(),     groups_.data(),     totals_.data()};
     const ConstFlock from = first ? flight.from : flight.to;
     if (first) launch(count_boids, boids_, block_size, stream, bins, from.positions);
     launch(scan_rows, std::size_t{plan_.grid.rows()} * warp_size, rows_per_block * warp_size,
@@ -112,9 +117,10 @@ class CudaRows : public Solver {
   cudaStream_t stream_;
   DeviceBuffer<std::uint32_t> counts_{plan_.grid.size()};
   DeviceBuffer<std::uint32_t> starts_{plan_.grid.size()};
-  DeviceBuffer<uint2> tags_{boids_};
+  DeviceBuffer<std::uint32_t> moved_ids_{boids_};
   DeviceBuffer<float4> positions_{boids_ + padding_slots};
   DeviceBuffer<float4> velocities_{boids_ + padding_slots};
+  DeviceBuffer<std::uint32_t> codes_{plan_.group_size == 0 ? boids_ + padding_slots : 0};
   DeviceBuffer<SlotRange> groups_{
       plan_.group_size == 0 ? 0 : boids_ / plan_.group_size + plan_.grid.rows()};
   DeviceBuffer<Totals> totals_{1};

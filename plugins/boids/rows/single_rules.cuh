@@ -1,4 +1,5 @@
-// The rules with a thread for each boid, for sparse scenes.
+// The rules with a thread for each boid, for sparse scenes. What limits it is how many cache lines
+// the threads of a warp read at once, so they walk the rows in step, and read codes, not boids.
 #pragma once
 
 #include "rows/bins.cuh"
@@ -6,125 +7,118 @@
 namespace boids {
 
 constexpr int single_block_size = 128;
+constexpr int rows_around = 3 * 3;
 
-// The slots within reach of one boid, as a single sequence. A loop for each row would make every
-// thread wait nine times for the longest range in its warp.
-class Candidates {
- public:
-  using Storage = uint2[3 * 3 + 1][single_block_size];
-
-  __device__ Candidates(Storage& storage, const Bins& bins, Vec3 position)
-      : following_(&storage[0][threadIdx.x]) {
-    const int y = bins.grid.across.cell(position.y);
-    const int z = bins.grid.across.cell(position.z);
-    SlotRange ranges[3 * 3];
-#pragma unroll
-    for (int row = 0; row < 3 * 3; ++row) {
-      ranges[row] = bins.grid.within_reach(bins.starts, {position, position}, y + row % 3 - 1,
-                                           z + row / 3 - 1);
-    }
-    uint2* end = following_;
-#pragma unroll
-    for (const SlotRange range : ranges) {
-      if (range.begin == range.end) continue;
-      *end = {range.begin, range.end};
-      end += single_block_size;
-      size_ += range.end - range.begin;
-    }
-    *end = {bins.boids, bins.boids + padding_slots};
-  }
-
-  __device__ std::uint32_t size() const {
-    return size_;
-  }
-
-  // Goes on into the padding.
-  __device__ std::uint32_t next() {
-    if (range_.x == range_.y) {
-      range_ = *following_;
-      following_ += single_block_size;
-    }
-    return range_.x++;
-  }
-
- private:
-  uint2* following_;
-  uint2 range_{};
-  std::uint32_t size_ = 0;
-};
+__device__ inline SlotRange row_around(const Bins& bins, Vec3 position, int row) {
+  return bins.grid.within_reach(bins.starts, {position, position},
+                                bins.grid.across.cell(position.y) + row % 3 - 1,
+                                bins.grid.across.cell(position.z) + row / 3 - 1);
+}
 
 // Three in four candidates are out of range, but in a warp there is nearly always one that is not.
-// So a thread first lists its hits, and then sums them. Both passes overlap several loads.
-template <int Tests, int Hits, int Capacity>
-class HitList {
+// So a thread first lists those that may be near, and then sums them.
+template <int Codes, int Boids, int Capacity>
+class ShortList {
  public:
-  using Storage = std::uint32_t[Capacity + Hits - 1][single_block_size];
+  using Storage = std::uint32_t[Capacity + Codes][single_block_size];
 
-  __device__ HitList(Storage& storage, const Bins& bins)
-      : bins_(bins), first_(&storage[0][threadIdx.x]), end_(first_) {}
+  __device__ ShortList(Storage& storage, const Bins& bins)
+      : bins_(bins), column_(&storage[0][threadIdx.x]) {}
 
-  // Returns how many candidates are left when it is full.
-  __device__ int fill(Candidates& candidates, int left, Vec3 position) {
-    const float limit = bins_.grid.reach * bins_.grid.reach;
-    for (; left > 0 && end_ <= first_ + (Capacity - Tests) * single_block_size; left -= Tests) {
-      std::uint32_t slots[Tests];
-      float4 others[Tests];
-      for (int k = 0; k < Tests; ++k) {
-        slots[k] = candidates.next();
-        others[k] = bins_.positions[slots[k]];
+  __device__ void add_near(SlotRange range, std::uint32_t own_code) {
+#pragma unroll 1
+    for (std::uint32_t slot = range.begin; slot < range.end; slot += Codes) {
+      const std::uint32_t* next = bins_.codes + slot;
+      std::uint32_t codes[Codes];
+      for (int k = 0; k < Codes; ++k) codes[k] = next[k];
+      for (int k = 0; k < Codes; ++k) {
+        if ((slot + k < range.end) & bins_.coarse.may_be_near(own_code, codes[k])) {
+          entry(end_) = slot + k;
+          end_ += entry_bytes;
+        }
       }
-      for (int k = 0; k < Tests; ++k) {
-        if (squared_distance(position, xyz(others[k])) >= limit) continue;
-        *end_ = slots[k];
-        end_ += single_block_size;
-      }
+      end_ = min(end_, Capacity * entry_bytes);
     }
-    return left;
   }
 
-  template <class Word>
-  __device__ void drain(Neighbourhood<Word>& around) {
-    for (int k = 0; k < Hits - 1; ++k) end_[k * single_block_size] = bins_.boids;
+  __device__ bool overflowed() const {
+    return end_ == Capacity * entry_bytes;
+  }
+
+  __device__ void meet_all(Neighbourhood<std::uint32_t>& around) {
+    for (int k = 0; k < Boids - 1; ++k) entry(end_ + k * entry_bytes) = bins_.boids;
 #pragma unroll 1
-    for (const std::uint32_t* hit = first_; hit < end_; hit += Hits * single_block_size) {
-      Boid others[Hits];
-      for (int k = 0; k < Hits; ++k) others[k] = bins_.boid_in(hit[k * single_block_size]);
+    for (int at = 0; at < end_; at += Boids * entry_bytes) {
+      Boid others[Boids];
+      for (int k = 0; k < Boids; ++k) others[k] = bins_.boid_in(entry(at + k * entry_bytes));
       for (const Boid& other : others) around.meet(other.position, other.velocity);
     }
-    end_ = first_;
   }
 
  private:
+  static constexpr int entry_bytes = single_block_size * sizeof(std::uint32_t);
+
+  __device__ std::uint32_t& entry(int offset) const {
+    return *reinterpret_cast<std::uint32_t*>(reinterpret_cast<char*>(column_) + offset);
+  }
+
   const Bins& bins_;
-  std::uint32_t* first_;
-  std::uint32_t* end_;
+  std::uint32_t* column_;
+  int end_ = 0;
 };
 
-template <int Tests, int Hits, int Capacity, int MinBlocks>
+// Not inlined, so that the usual case keeps its registers.
+template <class Word>
+__device__ __noinline__ void step_in_crowd(const Rules& rules, const Bins& bins,
+                                           const Destination& to, std::uint32_t slot) {
+  const Boid own = bins.boid_in(slot);
+  Neighbourhood<Word> around(rules, own);
+#pragma unroll 1
+  for (int row = 0; row < rows_around; ++row) {
+    const SlotRange range = row_around(bins, own.position, row);
+#pragma unroll 2
+    for (std::uint32_t other = range.begin; other < range.end; ++other) {
+      around.meet(xyz(bins.positions[other]), xyz(bins.velocities[other]));
+    }
+  }
+  deliver(bins, to, slot, around.next(), around.counts());
+}
+
+template <int Codes, int Boids, int Capacity, int MinBlocks>
 __global__ void __launch_bounds__(single_block_size, MinBlocks)
-    step_singly(Rules rules, Bins bins, Destination to) {
-  using List = HitList<Tests, Hits, Capacity>;
-  __shared__ Candidates::Storage candidate_storage;
-  __shared__ typename List::Storage hit_storage;
+    step_singly(const __grid_constant__ Rules rules, const __grid_constant__ Bins bins,
+                const __grid_constant__ Destination to) {
+  using List = ShortList<Codes, Boids, Capacity>;
+  __shared__ typename List::Storage storage;
   await_previous_kernel();
   clock_binning(bins, false);
   const std::uint32_t slot = thread_index();
+  const unsigned active = __ballot_sync(whole_warp, slot < bins.boids);
   if (slot >= bins.boids) return;
-  const Boid own = bins.boid_in(slot);
-  Candidates candidates(candidate_storage, bins, own.position);
-  List hits(hit_storage, bins);
-  const auto step_with = [&](auto around) {
-    for (auto left = static_cast<int>(candidates.size()); left > 0;) {
-      left = hits.fill(candidates, left, own.position);
-      hits.drain(around);
-    }
-    deliver(bins, to, slot, around.next(), around.counts());
-  };
-  if (__any_sync(__activemask(), candidates.size() > most_in_32_bits)) {
-    step_with(Neighbourhood<std::uint64_t>(rules, own));
-  } else {
-    step_with(Neighbourhood<std::uint32_t>(rules, own));
+  const Vec3 position = xyz(bins.positions[slot]);
+  SlotRange ranges[rows_around];
+  std::uint32_t candidates = 0;
+#pragma unroll
+  for (int row = 0; row < rows_around; ++row) {
+    ranges[row] = row_around(bins, position, row);
+    candidates += ranges[row].end - ranges[row].begin;
   }
+  if (__any_sync(active, candidates > most_in_32_bits)) {
+    return step_in_crowd<std::uint64_t>(rules, bins, to, slot);
+  }
+  if (__any_sync(active, candidates > 4 * Capacity)) {
+    return step_in_crowd<std::uint32_t>(rules, bins, to, slot);
+  }
+  List list(storage, bins);
+  const std::uint32_t code = bins.coarse.of(position);
+#pragma unroll
+  for (const SlotRange range : ranges) list.add_near(range, code);
+  if (__any_sync(active, list.overflowed())) {
+    return step_in_crowd<std::uint32_t>(rules, bins, to, slot);
+  }
+  Neighbourhood<std::uint32_t> around(rules, {position, xyz(bins.velocities[slot])});
+  list.meet_all(around);
+  deliver(bins, to, slot, around.next(), around.counts());
 }
 
 }  // namespace boids

@@ -1,5 +1,6 @@
 #include "baseline/cubic_grid.hpp"
 #include "proof/inspect.hpp"
+#include "rows/coarse_code.hpp"
 #include "rows/row_grid.hpp"
 #include "scenes.hpp"
 #include "support/catch.hpp"
@@ -106,6 +107,20 @@ TEST_CASE("the cells that the GPU solvers search hold every neighbour", "[boids]
     }
     CHECK(missed == 0);
   }
+}
+
+TEST_CASE("coarse codes pass every neighbour, and few others", "[boids]") {
+  for (const Scene& scene : hard_scenes()) {
+    CAPTURE(scene.name);
+    const CoarseCode coarse(scene.rules());
+    int missed = 0;
+    each_pair(scene, [&](Vec3 a, Vec3 b) {
+      missed += coarse.may_be_near(coarse.of(a), coarse.of(b)) ? 0 : 1;
+    });
+    CHECK(missed == 0);
+  }
+  const CoarseCode coarse{Settings{}};
+  CHECK_FALSE(coarse.may_be_near(coarse.of({-50, 1, 70}), coarse.of({-53.2F, 4.2F, 66.8F})));
 }
 
 TEST_CASE("the classic grids search 8 or 27 cells", "[boids]") {
