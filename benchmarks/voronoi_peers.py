@@ -8,17 +8,12 @@ The peer gets the same sites, already drawn into a raster, and returns each pixe
 nearest site as coordinates. Neither the raster nor a look-up of labels is timed.
 """
 
-import argparse
-import statistics
-import subprocess
-import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import h5py
 import numpy as np
+from harness import Work, cpu_seconds, parse_arguments, run_study
 from numpy.typing import NDArray
 
 Raster = NDArray[np.bool_]
@@ -41,39 +36,25 @@ class Result:
 
 
 def run_ours(runner: Path, device: str) -> Iterator[Result]:
-    with tempfile.TemporaryDirectory() as folder:
-        study, out = Path(folder, "study.yaml"), Path(folder, "out.h5")
-        study.write_text(COMMON + STUDIES[device])
-        subprocess.run([runner, study, "-o", out], check=True, stdout=subprocess.PIPE)
-        with h5py.File(out) as file:
-            for case in file["cases/case"]:
-                yield Result(
-                    int(file["cases/width"][case]),
-                    file[f"outputs/{case}/site_positions"][()],
-                    float(file["cases/median_s"][case]),
-                )
-
-
-def median_seconds(work: Callable[[], object]) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    once()
-    return statistics.median(once() for _ in range(5))
+    with run_study(runner, COMMON + STUDIES[device]) as file:
+        for case in file["cases/case"]:
+            yield Result(
+                int(file["cases/width"][case]),
+                file[f"outputs/{case}/site_positions"][()],
+                float(file["cases/median_s"][case]),
+            )
 
 
 def time_cpu_peers(background: Raster) -> tuple[float, float]:
     from scipy.ndimage import distance_transform_edt
 
     labels = np.empty(background.shape, np.uint32)
-    transform = median_seconds(
+    transform = cpu_seconds(
         lambda: distance_transform_edt(
             background, return_distances=False, return_indices=True
         )
     )
-    return transform, median_seconds(lambda: labels.fill(7))
+    return transform, cpu_seconds(lambda: labels.fill(7))
 
 
 def time_gpu_peers(background: Raster) -> tuple[float, float]:
@@ -81,7 +62,7 @@ def time_gpu_peers(background: Raster) -> tuple[float, float]:
     from cupyx.profiler import benchmark
     from cupyx.scipy.ndimage import distance_transform_edt
 
-    def on_device(work: Callable[[], object]) -> float:
+    def on_device(work: Work) -> float:
         return float(np.median(benchmark(work, n_repeat=20, n_warmup=3).gpu_times))
 
     raster = cupy.asarray(background)
@@ -95,17 +76,11 @@ def time_gpu_peers(background: Raster) -> tuple[float, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("device", choices=STUDIES)
-    built = Path(__file__).resolve().parents[1] / "build/bin/runner"
-    parser.add_argument("--runner", type=Path, default=built)
-    arguments = parser.parse_args()
-    time_peers = time_gpu_peers if arguments.device == "gpu" else time_cpu_peers
+    device, runner = parse_arguments(__doc__)
+    time_peers = time_gpu_peers if device == "gpu" else time_cpu_peers
 
     print("width    sites   ours ms   peer ms   fill ms  peer/ours  ours/fill")
-    for ours in run_ours(arguments.runner, arguments.device):
+    for ours in run_ours(runner, device):
         background = np.ones((ours.width, ours.width), np.bool_)
         background[ours.sites[:, 1], ours.sites[:, 0]] = False
         peer, fill = time_peers(background)

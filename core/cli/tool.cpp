@@ -81,8 +81,9 @@ std::string format_result(const PluginInfo& plugin, const Case& current, const O
     if (std::isnan(outcome.metrics[index])) continue;
     const MetricInfo& metric = plugin.metrics[index];
     const double value = outcome.metrics[index];
-    add(metric.name,
-        metric.units == "s" ? format_time(value) : fmt::format("{:.8g} {}", value, metric.units));
+    add(metric.name, metric.units == "s"     ? format_time(value)
+                     : metric.units == "B/s" ? format_rate(value, "B")
+                                             : fmt::format("{:.8g} {}", value, metric.units));
   }
   return fmt::format("{} {}: ok, verified, {}\n{}", plugin.name, current.variant,
                      format_time(seconds), align_columns(rows, "", "  "));

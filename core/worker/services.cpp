@@ -27,13 +27,14 @@ assay_status Services::serve(assay_case* raw, Arguments... arguments) noexcept {
   }
 }
 
-Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays)
+Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays, bool is_tool)
     : plugin_(plugin),
       arrays_(arrays),
       parameters_(current.parameters),
       tallies_(plugin.metrics.size()) {
   raw_.size = sizeof raw_;
   raw_.seed = static_cast<std::uint64_t>(current.seed);
+  raw_.is_tool = is_tool ? 1 : 0;
   raw_.host = this;
   raw_.get_parameter = serve<&Services::get_parameter>;
   raw_.set_parameter = serve<&Services::set_parameter>;

@@ -22,13 +22,14 @@ enum class Step : std::uint8_t {
   after_run,
   collect,
   verify,
+  next_chunk,
   write_files
 };
 
 // The host's side of assay_case: answers a plugin's calls, and keeps what it reports.
 class Services {
  public:
-  Services(const PluginInfo& plugin, const Case& current, Arrays& arrays);
+  Services(const PluginInfo& plugin, const Case& current, Arrays& arrays, bool is_tool);
   Services(const Services&) = delete;
   Services& operator=(const Services&) = delete;
 

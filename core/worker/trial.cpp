@@ -47,7 +47,7 @@ class Trial {
         request_(request),
         report_(report),
         gated_(info_.gated),
-        services_(plugin.info, request.current, arrays_),
+        services_(plugin.info, request.current, arrays_, request.measure.once),
         workload_state_(workload_.destroy),
         variant_state_(variant_.destroy) {}
 
@@ -122,6 +122,22 @@ class Trial {
       checked_run("the run after sampling");
     }
     check_for_stray_work();
+    if (request_.measure.once && workload_.next_chunk != nullptr) run_further_chunks();
+  }
+
+  void run_further_chunks() {
+    for (int chunk = 2;; ++chunk) {
+      const std::string name = "chunk " + std::to_string(chunk);
+      begin("the loading of " + name);
+      std::int32_t more = 0;
+      services_.check(
+          workload_.next_chunk(services_.enter(Step::next_chunk), workload_state_.pointer, &more));
+      if (more == 0) return;
+      measurement_.upload_s += arrays_.upload_inputs();
+      const double downloads_before_s = measurement_.download_s;
+      add_to_sample(checked_run(name));
+      measurement_.download_s += downloads_before_s;
+    }
   }
 
   void finish() {
@@ -199,7 +215,12 @@ class Trial {
   }
 
   void record(const Lap& lap) {
-    measurement_.times_s.push_back(lap.seconds);
+    measurement_.times_s.push_back(0);
+    add_to_sample(lap);
+  }
+
+  void add_to_sample(const Lap& lap) {
+    measurement_.times_s.back() += lap.seconds;
     std::vector<Phase>& phases = measurement_.phases;
     const Names& names = services_.phase_names();
     while (phases.size() < names.size()) phases.push_back({names[phases.size()], {}});

@@ -17,6 +17,12 @@ fs::path bin_folder() {
   return fs::read_symlink("/proc/self/exe").parent_path();
 }
 
+std::optional<fs::path> reference_data() {
+  if (const char* folder = std::getenv("ASSAY_REFERENCE_DATA")) return folder;
+  std::puts("SKIPPED: ASSAY_REFERENCE_DATA is not set");
+  return {};
+}
+
 bool eventually(const std::function<bool()>& condition) {
   for (int attempt = 0; attempt < 3000; ++attempt) {
     if (condition()) return true;

@@ -7,11 +7,15 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace fs = std::filesystem;
 
 fs::path bin_folder();
+
+// For `if (!folder) return;`. CTest reports the skip.
+std::optional<fs::path> reference_data();
 
 // Polls until the condition holds; false after half a minute.
 bool eventually(const std::function<bool()>& condition);

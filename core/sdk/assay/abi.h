@@ -113,6 +113,7 @@ struct assay_case {
   double run_s;      /* in after_run, that run's time; in write_files, the median; otherwise 0 */
   double upload_s;   /* in write_files, the time of the host's copies to the GPU; otherwise 0 */
   double download_s; /* likewise, from the GPU */
+  int32_t is_tool;   /* 1 if the case runs once, from the command line, rather than in a sweep */
 };
 
 /* `*state` starts as NULL. If setup leaves anything else there, even on failure, the host passes
@@ -197,6 +198,9 @@ typedef struct assay_plugin {
   assay_step verify;
   assay_step write_files; /* optional: once, after the last verify has passed */
   assay_destroy destroy;  /* optional */
+  /* Optional, and for a tool only: called after each verified run. If it refills the inputs and
+   * sets *more, they are run and verified too, and the times add up. */
+  assay_status (*next_chunk)(assay_case*, void* state, int32_t* more);
 } assay_plugin;
 
 /* NULL means that the plugin could not describe itself. */

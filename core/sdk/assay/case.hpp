@@ -78,6 +78,7 @@ class Case {
   std::uint64_t seed() const { return raw_->seed; }
   std::uint64_t sample() const { return raw_->sample; }
   CUstream_st* stream() const { return static_cast<CUstream_st*>(raw_->stream); }
+  bool is_tool() const { return raw_->is_tool != 0; }
   Times times() const { return {raw_->run_s, raw_->upload_s, raw_->download_s}; }
 
   bool has(const char* name) const { return value(name).type != ASSAY_UNSET; }

@@ -150,7 +150,8 @@ class Plugin {
   Plugin(const Plugin&) = delete;
   Plugin& operator=(const Plugin&) = delete;
 
-  // T has setup and verify, and may have write_files and a static resolve. Each takes a Case&.
+  // T has setup and verify, and may have next_chunk, write_files and a static resolve. Each takes a
+  // Case&.
   template <class T>
   void workload(Text name, Text help) {
     table_.name = strings_.keep(name);
@@ -160,6 +161,7 @@ class Plugin {
     table_.verify = detail::step<detail::Verify, T>;
     table_.destroy = detail::destroy<T>;
     if constexpr (detail::Resolve::in<T>()) table_.resolve = detail::resolve<T>;
+    if constexpr (detail::NextChunk::in<T>()) table_.next_chunk = detail::next_chunk<T>;
     table_.write_files = detail::optional_step<detail::WriteFiles, T>();
   }
 

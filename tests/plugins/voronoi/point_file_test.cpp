@@ -81,13 +81,10 @@ TEST_CASE("fitting keeps the aspect, centres, and puts north up", "[voronoi]") {
 }
 
 TEST_CASE("the airports of the United States", "[reference]") {
-  const char* folder = std::getenv("ASSAY_REFERENCE_DATA");
-  if (folder == nullptr) {
-    std::puts("SKIPPED: ASSAY_REFERENCE_DATA is not set");
-    return;
-  }
+  const auto folder = reference_data();
+  if (!folder) return;
   const Points sites =
-      read_sites(fs::path(folder) / "voronoi/us_airports.csv", {}, Placement::fit, {4096, 2048});
+      read_sites(*folder / "voronoi/us_airports.csv", {}, Placement::fit, {4096, 2048});
   REQUIRE(sites.size() == 3376);
   std::set<std::pair<int, int>> pixels;
   for (const Point site : sites) pixels.emplace(site.x, site.y);

@@ -72,6 +72,7 @@ ASSAY_STEP(Run, run);
 ASSAY_STEP(AfterRun, after_run);
 ASSAY_STEP(Collect, collect);
 ASSAY_STEP(Verify, verify);
+ASSAY_STEP(NextChunk, next_chunk);
 ASSAY_STEP(WriteFiles, write_files);
 #undef ASSAY_STEP
 
@@ -99,6 +100,12 @@ constexpr assay_step optional_step() {
 template <class T>
 assay_status resolve(assay_case* raw) {
   return guarded(raw, [](Case& current) { T::resolve(current); });
+}
+
+template <class T>
+assay_status next_chunk(assay_case* raw, void* state, std::int32_t* more) {
+  return guarded(
+      raw, [&](Case& current) { *more = static_cast<T*>(state)->next_chunk(current) ? 1 : 0; });
 }
 
 template <class T>

@@ -101,7 +101,16 @@ auto find_table(std::string_view text, Accept accept) -> decltype(accept(TableSt
   return {};
 }
 
-// "1,234" may be a decimal or a thousand. The file as a whole has to say which.
+// "1,234" may be a decimal or a thousand.
+inline bool may_be_thousands(const std::string& number) {
+  const std::size_t first = number.find_first_of("0123456789,");
+  const std::size_t comma = number.find(',');
+  return comma != std::string::npos && comma > first && comma - first <= 3 &&
+         number[first] != '0' && number.size() == comma + 4 &&
+         number.find_first_not_of("0123456789,", first) == std::string::npos;
+}
+
+// Lets the file as a whole say which.
 class DecimalMarks {
  public:
   explicit DecimalMarks(bool commas_are_decimal) : settled_(commas_are_decimal) {}
@@ -122,14 +131,6 @@ class DecimalMarks {
   }
 
  private:
-  static bool may_be_thousands(const std::string& number) {
-    const std::size_t first = number.find_first_of("0123456789,");
-    const std::size_t comma = number.find(',');
-    return comma > first && comma - first <= 3 && number[first] != '0' &&
-           number.size() == comma + 4 &&
-           number.find_first_not_of("0123456789,", first) == std::string::npos;
-  }
-
   bool settled_;
   bool has_point_ = false;
   std::string first_comma_;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -63,15 +64,18 @@ inline std::string utf16_to_utf8(std::string_view bytes, bool big_endian) {
   return text;
 }
 
+// Nothing if the bytes do not begin like UTF-16.
+inline std::optional<bool> utf16_is_big_endian(std::string_view bytes) {
+  if (bytes.size() < 2) return {};
+  if (bytes.starts_with("\xFE\xFF") || bytes[0] == '\0') return true;
+  if (bytes.starts_with("\xFF\xFE") || bytes[1] == '\0') return false;
+  return {};
+}
+
 // Converts UTF-16 to UTF-8, drops a byte order mark, and makes every line end in '\n' alone.
 // Other encodings pass through: their digits and punctuation are ASCII.
 inline std::string decode_text(std::string text) {
-  if (text.size() >= 2) {
-    const bool big_endian = text.starts_with("\xFE\xFF") || text[0] == '\0';
-    if (big_endian || text.starts_with("\xFF\xFE") || text[1] == '\0') {
-      text = utf16_to_utf8(text, big_endian);
-    }
-  }
+  if (const auto big_endian = utf16_is_big_endian(text)) text = utf16_to_utf8(text, *big_endian);
   while (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
 }

@@ -1,0 +1,17 @@
+assay_add_algorithms(cnn_algorithms
+  exact_scores.cpp
+  files/expected_scores.cpp
+  files/image_reader.cpp
+  files/line_reader.cpp
+  files/network_file.cpp
+  files/number_row.cpp
+  fused/cpu_fused.cpp
+  fused/cuda_fused.cu
+  host_feed.cu
+  layers/cpu_serial.cpp
+  layers/cuda_layers.cu)
+target_link_libraries(cnn_algorithms PUBLIC OpenMP::OpenMP_CXX)
+set_source_files_properties(fused/cpu_fused.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+
+assay_add_plugin(cnn job.cpp plugin.cpp)
+target_link_libraries(cnn PRIVATE cnn_algorithms)

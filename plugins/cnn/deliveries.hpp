@@ -1,0 +1,76 @@
+// The files that a case writes or is compared with.
+#pragma once
+
+#include "case_arrays.hpp"
+#include "files/expected_scores.hpp"
+#include "files/row_writer.hpp"
+
+#include <array>
+#include <optional>
+
+namespace cnn {
+
+template <class Real>
+class Deliveries {
+ public:
+  // Fails now, not after the work, if a file cannot be written or would replace another in use.
+  explicit Deliveries(const assay::Case& c) : shape_(shape_of(c)) {
+    refuse_overwriting(c);
+    if (c.has("expected_file")) expected_.emplace(c.text("expected_file"), c.real("tolerance"));
+    if (c.has("output_file")) scores_.emplace(c.text("output_file"));
+    if (c.has("write_cnn")) network_.emplace(c.text("write_cnn"));
+    if (c.has("write_input"))
+      images_.emplace(c.text("write_input")).write(std::to_string(c.integer("images")) + "\n");
+  }
+
+  // Takes the verified batches in order.
+  void add(const Batch<Real>& batch) {
+    const std::span<const Real> scores(batch.scores, batch.size * shape_.outputs);
+    if (expected_) expected_->compare(scores, shape_.outputs);
+    if (scores_) scores_->write_rows(scores, shape_.outputs);
+    for (std::size_t index = 0; images_ && index < batch.size; ++index) {
+      images_->template write_rows<Real>(
+          {batch.part(shape_, index, 1).images, std::size_t{1} * shape_.pixels()},
+          shape_.input_side);
+      images_->write("\n");
+    }
+  }
+
+  // The files are kept even if the comparison then fails: they are whole and verified.
+  void finish(const assay::Case& c) {
+    if (network_) {
+      network_->write_rows(c.input<Real>("filter_taps"), shape_.taps());
+      network_->write("\n");
+      network_->write_rows(c.input<Real>("weights"), shape_.activations());
+    }
+    for (std::optional<RowWriter>* file : {&network_, &images_, &scores_}) {
+      if (*file) (*file)->commit();
+    }
+    if (expected_) expected_->conclude();
+  }
+
+ private:
+  static void refuse_overwriting(const assay::Case& c) {
+    constexpr std::array files{"cnn_file",    "input_file", "expected_file",
+                               "output_file", "write_cnn",  "write_input"};
+    constexpr std::size_t first_written = 3;
+    const auto path = [&](const char* name) {
+      return std::filesystem::weakly_canonical(std::filesystem::absolute(c.text(name)));
+    };
+    for (std::size_t written = first_written; written < files.size(); ++written) {
+      for (const char* other : std::span(files).first(written)) {
+        if (c.has(files[written]) && c.has(other) && path(files[written]) == path(other)) {
+          throw assay::Error(files[written], " would replace ", other, ", ", c.text(other));
+        }
+      }
+    }
+  }
+
+  Shape shape_;
+  std::optional<ExpectedScores> expected_;
+  std::optional<RowWriter> scores_;
+  std::optional<RowWriter> network_;
+  std::optional<RowWriter> images_;
+};
+
+}  // namespace cnn

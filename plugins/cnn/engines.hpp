@@ -1,0 +1,44 @@
+// The ways to run a network. Real is float or double. The network must outlive its engine.
+#pragma once
+
+#include "network.hpp"
+
+#include <functional>
+#include <memory>
+
+struct CUstream_st;
+
+namespace cnn {
+
+template <class Real>
+class Engine {
+ public:
+  using BeginPhase = std::function<void(const char*)>;
+
+  virtual ~Engine() = default;
+  virtual void infer(const Batch<Real>& batch, const BeginPhase& begin_phase) = 0;
+};
+
+template <class Real>
+using EnginePointer = std::unique_ptr<Engine<Real>>;
+
+template <class Real>
+EnginePointer<Real> make_cpu_serial(const Network<Real>& network);
+template <class Real>
+EnginePointer<Real> make_cpu_fused(const Network<Real>& network, int threads);
+
+// These take the network and batches in device memory, aligned to 16 bytes.
+template <class Real>
+EnginePointer<Real> make_cuda_layers(const Network<Real>& network, CUstream_st* stream);
+// It also passes the filters from host memory, as arguments of its kernel.
+template <class Real>
+EnginePointer<Real> make_cuda_fused(const Network<Real>& network, const Real* host_filters,
+                                    std::size_t largest_batch, CUstream_st* stream);
+
+// Feeds a CUDA engine with `host` or a leading part of it, which it page-locks while it lives.
+// Copies overlap the engine's work.
+template <class Real>
+EnginePointer<Real> make_host_feed(EnginePointer<Real> engine, const Shape& shape,
+                                   const Batch<Real>& host, CUstream_st* stream);
+
+}  // namespace cnn

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "network.hpp"
+
+#include <vector>
+
+namespace cnn {
+
+// A batch's scores in long double, each with the error that rounding in Real can explain.
+template <class Real>
+class ExactScores {
+ public:
+  // The batch's own scores are not read. `first_image` is its place in the input, for messages.
+  // Throws assay::Error if the sums are beyond the range of Real.
+  ExactScores(const Network<Real>& network, const Batch<Real>& batch, std::size_t first_image = 0);
+
+  // Throws assay::Wrong.
+  void check(const Real* scores) const;
+
+  struct Score {
+    long double value;
+    double magnitude;  // Of all the products that it is made of.
+    double tolerance;
+  };
+
+ private:
+  std::size_t outputs_;
+  std::size_t first_image_;
+  std::vector<Score> scores_;
+};
+
+}  // namespace cnn

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cnn {
+
+struct Line {
+  std::string_view text;  // Without blanks and separators at its end.
+  std::size_t number;
+};
+
+// Reads a text file of any length in bounded memory. It passes over lines that hold only blanks
+// and separators, comments, and Excel's "sep=" line.
+class LineReader {
+ public:
+  explicit LineReader(const std::filesystem::path& path, std::size_t block_bytes = 4 << 20);
+
+  // Up to `most` lines, and none only at the end. They are valid until the next call.
+  std::span<const Line> peek(std::size_t most);
+  std::span<const Line> take(std::size_t most);
+
+  std::size_t lines_read() const { return lines_read_; }
+  std::size_t bytes_read() const { return bytes_read_; }
+
+  [[noreturn]] void fail(std::size_t line, const std::string& cause) const;
+
+ private:
+  enum class Encoding : std::uint8_t { unknown, bytes, utf16_little, utf16_big };
+
+  void append_block();
+  void split_lines();
+
+  std::filesystem::path path_;
+  std::ifstream file_;
+  std::size_t block_bytes_;
+  Encoding encoding_ = Encoding::unknown;
+  char newline_ = '\0';
+  std::string text_;
+  std::size_t split_ = 0;  // How much of text_ has been split.
+  std::vector<Line> lines_;
+  std::size_t taken_ = 0;
+  std::size_t lines_read_ = 0;
+  std::size_t bytes_read_ = 0;
+};
+
+}  // namespace cnn

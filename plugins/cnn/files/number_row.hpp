@@ -1,0 +1,26 @@
+// A line of numbers.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace cnn {
+
+// A semicolon, tab, '|' or comma, or ' ' for any run of blanks.
+char delimiter_of(std::string_view row);
+
+struct ParsedRow {
+  std::size_t fields;
+  std::string fault;  // Empty if all are numbers within the range of Real.
+};
+
+// Stores as many of the numbers as there is room for.
+template <class Real>
+ParsedRow parse_row(std::string_view row, char delimiter, std::span<Real> values);
+
+// With commas, each number in the shortest form that reads back exactly, and a newline.
+template <class Real>
+void append_row(std::string& text, std::span<const Real> values);
+
+}  // namespace cnn

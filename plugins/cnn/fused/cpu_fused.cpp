@@ -1,0 +1,197 @@
+// SIMD lanes are filters, so that any shape vectorises and pixels need no shuffling. A few images
+// go through a strip of patches together, so that activations stay in L1 and weights are reused.
+#include "engines.hpp"
+
+#include <assay/support/host_buffer.hpp>
+#include <assay/support/simd.hpp>
+
+#include <omp.h>
+
+#include <algorithm>
+
+namespace cnn {
+namespace {
+
+constexpr int round_up(int count, int multiple) {
+  return (count + multiple - 1) / multiple * multiple;
+}
+
+template <class Real>
+class CpuFused : public Engine<Real> {
+ public:
+  CpuFused(const Network<Real>& network, int threads)
+      : network_(network), shape_(network.shape), threads_(threads) {
+    for (int patch = 0; patch < patches_; ++patch) {
+      corners_.data()[patch] = shape_.corner_of(std::min(patch, shape_.patches() - 1));
+    }
+  }
+
+  void infer(const Batch<Real>& batch,
+             const typename Engine<Real>::BeginPhase& /*begin_phase*/) override {
+    const std::size_t teams = (batch.size + team - 1) / team;
+#pragma omp parallel num_threads(std::clamp <std::size_t>(teams, 1, threads_))
+    {
+      pack_network();
+      Vector* sums = sums_.data() + std::size_t{1} * omp_get_thread_num() * team * outputs_;
+#pragma omp for schedule(guided)
+      for (std::size_t first = 0; first < batch.size; first += team) {
+        const auto part =
+            batch.part(shape_, first, std::min<std::size_t>(team, batch.size - first));
+        assay::with_simd([&] { infer_team(part, sums); });
+      }
+    }
+  }
+
+ private:
+  // A struct, because a template argument would lose the attribute.
+  struct alignas(32) Vector {
+    Real __attribute__((vector_size(32))) lanes;
+  };
+  static constexpr int lanes = sizeof(Vector) / sizeof(Real);
+
+  // Each inner loop keeps 8 to 12 of the 16 registers as sums.
+  static constexpr int bank_vectors = sizeof(Real) == 8 ? 3 : 2;
+  static constexpr int bank = bank_vectors * lanes;  // Filters that are applied together.
+  static constexpr int patches_at_once = 4;
+  static constexpr int outputs_at_once = 5;
+  static constexpr int images_at_once = 2;
+  static constexpr int team = 4;    // Images.
+  static constexpr int strip = 20;  // Patches.
+
+  using Activations = Vector[strip * bank_vectors];
+
+  std::size_t filter_index(int filter, int tap) const {
+    return (std::size_t{1} * (filter / bank) * shape_.taps() + tap) * bank_vectors +
+           filter % bank / lanes;
+  }
+  std::size_t weight_index(int output, int filter, int patch) const {
+    return ((std::size_t{1} * output * banks_ + filter / bank) * patches_ + patch) * bank_vectors +
+           filter % bank / lanes;
+  }
+
+  // The padding stays zero.
+  void pack_network() const {
+#pragma omp for
+    for (int filter = 0; filter < shape_.filters; ++filter) {
+      const Real* taps = network_.filters + std::size_t{1} * filter * shape_.taps();
+      for (int tap = 0; tap < shape_.taps(); ++tap) {
+        filters_.data()[filter_index(filter, tap)].lanes[filter % lanes] = taps[tap];
+      }
+    }
+#pragma omp for
+    for (int output = 0; output < shape_.outputs; ++output) {
+      const Real* from = network_.weights + std::size_t{1} * output * shape_.activations();
+      const int patches = shape_.patches();
+      for (int filter = 0; filter < shape_.filters; ++filter) {
+        Vector* to = weights_.data() + weight_index(output, filter, 0);
+        for (int patch = 0; patch < patches; ++patch)
+          to[patch * bank_vectors].lanes[filter % lanes] = *from++;
+      }
+    }
+  }
+
+  void activate(const Real* image, int first_filter, int first_patch, Vector* activations) const {
+    const int* corners = corners_.data() + first_patch;
+    const Vector* taps = filters_.data() + filter_index(first_filter, 0);
+    const std::size_t patch_row = std::size_t{1} * shape_.filter_side * shape_.input_side;
+    Vector sums[patches_at_once][bank_vectors] = {};
+    for (int row = 0; row < shape_.filter_side; ++row, image += shape_.input_side) {
+      for (int patch = 0; patch < patches_at_once; ++patch) {
+        __builtin_prefetch(reinterpret_cast<const void*>(  // NOLINT(performance-no-int-to-ptr)
+                               reinterpret_cast<std::uintptr_t>(image + corners[patch]) +
+                               patch_row * sizeof(Real)),
+                           0, 2);
+      }
+      for (int column = 0; column < shape_.filter_side; ++column, taps += bank_vectors) {
+#pragma GCC unroll 4
+        for (int patch = 0; patch < patches_at_once; ++patch) {
+          const Real pixel = image[corners[patch] + std::ptrdiff_t{column}];
+#pragma GCC unroll 3
+          for (int part = 0; part < bank_vectors; ++part)
+            sums[patch][part].lanes += pixel * taps[part].lanes;
+        }
+      }
+    }
+#pragma GCC unroll 4
+    for (const auto& of_patch : sums) {
+#pragma GCC unroll 3
+      for (const Vector& sum : of_patch) (activations++)->lanes = sum.lanes < 0 ? 0 : sum.lanes;
+    }
+  }
+
+  void weigh(const Activations* activations, int vectors, const Vector* weights,
+             Vector* totals) const {
+    const std::size_t output_stride = weight_index(1, 0, 0);
+    Vector sums[outputs_at_once][images_at_once] = {};
+    for (int index = 0; index < vectors; ++index) {
+#pragma GCC unroll 5
+      for (int output = 0; output < outputs_at_once; ++output) {
+#pragma GCC unroll 2
+        for (int image = 0; image < images_at_once; ++image) {
+          sums[output][image].lanes +=
+              weights[output * output_stride + index].lanes * activations[image][index].lanes;
+        }
+      }
+    }
+#pragma GCC unroll 5
+    for (int output = 0; output < outputs_at_once; ++output) {
+#pragma GCC unroll 2
+      for (int image = 0; image < images_at_once; ++image)
+        totals[output * team + image].lanes += sums[output][image].lanes;
+    }
+  }
+
+  void infer_team(const Batch<Real>& batch, Vector* totals) const {
+    const auto images = static_cast<int>(batch.size);
+    std::fill_n(totals, team * outputs_, Vector{});
+    Activations activations[team] = {};
+    for (int first = 0; first < patches_; first += strip) {
+      const int patches = std::min(strip, patches_ - first);
+      for (int filter = 0; filter < shape_.filters; filter += bank) {
+        for (int image = 0; image < images; ++image) {
+          for (int patch = 0; patch < patches; patch += patches_at_once) {
+            activate(batch.part(shape_, image, 1).images, filter, first + patch,
+                     activations[image] + patch * bank_vectors);
+          }
+        }
+        for (int output = 0; output < outputs_; output += outputs_at_once) {
+          for (int image = 0; image < images; image += images_at_once) {
+            weigh(activations + image, patches * bank_vectors,
+                  weights_.data() + weight_index(output, filter, first),
+                  totals + output * team + image);
+          }
+        }
+      }
+    }
+    for (int image = 0; image < images; ++image) {
+      for (int output = 0; output < shape_.outputs; ++output) {
+        Real score = 0;
+        for (int lane = 0; lane < lanes; ++lane) score += totals[output * team + image].lanes[lane];
+        batch.scores[image * shape_.outputs + output] = score;
+      }
+    }
+  }
+
+  Network<Real> network_;
+  Shape shape_;
+  int threads_;
+  int banks_ = round_up(shape_.filters, bank) / bank;
+  int patches_ = round_up(shape_.patches(), patches_at_once);
+  int outputs_ = round_up(shape_.outputs, outputs_at_once);
+  assay::HostBuffer<int> corners_{std::size_t{1} * patches_};
+  assay::HostBuffer<Vector> filters_{filter_index(banks_ * bank, 0)};
+  assay::HostBuffer<Vector> weights_{weight_index(outputs_, 0, 0)};
+  assay::HostBuffer<Vector> sums_{std::size_t{1} * threads_ * team * outputs_};
+};
+
+}  // namespace
+
+template <class Real>
+EnginePointer<Real> make_cpu_fused(const Network<Real>& network, int threads) {
+  return std::make_unique<CpuFused<Real>>(network, threads);
+}
+
+template EnginePointer<float> make_cpu_fused(const Network<float>&, int);
+template EnginePointer<double> make_cpu_fused(const Network<double>&, int);
+
+}  // namespace cnn

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <assay/case.hpp>
+
+#include <memory>
+
+namespace cnn {
+
+// The workload's steps, in the case's precision.
+class Job {
+ public:
+  virtual ~Job() = default;
+  virtual void verify(assay::Case& c) = 0;
+  virtual bool next_chunk(assay::Case& c) = 0;
+  virtual void write_files(assay::Case& c) = 0;
+};
+
+// Reads or draws the inputs, and makes the arrays.
+std::unique_ptr<Job> set_up_job(assay::Case& c);
+
+}  // namespace cnn

@@ -1,0 +1,137 @@
+// cnn: inference of a small convolutional network. docs/cnn.md describes it and the variants.
+#include "case_arrays.hpp"
+#include "engines.hpp"
+#include "job.hpp"
+
+#include <assay/plugin.hpp>
+#include <assay/support/cores.hpp>
+
+namespace cnn {
+namespace {
+
+using assay::Case;
+
+class Workload {
+ public:
+  static void resolve(Case& c) {
+    if (c.integer("threads") == 0) c.set("threads", assay::usable_cores());
+    if (!c.has("data_on")) c.set("data_on", c.has("input_file") ? "host" : "device");
+  }
+
+  void setup(Case& c) { job_ = set_up_job(c); }
+  void verify(Case& c) { job_->verify(c); }
+  bool next_chunk(Case& c) { return job_->next_chunk(c); }
+  void write_files(Case& c) { job_->write_files(c); }
+
+ private:
+  std::unique_ptr<Job> job_;
+};
+
+// Maker::make<Real>(c) makes the engine.
+template <class Maker>
+class Inference {
+ public:
+  void setup(Case& c) {
+    with_precision(c, [&]<class Real>(Real) {
+      infer_ = [engine = std::shared_ptr(Maker::template make<Real>(c))](Case& current) {
+        engine->infer(batch_of<Real>(current), [&](const char* phase) { current.phase(phase); });
+      };
+    });
+  }
+  void run(Case& c) { infer_(c); }
+
+ private:
+  std::function<void(Case&)> infer_;
+};
+
+struct Serial {
+  template <class Real>
+  static EnginePointer<Real> make(const Case& c) {
+    return make_cpu_serial(network_of<Real>(c));
+  }
+};
+
+struct FusedOnCpu {
+  template <class Real>
+  static EnginePointer<Real> make(const Case& c) {
+    return make_cpu_fused(network_of<Real>(c), static_cast<int>(c.integer("threads")));
+  }
+};
+
+#ifdef ASSAY_WITH_CUDA
+template <class Real>
+EnginePointer<Real> fed(const Case& c, EnginePointer<Real> engine) {
+  if (c.text("data_on") == "device") return engine;
+  return make_host_feed(std::move(engine), shape_of(c), whole_batch_of<Real>(c), c.stream());
+}
+
+struct Layers {
+  template <class Real>
+  static EnginePointer<Real> make(const Case& c) {
+    return fed(c, make_cuda_layers(network_of<Real>(c), c.stream()));
+  }
+};
+
+struct FusedOnGpu {
+  template <class Real>
+  static EnginePointer<Real> make(const Case& c) {
+    return fed(c, make_cuda_fused(network_of<Real>(c), c.input<Real>("host_filter_taps").data(),
+                                  whole_batch_of<Real>(c).size, c.stream()));
+  }
+};
+#endif
+
+void declare_parameters(assay::Plugin& plugin) {
+  plugin.text("cnn_file", "The network; random if not given").input_path().positional();
+  plugin.text("input_file", "The images; random if not given")
+      .input_path()
+      .positional()
+      .instead_of("images");
+  plugin.text("output_file", "Where to write the scores").output_path().positional();
+  plugin.integer("images", "How many random ones", 250).range(0, 1 << 30);
+  plugin.text("precision", "Of all arithmetic", "float64").choices({"float64", "float32"});
+  plugin
+      .integer("input_side", "In pixels; files override this and the next three",
+               lab_shape.input_side)
+      .range(1, largest_side);
+  plugin.integer("filter_side", "In pixels, and the stride", lab_shape.filter_side)
+      .range(1, largest_side);
+  plugin.integer("filters", "Of the convolution", lab_shape.filters).range(1, 1 << 20);
+  plugin.integer("outputs", "Scores per image", lab_shape.outputs).range(1, 1 << 16);
+  plugin.text("data_on", "Where a GPU finds images and leaves scores; host with an input_file")
+      .choices({"device", "host"});
+  plugin.integer("threads", "CPU threads, also for parsing; 0 for every core", 0).range(0, 1024);
+  plugin.text("expected_file", "Scores to compare with").input_path();
+  plugin.real("tolerance", "Relative difference that the comparison accepts", 1e-9).at_least(0);
+  plugin.text("write_cnn", "Where to write the network").output_path();
+  plugin.text("write_input", "Where to write the images").output_path();
+}
+
+}  // namespace
+}  // namespace cnn
+
+ASSAY_PLUGIN(plugin) {
+  using namespace cnn;
+  plugin.workload<Workload>("cnn", "Inference of a small convolutional network");
+  declare_parameters(plugin);
+  plugin.metric("parse_bytes_per_s", "Rate of reading input_file", "B/s");
+  plugin.output("scores", "images x outputs");
+  plugin.output("pixels", "images x input_side x input_side");
+  plugin.output("filter_taps", "filters x filter_side x filter_side");
+  plugin.output("weights", "outputs x activations");
+
+  plugin.variant<Inference<Serial>>("cpu.serial", "Three layers of plain loops, an image at a time")
+      .ignores({"data_on", "threads"});
+  plugin.variant<Inference<FusedOnCpu>>("cpu.fused", "One pass; SIMD and threads")
+      .ignores({"data_on"})
+      .preferred();
+#ifdef ASSAY_WITH_CUDA
+  plugin.variant<Inference<Layers>>("cuda.layers", "Three kernels for every image")
+      .ignores({"threads"});
+  plugin
+      .variant<Inference<FusedOnGpu>>("cuda.fused",
+                                      "One kernel for the batch, which reads each image once")
+      .ignores({"threads"})
+      .preferred();
+#endif
+}

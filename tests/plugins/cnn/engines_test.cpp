@@ -1,0 +1,76 @@
+#include "problems.hpp"
+
+#include <bit>
+
+using namespace cnn;
+
+namespace {
+
+template <class Real>
+void solve_serially(Problem<Real>& problem) {
+  make_cpu_serial(problem.network())->infer(problem.batch(), no_phases);
+}
+
+}  // namespace
+
+TEST_CASE("a small network gives the scores worked out by hand", "[cnn]") {
+  Problem<double> problem({5, 2, 2, 1}, 1);
+  problem.pixels = {1,  2,  3,  4,  99, 5,  6,  7,  8,  99, 9,  10, 11,
+                    12, 99, 13, 14, 15, 16, 99, 99, 99, 99, 99, 99};
+  problem.filters = {0, 1, 0, 0, 3, 0, 0, -1};  // Activations 2, 4, 10, 12 and -3, 1, 13, 17.
+  problem.weights = {1, 2, 3, 4, 5, 6, 7, 8};
+  solve_serially(problem);
+  CHECK(problem.scores[0] == 2 + 8 + 30 + 48 + 0 + 6 + 91 + 136);
+  CHECK_NOTHROW(problem.check());
+}
+
+TEMPLATE_TEST_CASE("the CPU engines are right for any shape, on any number of threads", "[cnn]",
+                   float, double) {
+  check_engine<TestType>(solve_serially<TestType>);
+  int calls = 0;
+  check_engine<TestType>([&](Problem<TestType>& problem) {
+    make_cpu_fused(problem.network(), ++calls % 2 == 0 ? 1 : 3)->infer(problem.batch(), no_phases);
+  });
+}
+
+TEMPLATE_TEST_CASE("verification allows for rounding that all leans one way", "[cnn]", float,
+                   double) {
+  Problem<TestType> problem(lab_shape, 1);
+  const auto value = static_cast<TestType>(GENERATE(0.1, 0.7, 1.0 / 3, 1e-14));
+  for (auto* values : {&problem.pixels, &problem.filters, &problem.weights})
+    std::ranges::fill(*values, value);
+  solve_serially(problem);
+  CHECK_NOTHROW(problem.check());
+  make_cpu_fused(problem.network(), 1)->infer(problem.batch(), no_phases);
+  CHECK_NOTHROW(problem.check());
+}
+
+TEMPLATE_TEST_CASE("verification finds a lost term, a NaN and a lower precision", "[cnn]", float,
+                   double) {
+  Problem<TestType> problem(lab_shape, 8);
+  Problem<TestType> flawed = problem;
+  SECTION("one weight") {
+    flawed.weights.back() = 0;
+  }
+  SECTION("one pixel") {
+    flawed.pixels.back() += 5;
+  }
+  SECTION("NaN") {
+    flawed.pixels[0] = NAN;
+  }
+  SECTION("float32 for float64, and 11 bits for float32") {
+    const std::uint32_t kept = sizeof(TestType) == 8 ? ~0U : ~0U << 13;
+    for (auto& pixel : flawed.pixels) {
+      pixel = std::bit_cast<float>(std::bit_cast<std::uint32_t>(static_cast<float>(pixel)) & kept);
+    }
+  }
+  solve_serially(flawed);
+  problem.scores = flawed.scores;
+  CHECK_THROWS_WITH(problem.check(), Says("of image"));
+}
+
+TEST_CASE("sums that overflow are an error, not a wrong answer", "[cnn]") {
+  Problem<float> problem(lab_shape, 2);
+  problem.pixels.back() = 3e38F;
+  CHECK_THROWS_WITH(problem.check(), Says("image 2 are too large for float32"));
+}
