@@ -13,7 +13,7 @@ constexpr int warp_size = 32;
 constexpr unsigned whole_warp = ~0U;
 
 // Slots after the last boid's, at infinity, for padding batches of candidates.
-constexpr std::uint32_t padding_slots = warp_size;
+constexpr std::uint32_t padding_slots = 2 * warp_size;
 
 __device__ inline Vec3 xyz(float4 record) {
   return {record.x, record.y, record.z};
@@ -35,8 +35,8 @@ struct Bins {
   std::uint32_t* counts;  // Zero between flights.
   std::uint32_t* starts;
   std::uint32_t* moved_ids;
-  float4* positions;  // By slot, with the id's bits in w.
-  float4* velocities;
+  float4* positions;     // By slot. The bits of w are the id plus 1, or 0 in the padding.
+  float4* velocities;    // Those of w are 1, or 0 in the padding.
   std::uint32_t* codes;  // Only if boids are stepped singly.
   SlotRange* groups;
   Totals* totals;
@@ -70,6 +70,10 @@ __device__ inline std::uint32_t thread_index() {
   return blockIdx.x * blockDim.x + threadIdx.x;
 }
 
+__device__ inline int lane_index() {
+  return static_cast<int>(threadIdx.x % warp_size);
+}
+
 // Every kernel begins with this: it may have been launched before the previous one ended.
 __device__ inline void await_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
@@ -93,7 +97,7 @@ __device__ inline void count_boid(const Bins& bins, Vec3 position) {
 // Stores a boid that has been stepped and, unless the flight is over, counts it for the next sort.
 __device__ inline void deliver(const Bins& bins, const Destination& to, std::uint32_t slot,
                                const Boid& boid, Counts counts) {
-  const std::uint32_t id = __float_as_uint(bins.positions[slot].w);
+  const std::uint32_t id = __float_as_uint(bins.positions[slot].w) - 1;
   if (to.last_step) {
     to.flock.store(id, boid);
     if (to.counts != nullptr) to.counts[id] = counts;
@@ -135,7 +139,7 @@ __global__ void __launch_bounds__(rows_per_block* warp_size) scan_rows(Bins bins
   __shared__ unsigned long long needs[rows_per_block];
   __shared__ unsigned long long block_share;
   const int warp = threadIdx.x / warp_size;
-  const int lane = threadIdx.x % warp_size;
+  const int lane = lane_index();
   const std::uint32_t row = thread_index() / warp_size;
   const std::uint32_t quads = row < bins.grid.rows() ? bins.grid.stride / 4 : 0;
   uint4* counts = reinterpret_cast<uint4*>(bins.counts) + row * quads;
@@ -193,8 +197,8 @@ __global__ void scatter_boids(Bins bins, Unsorted from) {
   const std::uint32_t id = bins.moved_ids[index];
   const std::uint32_t slot = atomicAdd(&bins.starts[bins.grid.cell_of(p) + 1], 1);
   if (bins.group_size == 0) bins.codes[slot] = bins.coarse.of(p);
-  bins.positions[slot] = {p.x, p.y, p.z, __uint_as_float(id)};
-  bins.velocities[slot] = {v.x, v.y, v.z, 0};
+  bins.positions[slot] = {p.x, p.y, p.z, __uint_as_float(id + 1)};
+  bins.velocities[slot] = {v.x, v.y, v.z, __uint_as_float(1)};
   if (index == 0) bins.totals->groups = atomicExch(&bins.totals->cursor, 0) >> 32;
 }
 

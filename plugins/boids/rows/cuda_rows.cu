@@ -27,7 +27,7 @@ bool has_hopper_code() {
 }
 
 Plan plan_for(const Rules& rules, std::uint32_t boids) {
-  constexpr double neighbours_worth_groups = 20;
+  constexpr double neighbours_worth_groups = 14;
   const bool hopper_code = has_hopper_code();
   const double neighbours =
       boids * std::numbers::pi / 6 * std::pow(rules.largest_radius / rules.scene_scale, 3);
@@ -37,7 +37,7 @@ Plan plan_for(const Rules& rules, std::uint32_t boids) {
   }
   const bool two_radii = rules.radius[alignment] == rules.radius[cohesion];
   return {grid_for_groups(rules, boids, 32),
-          two_radii ? step_in_groups<2, 2, 4> : step_in_groups<2, 3, 4>, 32, true};
+          two_radii ? step_in_groups<2, 4> : step_in_groups<3, 4>, 32, true};
 }
 
 class CudaRows : public Solver {

@@ -15,12 +15,12 @@ struct SlotRange {
 };
 
 struct RowGrid {
-  // At most `rows` rows along y and along z, of `cells` cells each. There are fewer rows if the
-  // reach would otherwise span more than `rows_in_reach` of them.
+  // At most `rows` rows along y and along z, and `cells` cells along x. There are fewer if the
+  // reach would otherwise span more than `rows_in_reach` rows, or 16 cells.
   RowGrid(const Rules& rules, double rows, double cells, int rows_in_reach)
       : reach(reach_of(rules)),
         slack(rules.scene_scale * 0x1p-20F),
-        along(rules.scene_scale, cells),
+        along(rules.scene_scale, std::min(cells, 32.0 * rules.scene_scale / reach)),
         across(rules.scene_scale,
                std::min(rows, 2.0 * rules.scene_scale / (reach + 2 * slack) * rows_in_reach)),
         stride(along.cells / 4 * 4 + 4) {}
@@ -74,21 +74,21 @@ struct RowGrid {
   }
 };
 
-// For a solver that steps each boid alone, and searches 3 x 3 rows.
-inline RowGrid grid_for_single_boids(const Rules& rules, std::uint32_t boids,
-                                     double cells_per_boid = 1.5) {
-  const double rows = RowGrid(rules, std::cbrt(4.0 * boids), 1, 1).rows();
-  const double finest = 16.0 * rules.scene_scale / rules.largest_radius;
-  return {rules, std::sqrt(rows), std::min(cells_per_boid * boids / rows, finest), 1};
+// For stepping each boid alone, with 3 x 3 rows in reach. It has about a cell for each boid.
+inline RowGrid grid_for_single_boids(const Rules& rules, std::uint32_t boids, double cp = 1) {
+  const double side = RowGrid(rules, std::cbrt(4.0 * boids), 1, 1).across.cells;
+  return {rules, side, cp * boids / side / side, 1};
 }
 
-// For one that steps `group` consecutive boids of a row together, and searches up to 5 x 5 rows.
-// The group's box is then about a cube, which has the fewest boids within reach.
-inline RowGrid grid_for_groups(const Rules& rules, std::uint32_t boids, int group,
-                               double cells_per_group = 8) {
-  const double rows = RowGrid(rules, std::cbrt(1.0 * boids / group), 1, 2).rows();
-  const double finest = 32.0 * rules.scene_scale / rules.largest_radius;
-  return {rules, std::sqrt(rows), std::min(cells_per_group * boids / group / rows, finest), 2};
+// For stepping `group` consecutive boids of a row together, with up to 5 x 5 rows in reach. A group
+// has the fewest boids within reach if its box is about a cube, but rows just wider than the
+// radius, or than half of it, are better than any in between.
+inline RowGrid grid_for_groups(const Rules& rules, std::uint32_t boids, int group) {
+  const double for_cubes = std::cbrt(1.0 * boids / group);
+  const double radius_wide = RowGrid(rules, for_cubes, 1, 1).across.cells;
+  const bool halved = for_cubes > 1.45 * radius_wide;
+  const double side = halved ? RowGrid(rules, 2 * radius_wide + 1, 1, 2).across.cells : radius_wide;
+  return {rules, side, 12.0 * boids / group / side / side, 2};
 }
 
 }  // namespace boids

@@ -19,7 +19,7 @@ struct Line {
 // and separators, comments, and Excel's "sep=" line.
 class LineReader {
  public:
-  explicit LineReader(const std::filesystem::path& path, std::size_t block_bytes = 4 << 20);
+  explicit LineReader(const std::filesystem::path& path, std::size_t block_bytes = 1 << 20);
 
   // Up to `most` lines, and none only at the end. They are valid until the next call.
   std::span<const Line> peek(std::size_t most);

@@ -7,7 +7,6 @@
 #include <charconv>
 #include <cstdint>
 #include <cstring>
-#include <limits>
 
 namespace cnn {
 
@@ -15,10 +14,27 @@ namespace plain_decimal {
 
 constexpr unsigned most_digits = 18;
 constexpr auto powers_of_ten = [] {
-  std::array<std::int64_t, most_digits + 1> powers{1};
+  std::array<std::uint64_t, most_digits + 1> powers{1};
   for (unsigned exponent = 1; exponent <= most_digits; ++exponent)
     powers[exponent] = 10 * powers[exponent - 1];
   return powers;
+}();
+
+__extension__ using Wide = unsigned __int128;
+
+// 10^-n is just over significand * 2^(-63 - exponent).
+struct Reciprocal {
+  std::uint64_t significand;
+  int exponent;
+};
+constexpr auto reciprocals = [] {
+  std::array<Reciprocal, most_digits + 1> all{};
+  for (unsigned n = 0; n <= most_digits; ++n) {
+    const auto exponent = static_cast<int>(std::bit_width(powers_of_ten[n] - 1));
+    all[n] = {static_cast<std::uint64_t>((Wide{1} << (63 + exponent)) / powers_of_ten[n]),
+              exponent};
+  }
+  return all;
 }();
 
 // Appends to `value` the digits that the eight bytes begin with, if `active` is all ones.
@@ -41,9 +57,8 @@ inline unsigned append_digits(const char* text, unsigned active, std::uint64_t& 
 // Gives the same results as std::from_chars.
 inline std::from_chars_result parse_double(const char* begin, const char* end, double& number) {
   using namespace plain_decimal;
-  constexpr bool has_x87 = std::numeric_limits<long double>::digits == 64;
   constexpr unsigned most_whole_digits = 6;
-  if (!has_x87 || end - begin < 2 + most_whole_digits + 24)
+  if (std::endian::native != std::endian::little || end - begin < 2 + most_whole_digits + 24)
     return std::from_chars(begin, end, number);
   const std::uint64_t negative = *begin == '-' ? 1 : 0;
   const char* next = begin + negative;
@@ -55,18 +70,17 @@ inline std::from_chars_result parse_double(const char* begin, const char* end, d
   unsigned decimals = append_digits(next, ~0U, digits);
   decimals += append_digits(next + 8, 0 - decimals / 8, digits);
   decimals += append_digits(next + 16, 0 - decimals / 16, digits);
-  if (whole + decimals > most_digits || (next[decimals] | ' ') == 'e')
+  if (digits == 0 || whole + decimals > most_digits || (next[decimals] | ' ') == 'e')
     return std::from_chars(begin, end, number);
 
-  // Both operands are exact, so the quotient is rounded once to 64 bits. Rounding it again can
-  // differ from rounding directly only if it lies exactly halfway between two doubles.
-  const long double quotient =
-      static_cast<long double>(static_cast<std::int64_t>(digits)) / powers_of_ten[decimals];
-  std::uint64_t significand = 0;
-  std::memcpy(&significand, &quotient, sizeof significand);
-  if (significand % 0x800 == 0x400) return std::from_chars(begin, end, number);
-  number = std::bit_cast<double>(std::bit_cast<std::uint64_t>(static_cast<double>(quotient)) |
-                                 negative << 63);
+  // The exact product lies between these two. Nearly always they round to the same double.
+  const int zeros = std::countl_zero(digits);
+  const auto [significand, exponent] = reciprocals[decimals];
+  const auto low = static_cast<std::int64_t>(Wide{digits << zeros} * significand >> 65);
+  const auto rounded = static_cast<double>(low);
+  if (rounded != static_cast<double>(low + 2)) return std::from_chars(begin, end, number);
+  const auto scale = static_cast<std::uint64_t>(2 - zeros - exponent) << 52;
+  number = std::bit_cast<double>((std::bit_cast<std::uint64_t>(rounded) + scale) | negative << 63);
   return {next + decimals, std::errc()};
 }
 

@@ -31,24 +31,21 @@ struct BandArguments {
   unsigned* finished;  // Blocks, for each blockIdx.y. Zero between launches.
 };
 
-// A thread takes one patch of one of the `Images` images of a round.
-template <class Real, int Images, int Stages>
+// A thread takes one patch of one of a round's images. Several blocks share a multiprocessor, which
+// hides latency better than more images or more rounds in flight.
+template <class Real>
 struct BandBlock {
-  static constexpr int threads = lab::band_patches * Images;
+  static constexpr int images = 2;
+  static constexpr int threads = lab::band_patches * images;
   static constexpr int warps = threads / 32;
-  static constexpr int warp_patches = 32 / Images;
+  static constexpr int warp_patches = 32 / images;
   static constexpr int per_16_bytes = 16 / sizeof(Real);
   // The images of a warp then lie in different banks.
   static constexpr int image_stride = (lab::band_pixels + 31) / 32 * 32 + warp_patches;
 
-  struct alignas(16) Weights {
-    Real of[per_16_bytes];
-  };
-
-  // Weight filter * outputs + output of each patch.
-  Weights weights[lab::filters * lab::outputs / per_16_bytes][lab::band_patches];
-  alignas(16) Real pixels[Stages][Images][image_stride];
-  Real warp_scores[warps][Images][lab::outputs];
+  alignas(16) Real weights[lab::outputs * lab::filters][lab::band_patches];
+  alignas(16) Real pixels[images][image_stride];
+  Real warp_scores[warps][images][lab::outputs];
   bool is_last;
 
   __device__ static int image() { return threadIdx.x % 32 / warp_patches; }
@@ -56,10 +53,10 @@ struct BandBlock {
     return threadIdx.x / 32 * warp_patches + threadIdx.x % warp_patches;
   }
   __device__ static std::size_t first_image(std::size_t round) {
-    return (round * gridDim.y + blockIdx.y) * Images;
+    return (round * gridDim.y + blockIdx.y) * images;
   }
 
-  __device__ void fetch(const Batch<Real>& batch, std::size_t round, int stage) {
+  __device__ void fetch(const Batch<Real>& batch, std::size_t round) {
     const int image = threadIdx.x / lab::band_patches;
     if (first_image(round) + image < batch.size) {
       const Real* band =
@@ -69,7 +66,7 @@ struct BandBlock {
 #pragma unroll
       for (int at = 0; at < lab::band_pixels; at += stride) {
         if (at + first < lab::band_pixels) {
-          __pipeline_memcpy_async(&pixels[stage][image][at + first], band + at + first, 16);
+          __pipeline_memcpy_async(&pixels[image][at + first], band + at + first, 16);
         }
       }
     }
@@ -77,19 +74,18 @@ struct BandBlock {
   }
 
   __device__ void fetch_weights(const Real* all) {
-    const int patch = threadIdx.x % lab::band_patches;
-#pragma unroll
-    for (int pass = 0; pass < lab::filters * lab::outputs / Images; ++pass) {
-      const int index = pass * Images + threadIdx.x / lab::band_patches;
-      const int row = index % lab::outputs * lab::filters + index / lab::outputs;
-      __pipeline_memcpy_async(&weights[index / per_16_bytes][patch].of[index % per_16_bytes],
-                              all + row * lab::patches + blockIdx.x * lab::band_patches + patch,
-                              sizeof(Real));
+    constexpr int threads_per_row = lab::band_patches / per_16_bytes;
+    const int patch = threadIdx.x % threads_per_row * per_16_bytes;
+    const Real* column = all + blockIdx.x * lab::band_patches + patch;
+#pragma unroll 5
+    for (int row = threadIdx.x / threads_per_row; row < lab::outputs * lab::filters;
+         row += threads / threads_per_row) {
+      __pipeline_memcpy_async(&weights[row][patch], column + row * lab::patches, 16);
     }
   }
 
-  __device__ void read_patch(int stage, Real (&values)[lab::taps]) const {
-    const Real* corner = pixels[stage][image()] + Shape{}.corner_of(patch());
+  __device__ void read_patch(Real (&values)[lab::taps]) const {
+    const Real* corner = pixels[image()] + Shape{}.corner_of(patch());
 #pragma unroll
     for (int tap = 0; tap < lab::taps; ++tap) {
       values[tap] = corner[tap / lab::filter_side * lab::side + tap % lab::filter_side];
@@ -106,11 +102,10 @@ struct BandBlock {
         sums[filter] += values[tap] * arguments.filters[filter][tap];
     }
 #pragma unroll
-    for (int first = 0; first < lab::filters * lab::outputs; first += per_16_bytes) {
-      const Weights some = weights[first / per_16_bytes][patch()];
+    for (int filter = 0; filter < lab::filters; ++filter) {
 #pragma unroll
-      for (int k = 0; k < per_16_bytes; ++k) {
-        scores[(first + k) % lab::outputs] += relu(sums[(first + k) / lab::outputs]) * some.of[k];
+      for (int output = 0; output < lab::outputs; ++output) {
+        scores[output] += relu(sums[filter]) * weights[output * lab::filters + filter][patch()];
       }
     }
   }
@@ -134,7 +129,7 @@ struct BandBlock {
   __device__ void add_across_block(const BandArguments<Real>& arguments, std::size_t round) const {
     const int image = threadIdx.x / lab::outputs;
     const int output = threadIdx.x % lab::outputs;
-    if (image >= Images || first_image(round) + image >= arguments.batch.size) return;
+    if (image >= images || first_image(round) + image >= arguments.batch.size) return;
     Real sum = 0;
     for (int warp = 0; warp < warps; ++warp) sum += warp_scores[warp][image][output];
     arguments.band_scores[((first_image(round) + image) * lab::bands + blockIdx.x) * lab::outputs +
@@ -150,7 +145,7 @@ struct BandBlock {
     }
     __syncthreads();
     if (!is_last) return;
-    constexpr int per_round = Images * lab::outputs;
+    constexpr int per_round = images * lab::outputs;
     const int output = threadIdx.x % lab::outputs;
     // Loads for many rounds are in flight before the first store, which they might alias.
     constexpr int depth = 5;
@@ -177,24 +172,23 @@ struct BandBlock {
   }
 };
 
-template <class Real, int Images, int Stages>
-__global__ void __launch_bounds__(lab::band_patches* Images)
+template <class Real>
+__global__ void __launch_bounds__(BandBlock<Real>::threads)
     infer_bands(const __grid_constant__ BandArguments<Real> arguments) {
   extern __shared__ uint4 shared[];
-  auto& block = *reinterpret_cast<BandBlock<Real, Images, Stages>*>(shared);
+  auto& block = *reinterpret_cast<BandBlock<Real>*>(shared);
   block.fetch_weights(arguments.weights);
-#pragma unroll
-  for (int stage = 0; stage < Stages; ++stage) block.fetch(arguments.batch, stage, stage);
+  block.fetch(arguments.batch, 0);
   std::size_t round = 0;
   for (; block.first_image(round) < arguments.batch.size; ++round) {
-    __pipeline_wait_prior(Stages - 1);
+    __pipeline_wait_prior(0);
     __syncthreads();
-    // With the pixels in registers, their stage is refilled while they are worked on.
+    // With the pixels in registers, the next round's are fetched while they are worked on.
     Real values[lab::taps];
-    block.read_patch(round % Stages, values);
+    block.read_patch(values);
     if (round > 0) block.add_across_block(arguments, round - 1);
     __syncthreads();
-    block.fetch(arguments.batch, round + Stages, round % Stages);
+    block.fetch(arguments.batch, round + 1);
     Real scores[lab::outputs] = {};
     block.score_patch(arguments, values, scores);
     block.add_across_warp(scores);

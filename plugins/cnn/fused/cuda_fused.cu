@@ -31,10 +31,10 @@ class AnyShape : public Engine<Real> {
   cudaStream_t stream_;
 };
 
-template <class Real, int Images, int Stages>
+template <class Real>
 class Bands : public Engine<Real> {
  public:
-  using Block = BandBlock<Real, Images, Stages>;
+  using Block = BandBlock<Real>;
 
   static bool fits() {
     return sizeof(Block) <=
@@ -58,16 +58,15 @@ class Bands : public Engine<Real> {
     if (batch.size == 0) return;
     BandArguments<Real> arguments{{}, weights_, batch, band_scores_.data(), finished_.data()};
     std::memcpy(arguments.filters, host_filters_, sizeof arguments.filters);
-    const dim3 blocks(lab::bands, std::min(columns_, (batch.size - 1) / Images + 1));
-    infer_bands<Real, Images, Stages>
-        <<<blocks, Block::threads, sizeof(Block), stream_>>>(arguments);
+    const dim3 blocks(lab::bands, std::min(columns_, (batch.size - 1) / Block::images + 1));
+    infer_bands<Real><<<blocks, Block::threads, sizeof(Block), stream_>>>(arguments);
     check_cuda(cudaGetLastError(), "launching the network");
   }
 
  private:
   // How many sets of a block for each band the GPU holds at once.
   static std::size_t resident_columns() {
-    const auto kernel = infer_bands<Real, Images, Stages>;
+    const auto kernel = infer_bands<Real>;
     check_cuda(
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Block)),
         "asking for shared memory");
@@ -92,13 +91,8 @@ class Bands : public Engine<Real> {
 template <class Real>
 EnginePointer<Real> make_cuda_fused(const Network<Real>& network, const Real* host_filters,
                                     std::size_t largest_batch, cudaStream_t stream) {
-  using Large = Bands<Real, 4, 2>;
-  using Small = Bands<Real, 2, 1>;
-  if (network.shape == lab_shape && Large::fits()) {
-    return std::make_unique<Large>(network.weights, host_filters, largest_batch, stream);
-  }
-  if (network.shape == lab_shape && Small::fits()) {
-    return std::make_unique<Small>(network.weights, host_filters, largest_batch, stream);
+  if (network.shape == lab_shape && Bands<Real>::fits()) {
+    return std::make_unique<Bands<Real>>(network.weights, host_filters, largest_batch, stream);
   }
   return std::make_unique<AnyShape<Real>>(network, stream);
 }
