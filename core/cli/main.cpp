@@ -32,7 +32,7 @@ int version_command() {
 int dispatch(const Names& arguments) {
   auto [folders, words] = take_plugin_dirs(arguments);
   const std::string first = take_first(words);
-  if (first == worker_command) return serve_requests(std::atoi(take_first(words).c_str()));
+  if (first == worker_command) return serve_requests(std::stoi(take_first(words)));
   if (first == "--version") return version_command();
   if (first == "show") return show_command(parse_show_arguments(words));
   if (first == "list") return list_command(parse_list_arguments(words), find_plugins(folders));

@@ -16,7 +16,6 @@ Rules::Rules(const Settings& settings, float largest_at_start)
     : Settings(settings),
       largest_radius(*std::max_element(radius, radius + rule_count)),
       largest_component(std::max(max_speed, largest_at_start)),
-      radius_squared{radius[0] * radius[0], radius[1] * radius[1], radius[2] * radius[2]},
       position_quantum(quantum_for(largest_radius)),
       velocity_quantum(quantum_for(largest_component)),
       quanta_per_length(1 / position_quantum) {

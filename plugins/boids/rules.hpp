@@ -19,7 +19,8 @@ struct Rules : Settings {
 
   float largest_radius;
   float largest_component;  // Of any velocity in the run.
-  float radius_squared[rule_count];
+  float radius_squared[rule_count] = {radius[0] * radius[0], radius[1] * radius[1],
+                                      radius[2] * radius[2]};
   // Powers of two. An offset within a radius, or a velocity, is under 0.8 * 2^22 of them.
   float position_quantum;
   float velocity_quantum;

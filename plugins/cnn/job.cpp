@@ -59,7 +59,8 @@ class TypedJob : public Job {
     if (!c.is_tool()) return;
     const assay::Times times = c.times();
     std::cout << std::llround((times.upload_s + times.run_s + times.download_s) * 1e6)
-              << " microseconds of actual work done" << std::endl;
+              << " microseconds of actual work done\n"
+              << std::flush;
   }
 
  private:

@@ -42,7 +42,10 @@ class Workload {
   static void resolve(Case& c) {
     if (c.integer("threads") == 0) c.set("threads", assay::usable_cores());
     const auto keys = static_cast<double>(c.integer("keys"));
-    if (c.has("slots")) return c.set("ratio", static_cast<double>(c.integer("slots")) / keys);
+    if (c.has("slots")) {
+      c.set("ratio", static_cast<double>(c.integer("slots")) / keys);
+      return;
+    }
     // 1.1 * 100 is a little over 110 in binary, and must not be rounded up.
     const double slots = std::ceil(c.real("ratio") * keys * (1 - 1e-15));
     if (slots > max_slots) throw assay::Skipped("ratio times keys is over the limit of 2^31 slots");

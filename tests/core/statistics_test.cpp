@@ -7,6 +7,7 @@
 #include <assay/support/random.hpp>
 
 #include <cmath>
+#include <numbers>
 
 using namespace assay::host;
 
@@ -44,7 +45,7 @@ TEST_CASE("the interval covers the median of a skewed distribution 95 times in 1
     std::vector<double> samples(30);
     for (double& sample : samples) sample = -std::log(1 - random.uniform());
     const Summary summary = summarize(samples);
-    covered += summary.ci_low <= std::log(2) && std::log(2) <= summary.ci_high ? 1 : 0;
+    covered += summary.ci_low <= std::numbers::ln2 && std::numbers::ln2 <= summary.ci_high ? 1 : 0;
   }
   CHECK(covered / 4000.0 == Approx(0.957).margin(0.01));  // The exact coverage for 30 samples.
 }

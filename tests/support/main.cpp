@@ -7,6 +7,7 @@
 
 #include <cstdlib>
 
+// NOLINTNEXTLINE(bugprone-exception-escape): ending the tests is the right response.
 int main(int argc, char** argv) {
   // For the runners that the tests start: only our plugins, and crashes that stay crashes.
   unsetenv("ASSAY_PLUGIN_PATH");

@@ -19,7 +19,7 @@ class CpuRows : public Solver {
       : rules_(rules),
         boids_(boids),
         threads_(std::clamp(static_cast<int>(boids / boids_worth_a_thread), 1, threads)),
-        grid_(grid_for_groups(rules, boids, SimdGroup::lanes)) {}
+        grid_(grid_for_simd(rules, boids)) {}
 
   void advance(const Flight& flight, const BeginPhase& begin_phase) override {
     for (int left = flight.steps; left > 0; --left) {
@@ -30,8 +30,7 @@ class CpuRows : public Solver {
       sort();
       begin_phase("rules");
       const Flight* landing = left == 1 ? &flight : nullptr;
-      const std::uint32_t batch = std::max(1U, grid_.rows() / 32 / threads_);
-#pragma omp parallel for num_threads(threads_) schedule(dynamic, batch)
+#pragma omp parallel for num_threads(threads_) schedule(dynamic, grid_.rows() / 32 / threads_ + 1)
       for (std::uint32_t row = 0; row < grid_.rows(); ++row) {
         assay::with_simd([&] { step_row(row, landing); });
       }

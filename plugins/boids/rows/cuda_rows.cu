@@ -16,7 +16,7 @@ struct Plan {
   RowGrid grid;
   void (*step)(Rules, Bins, Destination);
   std::uint32_t group_size;
-  int overlaps_launches;
+  bool can_overlap;
 };
 
 // Whether the kernels, as this GPU runs them, were compiled with Hopper's instructions.
@@ -33,12 +33,33 @@ Plan plan_for(const Rules& rules, std::uint32_t boids) {
       boids * std::numbers::pi / 6 * std::pow(rules.largest_radius / rules.scene_scale, 3);
   if (neighbours < neighbours_worth_groups || !fits_group_rules(rules) || !hopper_code ||
       assay::device_attribute(cudaDevAttrComputeCapabilityMajor) != 9) {
-    return {grid_for_single_boids(rules, boids), step_singly<4, 2, 28, 8>, 0, hopper_code};
+    return {grid_for_single_boids(rules, boids), step_singly, 0, hopper_code};
   }
   const bool two_radii = rules.radius[alignment] == rules.radius[cohesion];
-  return {grid_for_groups(rules, boids, 32),
-          two_radii ? step_in_groups<2, 4> : step_in_groups<3, 4>, 32, true};
+  return {grid_for_warps(rules, boids), two_radii ? step_in_groups<2> : step_in_groups<3>,
+          warp_size, true};
 }
+
+struct Launches {
+  std::size_t threads;
+  int block_size;
+  cudaStream_t stream;
+  bool early;  // Before the previous kernel has ended.
+
+  template <class... Arguments>
+  void operator()(void (*kernel)(Arguments...), Arguments... arguments) const {
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{dim3((threads - 1) / block_size + 1),
+                                    dim3(block_size),
+                                    0,
+                                    stream,
+                                    &overlap,
+                                    early ? 1U : 0U};
+    check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
+  }
+};
 
 class CudaRows : public Solver {
  public:
@@ -74,41 +95,25 @@ class CudaRows : public Solver {
   }
 
  private:
-  template <class... Arguments>
-  void launch(void (*kernel)(Arguments...), std::size_t threads, int block_size,
-              cudaStream_t stream, Arguments... arguments) const {
-    cudaLaunchAttribute overlap{};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{
-        dim3((threads - 1) / block_size + 1),
-        dim3(block_size),
-        0,
-        stream,
-        &overlap,
-        plan_.overlaps_launches > (sizeof...(Arguments) == 3 ? 1 : 0) ? 1U : 0U};
-    check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
-  }
-
   void launch_step(const Flight& flight, bool first, bool last, cudaStream_t stream) const {
-    constexpr int block_size = 256;
     const Bins bins{plan_.grid,        CoarseCode(rules_), boids_,
                     plan_.group_size,  counts_.data(),     starts_.data(),
                     moved_ids_.data(), positions_.data(),  velocities_.data(),
                     codes_.data(),     groups_.data(),     totals_.data()};
     const ConstFlock from = first ? flight.from : flight.to;
-    if (first) launch(count_boids, boids_, block_size, stream, bins, from.positions);
-    launch(scan_rows, std::size_t{plan_.grid.rows()} * warp_size, rows_per_block * warp_size,
-           stream, bins, first);
-    launch(scatter_boids, boids_, block_size, stream, bins,
-           Unsorted{&from.positions->x, &from.velocities->x, first ? 3U : 1U, first ? 1U : boids_});
-    const Destination to{flight.to, flight.counts, last};
-    if (plan_.group_size == 0) {
-      launch(plan_.step, boids_, single_block_size, stream, rules_, bins, to);
-    } else {
-      launch(plan_.step, groups_.size() * warp_size, warps_per_group_block * warp_size, stream,
-             rules_, bins, to);
-    }
+    const Launches for_each_boid{boids_, 256, stream, plan_.can_overlap};
+    if (first) for_each_boid(count_boids, bins, from.positions);
+    Launches{std::size_t{plan_.grid.rows()} * warp_size, rows_per_block * warp_size, stream,
+             plan_.can_overlap}(scan_rows, bins, first);
+    for_each_boid(
+        scatter_boids, bins,
+        Unsorted{&from.positions->x, &from.velocities->x, first ? 3U : 1U, first ? 1U : boids_});
+    // Launched early, its blocks would crowd the multiprocessors that happen to be free.
+    const Launches for_rules = plan_.group_size == 0
+                                   ? Launches{boids_, single_block_size, stream, false}
+                                   : Launches{groups_.size() * warp_size,
+                                              warps_per_group_block * warp_size, stream, false};
+    for_rules(plan_.step, rules_, bins, Destination{flight.to, flight.counts, last});
   }
 
   Rules rules_;

@@ -72,8 +72,8 @@ __device__ void step_group(GroupStorage& storage, const Rules& rules, const Bins
 }
 #endif
 
-template <int Radii, int MinBlocks>
-__global__ void __launch_bounds__(warps_per_group_block* warp_size, MinBlocks)
+template <int Radii>
+__global__ void __launch_bounds__(warps_per_group_block* warp_size, Radii == 2 ? 4 : 3)
     step_in_groups([[maybe_unused]] Rules rules, [[maybe_unused]] Bins bins,
                    [[maybe_unused]] Destination to) {
 #if __CUDA_ARCH__ >= 900

@@ -75,20 +75,26 @@ struct RowGrid {
 };
 
 // For stepping each boid alone, with 3 x 3 rows in reach. It has about a cell for each boid.
-inline RowGrid grid_for_single_boids(const Rules& rules, std::uint32_t boids, double cp = 1) {
+inline RowGrid grid_for_single_boids(const Rules& rules, std::uint32_t boids) {
   const double side = RowGrid(rules, std::cbrt(4.0 * boids), 1, 1).across.cells;
-  return {rules, side, cp * boids / side / side, 1};
+  return {rules, side, boids / side / side, 1};
 }
 
-// For stepping `group` consecutive boids of a row together, with up to 5 x 5 rows in reach. A group
-// has the fewest boids within reach if its box is about a cube, but rows just wider than the
-// radius, or than half of it, are better than any in between.
-inline RowGrid grid_for_groups(const Rules& rules, std::uint32_t boids, int group) {
-  const double for_cubes = std::cbrt(1.0 * boids / group);
-  const double radius_wide = RowGrid(rules, for_cubes, 1, 1).across.cells;
-  const bool halved = for_cubes > 1.45 * radius_wide;
-  const double side = halved ? RowGrid(rules, 2 * radius_wide + 1, 1, 2).across.cells : radius_wide;
-  return {rules, side, 12.0 * boids / group / side / side, 2};
+// For stepping 8 consecutive boids of a row together. They have the fewest others within reach if
+// their box is about a cube.
+inline RowGrid grid_for_simd(const Rules& rules, std::uint32_t boids) {
+  const double side = RowGrid(rules, std::cbrt(boids / 8.0), 1, 2).across.cells;
+  return {rules, side, boids / side / side, 2};
+}
+
+// For stepping 32 together in a dense scene, with up to 5 x 5 rows in reach. Rows just wider than
+// the radius, or than half of it, are better than any others.
+inline RowGrid grid_for_warps(const Rules& rules, std::uint32_t boids) {
+  const auto side_with = [&](int rows_in_reach) {
+    return RowGrid(rules, INFINITY, 1, rows_in_reach).across.cells;
+  };
+  const double side = side_with(std::cbrt(boids / 32.0) > 1.45 * side_with(1) ? 2 : 1);
+  return {rules, side, boids / 2.0 / side / side, 2};
 }
 
 }  // namespace boids

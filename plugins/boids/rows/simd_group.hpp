@@ -74,10 +74,10 @@ class SimdGroup {
   }
 
   void measure(Vec3 p, Floats& squared_distances) const {
-    const Floats offset[3] = {p.x - position_[0], p.y - position_[1], p.z - position_[2]};
 #pragma omp simd
     for (int lane = 0; lane < lanes; ++lane) {
-      squared_distances[lane] = squared_length({offset[0][lane], offset[1][lane], offset[2][lane]});
+      squared_distances[lane] =
+          squared_distance({position_[0][lane], position_[1][lane], position_[2][lane]}, p);
     }
   }
 

@@ -17,40 +17,43 @@ __device__ inline SlotRange row_around(const Bins& bins, Vec3 position, int row)
 
 // Three in four candidates are out of range, but in a warp there is nearly always one that is not.
 // So a thread first lists those that may be near, and then sums them.
-template <int Codes, int Boids, int Capacity>
 class ShortList {
  public:
-  using Storage = std::uint32_t[Capacity + Codes][single_block_size];
+  static constexpr int capacity = 32;
+  static constexpr int codes_at_once = 4;
+  static constexpr int boids_at_once = 2;
+  using Storage = std::uint32_t[capacity + codes_at_once][single_block_size];
 
   __device__ ShortList(Storage& storage, const Bins& bins)
       : bins_(bins), column_(&storage[0][threadIdx.x]) {}
 
   __device__ void add_near(SlotRange range, std::uint32_t own_code) {
 #pragma unroll 1
-    for (std::uint32_t slot = range.begin; slot < range.end; slot += Codes) {
+    for (std::uint32_t slot = range.begin; slot < range.end; slot += codes_at_once) {
       const std::uint32_t* next = bins_.codes + slot;
-      std::uint32_t codes[Codes];
-      for (int k = 0; k < Codes; ++k) codes[k] = next[k];
-      for (int k = 0; k < Codes; ++k) {
+      std::uint32_t codes[codes_at_once];
+      for (int k = 0; k < codes_at_once; ++k) codes[k] = next[k];
+      for (int k = 0; k < codes_at_once; ++k) {
         if ((slot + k < range.end) & bins_.coarse.may_be_near(own_code, codes[k])) {
           entry(end_) = slot + k;
           end_ += entry_bytes;
         }
       }
-      end_ = min(end_, Capacity * entry_bytes);
+      end_ = min(end_, capacity * entry_bytes);
     }
   }
 
   __device__ bool overflowed() const {
-    return end_ == Capacity * entry_bytes;
+    return end_ == capacity * entry_bytes;
   }
 
   __device__ void meet_all(Neighbourhood<std::uint32_t>& around) {
-    for (int k = 0; k < Boids - 1; ++k) entry(end_ + k * entry_bytes) = bins_.boids;
+    for (int k = 0; k < boids_at_once - 1; ++k) entry(end_ + k * entry_bytes) = bins_.boids;
 #pragma unroll 1
-    for (int at = 0; at < end_; at += Boids * entry_bytes) {
-      Boid others[Boids];
-      for (int k = 0; k < Boids; ++k) others[k] = bins_.boid_in(entry(at + k * entry_bytes));
+    for (int at = 0; at < end_; at += boids_at_once * entry_bytes) {
+      Boid others[boids_at_once];
+      for (int k = 0; k < boids_at_once; ++k)
+        others[k] = bins_.boid_in(entry(at + k * entry_bytes));
       for (const Boid& other : others) around.meet(other.position, other.velocity);
     }
   }
@@ -84,12 +87,10 @@ __device__ __noinline__ void step_in_crowd(const Rules& rules, const Bins& bins,
   deliver(bins, to, slot, around.next(), around.counts());
 }
 
-template <int Codes, int Boids, int Capacity, int MinBlocks>
-__global__ void __launch_bounds__(single_block_size, MinBlocks)
+__global__ void __launch_bounds__(single_block_size, 8)
     step_singly(const __grid_constant__ Rules rules, const __grid_constant__ Bins bins,
                 const __grid_constant__ Destination to) {
-  using List = ShortList<Codes, Boids, Capacity>;
-  __shared__ typename List::Storage storage;
+  __shared__ ShortList::Storage storage;
   await_previous_kernel();
   clock_binning(bins, false);
   const std::uint32_t slot = thread_index();
@@ -106,10 +107,10 @@ __global__ void __launch_bounds__(single_block_size, MinBlocks)
   if (__any_sync(active, candidates > most_in_32_bits)) {
     return step_in_crowd<std::uint64_t>(rules, bins, to, slot);
   }
-  if (__any_sync(active, candidates > 4 * Capacity)) {
+  if (__any_sync(active, candidates > 4 * ShortList::capacity)) {
     return step_in_crowd<std::uint32_t>(rules, bins, to, slot);
   }
-  List list(storage, bins);
+  ShortList list(storage, bins);
   const std::uint32_t code = bins.coarse.of(position);
 #pragma unroll
   for (const SlotRange range : ranges) list.add_near(range, code);

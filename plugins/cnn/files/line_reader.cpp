@@ -58,7 +58,7 @@ void LineReader::append_block() {
                               : Encoding::utf16_little;
   }
   if (encoding_ != Encoding::bytes) {
-    text_.replace(kept, std::string::npos,
+    text_.replace(kept, block_bytes_,
                   assay::utf16_to_utf8(std::string_view(text_).substr(kept),
                                        encoding_ == Encoding::utf16_big));
   }

@@ -92,8 +92,10 @@ TEST_CASE("the cells that the GPU solvers search hold every neighbour", "[boids]
     CAPTURE(scene.name);
     const Rules rules = scene.rules();
     int missed = 0;
-    for (const auto& [grid, rows_in_reach] : {std::pair(grid_for_single_boids(rules, 20'000), 1),
-                                              std::pair(grid_for_groups(rules, 200'000, 32), 2)}) {
+    std::vector grids{std::pair(grid_for_single_boids(rules, 20'000), 1)};
+    if (rules.scene_scale < 10 * rules.largest_radius)
+      grids.emplace_back(grid_for_warps(rules, 200'000), 2);
+    for (const auto& [grid, rows_in_reach] : grids) {
       std::vector<std::uint32_t> starts(grid.size());  // As if each cell held one boid.
       std::iota(starts.begin(), starts.end(), 0);
       each_pair(scene, [&, &grid = grid, limit = rows_in_reach](Vec3 a, Vec3 b) {

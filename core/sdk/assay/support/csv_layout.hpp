@@ -53,7 +53,7 @@ struct TableStart {
     try {
       if (CsvReader(text, delimiter).next(row) && row.line == 1) return row.fields;
     } catch (const CsvError&) {
-      // With the wrong delimiter, quotes turn up in the wrong places.
+      return {};  // With the wrong delimiter, quotes turn up in the wrong places.
     }
     return {};
   }
