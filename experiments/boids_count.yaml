@@ -5,7 +5,7 @@ params: {cells: 27}
 sweep:
   boids: [5e3, 2e4, 1e5, 1e6, 5e6]
 exclude:  # These would take minutes to hours.
-  - {variant: cpu.naive, boids: [1e5, 1e6, 5e6]}
+  - {variant: cpu.naive, boids: [2e4, 1e5, 1e6, 5e6]}
   - {variant: cuda.naive, boids: [1e6, 5e6]}
   - {variant: cpu.rows, boids: 5e6}
 measure: {budget: 1s, cache: warm}

@@ -14,7 +14,7 @@ namespace boids {
 
 struct Rules : Settings {
   // The starting velocities may be above the top speed: `largest_at_start` is their largest
-  // component. Throws if float32 cannot resolve the radii.
+  // component. Throws if the settings are beyond what float32 and the fixed point can resolve.
   Rules(const Settings& settings, float largest_at_start = 0);
 
   float largest_radius;

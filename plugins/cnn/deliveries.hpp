@@ -36,8 +36,7 @@ class Deliveries {
     }
   }
 
-  // The files are kept even if the comparison then fails: they are whole and verified.
-  void finish(const assay::Case& c) {
+  void commit(const assay::Case& c) {
     if (network_) {
       network_->write_rows(c.input<Real>("filter_taps"), shape_.taps());
       network_->write("\n");
@@ -46,6 +45,9 @@ class Deliveries {
     for (std::optional<RowWriter>* file : {&network_, &images_, &scores_}) {
       if (*file) (*file)->commit();
     }
+  }
+
+  void conclude_comparison() {
     if (expected_) expected_->conclude();
   }
 
@@ -55,7 +57,10 @@ class Deliveries {
                                "output_file", "write_cnn",  "write_input"};
     constexpr std::size_t first_written = 3;
     const auto path = [&](const char* name) {
-      return std::filesystem::weakly_canonical(std::filesystem::absolute(c.text(name)));
+      const std::filesystem::path given = std::filesystem::absolute(c.text(name));
+      std::error_code is_a_pipe;
+      const std::filesystem::path resolved = std::filesystem::weakly_canonical(given, is_a_pipe);
+      return is_a_pipe ? given : resolved;
     };
     for (std::size_t written = first_written; written < files.size(); ++written) {
       for (const char* other : std::span(files).first(written)) {

@@ -64,7 +64,7 @@ typename ExactScores<Real>::Score weigh(std::span<const Activation> activations,
     underflows += 1 + std::abs(weight);
   }
   return {sum, magnitude,
-          rounding * (taps / 2.0 + 2) * magnitude + partial_sums +
+          rounding * (taps + 1) * magnitude + partial_sums +
               rounding * std::sqrt(activations.size()) * terms + underflows * Limits::min()};
 }
 

@@ -25,6 +25,27 @@ void draw(std::span<Real> values, assay::Random random) {
   for (Real& value : values) value = static_cast<Real>(20 * random.uniform() - 10);
 }
 
+// What the files hold must agree with what was asked for.
+void record_shape(Case& c, const Shape& shape) {
+  const bool like_the_labs = shape.taps() == lab_shape.taps() &&
+                             shape.filters == lab_shape.filters &&
+                             shape.patches() == lab_shape.patches();
+  if (like_the_labs && shape.outputs < lab_shape.outputs && !c.has("outputs")) {
+    throw assay::Error(c.text("cnn_file"), ": the file ends after ", shape.outputs,
+                       " of the lab's ", lab_shape.outputs,
+                       " rows of weights; if that is all of them, give outputs as ", shape.outputs);
+  }
+  for (const auto& [name, value] : {std::pair("input_side", shape.input_side),
+                                    {"filter_side", shape.filter_side},
+                                    {"filters", shape.filters},
+                                    {"outputs", shape.outputs}}) {
+    if (c.has(name) && c.integer(name) != value) {
+      throw assay::Error(name, " is given as ", c.integer(name), ", but the files have ", value);
+    }
+    c.set(name, value);
+  }
+}
+
 template <class Real>
 class TypedJob : public Job {
  public:
@@ -53,14 +74,16 @@ class TypedJob : public Job {
 
   void write_files(Case& c) override {
     deliveries_->add(batch_of<Real>(c));
-    deliveries_->finish(c);
+    deliveries_->commit(c);
     if (reader_)
       c.report("parse_bytes_per_s", static_cast<double>(reader_->bytes_read()) / parse_s_);
-    if (!c.is_tool()) return;
-    const assay::Times times = c.times();
-    std::cout << std::llround((times.upload_s + times.run_s + times.download_s) * 1e6)
-              << " microseconds of actual work done\n"
-              << std::flush;
+    if (c.is_tool()) {
+      const assay::Times times = c.times();
+      std::cout << std::llround((times.upload_s + times.run_s + times.download_s) * 1e6)
+                << " microseconds of actual work done\n"
+                << std::flush;
+    }
+    deliveries_->conclude_comparison();  // Whatever it finds, the results are whole and verified.
   }
 
  private:
@@ -79,10 +102,10 @@ class TypedJob : public Job {
     if (std::int64_t{shape_.filters} * shape_.patches() > most_activations)
       throw assay::Skipped("more than 2^30 activations");
     c.set("images", total_);
-    c.set("input_side", shape_.input_side);
-    c.set("filter_side", shape_.filter_side);
-    c.set("filters", shape_.filters);
-    c.set("outputs", shape_.outputs);
+    if (from_file != nullptr && !reader_ && c.has("input_side")) {
+      shape_.input_side = std::clamp(shape_of(c).input_side, least_side, most_side);
+    }
+    record_shape(c, shape_);
   }
 
   void make_network(Case& c, const std::optional<NetworkFile<Real>>& file) const {
@@ -107,7 +130,10 @@ class TypedJob : public Job {
       std::error_code unknown_size;
       const std::size_t bytes = std::filesystem::file_size(c.text("input_file"), unknown_size);
       if (!unknown_size) room = std::min(room, bytes / shape_.pixels() + 1);
-      if (c.is_tool()) room = std::min(room, chunk_bytes / sizeof(Real) / shape_.pixels() + 1);
+      const std::size_t image_bytes =
+          shape_.pixels() * sizeof(Real) +
+          shape_.outputs * (sizeof(Real) + sizeof(typename ExactScores<Real>::Score));
+      if (c.is_tool()) room = std::min(room, chunk_bytes / image_bytes + 1);
     }
     const std::uint32_t place = c.text("data_on") == "host" ? ASSAY_ON_HOST : 0;
     pixels_ = c.make_input<Real>("pixels", {room, shape_.input_side, shape_.input_side}, place);

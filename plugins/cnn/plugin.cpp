@@ -90,14 +90,11 @@ void declare_parameters(assay::Plugin& plugin) {
   plugin.text("output_file", "Where to write the scores").output_path().positional();
   plugin.integer("images", "How many random ones", 250).range(0, 1 << 30);
   plugin.text("precision", "Of all arithmetic", "float64").choices({"float64", "float32"});
-  plugin
-      .integer("input_side", "In pixels; files override this and the next three",
-               lab_shape.input_side)
+  plugin.integer("input_side", "In pixels; as in the files, or 100").range(1, largest_side);
+  plugin.integer("filter_side", "In pixels, and the stride; as in cnn_file, or 5")
       .range(1, largest_side);
-  plugin.integer("filter_side", "In pixels, and the stride", lab_shape.filter_side)
-      .range(1, largest_side);
-  plugin.integer("filters", "Of the convolution", lab_shape.filters).range(1, 1 << 20);
-  plugin.integer("outputs", "Scores per image", lab_shape.outputs).range(1, 1 << 16);
+  plugin.integer("filters", "As in cnn_file, or 10").range(1, 1 << 20);
+  plugin.integer("outputs", "Scores per image; as in cnn_file, or 10").range(1, 1 << 16);
   plugin.text("data_on", "Where a GPU finds images and leaves scores; host with an input_file")
       .choices({"device", "host"});
   plugin.integer("threads", "CPU threads, also for parsing; 0 for every core", 0).range(0, 1024);

@@ -84,7 +84,7 @@ class Encoder {
 void write_gif(const std::filesystem::path& path, int side, const Palette& palette,
                std::size_t frames,
                const std::function<void(std::size_t, std::span<std::uint8_t>)>& draw) {
-  assay::StagedFile staged(path);
+  assay::StagedFile staged(path, assay::StagedFile::Copy::unnamed);
   Encoder encoder(staged.path(), path);
   encoder.begin(side, palette);
   std::vector<std::uint8_t> pixels(std::size_t{1} * side * side);

@@ -21,17 +21,17 @@ struct Layout {
   std::vector<std::size_t> columns;  // Of the first three names, or of all six.
 };
 
-// "Velocity X (m/s)", "vel_x" and "Vx" are all "vx".
+// "Velocity X (m/s)", "velX" and "x_vel" are all "vx", and "pos_x" is "x".
 std::string canonical(const std::string& header) {
   std::string name;
-  for (const std::string& word : assay::header_words(header)) {
-    if (word == "v" || word == "vel" || word == "velocity") {
-      name.insert(0, "v");
-    } else if (word != "p" && word != "pos" && word != "position") {
-      name += word;
-    }
+  for (const std::string& word : assay::header_words(header)) name += word;
+  for (const std::string kind : {"velocity", "vel", "v", "position", "pos", "p"}) {
+    if (name.size() != kind.size() + 1) continue;
+    const std::string prefix = kind[0] == 'v' ? "v" : "";
+    if (name.starts_with(kind)) return prefix + name.back();
+    if (name.ends_with(kind)) return prefix + name.front();
   }
-  return name.size() == 2 && name[0] == 'p' ? name.substr(1) : name;
+  return name;
 }
 
 std::optional<Layout> with_header(const TableStart& start) {
@@ -41,6 +41,11 @@ std::optional<Layout> with_header(const TableStart& start) {
   const auto count = [&](const char* name) { return std::count(names.begin(), names.end(), name); };
   if (count("x") == 0 || count("y") == 0 || count("z") == 0) return {};
   const bool moving = count("vx") + count("vy") + count("vz") > 0;
+  if (!moving && names.size() >= column_names.size()) {
+    throw CsvError(
+        start.line,
+        "the other columns may hold velocities: name them vx, vy and vz, or remove them");
+  }
   for (const char* name : std::span(column_names).first(moving ? 6 : 3)) {
     if (count(name) != 1) {
       throw CsvError(start.line, (count(name) == 0 ? "there is no column for "
@@ -62,6 +67,16 @@ std::optional<Layout> without_header(const TableStart& start) {
   }
   std::iota(columns.begin(), columns.end(), 0);
   return Layout{start, {}, columns};
+}
+
+// Columns are taken by their order only if no row above could be naming them otherwise.
+void refuse_unknown_header(std::string_view text, const Layout& bare) {
+  const auto line = assay::find_table(text, [&](const TableStart& start) {
+    const bool heads = start.line < bare.start.line && start.delimiter == bare.start.delimiter &&
+                       start.header().size() == bare.columns.size();
+    return heads ? std::optional(start.line) : std::nullopt;
+  });
+  if (line) throw CsvError(*line, "this looks like a header, but does not name x, y and z");
 }
 
 class StateReader {
@@ -138,6 +153,7 @@ HostFlock read_flock(const std::filesystem::path& path, float scene_scale) {
     auto layout = assay::find_table(text, with_header);
     if (!layout) layout = assay::find_table(text, without_header);
     if (!layout) throw CsvError(1, "found neither columns named x, y and z, nor 3 or 6 of numbers");
+    if (layout->header.empty()) refuse_unknown_header(text, *layout);
     return StateReader(*layout, scene_scale).read();
   });
   if (boids.size() > max_boids) throw std::runtime_error(path.string() + " has over 2^30 boids");

@@ -31,7 +31,7 @@ void ExpectedScores::compare(std::span<const Real> scores, std::size_t outputs) 
 
 template <class Real>
 std::string ExpectedScores::difference(const Line& line, std::span<const Real> scores) const {
-  std::vector<Real> expected(scores.size());
+  std::vector<double> expected(scores.size());
   const ParsedRow row = parse_row(line.text, delimiter_of(line.text), std::span(expected));
   if (!row.fault.empty()) return row.fault;
   if (row.fields != scores.size()) {
@@ -39,10 +39,11 @@ std::string ExpectedScores::difference(const Line& line, std::span<const Real> s
            std::to_string(scores.size());
   }
   for (std::size_t index = 0; index < scores.size(); ++index) {
-    const double larger = std::max(std::abs(expected[index]), std::abs(scores[index]));
+    const double larger = std::max<double>(std::abs(expected[index]), std::abs(scores[index]));
     if (std::abs(expected[index] - scores[index]) <= tolerance_ * larger) continue;
     return "number " + std::to_string(index + 1) + " is " + shortest(expected[index]) +
-           ", but the result is " + shortest(scores[index]);
+           ", but the result is " + shortest(scores[index]) + "; the tolerance is " +
+           shortest(tolerance_);
   }
   return {};
 }

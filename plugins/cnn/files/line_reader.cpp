@@ -82,6 +82,7 @@ void LineReader::split_lines() {
     split_ += text.size() + 1;
     ++lines_read_;
     text = text.substr(0, text.find_last_not_of(" \t\r\n,;|") + 1);
+    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
     if (!text.empty() && !text.starts_with("# ") && text != "#" && text != "sep=")
       lines_.push_back({text, lines_read_});
   }

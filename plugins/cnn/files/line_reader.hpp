@@ -11,7 +11,7 @@
 namespace cnn {
 
 struct Line {
-  std::string_view text;  // Without blanks and separators at its end.
+  std::string_view text;  // Without blanks around it, or separators at its end.
   std::size_t number;
 };
 

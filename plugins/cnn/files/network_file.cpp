@@ -53,9 +53,10 @@ std::size_t side_of(std::size_t area) {
 Shape shape_of(const LineReader& file, std::span<const Row> rows) {
   const std::size_t filters = count_filters(rows);
   if (filters == 0) {
-    file.fail(file.lines_read(), rows.empty()
-                                     ? "the file is empty"
-                                     : "the file ends after the filters, without output weights");
+    file.fail(file.lines_read(),
+              rows.empty()
+                  ? "the file is empty"
+                  : "all rows are alike, so either the filters or the output weights are missing");
   }
   const std::size_t taps = common_length(file, rows.first(filters), "filters");
   const std::size_t weights = common_length(file, rows.subspan(filters), "outputs");

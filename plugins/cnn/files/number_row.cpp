@@ -61,6 +61,10 @@ ParsedRow parse_row(std::string_view row, char delimiter, std::span<Real> values
       const Field field = read_unusual({next, end}, delimiter);
       if (!field.number || !in_range(*field.number))
         return {fields, describe(field, fields + 1, 8 * sizeof(Real))};
+      if (field.text.find(',') != std::string::npos && row.find('.') != std::string_view::npos) {
+        return {fields,
+                "this row has both '.' and ',' in its numbers, so one may separate thousands"};
+      }
       number = *field.number;
       next += field.length;
     }

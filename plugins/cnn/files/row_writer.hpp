@@ -8,15 +8,13 @@
 
 namespace cnn {
 
-// Writes rows of numbers to a file that appears only at commit. Until then they are in one without
-// a name, which even a killed process does not leave behind.
+// Writes rows of numbers to a file that appears only at commit.
 class RowWriter {
  public:
-  explicit RowWriter(std::filesystem::path path)
-      : path_(std::move(path)),
-        file_(assay::StagedFile(path_).path(), std::ios::in | std::ios::out | std::ios::binary) {
-    if (!file_) fail();
-  }
+  explicit RowWriter(const std::filesystem::path& path)
+      : name_(path),
+        staged_(path, assay::StagedFile::Copy::unnamed),
+        file_(staged_.path(), std::ios::binary) {}
 
   void write(const std::string& text) {
     if (!file_.write(text.data(), static_cast<std::streamsize>(text.size()))) fail();
@@ -33,24 +31,20 @@ class RowWriter {
   }
 
   void commit() {
-    const bool empty = file_.tellp() == 0;
-    if (!file_.flush() || !file_.seekg(0)) fail();
-    assay::StagedFile staged(path_);
-    std::ofstream copy(staged.path(), std::ios::binary);
-    if (!empty) copy << file_.rdbuf();
-    copy.close();
-    if (!copy || file_.peek() != EOF) fail();
-    staged.commit();
+    file_.close();
+    if (!file_) fail();
+    staged_.commit();
   }
 
  private:
   [[noreturn]] void fail() const {
     const int cause = errno;
-    throw std::system_error(cause, std::generic_category(), "cannot write " + path_.string());
+    throw std::system_error(cause, std::generic_category(), "cannot write " + name_);
   }
 
-  std::filesystem::path path_;
-  std::fstream file_;
+  std::string name_;
+  assay::StagedFile staged_;
+  std::ofstream file_;
 };
 
 }  // namespace cnn

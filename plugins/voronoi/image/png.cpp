@@ -58,7 +58,7 @@ struct CloseFile {
 
 void write_png(const std::filesystem::path& path, Size size,
                const std::function<void(std::int32_t, std::span<Rgb>)>& draw_row) {
-  assay::StagedFile staged(path);
+  assay::StagedFile staged(path, assay::StagedFile::Copy::unnamed);
   Encoder encoder(path);
   std::unique_ptr<std::FILE, CloseFile> file(std::fopen(staged.path().c_str(), "wb"));
   if (!file) encoder.fail();

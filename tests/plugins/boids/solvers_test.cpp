@@ -135,6 +135,10 @@ TEST_CASE("the classic grids search 8 or 27 cells", "[boids]") {
   CHECK(visited == cells);
 }
 
-TEST_CASE("a scene too large for float32 is refused", "[boids]") {
+TEST_CASE("settings beyond the arithmetic are refused", "[boids]") {
   CHECK_THROWS_WITH(Rules({1e6F, 0.2F, 1, {0.1F, 0.1F, 0.1F}}), Says("cannot resolve"));
+  CHECK_THROWS_WITH(Rules({.max_speed = 1e6F}), Says("max_speed is too far above"));
+  CHECK_THROWS_WITH(Rules({100, 0.2F, 1, {1e6F, 3, 5}, {0, 0.1F, 0.1F}}),
+                    Says("radii differ too much"));
+  CHECK_NOTHROW(Rules({100, 0.2F, 500, {200, 3, 5}, {0, 0.1F, 0.1F}}));
 }

@@ -26,6 +26,7 @@ TEST_CASE("state files read alike however they were saved", "[boids]") {
       "id,Velocity Z (m/s),vel_y,x velocity,pos_z,Position Y,px\n# 1,7,0.25,0,-1e2,2,1.5\n",
       "A flock in x y z\n\nx\ty\tz\tvx\tvy\tvz\n# a note\n1.5\t2\t-100\t0\t.25\t7\n\n",
       "# x y z vx vy vz\n1.5 2 -100  0 0.25 7\n",
+      "velX,vely,zVel,posx,posy,posz\n0,0.25,7,1.5,2,-100\n",
       "1.5, 2, -100, 0, 0.25, 7",
   }));
   CAPTURE(text);
@@ -46,6 +47,8 @@ TEST_CASE("a bad state file is refused with its line and the cause", "[boids]") 
       {"x,y,z\n1,2,100.01\n", "s.csv:2: z '100.01' is outside the cube, as scene_scale is 100"},
       {"1,2,3,4,5,1e40\n", "s.csv:1: vz '1e40' is beyond"},
       {"x,y,z,vx,vy\n1,2,3,4,5\n", "s.csv:1: there is no column for vz"},
+      {"x,y,z,u,v,w\n1,2,3,4,5,6\n", "s.csv:1: the other columns may hold velocities"},
+      {"up,east,north\n1,2,3\n", "s.csv:1: this looks like a header"},
       {"x,y,z,pos_x\n1,2,3,4\n", "s.csv:1: more than one column could be x"},
       {"a,b,c,d\n1,2,3,4\n", "s.csv:2: this row has 4 field(s), not 3 or 6"},
       {"x,y,z\n\"1,234\",2,3\n", "s.csv:2: the comma in '1,234' may separate thousands"},

@@ -86,6 +86,27 @@ TEST_CASE("a command that fails changes no file", "[cnn]") {
   CHECK(box.shell("ls -A; cat *.csv").out == before);
 }
 
+TEST_CASE("the input may be a pipe, and a killed command leaves nothing behind", "[cnn]") {
+  Sandbox box;
+  write_small_files(box);
+  CHECK(box.shell("cat in.csv | runner cnn cpu cnn.csv /dev/stdin out.csv").status == 0);
+  CHECK(box.read("out.csv") == "8.5,4.5\n0.25,0\n");
+  CHECK(
+      box.shell("(echo 1e9; yes 1,2) | timeout -s INT 1 runner cnn cpu cnn.csv /dev/stdin new.csv")
+          .status == 124);
+  CHECK(box.shell("ls -A | grep new").out.empty());
+}
+
+TEST_CASE("a network file is held to the shape that is given or likely", "[cnn]") {
+  Sandbox box;
+  REQUIRE(box.shell("runner cnn cpu --images 1 --write_cnn n && head -18 n > short").status == 0);
+  CHECK_THAT(box.shell("runner cnn cpu short --images 1").err,
+             Says("short: the file ends after 7 of the lab's 10 rows"));
+  CHECK(box.shell("runner cnn cpu short --images 1 --outputs 7 --input_side 104").status == 0);
+  CHECK_THAT(box.shell("runner cnn cpu n --images 1 --input_side 200").err,
+             Says("input_side is given as 200, but the files have 104"));
+}
+
 TEST_CASE("a file of several chunks is scored in order, or not at all", "[cnn]") {
   // Images of 8 MB each, all of whose pixels are the image's number.
   Sandbox box;

@@ -85,6 +85,7 @@ TEST_CASE("a bad input file is refused with its line and the cause", "[cnn]") {
       {"1\n1,2\n\"3,4\n", "in.csv:3: number 1, '\"3,4', is not a number"},
       {"1\n1\t2\n3\t1,234\n",
        "in.csv:3: number 2, '1,234', has a comma that may separate thousands"},
+      {"1\n1;2\n1.234;2,5\n", "in.csv:3: this row has both '.' and ',' in its numbers"},
       {"1\n1,2\n3,1e39\n", "in.csv:3: number 2, '1e39', is too large for float32"},
   }));
   CHECK_THROWS_WITH(images_in<float>(text), Says(cause));
@@ -103,7 +104,7 @@ TEST_CASE("a bad network file is refused with its line and the cause", "[cnn]") 
   const std::string twelve = "1,2,3,4,5,6,7,8,9,10,11,12\n";
   const auto [text, cause] = GENERATE_COPY(table<std::string, std::string>({
       {"", "cnn.csv:1: the file is empty"},
-      {"1,2,3,4\n5,6,7,8\n", "cnn.csv:2: the file ends after the filters"},
+      {"1,2,3,4\n5,6,7,8\n", "cnn.csv:2: all rows are alike"},
       {"1,2,3\n1,2,3,4\n1,2,3,4\n\n" + twelve,
        "cnn.csv:1: this row has 3 numbers, but the other filters have 4"},
       {"1\n1\n1\n\n" + twelve + twelve + "1,2,3",
