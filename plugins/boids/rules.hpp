@@ -132,7 +132,7 @@ ASSAY_HOST_DEVICE Boid stepped(const Rules& rules, const Boid& boid, Words own,
 }
 
 // Sums the neighbours of one boid. It must meet each of them, and itself, exactly once.
-template <class Word = std::uint64_t>
+template <class Word>
 class Neighbourhood {
  public:
   ASSAY_HOST_DEVICE Neighbourhood(const Rules& rules, const Boid& boid)
@@ -151,6 +151,10 @@ class Neighbourhood {
     return stepped(rules_, boid_, words_of(boid_.position, bias_), sums_);
   }
   ASSAY_HOST_DEVICE Counts counts() const { return sums_.others(); }
+  ASSAY_HOST_DEVICE bool fits_32_bits() const {
+    static_assert((most_in_32_bits & (most_in_32_bits + 1)) == 0);
+    return (sums_.count[0] | sums_.count[1] | sums_.count[2]) <= most_in_32_bits;
+  }
 
  private:
   const Rules& rules_;

@@ -46,12 +46,12 @@ struct StepScattered {
 
   __device__ void operator()(std::uint32_t slot) const {
     const std::uint32_t id = table.order[slot];
-    Neighbourhood around(rules, from[id]);
-    table.grid.search(table.ranges, from.positions[id], reach_of(rules), [&](std::uint32_t near) {
-      const std::uint32_t other = table.order[near];
-      around.meet(from.positions[other], from.velocities[other]);
+    to.step(rules, from[id], id, [&](auto& around) {
+      table.grid.search(table.ranges, from.positions[id], reach_of(rules), [&](std::uint32_t near) {
+        const std::uint32_t other = table.order[near];
+        around.meet(from.positions[other], from.velocities[other]);
+      });
     });
-    to.store(id, around);
   }
 };
 
@@ -77,11 +77,12 @@ struct StepCoherent {
   Results to;
 
   __device__ void operator()(std::uint32_t slot) const {
-    Neighbourhood around(rules, sorted[slot]);
-    table.grid.search(
-        table.ranges, sorted.positions[slot], reach_of(rules),
-        [&](std::uint32_t near) { around.meet(sorted.positions[near], sorted.velocities[near]); });
-    to.store(ids != nullptr ? ids[slot] : slot, around);
+    to.step(rules, sorted[slot], ids != nullptr ? ids[slot] : slot, [&](auto& around) {
+      table.grid.search(table.ranges, sorted.positions[slot], reach_of(rules),
+                        [&](std::uint32_t near) {
+                          around.meet(sorted.positions[near], sorted.velocities[near]);
+                        });
+    });
   }
 };
 

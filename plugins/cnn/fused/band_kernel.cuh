@@ -157,8 +157,9 @@ struct BandBlock {
       Real sums[depth] = {};
 #pragma unroll
       for (int k = 0; k < depth; ++k) {
-        const Real* parts = arguments.band_scores +
-                            min(image(k), arguments.batch.size - 1) * lab::bands * lab::outputs;
+        const Real* parts =
+            arguments.band_scores + (image(k) < arguments.batch.size ? image(k) : first_image(0)) *
+                                        lab::bands * lab::outputs;
 #pragma unroll
         for (int band = 0; band < lab::bands; ++band)
           sums[k] += __ldcg(parts + band * lab::outputs + output);

@@ -49,10 +49,10 @@ class CpuFused : public Engine<Real> {
   };
   static constexpr int lanes = sizeof(Vector) / sizeof(Real);
 
-  // Each inner loop keeps 8 to 12 of the 16 registers as sums.
+  // Each inner loop keeps 10 or 12 of the 16 registers as sums.
   static constexpr int bank_vectors = sizeof(Real) == 8 ? 3 : 2;
   static constexpr int bank = bank_vectors * lanes;  // Filters that are applied together.
-  static constexpr int patches_at_once = 4;
+  static constexpr int patches_at_once = sizeof(Real) == 8 ? 4 : 5;
   static constexpr int outputs_at_once = 5;
   static constexpr int images_at_once = 2;
   static constexpr int team = 4;    // Images.
@@ -103,7 +103,7 @@ class CpuFused : public Engine<Real> {
                            0, 2);
       }
       for (int column = 0; column < shape_.filter_side; ++column, taps += bank_vectors) {
-#pragma GCC unroll 4
+#pragma GCC unroll 5
         for (int patch = 0; patch < patches_at_once; ++patch) {
           const Real pixel = image[corners[patch] + std::ptrdiff_t{column}];
 #pragma GCC unroll 3
@@ -112,7 +112,7 @@ class CpuFused : public Engine<Real> {
         }
       }
     }
-#pragma GCC unroll 4
+#pragma GCC unroll 5
     for (const auto& of_patch : sums) {
 #pragma GCC unroll 3
       for (const Vector& sum : of_patch) (activations++)->lanes = sum.lanes < 0 ? 0 : sum.lanes;

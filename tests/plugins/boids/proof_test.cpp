@@ -1,5 +1,4 @@
 // Solvers with one flaw each, which verification must find.
-#include "baseline/all_pairs.hpp"
 #include "baseline/cubic_grid.hpp"
 #include "proof/inspect.hpp"
 #include "scenes.hpp"
@@ -45,7 +44,7 @@ class Flawed : public Solver {
  private:
   void step_boid(ConstFlock from, std::uint32_t id, const Flight& flight) const {
     const auto [p, v] = from[id];
-    Neighbourhood around(rules_, from[id]);
+    Neighbourhood<std::uint64_t> around(rules_, from[id]);
     for (std::uint32_t other = 0; other < boids_; ++other) {
       auto [q, w] = from[other];
       if (other != id) {
@@ -55,7 +54,8 @@ class Flawed : public Solver {
       }
       around.meet(q, w);
     }
-    Results{flight.to, flight.counts}.store(id, around);
+    flight.to.store(id, around.next());
+    if (flight.counts != nullptr) flight.counts[id] = around.counts();
     float& x = flight.to.positions[id].x;
     if (flaw_ == Flaw::keeps_the_overshoot && x == -rules_.scene_scale) x += 0.01F;
   }
