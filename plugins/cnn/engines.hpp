@@ -3,6 +3,8 @@
 
 #include "network.hpp"
 
+#include <assay/support/simd.hpp>
+
 #include <functional>
 #include <memory>
 
@@ -24,8 +26,10 @@ using EnginePointer = std::unique_ptr<Engine<Real>>;
 
 template <class Real>
 EnginePointer<Real> make_cpu_serial(const Network<Real>& network);
+// Vectors are 64 bytes if `wide`, and otherwise 32. Either runs on any CPU.
 template <class Real>
-EnginePointer<Real> make_cpu_fused(const Network<Real>& network, int threads);
+EnginePointer<Real> make_cpu_fused(const Network<Real>& network, int threads,
+                                   bool wide = assay::has_64_byte_simd());
 
 // These take the network and batches in device memory, aligned to 16 bytes.
 template <class Real>

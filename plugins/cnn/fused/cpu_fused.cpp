@@ -16,7 +16,7 @@ constexpr int round_up(int count, int multiple) {
   return (count + multiple - 1) / multiple * multiple;
 }
 
-template <class Real>
+template <class Real, int Bytes>
 class CpuFused : public Engine<Real> {
  public:
   CpuFused(const Network<Real>& network, int threads)
@@ -37,22 +37,23 @@ class CpuFused : public Engine<Real> {
       for (std::size_t first = 0; first < batch.size; first += team) {
         const auto part =
             batch.part(shape_, first, std::min<std::size_t>(team, batch.size - first));
-        assay::with_simd([&] { infer_team(part, sums); });
+        assay::with_simd<Bytes>([&] { infer_team(part, sums); });
       }
     }
   }
 
  private:
   // A struct, because a template argument would lose the attribute.
-  struct alignas(32) Vector {
-    Real __attribute__((vector_size(32))) lanes;
+  struct alignas(Bytes) Vector {
+    Real __attribute__((vector_size(Bytes))) lanes;
   };
-  static constexpr int lanes = sizeof(Vector) / sizeof(Real);
+  static constexpr int lanes = Bytes / sizeof(Real);
 
-  // Each inner loop keeps 10 or 12 of the 16 registers as sums.
-  static constexpr int bank_vectors = sizeof(Real) == 8 ? 3 : 2;
+  // Each inner loop keeps 10 or 12 registers as sums, and a bank holds the lab's filters.
+  static constexpr int bank_vectors = round_up(lab_shape.filters, lanes) / lanes;
   static constexpr int bank = bank_vectors * lanes;  // Filters that are applied together.
-  static constexpr int patches_at_once = sizeof(Real) == 8 ? 4 : 5;
+  static constexpr int patches_at_once = round_up(10, bank_vectors) / bank_vectors;
+  static constexpr int patches_per_cache_line = 64 / sizeof(Real) / lab_shape.filter_side;
   static constexpr int outputs_at_once = 5;
   static constexpr int images_at_once = 2;
   static constexpr int team = 4;    // Images.
@@ -96,25 +97,25 @@ class CpuFused : public Engine<Real> {
     const std::size_t patch_row = std::size_t{1} * shape_.filter_side * shape_.input_side;
     Vector sums[patches_at_once][bank_vectors] = {};
     for (int row = 0; row < shape_.filter_side; ++row, image += shape_.input_side) {
-      for (int patch = 0; patch < patches_at_once; ++patch) {
+      for (int patch = 0; patch < patches_at_once; patch += patches_per_cache_line) {
         __builtin_prefetch(reinterpret_cast<const void*>(  // NOLINT(performance-no-int-to-ptr)
                                reinterpret_cast<std::uintptr_t>(image + corners[patch]) +
                                patch_row * sizeof(Real)),
                            0, 2);
       }
       for (int column = 0; column < shape_.filter_side; ++column, taps += bank_vectors) {
-#pragma GCC unroll 5
+#pragma GCC unroll 10
         for (int patch = 0; patch < patches_at_once; ++patch) {
           const Real pixel = image[corners[patch] + std::ptrdiff_t{column}];
-#pragma GCC unroll 3
+#pragma GCC unroll 10
           for (int part = 0; part < bank_vectors; ++part)
             sums[patch][part].lanes += pixel * taps[part].lanes;
         }
       }
     }
-#pragma GCC unroll 5
+#pragma GCC unroll 10
     for (const auto& of_patch : sums) {
-#pragma GCC unroll 3
+#pragma GCC unroll 10
       for (const Vector& sum : of_patch) (activations++)->lanes = sum.lanes < 0 ? 0 : sum.lanes;
     }
   }
@@ -124,18 +125,18 @@ class CpuFused : public Engine<Real> {
     const std::size_t output_stride = weight_index(1, 0, 0);
     Vector sums[outputs_at_once][images_at_once] = {};
     for (int index = 0; index < vectors; ++index) {
-#pragma GCC unroll 5
+#pragma GCC unroll 10
       for (int output = 0; output < outputs_at_once; ++output) {
-#pragma GCC unroll 2
+#pragma GCC unroll 10
         for (int image = 0; image < images_at_once; ++image) {
           sums[output][image].lanes +=
               weights[output * output_stride + index].lanes * activations[image][index].lanes;
         }
       }
     }
-#pragma GCC unroll 5
+#pragma GCC unroll 10
     for (int output = 0; output < outputs_at_once; ++output) {
-#pragma GCC unroll 2
+#pragma GCC unroll 10
       for (int image = 0; image < images_at_once; ++image)
         totals[output * team + image].lanes += sums[output][image].lanes;
     }
@@ -187,11 +188,12 @@ class CpuFused : public Engine<Real> {
 }  // namespace
 
 template <class Real>
-EnginePointer<Real> make_cpu_fused(const Network<Real>& network, int threads) {
-  return std::make_unique<CpuFused<Real>>(network, threads);
+EnginePointer<Real> make_cpu_fused(const Network<Real>& network, int threads, bool wide) {
+  if (wide) return std::make_unique<CpuFused<Real, 64>>(network, threads);
+  return std::make_unique<CpuFused<Real, 32>>(network, threads);
 }
 
-template EnginePointer<float> make_cpu_fused(const Network<float>&, int);
-template EnginePointer<double> make_cpu_fused(const Network<double>&, int);
+template EnginePointer<float> make_cpu_fused(const Network<float>&, int, bool);
+template EnginePointer<double> make_cpu_fused(const Network<double>&, int, bool);
 
 }  // namespace cnn

@@ -27,9 +27,11 @@ TEST_CASE("a small network gives the scores worked out by hand", "[cnn]") {
 TEMPLATE_TEST_CASE("the CPU engines are right for any shape, on any number of threads", "[cnn]",
                    float, double) {
   check_engine<TestType>(solve_serially<TestType>);
+  const bool wide = GENERATE(false, true);
   int calls = 0;
   check_engine<TestType>([&](Problem<TestType>& problem) {
-    make_cpu_fused(problem.network(), ++calls % 2 == 0 ? 1 : 3)->infer(problem.batch(), no_phases);
+    make_cpu_fused(problem.network(), ++calls % 2 == 0 ? 1 : 3, wide)
+        ->infer(problem.batch(), no_phases);
   });
 }
 
