@@ -10,21 +10,8 @@ namespace {
 
 using assay::check_cuda;
 using assay::CudaDeleter;
-using Event = std::unique_ptr<CUevent_st, CudaDeleter<cudaEventDestroy>>;
-using Stream = std::unique_ptr<CUstream_st, CudaDeleter<cudaStreamDestroy>>;
+using assay::CudaEvent;
 using PageLock = std::unique_ptr<void, CudaDeleter<cudaHostUnregister>>;
-
-Event make_event() {
-  cudaEvent_t event = nullptr;
-  check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
-  return Event(event);
-}
-
-Stream make_stream() {
-  cudaStream_t stream = nullptr;
-  check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-  return Stream(stream);
-}
 
 PageLock lock_pages(const void* memory, std::size_t bytes) {
   if (bytes == 0) return {};
@@ -71,16 +58,16 @@ class HostFeed : public Engine<Real> {
 
   struct Slot {
     assay::DeviceBuffer<Real> images;
-    Event filled = make_event();
-    Event free = make_event();
+    CudaEvent filled = assay::make_event(cudaEventDisableTiming);
+    CudaEvent free = assay::make_event(cudaEventDisableTiming);
   };
 
   std::size_t image_bytes() const { return shape_.pixels() * sizeof(Real); }
 
-  static void record(const Event& event, cudaStream_t stream) {
+  static void record(const CudaEvent& event, cudaStream_t stream) {
     check_cuda(cudaEventRecord(event.get(), stream), "recording an event");
   }
-  static void wait(cudaStream_t stream, const Event& event) {
+  static void wait(cudaStream_t stream, const CudaEvent& event) {
     check_cuda(cudaStreamWaitEvent(stream, event.get()), "waiting for an event");
   }
   static void copy(Real* to, const Real* from, std::size_t bytes, cudaStream_t stream) {
@@ -95,7 +82,7 @@ class HostFeed : public Engine<Real> {
   PageLock scores_lock_;
   assay::DeviceBuffer<Real> scores_;
   std::array<Slot, 2> slots_;
-  Stream copier_ = make_stream();
+  assay::CudaStream copier_ = assay::make_stream(cudaStreamNonBlocking);
 };
 
 }  // namespace

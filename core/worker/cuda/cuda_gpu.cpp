@@ -45,9 +45,7 @@ class CudaGpu final : public Gpu {
     info_ = {properties.name, fmt::format("{}.{}", properties.major, properties.minor),
              static_cast<std::int64_t>(properties.totalGlobalMem), driver_version(driver)};
     // A blocking stream: work on the default stream is ordered with it, and so is timed.
-    cudaStream_t stream = nullptr;
-    check_cuda(cudaStreamCreate(&stream), "cudaStreamCreate");
-    stream_.reset(stream);
+    stream_ = make_stream(cudaStreamDefault);
     flush_zeros_ = DeviceBuffer<std::byte>(3 * static_cast<std::size_t>(properties.l2CacheSize));
     fill(flush_zeros_.span(), 0);
   }
@@ -97,7 +95,7 @@ class CudaGpu final : public Gpu {
 
   int ordinal_;
   GpuInfo info_;
-  std::unique_ptr<CUstream_st, CudaDeleter<cudaStreamDestroy>> stream_;
+  CudaStream stream_;
   DeviceBuffer<std::byte> flush_zeros_;
 };
 

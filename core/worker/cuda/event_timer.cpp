@@ -69,9 +69,7 @@ Lap EventTimer::stop() {
 }
 
 void EventTimer::add_event() {
-  cudaEvent_t event = nullptr;
-  check_cuda(cudaEventCreate(&event), "cudaEventCreate");
-  events_.push_back(Event(event));
+  events_.push_back(make_event(cudaEventDefault));
 }
 
 double EventTimer::seconds_until(std::size_t event) const {

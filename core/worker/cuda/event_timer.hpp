@@ -5,7 +5,6 @@
 
 #include <assay/support/cuda.hpp>
 
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -23,15 +22,13 @@ class EventTimer final : public Timer {
   Lap stop() override;
 
  private:
-  using Event = std::unique_ptr<CUevent_st, CudaDeleter<cudaEventDestroy>>;
-
   void add_event();
   double seconds_until(std::size_t event) const;
 
   cudaStream_t stream_;
   std::span<std::byte> flush_zeros_;
   Pinned<Gate> gate_ = make_pinned<Gate>();
-  std::vector<Event> events_;  // The start, the marks, the end; reused from run to run.
+  std::vector<CudaEvent> events_;  // The start, the marks, the end; reused from run to run.
   std::size_t recorded_ = 0;
 };
 

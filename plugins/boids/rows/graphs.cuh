@@ -24,13 +24,12 @@ class Graphs {
   template <class Record>
   static Executable recorded(Record record) {
     using assay::check_cuda;
-    cudaStream_t stream = nullptr;
-    check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
-    const std::unique_ptr<CUstream_st, assay::CudaDeleter<cudaStreamDestroy>> stream_owner(stream);
-    check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "recording a graph");
-    record(stream);
+    const assay::CudaStream stream = assay::make_stream(cudaStreamNonBlocking);
+    check_cuda(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeRelaxed),
+               "recording a graph");
+    record(stream.get());
     cudaGraph_t graph = nullptr;
-    check_cuda(cudaStreamEndCapture(stream, &graph), "recording a graph");
+    check_cuda(cudaStreamEndCapture(stream.get(), &graph), "recording a graph");
     const std::unique_ptr<CUgraph_st, assay::CudaDeleter<cudaGraphDestroy>> graph_owner(graph);
     cudaGraphExec_t executable = nullptr;
     check_cuda(cudaGraphInstantiate(&executable, graph, 0), "instantiating a graph");

@@ -1,4 +1,4 @@
-// Checked CUDA calls and owned CUDA memory. Compiles with a plain C++ compiler too.
+// Checked CUDA calls and owned CUDA resources. Compiles with a plain C++ compiler too.
 #pragma once
 
 #include <assay/support/out_of_memory.hpp>
@@ -27,6 +27,21 @@ struct CudaDeleter {
     Release(handle);
   }
 };
+
+using CudaStream = std::unique_ptr<CUstream_st, CudaDeleter<cudaStreamDestroy>>;
+using CudaEvent = std::unique_ptr<CUevent_st, CudaDeleter<cudaEventDestroy>>;
+
+inline CudaStream make_stream(unsigned flags) {
+  cudaStream_t stream = nullptr;
+  check_cuda(cudaStreamCreateWithFlags(&stream, flags), "creating a stream");
+  return CudaStream(stream);
+}
+
+inline CudaEvent make_event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check_cuda(cudaEventCreateWithFlags(&event, flags), "creating an event");
+  return CudaEvent(event);
+}
 
 // Uninitialised device memory.
 template <class T>
