@@ -1,7 +1,8 @@
 #pragma once
 
 #include "cli/case_labels.hpp"
-#include "worker/timer.hpp"
+
+#include <assay/support/stopwatch.hpp>
 
 #include <map>
 #include <string>

@@ -2,7 +2,8 @@
 
 #include "experiment/experiment.hpp"
 #include "results/tabulate.hpp"
-#include "worker/timer.hpp"
+
+#include <assay/support/stopwatch.hpp>
 
 #include <filesystem>
 #include <vector>

@@ -3,8 +3,9 @@
 #include "common/errors.hpp"
 #include "common/units.hpp"
 #include "schedule/interrupt.hpp"
-#include "worker/timer.hpp"
 #include "worker/wire.hpp"
+
+#include <assay/support/stopwatch.hpp>
 
 namespace assay::host {
 namespace {

@@ -2,7 +2,8 @@
 
 #include "schedule/interrupt.hpp"
 #include "worker/protocol.hpp"
-#include "worker/timer.hpp"
+
+#include <assay/support/stopwatch.hpp>
 
 #include <fcntl.h>
 #include <fmt/core.h>

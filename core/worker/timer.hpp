@@ -1,19 +1,10 @@
 #pragma once
 
-#include <chrono>
+#include <assay/support/stopwatch.hpp>
+
 #include <vector>
 
 namespace assay::host {
-
-class Stopwatch {
- public:
-  void restart() { start_ = Clock::now(); }
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
 
 // One timed run.
 struct Lap {

@@ -7,8 +7,7 @@
 
 #include <assay/support/cores.hpp>
 #include <assay/support/staged_file.hpp>
-
-#include <chrono>
+#include <assay/support/stopwatch.hpp>
 
 namespace boids {
 namespace {
@@ -63,8 +62,7 @@ void report_behaviour(Case& c, const LoggedStep& last, std::uint32_t boids) {
 void animate(Case& c) {
   constexpr float first_orbit = 0.5F;
   constexpr float orbit_per_frame = 0.004F;
-  using Clock = std::chrono::steady_clock;
-  const auto start = Clock::now();
+  const assay::Stopwatch watch;
   const Logbook log = logbook_of(c);
   write_gif(c.text("animation"), picture_side, scene_palette(),
             Trajectory::frame_count(steps_of(c), log.trajectory.every),
@@ -72,7 +70,7 @@ void animate(Case& c) {
               draw_scene(settings_of(c), log.trajectory.frame(frame, log.boids), log.boids,
                          first_orbit + orbit_per_frame * static_cast<float>(frame), pixels);
             });
-  c.report("animation_s", std::chrono::duration<double>(Clock::now() - start).count());
+  c.report("animation_s", watch.seconds());
 }
 #endif
 

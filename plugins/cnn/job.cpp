@@ -6,8 +6,8 @@
 #include "files/network_file.hpp"
 
 #include <assay/support/random.hpp>
+#include <assay/support/stopwatch.hpp>
 
-#include <chrono>
 #include <cmath>
 #include <iostream>
 
@@ -161,9 +161,9 @@ class TypedJob : public Job {
 
   template <class Parse>
   void timed(Parse parse) {
-    const auto start = std::chrono::steady_clock::now();
+    const assay::Stopwatch watch;
     parse();
-    parse_s_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    parse_s_ += watch.seconds();
   }
 
   Shape shape_;

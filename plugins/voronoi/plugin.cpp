@@ -14,8 +14,8 @@
 
 #include <assay/plugin.hpp>
 #include <assay/support/cores.hpp>
+#include <assay/support/stopwatch.hpp>
 
-#include <chrono>
 #include <optional>
 
 namespace voronoi {
@@ -72,11 +72,10 @@ class Workload {
 
   static void write_files(Case& c) {
     if (!c.has("image")) return;
-    using Clock = std::chrono::steady_clock;
-    const auto start = Clock::now();
+    const assay::Stopwatch watch;
     write_picture(c.text("image"), size_of(c), sites_of(c), labels_of(c),
                   {c.boolean("dots"), c.boolean("borders")});
-    c.report("image_s", std::chrono::duration<double>(Clock::now() - start).count());
+    c.report("image_s", watch.seconds());
   }
 
  private:
