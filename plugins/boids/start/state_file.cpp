@@ -87,13 +87,10 @@ class StateReader {
         marks_(layout_.start.delimiter == ';') {}
 
   std::vector<Boid> read() {
-    assay::CsvReader reader(layout_.start.text, layout_.start.delimiter, layout_.start.line);
-    CsvRow row;
-    if (!layout_.header.empty()) reader.next(row);
     std::vector<Boid> boids;
-    while (reader.next(row)) {
-      if (row.fields != layout_.header && !is_comment(row)) boids.push_back(boid(row));
-    }
+    layout_.start.each_row(layout_.header, [&](const CsvRow& row) {
+      if (!is_comment(row)) boids.push_back(boid(row));
+    });
     if (boids.empty()) throw CsvError(layout_.start.line, "there are no boids below this header");
     marks_.check();
     return boids;

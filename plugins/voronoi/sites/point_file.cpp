@@ -18,13 +18,10 @@ class PointReader {
         marks_(layout_.start.delimiter == ';' || layout_.geographic) {}
 
   std::vector<Coordinates> read() {
-    assay::CsvReader reader(layout_.start.text, layout_.start.delimiter, layout_.start.line);
-    CsvRow row;
-    if (!layout_.header.empty()) reader.next(row);
     std::vector<Coordinates> points;
-    while (reader.next(row)) {
-      if (row.fields != layout_.header && !is_comment(row)) points.push_back(point(row));
-    }
+    layout_.start.each_row(layout_.header, [&](const CsvRow& row) {
+      if (!is_comment(row)) points.push_back(point(row));
+    });
     if (points.empty()) throw CsvError(layout_.start.line, "there are no points below this header");
     marks_.check();
     return points;

@@ -80,6 +80,18 @@ struct TableStart {
     return fields;
   }
 
+  // Calls visit(row) for each row of the table, except its header and any repeat of it. `names` is
+  // that header, or empty if there is none.
+  template <class Visit>
+  void each_row(const std::vector<std::string>& names, Visit visit) const {
+    CsvReader reader(text, delimiter, line);
+    CsvRow row;
+    if (!names.empty()) reader.next(row);
+    while (reader.next(row)) {
+      if (row.fields != names) visit(row);
+    }
+  }
+
   // A number, perhaps with a degree sign.
   static std::optional<double> number(std::string_view field) {
     return parse_decimal(trim(replace_all(replace_all(field, "°", ""), "\u00A0", " ")));
