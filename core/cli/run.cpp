@@ -10,6 +10,8 @@
 #include "schedule/interrupt.hpp"
 #include "schedule/worker_client.hpp"
 
+#include <random>
+
 namespace assay::host {
 namespace {
 
@@ -32,6 +34,8 @@ bool needs_gpu(const Experiment& experiment) {
 bool run_cases(const Experiment& experiment, const std::vector<Case>& cases, WorkerClient& worker,
                Recorder& recorder) {
   ProgressDisplay progress(experiment.plugin, cases);
+  std::random_device entropy;
+  const auto sweep_id = std::uniform_int_distribution<std::uint64_t>(1)(entropy);
   try {
     for (const Case& current : cases) {
       const auto tick = [&](const std::string& stage) {
@@ -39,8 +43,8 @@ bool run_cases(const Experiment& experiment, const std::vector<Case>& cases, Wor
         if (stage != sampling_stage) recorder.publish_if_due();  // Writing would disturb samples.
       };
       recorder.publish_if_due();
-      Outcome outcome =
-          worker.run({experiment.plugin.path, current, experiment.measure, experiment.save}, tick);
+      Outcome outcome = worker.run(
+          {experiment.plugin.path, current, experiment.measure, experiment.save, sweep_id}, tick);
       progress.finish(current, outcome);
       recorder.add({current, std::move(outcome)});
     }

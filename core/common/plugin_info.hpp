@@ -35,10 +35,12 @@ struct ParameterInfo {
   bool input_path = false;
   bool output_path = false;
   bool positional = false;
+  bool folder = false;
+  bool output_name = false;
 
   auto fields() {
     return std::tie(name, help, type, default_value, minimum, maximum, choices, alternative,
-                    input_path, output_path, positional);
+                    input_path, output_path, positional, folder, output_name);
   }
 };
 

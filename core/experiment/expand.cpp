@@ -89,12 +89,21 @@ std::string fill_in(const PluginInfo& plugin, const Case& current, std::string p
   return path;
 }
 
-void fill_in_output_paths(const PluginInfo& plugin, const Combination& given, Case& current) {
+std::string home_folder(const Experiment& experiment) {
+  const auto& source = experiment.at.source;
+  return source && !source->folder.empty() ? source->folder.string() : ".";
+}
+
+void complete_paths(const Experiment& experiment, const Combination& given, Case& current) {
+  const PluginInfo& plugin = experiment.plugin;
   for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
-    const auto found = given.find(plugin.parameters[index].name);
-    if (!plugin.parameters[index].output_path || found == given.end()) continue;
-    current.parameters[index] =
-        fill_in(plugin, current, to_text(*found->second.value), *found->second.at);
+    const ParameterInfo& parameter = plugin.parameters[index];
+    Value& value = current.parameters[index];
+    const auto found = given.find(parameter.name);
+    if (found != given.end() && (parameter.output_path || parameter.output_name)) {
+      value = fill_in(plugin, current, to_text(*found->second.value), *found->second.at);
+    }
+    if (parameter.folder && to_text(value).empty()) value = home_folder(experiment);
   }
 }
 
@@ -106,7 +115,7 @@ void append_group(const Experiment& experiment, const Combination& given,
     current.variant = variant;
     current.number = static_cast<std::int64_t>(cases.size());
     if (is_excluded(experiment, current)) continue;
-    fill_in_output_paths(experiment.plugin, given, cases.emplace_back(current));
+    complete_paths(experiment, given, cases.emplace_back(current));
   }
 }
 

@@ -68,10 +68,15 @@ double Arrays::download_outputs() {
   return transfer(ASSAY_OUTPUT);
 }
 
+bool Arrays::is_due(const Array& array, std::uint32_t role) const {
+  const assay_array& description = array.description;
+  return description.role == role && (first_chunk_ || (description.flags & ASSAY_ALL_CHUNKS) == 0);
+}
+
 double Arrays::transfer(std::uint32_t role) {
   double total = 0;
   for (Array& array : arrays_) {
-    if (!array.device || array.description.role != role) continue;
+    if (!array.device || !is_due(array, role)) continue;
     const double seconds = role == ASSAY_INPUT
                                ? gpu_->upload(array.host.span(), array.device.get())
                                : gpu_->download(array.host.span(), array.device.get());
@@ -83,7 +88,7 @@ double Arrays::transfer(std::uint32_t role) {
 void Arrays::poison_outputs() {
   integer_poison_ ^= 0xFF;
   for (Array& array : arrays_) {
-    if (array.description.role != ASSAY_OUTPUT) continue;
+    if (!is_due(array, ASSAY_OUTPUT)) continue;
     const std::uint8_t poison = array.description.element >= ASSAY_FLOAT32 ? 0xFF : integer_poison_;
     if (array.device) {
       gpu_->fill({array.device.get(), array.bytes}, poison);
@@ -96,7 +101,7 @@ void Arrays::poison_outputs() {
 void Arrays::check_outputs_for_nan() const {
   for (const Array& array : arrays_) {
     const assay_array& description = array.description;
-    if (description.role != ASSAY_OUTPUT || (description.flags & ASSAY_MAY_HOLD_NAN) != 0) continue;
+    if (!is_due(array, ASSAY_OUTPUT) || (description.flags & ASSAY_MAY_HOLD_NAN) != 0) continue;
     if (description.element == ASSAY_FLOAT32) check_for_nan<float>(array.name, array.host.span());
     if (description.element == ASSAY_FLOAT64) check_for_nan<double>(array.name, array.host.span());
   }

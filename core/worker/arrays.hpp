@@ -32,6 +32,9 @@ class Arrays {
   // Throws Wrong.
   void check_outputs_for_nan() const;
 
+  // From here on, the calls above leave alone the arrays that serve all chunks.
+  void end_first_chunk() { first_chunk_ = false; }
+
   // Those of `names` that this case has.
   std::vector<SavedArray> copy_out(const Names& names) const;
 
@@ -44,10 +47,12 @@ class Arrays {
     std::shared_ptr<std::byte> device;
   };
 
+  bool is_due(const Array& array, std::uint32_t role) const;
   double transfer(std::uint32_t role);
 
   Gpu* gpu_ = nullptr;
   std::vector<Array> arrays_;
+  bool first_chunk_ = true;
   std::uint8_t integer_poison_ = 0x5A;
 };
 

@@ -33,7 +33,9 @@ void check_parameter(const ParameterInfo& parameter) {
   if (is_set(parameter.default_value) && !is_allowed(parameter, parameter.default_value)) {
     fail("the default of parameter '{}' must be {}", name, allowed_values(parameter));
   }
-  if ((parameter.input_path || parameter.output_path) && parameter.type != Type::text) {
+  const bool is_path =
+      parameter.input_path || parameter.output_path || parameter.folder || parameter.output_name;
+  if (is_path && parameter.type != Type::text) {
     fail("parameter '{}' is a path, so it must be text", name);
   }
 }

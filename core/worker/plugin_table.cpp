@@ -47,7 +47,9 @@ ParameterInfo describe(const assay_parameter& raw) {
           from_abi(raw.alternative),
           (raw.flags & ASSAY_INPUT_PATH) != 0,
           (raw.flags & ASSAY_OUTPUT_PATH) != 0,
-          (raw.flags & ASSAY_POSITIONAL) != 0};
+          (raw.flags & ASSAY_POSITIONAL) != 0,
+          (raw.flags & ASSAY_FOLDER) != 0,
+          (raw.flags & ASSAY_OUTPUT_NAME) != 0};
 }
 
 VariantInfo describe(const assay_variant& raw) {

@@ -25,7 +25,8 @@ struct RunCase {  // Answered by Outcome or Refusal.
   Case current;
   Measure measure;
   Names save;
-  auto fields() { return std::tie(plugin_path, current, measure, save); }
+  std::uint64_t sweep_id = 0;
+  auto fields() { return std::tie(plugin_path, current, measure, save, sweep_id); }
 };
 
 struct Refusal {

@@ -27,7 +27,8 @@ assay_status Services::serve(assay_case* raw, Arguments... arguments) noexcept {
   }
 }
 
-Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays, bool is_tool)
+Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays, bool is_tool,
+                   std::uint64_t sweep_id)
     : plugin_(plugin),
       arrays_(arrays),
       parameters_(current.parameters),
@@ -35,6 +36,7 @@ Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays
   raw_.size = sizeof raw_;
   raw_.seed = static_cast<std::uint64_t>(current.seed);
   raw_.is_tool = is_tool ? 1 : 0;
+  raw_.sweep_id = sweep_id;
   raw_.host = this;
   raw_.get_parameter = serve<&Services::get_parameter>;
   raw_.set_parameter = serve<&Services::set_parameter>;

@@ -29,7 +29,8 @@ enum class Step : std::uint8_t {
 // The host's side of assay_case: answers a plugin's calls, and keeps what it reports.
 class Services {
  public:
-  Services(const PluginInfo& plugin, const Case& current, Arrays& arrays, bool is_tool);
+  Services(const PluginInfo& plugin, const Case& current, Arrays& arrays, bool is_tool,
+           std::uint64_t sweep_id);
   Services(const Services&) = delete;
   Services& operator=(const Services&) = delete;
 

@@ -47,7 +47,7 @@ class Trial {
         request_(request),
         report_(report),
         gated_(info_.gated),
-        services_(plugin.info, request.current, arrays_, request.measure.once),
+        services_(plugin.info, request.current, arrays_, request.measure.once, request.sweep_id),
         workload_state_(workload_.destroy),
         variant_state_(variant_.destroy) {}
 
@@ -126,6 +126,7 @@ class Trial {
   }
 
   void run_further_chunks() {
+    arrays_.end_first_chunk();
     for (int chunk = 2;; ++chunk) {
       const std::string name = "chunk " + std::to_string(chunk);
       begin("the loading of " + name);

@@ -121,6 +121,15 @@ TEST_CASE_METHOD(Study, "paths are relative to the file, and output paths are fi
   CHECK(with_set("", {"image={seed}.png"}) == Names{"cpu.a s1 1 x 2 1.png"});
 }
 
+TEST_CASE_METHOD(Study, "a folder defaults to the file's, and a name stays relative", "[core]") {
+  plugin.parameters[4].folder = true;
+  plugin.parameters[5].output_path = false;
+  plugin.parameters[5].output_name = true;
+  const Case made = expand(read("params: {image: '{case}.png'}"))[1];
+  CHECK(fs::equivalent(to_text(made.parameters[4]), box.path()));
+  CHECK(to_text(made.parameters[5]) == "1.png");
+}
+
 TEST_CASE_METHOD(Study, "a file that names CUDA variants runs on a build without them", "[core]") {
   plugin.variants.pop_back();
   CHECK(cases("variants: [cpu.a, cuda.a]\nbaseline: cuda\nexclude: [{variant: cuda.a}]").size() ==

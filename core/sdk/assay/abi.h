@@ -67,7 +67,8 @@ enum {
 enum {
   ASSAY_MAY_HOLD_NAN = 1, /* without it, a NaN in an output makes the case wrong */
   ASSAY_CHECK_ONLY = 2,   /* serves verification alone, so copying it counts as no transfer */
-  ASSAY_ON_HOST = 4       /* stays in host memory, also in a CUDA variant's steps */
+  ASSAY_ON_HOST = 4,      /* stays in host memory, also in a CUDA variant's steps */
+  ASSAY_ALL_CHUNKS = 8    /* serves every chunk, so it is copied and poisoned only for the first */
 };
 
 /* A dense, row-major array, aligned to 64 bytes. The host owns it until the case ends. */
@@ -114,6 +115,8 @@ struct assay_case {
   double upload_s;   /* in write_files, the time of the host's copies to the GPU; otherwise 0 */
   double download_s; /* likewise, from the GPU */
   int32_t is_tool;   /* 1 if the case runs once, from the command line, rather than in a sweep */
+
+  uint64_t sweep_id; /* random, and the same in all cases of one sweep; 0 in a tool */
 };
 
 /* `*state` starts as NULL. If setup leaves anything else there, even on failure, the host passes
@@ -126,7 +129,9 @@ typedef void (*assay_destroy)(void* state);
 enum {
   ASSAY_INPUT_PATH = 1,
   ASSAY_OUTPUT_PATH = 2,
-  ASSAY_POSITIONAL = 4 /* as a tool, may be given without its flag, in declaration order */
+  ASSAY_POSITIONAL = 4,  /* as a tool, may be given without its flag, in declaration order */
+  ASSAY_FOLDER = 8,      /* a path that, unless given, is the folder from which paths start */
+  ASSAY_OUTPUT_NAME = 16 /* takes placeholders like an output path, but stays relative */
 };
 
 typedef struct assay_parameter {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -79,6 +80,10 @@ class Case {
   std::uint64_t sample() const { return raw_->sample; }
   CUstream_st* stream() const { return static_cast<CUstream_st*>(raw_->stream); }
   bool is_tool() const { return raw_->is_tool != 0; }
+  // Lets a case tell the files that its own sweep wrote from older ones. 0 in a tool.
+  std::uint64_t sweep_id() const {
+    return raw_->size > offsetof(assay_case, sweep_id) ? raw_->sweep_id : 0;
+  }
   Times times() const { return {raw_->run_s, raw_->upload_s, raw_->download_s}; }
 
   bool has(const char* name) const { return value(name).type != ASSAY_UNSET; }

@@ -97,6 +97,10 @@ class Parameter {
   }
   Parameter& input_path() { return flag(ASSAY_INPUT_PATH); }
   Parameter& output_path() { return flag(ASSAY_OUTPUT_PATH); }
+  // A path that, unless given, is the experiment file's folder, or in a tool the current one.
+  Parameter& folder() { return flag(ASSAY_FOLDER); }
+  // A file's name within some such folder: its placeholders are filled in, and that is all.
+  Parameter& output_name() { return flag(ASSAY_OUTPUT_NAME); }
   Parameter& positional() { return flag(ASSAY_POSITIONAL); }
 
  private:
