@@ -1,0 +1,45 @@
+// The case's named arrays as the views that algorithms take. They are on the device in a CUDA
+// variant's steps, and on the host elsewhere.
+#pragma once
+
+#include "geometry/grid.hpp"
+#include "remap/gather.hpp"
+
+#include <assay/case.hpp>
+
+namespace xgrid {
+
+// What the workload tells the variants, in an array that stays on the host.
+struct Job {
+  CellIndex source_cells;
+  CellIndex target_cells;
+  int cube;  // The source's size if order 2 is needed, otherwise 0.
+  bool great_circles;
+  bool generates;
+  bool remaps;
+  bool has_scales;
+  bool is_first_chunk;
+  std::size_t slices;  // In this chunk.
+};
+
+Job& make_job(assay::Case& c);
+const Job& job_of(const assay::Case& c);
+
+// `side` is "source" or "target".
+void make_grid_arrays(assay::Case& c, const std::string& side, const Grid& grid);
+GridPair grids_of(const assay::Case& c);
+
+// Outputs if the job generates them, otherwise inputs.
+OverlapRoom make_overlap_arrays(assay::Case& c, std::size_t size);
+OverlapRoom overlap_room_of(const assay::Case& c);
+Weights weights_of(const assay::Case& c);
+
+struct SliceRoom {
+  std::span<Recipe> recipes;
+  std::span<double> values;
+  std::span<double> scales;
+};
+SliceRoom make_slice_arrays(assay::Case& c, std::size_t capacity);
+Slices slices_of(const assay::Case& c);
+
+}  // namespace xgrid

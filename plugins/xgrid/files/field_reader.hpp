@@ -1,0 +1,81 @@
+// The fields of a tiled data file, as a sequence of horizontal slices.
+#pragma once
+
+#include "files/tiled_variable.hpp"
+#include "remap/slices.hpp"
+
+namespace xgrid {
+
+// The Recipe for an interp_method, and the reverse.
+std::optional<Recipe> recipe_named(const std::string& method);
+const char* method_name(Recipe recipe);
+
+// From 1, inclusive.
+struct Selection {
+  std::optional<std::size_t> begin;
+  std::optional<std::size_t> end;
+};
+
+struct FieldRequest {
+  Path file;
+  std::vector<std::string> names;
+  Recipe method = 0;
+  bool can_use_order_2 = false;
+  Selection levels;
+  Selection steps;
+  std::string weight_field;
+  Path weight_file;  // Empty for the data's own file.
+  Path associated_folder;
+};
+
+// The part of a leading dimension that is remapped.
+struct Extent {
+  Dimension dimension;
+  char axis;
+  std::size_t first;
+  std::size_t count;
+};
+
+struct Field {
+  TiledVariable data;
+  std::vector<Extent> extents;
+  Recipe recipe;
+  std::optional<TiledVariable> measure;
+
+  // The indices, among those selected, of its slice with this number.
+  Indices position(std::size_t number) const;
+};
+
+struct Slice {
+  const Field* field;
+  std::size_t number;
+
+  // As in "temp, time 2, pfull 1", counting from 1 in the input.
+  std::string describe() const;
+};
+
+class FieldReader {
+ public:
+  FieldReader(const FieldRequest& request, const Grid& grid, FileBatch& files);
+  FieldReader(const FieldReader&) = delete;
+  FieldReader& operator=(const FieldReader&) = delete;
+
+  std::span<const Field> fields() const { return fields_; }
+  // In order of time, as record files are laid out.
+  std::span<const Slice> slices() const { return slices_; }
+  bool needs_order_2() const;
+  bool needs_scales() const;
+
+  // `scales` is empty unless needs_scales(). `areas` are those of the grid's cells.
+  void read(const Slice& slice, std::span<const double> areas, std::span<double> values,
+            std::span<double> scales) const;
+
+ private:
+  void list_slices();
+
+  std::vector<Field> fields_;
+  std::optional<TiledVariable> weight_;
+  std::vector<Slice> slices_;
+};
+
+}  // namespace xgrid

@@ -1,0 +1,220 @@
+#include "files/field_writer.hpp"
+
+#include <assay/support/text.hpp>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <sstream>
+
+namespace xgrid {
+namespace {
+
+// Defines one tile's file, and then writes all of it but the fields.
+class Layout {
+ public:
+  Layout(NetcdfFile& file, std::span<const Field> fields, const Grid& grid, const Tile& tile,
+         bool standard_dimension)
+      : file_(file),
+        input_(fields.front().data.file()),
+        grid_(grid),
+        tile_(tile),
+        standard_dimension_(standard_dimension) {
+    for (const Field& field : fields) {
+      for (const Extent& extent : field.extents) extents_.emplace(extent.dimension.name, extent);
+    }
+    file_.copy_attributes(input_, {}, {}, {"filename", "grid_type", "grid_tile"});
+    const std::string history = input_.text({}, "history");
+    file_.set_text({}, "history",
+                   "Remapped to " + grid.name() + " by Assay's xgrid" +
+                       (history.empty() ? "" : "\n") + history);
+    if (tile.is_lat_lon) pair_ = file_.add_dimension(free_pair_name(), 2);
+  }
+
+  // Defines the field's axes, and returns them.
+  std::vector<Dimension> add_axes(const Field& field) {
+    const Variable& theirs = field.data.variable();
+    std::vector<Dimension> dimensions;
+    for (const Extent& extent : field.extents) dimensions.push_back(carry(extent.dimension));
+    dimensions.push_back(horizontal_axis(theirs.dimensions.rbegin()[1].name, false));
+    dimensions.push_back(horizontal_axis(theirs.dimensions.back().name, true));
+    carry_named(theirs, "time_avg_info");
+    carry_named(theirs, "coordinates");
+    return dimensions;
+  }
+
+  Variable add_field(const Field& field, const std::vector<Dimension>& axes) {
+    const Variable& theirs = field.data.variable();
+    const Variable ours = file_.add_variable(theirs.name, theirs.type, axes);
+    Indices slice(axes.size(), 1);
+    slice.rbegin()[1] = tile_.ny;
+    slice.back() = tile_.nx;
+    file_.compress(ours, slice);
+    file_.copy_attributes(input_, theirs, ours);
+    file_.set_text(ours, "interp_method", method_name(field.recipe & second_order));
+    return ours;
+  }
+
+  void finish() {
+    file_.end_definitions();
+    for (const auto& [variable, values] : axes_) file_.write(variable, values);
+    for (const auto& [theirs, ours] : carried_) {
+      Indices start;
+      Indices count;
+      for (const Dimension& dimension : theirs.dimensions) {
+        start.push_back(extent_of(dimension).first);
+        count.push_back(extent_of(dimension).count);
+      }
+      file_.copy_values(input_, theirs, start, count, ours);
+    }
+  }
+
+ private:
+  std::string free_pair_name() const {
+    const auto theirs = input_.find_dimension("bnds");
+    return theirs && theirs->length != 2 ? "bnds2" : "bnds";
+  }
+
+  Extent extent_of(const Dimension& dimension) const {
+    const auto found = extents_.find(dimension.name);
+    return found != extents_.end() ? found->second : Extent{dimension, 'N', 0, dimension.length};
+  }
+
+  // A dimension that is not horizontal, with its coordinates and their bounds.
+  Dimension carry(const Dimension& theirs) {
+    if (auto ours = file_.find_dimension(theirs.name)) return *ours;
+    const Extent extent = extent_of(theirs);
+    Dimension ours = file_.add_dimension(theirs.name, theirs.is_unlimited ? 0 : extent.count);
+    const auto coordinate = input_.find(theirs.name);
+    if (!coordinate) return ours;
+    const auto edges = input_.find(input_.text(*coordinate, "edges"));
+    if (edges && edges->shape() == Indices{theirs.length + 1}) {
+      const Dimension& fence = edges->dimensions[0];
+      extents_.emplace(fence.name, Extent{fence, extent.axis, extent.first, extent.count + 1});
+    }
+    carry(*coordinate);
+    for (const char* attribute : {"bounds", "climatology", "edges"})
+      carry_named(*coordinate, attribute);
+    return ours;
+  }
+
+  void carry(const Variable& theirs) {
+    if (!(theirs.is_numeric() || theirs.type == NC_CHAR) || is_horizontal(theirs)) return;
+    std::vector<Dimension> dimensions;
+    for (const Dimension& dimension : theirs.dimensions) dimensions.push_back(carry(dimension));
+    if (file_.find(theirs.name)) return;
+    const Variable ours = file_.add_variable(theirs.name, theirs.type, dimensions);
+    file_.copy_attributes(input_, theirs, ours);
+    carried_.emplace_back(theirs, ours);
+  }
+
+  void carry_named(const Variable& owner, const char* attribute) {
+    std::istringstream names(assay::replace_all(input_.text(owner, attribute), ",", " "));
+    for (std::string name; names >> name;) {
+      if (const auto variable = input_.find(name)) carry(*variable);
+    }
+  }
+
+  bool is_horizontal(const Variable& theirs) const {
+    return std::any_of(theirs.dimensions.begin(), theirs.dimensions.end(),
+                       [&](const Dimension& each) {
+                         const char axis = axis_of(input_, each);
+                         return axis == 'X' || axis == 'Y' || horizontal_.contains(each.name);
+                       });
+  }
+
+  // On a tile that is not lat-lon, the values are nominal: as in fregrid, those of the first
+  // row's centres and of the first column's east edges.
+  Dimension horizontal_axis(const std::string& input_name, bool is_x) {
+    horizontal_.insert(input_name);
+    const std::string name = standard_dimension_ ? (is_x ? "lon" : "lat") : input_name;
+    if (auto known = file_.find_dimension(name)) return *known;
+    const int cells = is_x ? tile_.nx : tile_.ny;
+    Dimension dimension = file_.add_dimension(name, cells);
+    std::vector<double> centres;
+    std::vector<double> bounds;
+    for (int k = 0; k < cells; ++k) {
+      const CellIndex cell = is_x ? tile_.cell(k, 0) : tile_.cell(0, k);
+      const Corners corners = grid_.view().corners(cell);
+      const auto along = [&](LonLat point) { return is_x ? point.lon : point.lat; };
+      const auto east_middle = to_vector(corners.at[1]) + to_vector(corners.at[2]);
+      centres.push_back(
+          along(is_x || corners.is_box ? grid_.centre(cell) : to_lon_lat(east_middle)));
+      bounds.insert(bounds.end(), {along(corners.at[0]), along(corners.at[2])});
+    }
+    const Variable axis = add_coordinate(name, {dimension}, input_name, is_x, "");
+    axes_.emplace_back(axis, centres);
+    if (!pair_) return dimension;
+    file_.set_text(axis, "bounds", name + "_bnds");
+    axes_.emplace_back(
+        add_coordinate(name + "_bnds", {dimension, *pair_}, input_name, is_x, " bounds"), bounds);
+    return dimension;
+  }
+
+  Variable add_coordinate(const std::string& name, const std::vector<Dimension>& dimensions,
+                          const std::string& input_name, bool is_x, const char* suffix) {
+    Variable ours = file_.add_variable(name, NC_DOUBLE, dimensions);
+    const auto theirs = input_.find(input_name);
+    if (theirs && !standard_dimension_) {
+      file_.copy_attributes(input_, *theirs, ours,
+                            {"bounds", "edges", "_FillValue", "actual_range"});
+    } else {
+      file_.set_text(ours, "long_name", std::string(is_x ? "longitude" : "latitude") + suffix);
+    }
+    if (!file_.text(ours, "units").starts_with("degree")) {
+      file_.set_text(ours, "units", is_x ? "degrees_E" : "degrees_N");
+    }
+    if (file_.text(ours, "cartesian_axis").empty()) file_.set_text(ours, "axis", is_x ? "X" : "Y");
+    return ours;
+  }
+
+  NetcdfFile& file_;
+  const NetcdfFile& input_;
+  const Grid& grid_;
+  const Tile& tile_;
+  bool standard_dimension_;
+  std::optional<Dimension> pair_;
+  std::map<std::string, Extent> extents_;
+  std::set<std::string> horizontal_;
+  std::vector<std::pair<Variable, std::vector<double>>> axes_;
+  std::vector<std::pair<Variable, Variable>> carried_;
+};
+
+}  // namespace
+
+FieldWriter::FieldWriter(const OutputRequest& request, std::span<const Field> fields,
+                         const Grid& target, FileBatch& files)
+    : fields_(fields) {
+  const std::vector<Path> paths = tile_paths(request.file, target);
+  for (const Tile& tile : target.tiles()) {
+    TileFile made{tile, files.create(paths[tiles_.size()], request.storage), {}};
+    Layout layout(made.file, fields, target, tile, request.standard_dimension);
+    std::vector<std::vector<Dimension>> axes;
+    for (const Field& field : fields) axes.push_back(layout.add_axes(field));
+    for (const Field& field : fields) {
+      made.variables.push_back(layout.add_field(field, axes[made.variables.size()]));
+    }
+    layout.finish();
+    tiles_.push_back(std::move(made));
+  }
+}
+
+void FieldWriter::write(const Slice& slice, std::span<const double> results) {
+  Indices start = slice.field->position(slice.number);
+  start.insert(start.end(), {0, 0});
+  for (auto& [tile, file, variables] : tiles_) {
+    const auto part = results.subspan(tile.first_cell, tile.cells());
+    std::vector<double> numbers(part.begin(), part.end());
+    slice.field->data.packing().pack(numbers);
+    Indices count(start.size(), 1);
+    count.rbegin()[1] = tile.ny;
+    count.back() = tile.nx;
+    file.write(variables[slice.field - fields_.data()], start, count, numbers.data());
+  }
+}
+
+void FieldWriter::close() {
+  for (TileFile& tile : tiles_) tile.file.close();
+}
+
+}  // namespace xgrid

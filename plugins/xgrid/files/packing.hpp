@@ -1,0 +1,23 @@
+#pragma once
+
+#include "files/netcdf.hpp"
+
+namespace xgrid {
+
+// Between a variable's stored numbers and its values, in which missing ones are NaN.
+class Packing {
+ public:
+  Packing(const NetcdfFile& file, const Variable& variable);
+
+  void unpack(std::span<double> numbers) const;
+  void pack(std::span<double> values) const;
+
+ private:
+  double scale_ = 1;
+  double offset_ = 0;
+  bool is_integer_;
+  std::vector<double> markers_;
+  double output_marker_;
+};
+
+}  // namespace xgrid

@@ -1,0 +1,89 @@
+#include "files/tiled_variable.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+namespace xgrid {
+namespace {
+
+void check_layout(const NetcdfFile& file, const Variable& variable, const Grid& grid,
+                  const Tile& tile) {
+  const std::size_t rank = variable.dimensions.size();
+  if (!variable.is_numeric() || rank < 2) {
+    file.fail(variable.name, " is not a numeric field with two horizontal dimensions");
+  }
+  const Dimension& rows = variable.dimensions[rank - 2];
+  const Dimension& columns = variable.dimensions[rank - 1];
+  const auto is_other = [&](const Dimension& dimension, char wanted) {
+    const char axis = axis_of(file, dimension);
+    return axis != wanted && axis != 'N';
+  };
+  if (is_other(rows, 'Y') || is_other(columns, 'X')) {
+    file.fail("the last two dimensions of ", variable.name, " are ", rows.name, " and ",
+              columns.name, ", but must be its Y and X axes, in that order");
+  }
+  if (std::cmp_not_equal(rows.length, tile.ny) || std::cmp_not_equal(columns.length, tile.nx)) {
+    file.fail(variable.name, " has ", columns.length, " x ", rows.length,
+              " cells, but its tile of ", grid.name(), " has ", tile.nx, " x ", tile.ny);
+  }
+}
+
+Indices leading_shape(const Variable& variable) {
+  Indices shape = variable.shape();
+  shape.resize(shape.size() - 2);
+  return shape;
+}
+
+}  // namespace
+
+TiledFile open_tiles(const Path& name, const Grid& grid, FileBatch& files) {
+  auto tiles = std::make_shared<std::vector<NetcdfFile>>();
+  for (const Path& path : tile_paths(name, grid)) tiles->push_back(files.open(path));
+  return tiles;
+}
+
+char axis_of(const NetcdfFile& file, const Dimension& dimension) {
+  if (const auto coordinate = file.find(dimension.name)) {
+    for (const char* attribute : {"cartesian_axis", "axis"}) {
+      const std::string axis = file.text(*coordinate, attribute);
+      if (axis.size() != 1) continue;
+      const auto letter = static_cast<char>(std::toupper(static_cast<unsigned char>(axis[0])));
+      if (std::string_view("XYZT").find(letter) != std::string_view::npos) return letter;
+    }
+  }
+  return dimension.is_unlimited ? 'T' : 'N';
+}
+
+TiledVariable::TiledVariable(TiledFile files, const std::string& name, const Grid& grid)
+    : files_(std::move(files)), grid_(&grid) {
+  for (std::size_t tile = 0; tile < files_->size(); ++tile) {
+    const NetcdfFile& part = (*files_)[tile];
+    const Variable& found = variables_.emplace_back(part.variable(name));
+    check_layout(part, found, grid, grid.tiles()[tile]);
+    if (leading_shape(found) != leading_shape(variable())) {
+      part.fail(name, " has other times or levels than in ", file().name().string());
+    }
+    packings_.emplace_back(part, found);
+  }
+}
+
+void TiledVariable::read(Indices at, std::span<double> values) const {
+  at.insert(at.end(), {0, 0});
+  for (std::size_t number = 0; number < files_->size(); ++number) {
+    const Tile& tile = grid_->tiles()[number];
+    const NetcdfFile& part = (*files_)[number];
+    Indices count(at.size(), 1);
+    count.rbegin()[1] = tile.ny;
+    count.back() = tile.nx;
+    const auto cells = values.subspan(tile.first_cell, tile.cells());
+    part.read(variables_[number], at, count, cells.data());
+    packings_[number].unpack(cells);
+    const auto infinite =
+        std::find_if(cells.begin(), cells.end(), [](double value) { return std::isinf(value); });
+    if (infinite == cells.end()) continue;
+    part.fail(variable().name, " is infinite in ",
+              grid_->describe(tile.first_cell + (infinite - cells.begin())));
+  }
+}
+
+}  // namespace xgrid

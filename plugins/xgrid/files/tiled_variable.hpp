@@ -1,0 +1,40 @@
+#pragma once
+
+#include "files/file_batch.hpp"
+#include "files/packing.hpp"
+
+#include <memory>
+
+namespace xgrid {
+
+// A file for each tile of a grid.
+using TiledFile = std::shared_ptr<const std::vector<NetcdfFile>>;
+TiledFile open_tiles(const Path& name, const Grid& grid, FileBatch& files);
+
+// 'X', 'Y', 'Z' or 'T' as the coordinate variable says; failing that, 'T' if unlimited, or 'N'.
+char axis_of(const NetcdfFile& file, const Dimension& dimension);
+
+// A variable whose last two dimensions are the rows and columns of a grid's tiles.
+class TiledVariable {
+ public:
+  TiledVariable(TiledFile files, const std::string& name, const Grid& grid);
+
+  // In the first tile.
+  const NetcdfFile& file() const { return files_->front(); }
+  const Variable& variable() const { return variables_.front(); }
+  const Packing& packing() const { return packings_.front(); }
+  std::span<const Dimension> leading() const {
+    return std::span(variable().dimensions).first(variable().dimensions.size() - 2);
+  }
+
+  // One slice of all tiles, at an index along each leading dimension.
+  void read(Indices at, std::span<double> values) const;
+
+ private:
+  TiledFile files_;
+  const Grid* grid_;
+  std::vector<Variable> variables_;
+  std::vector<Packing> packings_;
+};
+
+}  // namespace xgrid

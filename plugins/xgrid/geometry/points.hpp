@@ -1,0 +1,78 @@
+#pragma once
+
+#include "geometry/trig.hpp"
+
+namespace xgrid {
+
+// In degrees.
+struct LonLat {
+  double lon;
+  double lat;
+};
+
+struct Vector {
+  double x;
+  double y;
+  double z;
+};
+
+ASSAY_HOST_DEVICE inline Vector operator+(Vector a, Vector b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z};
+}
+ASSAY_HOST_DEVICE inline Vector operator-(Vector a, Vector b) {
+  return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
+ASSAY_HOST_DEVICE inline Vector operator*(double factor, Vector a) {
+  return {factor * a.x, factor * a.y, factor * a.z};
+}
+ASSAY_HOST_DEVICE inline double dot(Vector a, Vector b) {
+  return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+ASSAY_HOST_DEVICE inline Vector cross(Vector a, Vector b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+ASSAY_HOST_DEVICE inline double length(Vector a) {
+  return std::sqrt(dot(a, a));
+}
+ASSAY_HOST_DEVICE inline Vector normalized(Vector a) {
+  return (1 / length(a)) * a;
+}
+
+ASSAY_HOST_DEVICE inline Vector to_vector(LonLat point) {
+  const SinCos lon = sin_cos(point.lon);
+  const SinCos lat = sin_cos(point.lat);
+  return {lat.cos * lon.cos, lat.cos * lon.sin, lat.sin};
+}
+
+// The longitude is in [0, 360).
+inline LonLat to_lon_lat(Vector a) {
+  double lon = std::atan2(a.y, a.x) / radians_per_degree;
+  if (lon < 0) lon += 360;
+  return {lon < 360 ? lon : 0, std::atan2(a.z, std::hypot(a.x, a.y)) / radians_per_degree};
+}
+
+// Between unit vectors, in radians.
+inline double arc_length(Vector a, Vector b) {
+  return std::atan2(length(cross(a, b - a)), dot(a, b));
+}
+
+// A box between two meridians and two parallels, in degrees. west <= east, in any turn of the
+// circle.
+struct Bounds {
+  double west;
+  double east;
+  double south;
+  double north;
+};
+
+// The least multiple of 360 that moves b's east side beyond a's west side.
+ASSAY_HOST_DEVICE inline double first_shift(const Bounds& a, const Bounds& b) {
+  return 360.0 * (rounded_down((a.west - b.east) * (1.0 / 360)) + 1);
+}
+
+// False for boxes that only touch.
+ASSAY_HOST_DEVICE inline bool meet(const Bounds& a, const Bounds& b) {
+  return a.south < b.north && b.south < a.north && b.west + first_shift(a, b) < a.east;
+}
+
+}  // namespace xgrid

@@ -1,0 +1,44 @@
+// Whether a list of overlaps is the exchange grid of two grids.
+#pragma once
+
+#include "proof/cell_areas.hpp"
+#include "search/overlaps.hpp"
+
+namespace xgrid {
+
+// Two grids and what is known of them without any clipping.
+struct Scene {
+  const Grid& source;
+  const Grid& target;
+  GridPair grids;
+  CellAreas source_areas;
+  CellAreas target_areas;
+  int threads;
+
+  Scene(const Grid& source, const Grid& target, bool great_circles, double threshold, int threads)
+      : source(source),
+        target(target),
+        grids{source.view(), target.view(), great_circles, threshold},
+        source_areas(source, great_circles, threads),
+        target_areas(target, great_circles, threads),
+        threads(threads) {}
+
+  bool is_global() const { return source_areas.covers_sphere() && target_areas.covers_sphere(); }
+};
+
+// Files may come from programs that round more and drop other slivers.
+enum class Origin : std::uint8_t { computed, file };
+
+struct Cover {
+  std::vector<double> of_source;  // The area of each cell's overlaps.
+  std::vector<double> of_target;
+  double total = 0;
+  // The share of its area that a cell may lack, if the other grid tiles the sphere.
+  double allowance = 0;
+};
+
+// Throws assay::Wrong with the first fault.
+Cover check_overlaps(const Scene& scene, const Overlaps& overlaps, Origin origin,
+                     std::uint64_t seed);
+
+}  // namespace xgrid

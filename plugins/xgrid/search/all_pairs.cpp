@@ -1,0 +1,103 @@
+#include "search/all_pairs.hpp"
+
+#include "geometry/edge_models.hpp"
+#include "search/distances.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace xgrid {
+namespace {
+
+// Consecutive cells of a grid, ready to be tried.
+template <class Model>
+struct Targets {
+  CellIndex first;
+  std::vector<Bounds> bounds;
+
+  Targets(const GridView& grid, CellIndex first, CellIndex end) : first(first) {
+    bounds.reserve(end - first);
+    for (CellIndex cell = first; cell < end; ++cell) {
+      bounds.push_back(Model::bounds(grid.corners(cell)));
+    }
+  }
+};
+
+template <class Model>
+struct Source {
+  typename Model::Cell cell;
+  Bounds bounds;
+  double area;
+
+  explicit Source(const Corners& corners)
+      : cell(Model::cell(corners)), bounds(Model::bounds(corners)), area(Model::area(cell)) {}
+
+  // Calls keep(target, m2).
+  template <class Keep>
+  void try_all(const GridPair& grids, const Targets<Model>& targets, Keep keep) const {
+    CellIndex index = targets.first;
+    for (const Bounds& theirs : targets.bounds) {
+      if (meet(bounds, theirs)) {
+        const auto target = Model::cell(grids.target.corners(index));
+        const double overlap = Model::overlap(cell, target);
+        if (is_kept(overlap, area, Model::area(target), grids.threshold)) {
+          keep(index, m2_per_steradian * overlap);
+        }
+      }
+      ++index;
+    }
+  }
+};
+
+}  // namespace
+
+std::size_t AllPairsSearch::run(const OverlapRoom& room, const Phases& phase) const {
+  std::size_t found = 0;
+  with_edge_model(grids_.great_circles, [&]<class Model>(Model) {
+    phase("index");
+    const Targets<Model> targets(grids_.target, 0, grids_.target.cells);
+    phase("clip");
+    for (CellIndex source = 0; source < grids_.source.cells; ++source) {
+      const auto keep = [&](CellIndex target, double area) {
+        if (found < room.size) {
+          room.source[found] = source;
+          room.target[found] = target;
+          room.area[found] = area;
+        }
+        ++found;
+      };
+      Source<Model>(grids_.source.corners(source)).try_all(grids_, targets, keep);
+    }
+  });
+  if (room.distance != nullptr && found == room.size) {
+    phase("distances");
+    find_distances(grids_, room, 1);
+  }
+  return found;
+}
+
+OverlapList AllPairsSearch::overlaps_of(std::span<const CellIndex> sources, int threads) const {
+  std::vector<std::tuple<CellIndex, CellIndex, double>> found;
+  with_edge_model(grids_.great_circles, [&]<class Model>(Model) {
+    std::vector<Source<Model>> prepared;
+    for (const CellIndex source : sources) prepared.emplace_back(grids_.source.corners(source));
+    constexpr CellIndex cached = 1024;
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+    for (CellIndex first = 0; first < grids_.target.cells; first += cached) {
+      const Targets<Model> targets(grids_.target, first,
+                                   std::min(first + cached, grids_.target.cells));
+      for (std::size_t index = 0; index < sources.size(); ++index) {
+        prepared[index].try_all(grids_, targets, [&](CellIndex target, double area) {
+#pragma omp critical
+          found.emplace_back(sources[index], target, area);
+        });
+      }
+    }
+  });
+  std::sort(found.begin(), found.end());
+  OverlapList list;
+  for (const auto& [source, target, area] : found) list.add(source, target, area);
+  return list;
+}
+
+}  // namespace xgrid

@@ -1,0 +1,59 @@
+// Order 2: how far each overlap lies from the centroid of its source cell.
+#pragma once
+
+#include "geometry/flat_overlap.hpp"
+#include "search/overlaps.hpp"
+
+namespace xgrid {
+
+// The longitude is the mean of the corners', as in fregrid. The latitude cancels.
+ASSAY_HOST_DEVICE inline LonLat pivot_of(const FlatCell& cell) {
+  double sum = 0;
+  for (int index = 0; index < cell.outline.size; ++index) sum += cell.outline.at[index].lon;
+  return {sum / cell.outline.size, (cell.bounds.south + cell.bounds.north) / 2};
+}
+
+// The overlap's centroid from the pivot. Around a pole, east and north mean nothing, so such a
+// source cell is left at order 1.
+ASSAY_HOST_DEVICE inline void find_centroid(const FlatCell& source, const Corners& target,
+                                            double* distance) {
+  const Measures part = source.surrounds_pole
+                            ? Measures{}
+                            : flat_overlap<true>(source, flat_cell(target), pivot_of(source));
+  distance[0] = part.area > 0 ? part.east / part.area : 0;
+  distance[1] = part.area > 0 ? part.north / part.area : 0;
+}
+
+// A source cell that its overlaps cover to within this takes its centroid from them, which is what
+// makes order 2 conservative.
+inline constexpr double covered_within = 1e-3;
+
+// Turns the centroids of one source cell's overlaps, which start at `first`, into distances.
+ASSAY_HOST_DEVICE inline void subtract_centroid(const FlatCell& source, const OverlapRoom& room,
+                                                std::size_t first) {
+  if (source.surrounds_pole) return;
+  Measures sum;
+  std::size_t end = first;
+  for (; end < room.size && room.source[end] == room.source[first]; ++end) {
+    const double area = room.area[end] * (1 / m2_per_steradian);
+    sum = {sum.area + area, sum.east + area * room.distance[2 * end],
+           sum.north + area * room.distance[2 * end + 1]};
+  }
+  const double whole = flat_measures<false>(source).area;
+  if (std::fabs(sum.area - whole) >= covered_within * whole && whole > 0) {
+    sum = flat_measures<true>(source, pivot_of(source));
+  }
+  for (std::size_t index = first; index < end; ++index) {
+    room.distance[2 * index] -= sum.east / sum.area;
+    room.distance[2 * index + 1] -= sum.north / sum.area;
+  }
+}
+
+ASSAY_HOST_DEVICE inline bool starts_source(const CellIndex* source, std::size_t index) {
+  return index == 0 || source[index] != source[index - 1];
+}
+
+// Fills room.distance from the rest of it.
+void find_distances(const GridPair& grids, const OverlapRoom& room, int threads);
+
+}  // namespace xgrid

@@ -1,0 +1,112 @@
+#include "geometry/edge_models.hpp"
+#include "geometry/seams.hpp"
+#include "grids.hpp"
+
+using namespace xgrid;
+
+namespace {
+
+constexpr double pi = std::numbers::pi;
+
+Approx about(double value, double share = 1e-13) {
+  return Approx(value).epsilon(share).scale(0);
+}
+
+double sine(double degrees) {
+  return std::sin(degrees * radians_per_degree);
+}
+
+FlatCell quad(LonLat a, LonLat b, LonLat c, LonLat d) {
+  return flat_cell({{a, b, c, d}, false});
+}
+
+}  // namespace
+
+TEST_CASE("our trigonometry is the library's, to rounding", "[xgrid]") {
+  double worst = 0;
+  for (int step = -2000; step <= 2000; ++step) {
+    const double degrees = step * 0.37;
+    const long double radians = degrees * (std::numbers::pi_v<long double> / 180);
+    const SinCos ours = sin_cos(degrees);
+    worst = std::max<double>({worst, static_cast<double>(std::fabs(ours.sin - std::sin(radians))),
+                              static_cast<double>(std::fabs(ours.cos - std::cos(radians)))});
+    if (ours.cos < -0.9) continue;
+    worst = std::max(
+        worst, std::fabs(arc_tangent(ours.sin, ours.cos) - std::atan2(ours.sin, ours.cos)) / 8);
+  }
+  CHECK(worst < 3e-16);
+  CHECK(sin_cos(90).cos == 0);
+  CHECK(sin_cos(-720).sin == 0);
+}
+
+TEST_CASE("flat cells have their closed-form areas", "[xgrid]") {
+  const auto area = StraightEdges::area;
+  // On both sides of each change in the length of the series.
+  for (const double height : {1e-4, 0.29, 0.31, 7.9, 8.1, 100.0}) {
+    const double north = -20 + height;
+    const double band = 2 * sine(70 + height / 2) * sine((north + 20) / 2);
+    CHECK(area(quad({355, -20}, {25, -20}, {25, north}, {355, north})) == about(pi / 6 * band));
+  }
+  // Under lat = lon from 0 to 60 degrees lies the integral of sin, whichever way it is walked.
+  CHECK(area(quad({0, 0}, {60, 0}, {60, 60}, {30, 30})) == about(0.5));
+  CHECK(area(quad({30, 30}, {60, 60}, {60, 0}, {0, 0})) == about(0.5));
+
+  const double cap = 4 * pi * sine(1.0 / 128) * sine(1.0 / 128);
+  const double rim = 90 - 1.0 / 64;
+  CHECK(area(quad({10, rim}, {100, rim}, {190, rim}, {280, rim})) == about(cap));
+  CHECK(area(quad({10, -rim}, {100, -rim}, {190, -rim}, {280, -rim})) == about(cap));
+  CHECK(area(quad({300, rim}, {0, rim}, {60, rim}, {120, rim})) == about(cap / 2));
+  CHECK(area(quad({123, 90}, {350, rim}, {35, rim}, {80, rim})) == about(cap / 4));
+  CHECK(area(quad({0, rim}, {45, rim}, {200, 90}, {7, 90})) == about(cap / 8));
+}
+
+TEST_CASE("round cells have their closed-form areas", "[xgrid]") {
+  CHECK(round_area(round_cell({{{0, 0}, {90, 0}, {90, 90}, {0, 90}}, true})) == about(pi / 2));
+  const Grid cube = cubed_sphere(1);
+  for (CellIndex face = 0; face < 6; ++face) {
+    CHECK(round_area(round_cell(cube.view().corners(face))) == about(4 * pi / 6));
+  }
+  CHECK(round_bounds(cube.view().corners(0)).north == about(45));
+}
+
+TEST_CASE("overlaps and their moments have their closed forms", "[xgrid]") {
+  const FlatCell wedge = quad({0, 0}, {60, 0}, {60, 60}, {30, 30});
+  const Corners box{{{370, 0}, {420, 0}, {420, 30}, {370, 30}}, true};
+  const double expected = sine(80) - sine(60) + pi / 12;
+  CHECK(StraightEdges::overlap(wedge, box_of(box)) == about(expected));
+  CHECK(StraightEdges::overlap(flat_cell(box), wedge) == about(expected));
+  CHECK(StraightEdges::overlap(wedge, quad({10, 0}, {60, 0}, {60, 30}, {10, 30})) ==
+        about(expected));
+  CHECK(StraightEdges::overlap(wedge, Bounds{0, 20, 30, 50}) == 0);
+
+  const Measures moments = flat_measures<true>(flat_cell(box), {370, 0});
+  const double width = 50 * radians_per_degree;
+  CHECK(moments.north == about(width * (pi / 12 + sine(60) - 1)));
+  CHECK(moments.east == about(width * width / 2 * (pi / 6 + sine(60) / 2) / 2));
+}
+
+TEST_CASE("a cube starts, stretches and joins as make_hgrid's does", "[xgrid]") {
+  const Grid cube = cubed_sphere(6);
+  CHECK(cube.lons()[0] == about(305));
+  CHECK(sine(cube.lats()[0]) == about(-1 / std::numbers::sqrt3));
+  CHECK(cubed_sphere(6, 0).lons()[0] == about(315));
+
+  const Grid stretched = cubed_sphere(101, 0, Stretch{3, {262.4, 35.4}});
+  const CellIndex middle = stretched.tiles()[5].cell(50, 50);
+  CHECK(stretched.centre(middle).lon == about(262.4));
+  CHECK(stretched.centre(middle).lat == about(35.4));
+  const auto area_in = [&](const Grid& grid) {
+    return round_area(round_cell(grid.view().corners(middle)));
+  };
+  CHECK(area_in(cubed_sphere(101)) / area_in(stretched) == about(9, 1e-3));
+
+  const Seam north = find_cube_seams(cube)->at(0)[north_side];
+  CHECK((north.tile == 2 && north.side == west_side && north.reversed));
+  CHECK_FALSE(find_cube_seams(lat_lon_grid(4, 4)));
+}
+
+TEST_CASE("cells without a meaning are refused", "[xgrid]") {
+  CHECK_THROWS_WITH(lat_lon_grid(2, 4).require_short_edges(), Says("180 degrees or more"));
+  const auto lune = [](int i, int j) { return LonLat{10.0 * i, 180.0 * j - 90}; };
+  CHECK_THROWS_WITH(testing::curvilinear("lune", 1, 1, lune), Says("both poles"));
+}

@@ -1,0 +1,79 @@
+#include "grids.hpp"
+#include "search/cuda_indexed.hpp"
+#include "search/cuda_upbound.hpp"
+#include "support/gpu.hpp"
+#include "support/sandbox.hpp"
+
+using namespace xgrid;
+using namespace xgrid::testing;
+
+namespace {
+
+template <class T>
+assay::DeviceBuffer<T> upload(std::span<const T> values) {
+  return to_device(std::vector(values.begin(), values.end()));
+}
+
+struct DeviceGrid {
+  assay::DeviceBuffer<Tile> tiles;
+  assay::DeviceBuffer<double> lons;
+  assay::DeviceBuffer<double> lats;
+  GridView view;
+
+  explicit DeviceGrid(const Grid& grid)
+      : tiles(upload(grid.tiles())),
+        lons(upload(grid.lons())),
+        lats(upload(grid.lats())),
+        view{tiles.data(), lons.data(), lats.data(), static_cast<int>(tiles.size()), grid.cells()} {
+  }
+};
+
+template <class Search>
+OverlapList search_on_gpu(Search search, bool with_distances) {
+  const std::size_t size = search.run({});
+  const assay::DeviceBuffer<CellIndex> source(size);
+  const assay::DeviceBuffer<CellIndex> target(size);
+  const assay::DeviceBuffer<double> area(size);
+  const assay::DeviceBuffer<double> distance(2 * size);
+  REQUIRE(search.run({size, source.data(), target.data(), area.data(),
+                      with_distances ? distance.data() : nullptr}) == size);
+  return {to_host(source), to_host(target), to_host(area),
+          with_distances ? to_host(distance) : std::vector<double>()};
+}
+
+}  // namespace
+
+TEST_CASE("the GPU's searches give the CPU's bits", "[xgrid][gpu]") {
+  if (no_gpu()) return;
+  std::vector<Pairing> pairings = awkward_pairings();
+  pairings.push_back({cubed_sphere(47), lat_lon_grid(360, 180)});
+  for (const Pairing& pair : pairings) {
+    const DeviceGrid source(pair.source);
+    const DeviceGrid target(pair.target);
+    const bool flat = !pair.great_circles;
+    for (const double threshold : {1e-6, 0.0}) {
+      CAPTURE(pair.source.name(), pair.target.name(), flat, threshold);
+      const OverlapList expected =
+          overlaps_of({pair.source, pair.target, !flat, threshold, 1}, flat);
+      const GridPair grids{source.view, target.view, !flat, threshold};
+      CHECK(identical(search_on_gpu(UpperBoundSearch(grids, nullptr), flat), expected));
+      CHECK(identical(search_on_gpu(CudaIndexedSearch(grids, nullptr), flat), expected));
+      CHECK(identical(search_on_gpu(CudaIndexedSearch(grids, nullptr, 333), flat), expected));
+    }
+  }
+}
+
+TEST_CASE("the GPU remaps by every method, with short rows and long", "[xgrid][gpu]") {
+  if (no_gpu()) return;
+  Sandbox box;
+  const Exit exit = box.sweep(R"(plugin: xgrid
+variants: ["cuda.*"]
+params: {cube: 21, slices: 6}
+sweep:
+  interp_method: [conserve_order1, conserve_order2, conserve_order2_monotonic]
+  operation: [apply, both]
+cases: [{nlon: 90, nlat: 45}, {nlon: 5, nlat: 3, latEnd: 70, target_grid: true}, {output_cube: 9}]
+measure: {max_samples: 1})");
+  CAPTURE(exit.out);
+  CHECK(box.results().cases.get<assay::host::Texts>("status") == assay::host::Texts(36, "ok"));
+}

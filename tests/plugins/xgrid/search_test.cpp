@@ -1,0 +1,146 @@
+#include "grids.hpp"
+#include "proof/conservation.hpp"
+#include "remap/cpu_remapper.hpp"
+#include "remap/stencil.hpp"
+#include "remap/test_fields.hpp"
+#include "search/all_pairs.hpp"
+
+using namespace xgrid;
+using namespace xgrid::testing;
+
+TEST_CASE("the searches agree to the bit on awkward grids, and close their areas", "[xgrid]") {
+  for (const auto& [source, target, great_circles, global] : awkward_pairings()) {
+    for (const double threshold : {1e-6, 0.0}) {
+      CAPTURE(source.name(), target.name(), great_circles, threshold);
+      const Scene scene(source, target, great_circles, threshold, 1);
+      OverlapList found = search_with(CpuIndexedSearch(scene.grids, 3), !great_circles);
+      CHECK(identical(found, search_with(AllPairsSearch(scene.grids), !great_circles)));
+      const Cover cover = check_overlaps(scene, as_filled(found.room()), Origin::computed, 1);
+      CHECK(scene.is_global() == global);
+      CHECK(worst_closure(scene, cover) < (threshold == 0 ? 1e-12 : 1e-5));
+      if (global && threshold == 0) CHECK(std::fabs(cover.total / earth_area_m2 - 1) < 1e-14);
+    }
+  }
+}
+
+TEST_CASE("the counts of overlaps are fregrid's", "[xgrid]") {
+  const auto count = [](const Grid& source, const Grid& target) {
+    return CpuIndexedSearch({source.view(), target.view()}, 2).run({});
+  };
+  CHECK(count(cubed_sphere(12), lat_lon_grid(36, 18)) == 2968);
+  CHECK(count(cubed_sphere(48), lat_lon_grid(144, 90)) == 55904);
+  CHECK(count(cubed_sphere(7), cubed_sphere(7)) == 6 * 49);
+}
+
+TEST_CASE("verification finds each kind of wrong overlap", "[xgrid]") {
+  const Grid source = cubed_sphere(4);
+  const Grid target = lat_lon_grid(12, 6);
+  const Scene scene(source, target, false, 1e-6, 1);
+  OverlapList list = overlaps_of(scene, true);
+  const auto fault = [&](OverlapList damaged, Origin origin = Origin::computed) -> std::string {
+    try {
+      check_overlaps(scene, as_filled(damaged.room()), origin, 1);
+    } catch (const std::exception& wrong) {
+      return wrong.what();
+    }
+    return "none";
+  };
+  CHECK(fault(list) == "none");
+  SECTION("a lost one") {
+    list.resize(list.area.size() - 1, true);
+    CHECK_THAT(fault(list), Says("add up to"));
+  }
+  SECTION("one of the wrong size") {
+    list.area[40] *= 1 - 1e-9;
+    CHECK_THAT(fault(list), Says("all-pairs"));
+    CHECK(fault(list, Origin::file) == "none");
+  }
+  SECTION("two in the wrong order") {
+    std::swap(list.target[0], list.target[1]);
+    CHECK_THAT(fault(list), Says("out of order"));
+  }
+  SECTION("a cell that does not exist") {
+    list.target.back() = target.cells();
+    CHECK_THAT(fault(list), Says("does not exist"));
+  }
+  SECTION("a wrong distance") {
+    list.distance[81] += 1e-3;
+    CHECK_THAT(fault(list), Says("do not cancel"));
+  }
+  SECTION("distances that cancel, and are wrong") {
+    for (double& distance : list.distance) distance = -distance;
+    CHECK_THAT(fault(list, Origin::file), Says("has a distance that is off"));
+  }
+  SECTION("those of a turned target, which close just as well") {
+    const Grid turned = lat_lon_grid(12, 6, {30, 390, -90, 90});
+    CHECK_THAT(fault(overlaps_of({source, turned, false, 1e-6, 1}), Origin::file),
+               Says("all-pairs"));
+  }
+}
+
+namespace {
+
+// Five slices of the test fields on C8, remapped to 24 x 12.
+struct Remapping {
+  Grid source = cubed_sphere(8);
+  Grid target = lat_lon_grid(24, 12);
+  Scene scene{source, target, false, 0, 1};
+  OverlapList list = overlaps_of(scene, true);
+  Cover cover = check_overlaps(scene, as_filled(list.room()), Origin::computed, 1);
+  StencilSizes sizes{8};
+  std::vector<CellIndex> halo = std::vector<CellIndex>(sizes.halo);
+  std::vector<double> seam_weights = std::vector<double>(sizes.seam_weights);
+  std::vector<double> corner_weights = std::vector<double>(sizes.corner_weights);
+  Weights weights{
+      source.cells(), target.cells(), as_filled(list.room()),
+      fill_stencil(source, *find_cube_seams(source), {halo, seam_weights, corner_weights}, 1)};
+  std::vector<double> values = std::vector<double>(5 * source.cells());
+  std::vector<double> results = std::vector<double>(5 * target.cells());
+  std::vector<Recipe> recipes;
+
+  Remapping() { fill_test_fields(source, 10, values, 1); }
+
+  Slices slices() { return {5, recipes.data(), values.data(), nullptr, nullptr, results.data()}; }
+  std::vector<Integrals> check() { return check_slices(scene, cover, weights, slices()); }
+  void remap(Recipe recipe) {
+    recipes.assign(5, recipe);
+    CpuRemapper remapper(weights, 2);
+    remapper.prepare();
+    remapper.apply(slices());
+  }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Remapping, "every method conserves, and order 2 is closer", "[xgrid]") {
+  std::vector<double> errors;
+  for (const Recipe recipe : {Recipe{0}, second_order, Recipe{second_order | monotonic}}) {
+    remap(recipe);
+    for (const Integrals& slice : check())
+      CHECK(std::fabs(slice.target / slice.source - 1) < 1e-13);
+    errors.push_back(test_field_error(target, 10, scene.target_areas.of_cell, results, 1));
+  }
+  CHECK(errors[1] < 0.7 * errors[0]);
+  CHECK(errors[2] < 0.8 * errors[0]);
+}
+
+TEST_CASE_METHOD(Remapping, "the limiter keeps a step within its levels, at the cube's corners too",
+                 "[xgrid]") {
+  for (double& value : values) value = value > 2.1 ? 6 : 5;
+  remap(second_order);
+  CHECK(*std::min_element(results.begin(), results.end()) < 4.99);
+  remap(second_order | monotonic);
+  CHECK(*std::min_element(results.begin(), results.end()) > 5 - 1e-14);
+  CHECK(*std::max_element(results.begin(), results.end()) < 6 + 1e-14);
+}
+
+TEST_CASE_METHOD(Remapping, "verification finds a wrong result, and weights that leak", "[xgrid]") {
+  remap(0);
+  results[300] += 1e-9;
+  CHECK_THROWS_WITH(check(), Says("in slice 1, cell (13, 1)"));
+  results[300] = missing;
+  CHECK_THROWS_WITH(check(), Says("is nan"));
+  list.area[7] /= 2;
+  remap(0);
+  CHECK_THROWS_WITH(check(), Says("the integral of slice 0"));
+}
