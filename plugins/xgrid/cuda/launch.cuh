@@ -8,6 +8,10 @@ namespace xgrid {
 
 inline constexpr unsigned block_size = 128;
 
+// Clipping gains from more resident blocks until its registers spill, which is later for boxes.
+template <bool BoxesOnly>
+inline constexpr int clipping_blocks = BoxesOnly ? 5 : 4;
+
 __device__ inline std::size_t thread_index() {
   return std::size_t{blockIdx.x} * block_size + threadIdx.x;
 }

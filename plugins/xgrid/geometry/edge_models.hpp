@@ -10,9 +10,8 @@ namespace xgrid {
 struct StraightEdges {
   using Cell = FlatCell;
 
-  ASSAY_HOST_DEVICE static Cell cell(const Corners& corners) { return flat_cell(corners); }
   ASSAY_HOST_DEVICE static Bounds bounds(const Corners& corners) {
-    return corners.is_box ? box_of(corners) : flat_cell(corners).bounds;
+    return corners.is_box ? box_of(corners) : FlatCell(corners).bounds;
   }
   ASSAY_HOST_DEVICE static double area(const Cell& cell) { return flat_measures<false>(cell).area; }
   // Cheap, and at least the area.
@@ -31,7 +30,6 @@ struct StraightEdges {
 struct GreatCircleEdges {
   using Cell = RoundCell;
 
-  ASSAY_HOST_DEVICE static Cell cell(const Corners& corners) { return round_cell(corners); }
   ASSAY_HOST_DEVICE static Bounds bounds(const Corners& corners) { return round_bounds(corners); }
   ASSAY_HOST_DEVICE static double area(const Cell& cell) { return round_area(cell); }
   ASSAY_HOST_DEVICE static double area_limit(const Cell& cell) { return area(cell); }

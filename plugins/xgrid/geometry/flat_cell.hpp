@@ -8,13 +8,6 @@ namespace xgrid {
 
 using Outline = Polygon<LonLat, 7>;
 
-struct FlatCell {
-  Outline outline;  // Counter-clockwise, without jumps in longitude.
-  Bounds bounds;
-  bool is_box;
-  bool surrounds_pole;
-};
-
 // `point`, in the turn of the circle that is nearest to `lon`.
 ASSAY_HOST_DEVICE inline LonLat unwrapped(LonLat point, double lon) {
   return {point.lon - 360.0 * rounded_down((point.lon - lon) * (1.0 / 360) + 0.5), point.lat};
@@ -30,67 +23,89 @@ ASSAY_HOST_DEVICE inline Bounds box_of(const Corners& corners) {
   return {lesser(a.lon, c.lon), greater(a.lon, c.lon), lesser(a.lat, c.lat), greater(a.lat, c.lat)};
 }
 
-// A cell with a pole at a corner, on an edge or inside is a chain of its other corners, closed
-// along the pole's line.
-ASSAY_HOST_DEVICE inline void trace_outline(const Corners& corners, FlatCell& cell) {
-  int first = 0;
-  bool touches_pole = false;
-  double lat_sum = 0;
-  for (int index = 0; index < 4; ++index) {
-    const LonLat from = corners.at[(index + 3) & 3];
-    const LonLat to = corners.at[index];
-    lat_sum += is_pole(to) ? 8 * to.lat : to.lat;
-    if (is_pole(to) || !(is_pole(from) || (!touches_pole && passes_over_pole(from, to)))) continue;
-    first = index;
-    touches_pole = true;
-  }
-  Outline& outline = cell.outline;
-  outline.size = 0;
-  outline.add(corners.at[first]);
-  for (int step = 1; step < 4; ++step) {
-    const LonLat next = corners.at[(first + step) & 3];
-    if (!is_pole(next)) outline.add(unwrapped(next, outline.at[outline.size - 1].lon));
-  }
-  if (!touches_pole) {
-    const LonLat again = unwrapped(outline.at[0], outline.at[outline.size - 1].lon);
-    cell.surrounds_pole = again.lon != outline.at[0].lon;
-    if (!cell.surrounds_pole) return;
-    outline.add(again);
-  }
-  const double pole = lat_sum > 0 ? 90 : -90;
-  outline.add({outline.at[outline.size - 1].lon, pole});
-  outline.add({outline.at[0].lon, pole});
-}
+// Cells are built in place and never copied in kernels: nvcc 13.0 gives the stack space of a
+// polygon that was returned by value to other variables while it is still in use.
+struct FlatCell {
+  Outline outline;  // Counter-clockwise, without jumps in longitude.
+  Bounds bounds;
+  bool is_box;
+  bool surrounds_pole = false;
 
-ASSAY_HOST_DEVICE inline FlatCell flat_cell(const Corners& corners) {
-  FlatCell cell;
-  cell.is_box = corners.is_box;
-  cell.surrounds_pole = false;
-  Outline& outline = cell.outline;
-  if (corners.is_box) {
-    const auto [west, east, south, north] = cell.bounds = box_of(corners);
-    outline.size = 0;
-    outline.add({west, south});
-    outline.add({east, south});
-    outline.add({east, north});
-    outline.add({west, north});
-    return cell;
+  ASSAY_HOST_DEVICE explicit FlatCell(const Corners& corners) : is_box(corners.is_box) {
+    if (is_box) {
+      bounds = box_of(corners);
+      outline.add({bounds.west, bounds.south});
+      outline.add({bounds.east, bounds.south});
+      outline.add({bounds.east, bounds.north});
+      outline.add({bounds.west, bounds.north});
+    } else if (is_plain(corners)) {
+      for (const LonLat corner : corners.at) outline.add(corner);
+      measure_and_orient(4);
+    } else {
+      trace(corners);
+      measure_and_orient(outline.size);
+    }
   }
-  trace_outline(corners, cell);
-  const LonLat first = outline.at[0];
-  Bounds bounds{first.lon, first.lon, first.lat, first.lat};
-  double turn = 0;
-  for (int index = 1; index < outline.size; ++index) {
-    const LonLat from = outline.at[index - 1];
-    const LonLat to = outline.at[index];
-    bounds = {lesser(bounds.west, to.lon), greater(bounds.east, to.lon),
-              lesser(bounds.south, to.lat), greater(bounds.north, to.lat)};
-    turn += (from.lon - first.lon) * (to.lat - first.lat) -
-            (to.lon - first.lon) * (from.lat - first.lat);
+
+ private:
+  // Away from the poles and from any jump in longitude, as nearly all cells are.
+  ASSAY_HOST_DEVICE static bool is_plain(const Corners& corners) {
+    bool plain = true;
+    for (const LonLat corner : corners.at) {
+      plain = plain && !is_pole(corner) && std::fabs(corner.lon - corners.at[0].lon) < 45;
+    }
+    return plain;
   }
-  if (turn < 0) outline.reverse();
-  cell.bounds = bounds;
-  return cell;
-}
+
+  // A cell with a pole at a corner, on an edge or inside is a chain of its other corners, closed
+  // along the pole's line.
+  ASSAY_HOST_DEVICE void trace(const Corners& corners) {
+    int first = 0;
+    bool touches_pole = false;
+    double lat_sum = 0;
+    for (int index = 0; index < 4; ++index) {
+      const LonLat from = corners.at[(index + 3) & 3];
+      const LonLat to = corners.at[index];
+      lat_sum += is_pole(to) ? 8 * to.lat : to.lat;
+      if (is_pole(to) || !(is_pole(from) || (!touches_pole && passes_over_pole(from, to))))
+        continue;
+      first = index;
+      touches_pole = true;
+    }
+    // Fixed indices keep the corners in registers.
+    XGRID_UNROLL
+    for (int step = 0; step < 7; ++step) {
+      const LonLat next = corners.at[step & 3];
+      if (step == first) outline.add(next);
+      if (step <= first || step > first + 3 || is_pole(next)) continue;
+      outline.add(unwrapped(next, outline.at[outline.size - 1].lon));
+    }
+    if (!touches_pole) {
+      const LonLat again = unwrapped(outline.at[0], outline.at[outline.size - 1].lon);
+      surrounds_pole = again.lon != outline.at[0].lon;
+      if (!surrounds_pole) return;
+      outline.add(again);
+    }
+    const double pole = lat_sum > 0 ? 90 : -90;
+    outline.add({outline.at[outline.size - 1].lon, pole});
+    outline.add({outline.at[0].lon, pole});
+  }
+
+  ASSAY_HOST_DEVICE void measure_and_orient(int size) {
+    const LonLat first = outline.at[0];
+    Bounds box{first.lon, first.lon, first.lat, first.lat};
+    double turn = 0;
+    for (int index = 1; index < size; ++index) {
+      const LonLat from = outline.at[index - 1];
+      const LonLat to = outline.at[index];
+      box = {lesser(box.west, to.lon), greater(box.east, to.lon), lesser(box.south, to.lat),
+             greater(box.north, to.lat)};
+      turn += (from.lon - first.lon) * (to.lat - first.lat) -
+              (to.lon - first.lon) * (from.lat - first.lat);
+    }
+    if (turn < 0) outline.reverse();
+    bounds = box;
+  }
+};
 
 }  // namespace xgrid

@@ -23,7 +23,7 @@ class FlatIntegral {
   ASSAY_HOST_DEVICE FlatIntegral(LonLat origin, double reach, LonLat pivot)
       : lat_(sin_cos(origin.lat)),
         lever_{origin.lon - pivot.lon, origin.lat - pivot.lat},
-        pairs_(reach < 0.15 ? 3 : (reach < 4 ? 5 : most_pairs)) {}
+        reach_(reach) {}
 
   // Of a counter-clockwise path. Edges along a meridian add nothing.
   ASSAY_HOST_DEVICE void add(LonLat from, LonLat to, double sign = 1) {
@@ -50,8 +50,6 @@ class FlatIntegral {
   }
 
  private:
-  static constexpr int most_pairs = 12;
-
   // Means along an edge, with t the latitude from the origin.
   struct Series {
     double odd = 0;         // sin t
@@ -60,14 +58,14 @@ class FlatIntegral {
     double north_even = 0;  // 1 - cos t - t sin t
   };
 
-  ASSAY_HOST_DEVICE Series mean_along(double a, double b) const {
+  template <int Pairs>
+  ASSAY_HOST_DEVICE static Series mean_along(double a, double b) {
     Series series;
     double power = 1;   // a^k
     double spread = 1;  // a^k + a^(k-1) b + ... + b^k, which is k + 1 times the mean of t^k
     double coefficient = 1;
     XGRID_UNROLL
-    for (int pair = 0; pair < most_pairs; ++pair) {
-      if (pair >= pairs_) break;
+    for (int pair = 0; pair < Pairs; ++pair) {
       power *= a;
       spread = spread * b + power;
       coefficient /= 2 * pair + 2;
@@ -83,8 +81,19 @@ class FlatIntegral {
     return series;
   }
 
+  XGRID_RARE ASSAY_HOST_DEVICE static Series long_mean_along(double a, double b, double reach) {
+    return reach < 4 ? mean_along<5>(a, b) : mean_along<12>(a, b);
+  }
+
+  // Each length of series leaves an error below 1e-15 of the area.
+  ASSAY_HOST_DEVICE Series series_between(double from_lat, double to_lat) const {
+    const double a = from_lat * radians_per_degree;
+    const double b = to_lat * radians_per_degree;
+    return reach_ < 0.15 ? mean_along<3>(a, b) : long_mean_along(a, b, reach_);
+  }
+
   ASSAY_HOST_DEVICE void add_series(double width, double from_lat, double to_lat) {
-    const Series series = mean_along(from_lat * radians_per_degree, to_lat * radians_per_degree);
+    const Series series = series_between(from_lat, to_lat);
     area_ -= width * (lat_.cos * series.odd - lat_.sin * series.even);
     if constexpr (WithMoments) {
       north_ += width * (lat_.cos * series.north_even + lat_.sin * series.north_odd);
@@ -93,7 +102,8 @@ class FlatIntegral {
 
   // The integral of cos^2 from the origin's latitude.
   ASSAY_HOST_DEVICE double squared_cosines(double lat) const {
-    const SinCos t = sin_cos(lat);
+    const Series at = series_between(lat, lat);
+    const SinCos t{at.odd, 1 - at.even};
     const double cos_of_sum =
         (lat_.cos * lat_.cos - lat_.sin * lat_.sin) * t.cos - 2 * lat_.sin * lat_.cos * t.sin;
     return (lat * radians_per_degree + cos_of_sum * t.sin) / 2;
@@ -101,7 +111,7 @@ class FlatIntegral {
 
   SinCos lat_;
   LonLat lever_;
-  int pairs_;
+  double reach_;
   double area_ = 0;
   double east_ = 0;
   double north_ = 0;

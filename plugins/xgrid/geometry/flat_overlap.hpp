@@ -23,14 +23,11 @@ ASSAY_HOST_DEVICE inline LonLat seen_from(LonLat origin, LonLat point) {
   return {point.lon - origin.lon, point.lat - origin.lat};
 }
 
-ASSAY_HOST_DEVICE inline Outline seen_from(LonLat origin, const Outline& outline) {
-  Outline moved;
-  moved.size = outline.size;
-  for (int index = 0; index < outline.size; ++index) {
-    moved.at[index] = seen_from(origin, outline.at[index]);
+struct MovedOutline : Outline {
+  ASSAY_HOST_DEVICE MovedOutline(LonLat origin, const Outline& outline) {
+    for (int index = 0; index < outline.size; ++index) add(seen_from(origin, outline.at[index]));
   }
-  return moved;
-}
+};
 
 // Moving every point of an outline to the nearest point of a box leaves a path around their common
 // part. So each edge is clipped by itself, and no polygon is stored. `box` is seen from `origin`.
@@ -51,6 +48,7 @@ ASSAY_HOST_DEVICE void add_within_box(const Outline& outline, LonLat origin, con
     }
   };
   LonLat b = seen_from(origin, outline.at[outline.size - 1]);
+  XGRID_KEEP_LOOP
   for (int index = 0; index < outline.size; ++index) {
     const LonLat a = b;
     b = seen_from(origin, outline.at[index]);
@@ -84,6 +82,7 @@ ASSAY_HOST_DEVICE Measures flat_measures(const FlatCell& cell, LonLat pivot = {}
   const Bounds& bounds = cell.bounds;
   const LonLat origin{bounds.west, (bounds.south + bounds.north) / 2};
   FlatIntegral<WithMoments> integral(origin, bounds.north - origin.lat, pivot);
+  XGRID_KEEP_LOOP
   for (int index = 0; index < cell.outline.size; ++index) {
     integral.add(seen_from(origin, cell.outline.at[index]),
                  seen_from(origin, cell.outline.after(index)));
@@ -102,6 +101,7 @@ ASSAY_HOST_DEVICE Measures over_common_boxes(const Bounds& source, const Bounds&
   const double south = greater(source.south, target.south);
   const double north = lesser(source.north, target.north);
   if (north <= south) return total;
+  XGRID_KEEP_LOOP
   for (double shift = first_shift(source, target); target.west + shift < source.east;
        shift += 360) {
     const LonLat origin{greater(source.west, target.west + shift), (south + north) / 2};
@@ -135,9 +135,10 @@ ASSAY_HOST_DEVICE Measures flat_overlap(const FlatCell& source, const FlatCell& 
           add_within_box(target.outline, target_origin, box, integral);
           return;
         }
-        intersect<FlatLine>(seen_from(origin, source.outline),
-                            seen_from(target_origin, target.outline),
+        intersect<FlatLine>(MovedOutline(origin, source.outline),
+                            MovedOutline(target_origin, target.outline),
                             [&](const auto& piece, double sign) {
+                              XGRID_KEEP_LOOP
                               for (int index = 0; index < piece.size; ++index) {
                                 integral.add(piece.at[index], piece.after(index), sign);
                               }

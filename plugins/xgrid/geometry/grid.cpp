@@ -11,14 +11,22 @@ std::vector<double> equal_steps(int steps, double first, double last) {
   return edges;
 }
 
+double largest_bulge(std::span<const double> lons) {
+  double widest = 0;
+  for (std::size_t i = 1; i < lons.size(); ++i)
+    widest = greater(widest, std::fabs(lons[i] - lons[i - 1]));
+  const double tangent = std::tan(lesser(widest, 180.0) / 4 * radians_per_degree);
+  return std::asin(lesser(tangent * tangent, 1.0)) / radians_per_degree + 1e-9;
+}
+
 }  // namespace
 
 void Grid::add_tile(const std::string& tile_name, TilePoints points) {
   if (cells_ + std::int64_t{points.nx} * points.ny > max_cells) {
     throw assay::Error(name_, " has more than ", max_cells, " cells");
   }
-  tiles_.push_back(
-      {std::ssize(lons_), std::ssize(lats_), cells_, points.nx, points.ny, points.is_lat_lon});
+  tiles_.push_back({std::ssize(lons_), std::ssize(lats_), cells_, points.nx, points.ny,
+                    points.is_lat_lon, points.is_lat_lon ? largest_bulge(points.lons) : 0});
   cells_ += tiles_.back().cells();
   tile_names_.push_back(tile_name);
   lons_.insert(lons_.end(), points.lons.begin(), points.lons.end());

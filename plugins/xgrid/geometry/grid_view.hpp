@@ -18,6 +18,9 @@ struct Tile {
   // A lat-lon tile stores nx + 1 longitudes and ny + 1 latitudes, each rising or falling
   // throughout. Any other stores both for each of its (ny + 1) x (nx + 1) corners.
   bool is_lat_lon;
+  // For a lat-lon tile, the most degrees by which a great circle between corners leaves their
+  // parallel.
+  double bulge;
 
   ASSAY_HOST_DEVICE CellIndex cells() const { return static_cast<CellIndex>(nx) * ny; }
   bool holds(CellIndex cell) const { return cell - first_cell < cells(); }

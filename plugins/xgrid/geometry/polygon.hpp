@@ -9,13 +9,14 @@ namespace xgrid {
 template <class Point, int Capacity>
 struct Polygon {
   Point at[Capacity];
-  int size;
+  int size = 0;
 
   ASSAY_HOST_DEVICE void add(Point point) {
     if (size < Capacity) at[size++] = point;
   }
   ASSAY_HOST_DEVICE Point after(int index) const { return at[index + 1 < size ? index + 1 : 0]; }
   ASSAY_HOST_DEVICE void reverse() {
+    XGRID_KEEP_LOOP
     for (int low = 0, high = size - 1; low < high; ++low, --high) {
       const Point kept = at[low];
       at[low] = at[high];
@@ -32,6 +33,7 @@ ASSAY_HOST_DEVICE void keep_left(const Line& line, const Shape& whole, Shape& ke
   if (whole.size == 0) return;
   auto from = whole.at[whole.size - 1];
   double from_side = line.side(from);
+  XGRID_KEEP_LOOP
   for (int index = 0; index < whole.size; ++index) {
     const auto to = whole.at[index];
     const double to_side = line.side(to);
@@ -48,6 +50,7 @@ template <class Line, class Shape>
 ASSAY_HOST_DEVICE bool is_convex(const Shape& shape) {
   for (int edge = 0; edge < shape.size; ++edge) {
     const Line line(shape.at[edge], shape.after(edge));
+    XGRID_KEEP_LOOP
     for (int ahead = 2; ahead < shape.size; ++ahead) {
       const int other = edge + ahead - (edge + ahead < shape.size ? 0 : shape.size);
       if (line.side(shape.at[other]) < 0) return false;
@@ -64,21 +67,20 @@ ASSAY_HOST_DEVICE void intersect(const Polygon<Point, Capacity>& subject,
   if (subject.size < 3 || window.size < 3) return;
   const bool convex = is_convex<Line>(window);
   for (int part = 1; part < (convex ? 2 : window.size - 1); ++part) {
-    Polygon<Point, Capacity> cutter = window;
-    double turn = 1;
-    if (!convex) {
-      cutter = {{window.at[0], window.at[part], window.at[part + 1]}, 3};
-      turn = Line(cutter.at[0], cutter.at[1]).side(cutter.at[2]);
-      if (turn == 0) continue;
-      if (turn < 0) cutter.reverse();
-    }
+    const double turn = convex ? 1 : Line(window.at[0], window.at[part]).side(window.at[part + 1]);
+    if (turn == 0) continue;
+    const int edges = convex ? window.size : 3;
+    const auto corner = [&](int index) {
+      if (index == 0 || index == edges) return window.at[0];
+      return window.at[turn > 0 ? part + index - 1 : part + 2 - index];
+    };
     Polygon<Point, 3 * Capacity> pieces[2];
-    pieces[0].size = 0;
     for (int index = 0; index < subject.size; ++index) pieces[0].add(subject.at[index]);
-    for (int edge = 0; edge < cutter.size; ++edge) {
-      keep_left(Line(cutter.at[edge], cutter.after(edge)), pieces[edge & 1], pieces[~edge & 1]);
+    XGRID_KEEP_LOOP
+    for (int edge = 0; edge < edges; ++edge) {
+      keep_left(Line(corner(edge), corner(edge + 1)), pieces[edge & 1], pieces[~edge & 1]);
     }
-    if (pieces[cutter.size & 1].size >= 3) take(pieces[cutter.size & 1], turn < 0 ? -1.0 : 1.0);
+    if (pieces[edges & 1].size >= 3) take(pieces[edges & 1], turn < 0 ? -1.0 : 1.0);
   }
 }
 

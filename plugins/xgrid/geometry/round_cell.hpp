@@ -5,8 +5,6 @@
 
 namespace xgrid {
 
-using RoundCell = Polygon<Vector, 4>;  // Counter-clockwise, without repeated corners.
-
 struct GreatCircle {
   Vector from;
   Vector normal;
@@ -22,6 +20,7 @@ struct GreatCircle {
 template <int Capacity>
 ASSAY_HOST_DEVICE double round_area(const Polygon<Vector, Capacity>& polygon) {
   double area = 0;
+  XGRID_KEEP_LOOP
   for (int index = 2; index < polygon.size; ++index) {
     const Vector a = polygon.at[0];
     const Vector b = polygon.at[index - 1];
@@ -31,25 +30,29 @@ ASSAY_HOST_DEVICE double round_area(const Polygon<Vector, Capacity>& polygon) {
   return area;
 }
 
-ASSAY_HOST_DEVICE inline RoundCell round_cell(const Corners& corners) {
-  Vector at[4];
-  for (int index = 0; index < 4; ++index) {
-    const LonLat corner = corners.at[index];
-    at[index] = is_pole(corner) ? Vector{0, 0, corner.lat > 0 ? 1.0 : -1.0} : to_vector(corner);
+// Counter-clockwise, without repeated corners. Built in place, as a FlatCell is.
+struct RoundCell : Polygon<Vector, 4> {
+  ASSAY_HOST_DEVICE explicit RoundCell(const Corners& corners) {
+    Vector points[4];
+    XGRID_UNROLL
+    for (int index = 0; index < 4; ++index) {
+      const LonLat corner = corners.at[index];
+      points[index] =
+          is_pole(corner) ? Vector{0, 0, corner.lat > 0 ? 1.0 : -1.0} : to_vector(corner);
+    }
+    for (int index = 0; index < 4; ++index) {
+      const Vector edge = points[(index + 1) & 3] - points[index];
+      if (dot(edge, edge) > 0) add(points[index]);
+    }
+    if (dot(points[0] + points[2], cross(points[2] - points[0], points[3] - points[1])) < 0)
+      reverse();
   }
-  RoundCell cell{};
-  for (int index = 0; index < 4; ++index) {
-    const Vector edge = at[(index + 1) & 3] - at[index];
-    if (dot(edge, edge) > 0) cell.add(at[index]);
-  }
-  if (dot(at[0] + at[2], cross(at[2] - at[0], at[3] - at[1])) < 0) cell.reverse();
-  return cell;
-}
+};
 
 // The longitudes are those of the flat cell, but an arc may bulge past the latitudes of its ends.
 ASSAY_HOST_DEVICE inline Bounds round_bounds(const Corners& corners) {
-  Bounds bounds = flat_cell(corners).bounds;
-  const RoundCell cell = round_cell(corners);
+  Bounds bounds = FlatCell(corners).bounds;
+  const RoundCell cell(corners);
   for (int index = 0; index < cell.size; ++index) {
     const Vector normal = GreatCircle(cell.at[index], cell.after(index)).normal;
     const double rise_at_start = cross(normal, cell.at[index]).z;

@@ -2,19 +2,12 @@
 // are reduced in degrees, which makes the poles and the date line exact.
 #pragma once
 
+#include "geometry/compiler_hints.hpp"
+
 #include <assay/support/host_device.hpp>
 
 #include <cmath>
 #include <numbers>
-
-// Lets the compiler fold a series' coefficients.
-#ifdef __CUDA_ARCH__
-#define XGRID_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define XGRID_UNROLL
-#else
-#define XGRID_UNROLL _Pragma("GCC unroll 16")
-#endif
 
 namespace xgrid {
 

@@ -11,7 +11,7 @@ CellAreas::CellAreas(const Grid& grid, bool great_circles, int threads) : of_cel
   with_edge_model(great_circles, [&]<class Model>(Model) {
 #pragma omp parallel for num_threads(threads)
     for (CellIndex cell = 0; cell < view.cells; ++cell) {
-      of_cell[cell] = m2_per_steradian * Model::area(Model::cell(view.corners(cell)));
+      of_cell[cell] = m2_per_steradian * Model::area(typename Model::Cell(view.corners(cell)));
     }
   });
   ExactSum sum;

@@ -8,7 +8,7 @@ namespace {
 // Green's theorem over the four edges, each of which takes the mean of its two corners' values.
 void fill_corner_weights(const Grid& cube, CellIndex cell, std::span<double> weights) {
   const Corners corners = cube.view().corners(cell);
-  RoundCell shape{};
+  Polygon<Vector, 4> shape{};
   for (const LonLat corner : corners.at) shape.add(to_vector(corner));
   std::array<Vector, 4> outward{};
   for (int edge = 0; edge < 4; ++edge) {

@@ -30,7 +30,7 @@ struct Source {
   double area;
 
   explicit Source(const Corners& corners)
-      : cell(Model::cell(corners)), bounds(Model::bounds(corners)), area(Model::area(cell)) {}
+      : cell(corners), bounds(Model::bounds(corners)), area(Model::area(cell)) {}
 
   // Calls keep(target, m2).
   template <class Keep>
@@ -38,7 +38,7 @@ struct Source {
     CellIndex index = targets.first;
     for (const Bounds& theirs : targets.bounds) {
       if (meet(bounds, theirs)) {
-        const auto target = Model::cell(grids.target.corners(index));
+        const typename Model::Cell target(grids.target.corners(index));
         const double overlap = Model::overlap(cell, target);
         if (is_kept(overlap, area, Model::area(target), grids.threshold)) {
           keep(index, m2_per_steradian * overlap);

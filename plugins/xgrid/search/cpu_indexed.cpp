@@ -10,24 +10,23 @@ namespace {
 template <class Model>
 void add_overlaps_of(CellIndex index, const GridPair& grids, const Forest& forest,
                      OverlapList& found) {
-  constexpr bool is_flat = std::is_same_v<Model, StraightEdges>;
   const Corners corners = grids.source.corners(index);
-  const typename Model::Cell source = Model::cell(corners);
+  const typename Model::Cell source(corners);
   Bounds bounds{};
-  if constexpr (is_flat) {
+  if constexpr (is_flat<Model>) {
     bounds = source.bounds;
   } else {
     bounds = Model::bounds(corners);
   }
   const auto area_with = [&](const Tile& tile, int i, int j) {
-    if constexpr (is_flat) {
+    if constexpr (is_flat<Model>) {
       if (tile.is_lat_lon)
         return try_box(source, grids.target.corners(tile, i, j), grids.threshold);
     }
     if (!meet(bounds, forest.leaves[tile.cell(i, j)])) return 0.0;
     return try_cell<Model>(source, grids.target.corners(tile, i, j), grids.threshold);
   };
-  find_windows(grids.target, forest, bounds, [&](int tree, const Window& window) {
+  find_windows<Model>(grids.target, forest, bounds, [&](int tree, const Window& window) {
     const Tile& tile = grids.target.tiles[tree];
     for (int j = window.first_row; j < window.first_row + window.rows; ++j) {
       for (int k = 0; k < window.columns; ++k) {
@@ -58,8 +57,8 @@ CpuIndexedSearch::CpuIndexedSearch(const GridPair& grids, int threads)
 
 template <class Model>
 Forest CpuIndexedSearch::grow_forest() {
-  if (plan_.top == 0) return {plan_.shapes.data(), nullptr, nullptr};
-  const Forest forest{plan_.shapes.data(), leaves_.data(), nodes_.data()};
+  const Forest forest{plan_.shapes.data(), leaves_.data(),
+                      nodes_.empty() ? nullptr : nodes_.data()};
 #pragma omp parallel num_threads(threads_)
   {
 #pragma omp for

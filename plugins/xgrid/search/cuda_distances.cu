@@ -2,14 +2,23 @@
 #include "search/cuda_distances.hpp"
 #include "search/distances.hpp"
 
+#include <algorithm>
+
 namespace xgrid {
 namespace {
 
-__global__ void find_centroids(GridPair grids, OverlapRoom room) {
+template <bool BoxesOnly>
+__global__ void __launch_bounds__(block_size, clipping_blocks<BoxesOnly>)
+    find_centroids(GridPair grids, OverlapRoom room) {
   const std::size_t index = thread_index();
   if (index >= room.size) return;
-  find_centroid(flat_cell(grids.source.corners(room.source[index])),
-                grids.target.corners(room.target[index]), room.distance + 2 * index);
+  const FlatCell source(grids.source.corners(room.source[index]));
+  const Corners target = grids.target.corners(room.target[index]);
+  if constexpr (BoxesOnly) {
+    find_centroid(source, box_of(target), room.distance + 2 * index);
+  } else {
+    find_centroid(source, FlatCell(target), room.distance + 2 * index);
+  }
 }
 
 __global__ void subtract_centroids(GridView grid, OverlapRoom room) {
@@ -17,13 +26,16 @@ __global__ void subtract_centroids(GridView grid, OverlapRoom room) {
   if (source >= grid.cells) return;
   const std::size_t first = count_below(room.source, 0, room.size, source);
   if (first == room.size || room.source[first] != source) return;
-  subtract_centroid(flat_cell(grid.corners(source)), room, first);
+  subtract_centroid(FlatCell(grid.corners(source)), room, first);
 }
 
 }  // namespace
 
-void find_distances(const GridPair& grids, const OverlapRoom& room, cudaStream_t stream) {
-  launch(find_centroids, room.size, stream, grids, room);
+void find_distances(const GridPair& grids, std::span<const Tile> target_tiles,
+                    const OverlapRoom& room, cudaStream_t stream) {
+  const bool boxes_only = std::all_of(target_tiles.begin(), target_tiles.end(),
+                                      [](const Tile& tile) { return tile.is_lat_lon; });
+  launch(boxes_only ? find_centroids<true> : find_centroids<false>, room.size, stream, grids, room);
   launch(subtract_centroids, grids.source.cells, stream, grids.source, room);
 }
 

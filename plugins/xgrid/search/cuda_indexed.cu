@@ -55,7 +55,7 @@ __global__ void open_windows(GridPair grids, Forest forest, Windows all) {
     store(0, lat_lon_window(grids.target, grids.target.tiles[0], bounds));
   } else {
     all.source_bounds[source] = bounds;
-    find_windows(grids.target, forest, bounds, store);
+    find_windows<Model>(grids.target, forest, bounds, store);
   }
 }
 
@@ -77,18 +77,18 @@ __device__ Record try_candidate(const GridPair& grids, const Forest& forest, con
   const int j = window.first_row + within / window.columns;
   Record record{source, tile.cell(i, j), 0};
   if constexpr (BoxesOnly) {
-    record.area = try_box(flat_cell(grids.source.corners(source)), grids.target.corners(tile, i, j),
+    record.area = try_box(FlatCell(grids.source.corners(source)), grids.target.corners(tile, i, j),
                           grids.threshold);
-  } else if (forest.shapes[item % tiles].top == 0 ||
+  } else if ((is_flat<Model> && tile.is_lat_lon) ||
              meet(all.source_bounds[source], forest.leaves[record.target])) {
-    record.area = try_cell<Model>(Model::cell(grids.source.corners(source)),
+    record.area = try_cell<Model>(typename Model::Cell(grids.source.corners(source)),
                                   grids.target.corners(tile, i, j), grids.threshold);
   }
   return record;
 }
 
 template <class Model, bool BoxesOnly>
-__global__ void __launch_bounds__(block_size)
+__global__ void __launch_bounds__(block_size, clipping_blocks<BoxesOnly>)
     clip_candidates(GridPair grids, Forest forest, Windows all, Slab slab) {
   const std::size_t warp = thread_index() / warp_size;
   if (warp >= slab.warps) return;
@@ -185,7 +185,7 @@ std::size_t CudaIndexedSearch::run(const OverlapRoom& room, const Phases& phase)
                                                  : search<StraightEdges, false>(room, phase);
   if (room.distance != nullptr && found == room.size) {
     phase("distances");
-    find_distances(grids_, room, stream_);
+    find_distances(grids_, target_tiles_, room, stream_);
   }
   return found;
 }

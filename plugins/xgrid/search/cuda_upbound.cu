@@ -3,6 +3,8 @@
 #include "search/cuda_distances.hpp"
 #include "search/cuda_upbound.hpp"
 
+#include <new>
+
 namespace xgrid {
 namespace {
 
@@ -36,7 +38,7 @@ __global__ void prepare_targets(GridView grid, Tile tile, Targets<Model> targets
   if (thread_index() >= tile.cells()) return;
   const CellIndex cell = tile.first_cell + thread_index();
   const Corners corners = grid.corners(cell);
-  targets.cells[cell] = Model::cell(corners);
+  new (targets.cells + cell) typename Model::Cell(corners);
   targets.areas[cell] = Model::area(targets.cells[cell]);
   targets.bounds[cell] = Model::bounds(corners);
 }
@@ -68,7 +70,7 @@ __global__ void clip_ranges(GridPair grids, Pairing pair, Targets<Model> targets
   const CellIndex index = pair.source.first_cell + thread_index();
   const std::size_t item = pair.item(index);
   const Corners corners = grids.source.corners(index);
-  const auto source = Model::cell(corners);
+  const typename Model::Cell source(corners);
   const Bounds bounds = Model::bounds(corners);
   const double area = Model::area(source);
   std::uint64_t slot = slots.starts[item];
@@ -150,7 +152,7 @@ std::size_t UpperBoundSearch::run(const OverlapRoom& room, const Phases& phase) 
                                                  : search<StraightEdges>(room, phase);
   if (room.distance != nullptr && found == room.size) {
     phase("distances");
-    find_distances(grids_, room, stream_);
+    find_distances(grids_, target_tiles_, room, stream_);
   }
   return found;
 }

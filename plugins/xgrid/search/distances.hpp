@@ -15,11 +15,12 @@ ASSAY_HOST_DEVICE inline LonLat pivot_of(const FlatCell& cell) {
 
 // The overlap's centroid from the pivot. Around a pole, east and north mean nothing, so such a
 // source cell is left at order 1.
-ASSAY_HOST_DEVICE inline void find_centroid(const FlatCell& source, const Corners& target,
-                                            double* distance) {
-  const Measures part = source.surrounds_pole
-                            ? Measures{}
-                            : flat_overlap<true>(source, flat_cell(target), pivot_of(source));
+// The target is a FlatCell, or the Bounds of a lat-lon tile's cell.
+template <class Target>
+ASSAY_HOST_DEVICE void find_centroid(const FlatCell& source, const Target& target,
+                                     double* distance) {
+  const Measures part =
+      source.surrounds_pole ? Measures{} : flat_overlap<true>(source, target, pivot_of(source));
   distance[0] = part.area > 0 ? part.east / part.area : 0;
   distance[1] = part.area > 0 ? part.north / part.area : 0;
 }

@@ -17,7 +17,7 @@ double sine(double degrees) {
 }
 
 FlatCell quad(LonLat a, LonLat b, LonLat c, LonLat d) {
-  return flat_cell({{a, b, c, d}, false});
+  return FlatCell({{a, b, c, d}, false});
 }
 
 }  // namespace
@@ -61,10 +61,10 @@ TEST_CASE("flat cells have their closed-form areas", "[xgrid]") {
 }
 
 TEST_CASE("round cells have their closed-form areas", "[xgrid]") {
-  CHECK(round_area(round_cell({{{0, 0}, {90, 0}, {90, 90}, {0, 90}}, true})) == about(pi / 2));
+  CHECK(round_area(RoundCell({{{0, 0}, {90, 0}, {90, 90}, {0, 90}}, true})) == about(pi / 2));
   const Grid cube = cubed_sphere(1);
   for (CellIndex face = 0; face < 6; ++face) {
-    CHECK(round_area(round_cell(cube.view().corners(face))) == about(4 * pi / 6));
+    CHECK(round_area(RoundCell(cube.view().corners(face))) == about(4 * pi / 6));
   }
   CHECK(round_bounds(cube.view().corners(0)).north == about(45));
 }
@@ -74,12 +74,12 @@ TEST_CASE("overlaps and their moments have their closed forms", "[xgrid]") {
   const Corners box{{{370, 0}, {420, 0}, {420, 30}, {370, 30}}, true};
   const double expected = sine(80) - sine(60) + pi / 12;
   CHECK(StraightEdges::overlap(wedge, box_of(box)) == about(expected));
-  CHECK(StraightEdges::overlap(flat_cell(box), wedge) == about(expected));
+  CHECK(StraightEdges::overlap(FlatCell(box), wedge) == about(expected));
   CHECK(StraightEdges::overlap(wedge, quad({10, 0}, {60, 0}, {60, 30}, {10, 30})) ==
         about(expected));
   CHECK(StraightEdges::overlap(wedge, Bounds{0, 20, 30, 50}) == 0);
 
-  const Measures moments = flat_measures<true>(flat_cell(box), {370, 0});
+  const Measures moments = flat_measures<true>(FlatCell(box), {370, 0});
   const double width = 50 * radians_per_degree;
   CHECK(moments.north == about(width * (pi / 12 + sine(60) - 1)));
   CHECK(moments.east == about(width * width / 2 * (pi / 6 + sine(60) / 2) / 2));
@@ -96,7 +96,7 @@ TEST_CASE("a cube starts, stretches and joins as make_hgrid's does", "[xgrid]") 
   CHECK(stretched.centre(middle).lon == about(262.4));
   CHECK(stretched.centre(middle).lat == about(35.4));
   const auto area_in = [&](const Grid& grid) {
-    return round_area(round_cell(grid.view().corners(middle)));
+    return round_area(RoundCell(grid.view().corners(middle)));
   };
   CHECK(area_in(cubed_sphere(101)) / area_in(stretched) == about(9, 1e-3));
 

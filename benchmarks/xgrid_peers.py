@@ -1,0 +1,90 @@
+#!/usr/bin/env python3
+"""Times xgrid beside `cdo gencon`: order-1 weights on one thread, from grid files to weight file.
+
+Needs cdo, GNU time, NumPy and netCDF4.
+"""
+
+import argparse
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+
+import netCDF4
+import numpy as np
+
+
+def write_scrip(folder: Path) -> None:
+    """The cells of the mosaic in `folder`, in the form that CDO reads."""
+    with netCDF4.Dataset(folder / "scrip.nc", "w") as scrip:
+        for axis, name in (("x", "lon"), ("y", "lat")):
+            centres, corners = [], []
+            for number in range(1, 7):
+                with netCDF4.Dataset(folder / f"cube.tile{number}.nc") as tile:
+                    points = np.asarray(tile[axis][:])
+                at = points[::2, ::2]
+                centres.append(points[1::2, 1::2].ravel())
+                around = np.stack([at[:-1, :-1], at[:-1, 1:], at[1:, 1:], at[1:, :-1]], axis=-1)
+                corners.append(around.reshape(-1, 4))
+            if axis == "x":
+                cells = sum(len(part) for part in centres)
+                for dimension, length in (("size", cells), ("corners", 4), ("rank", 1)):
+                    scrip.createDimension(f"grid_{dimension}", length)
+                scrip.createVariable("grid_dims", "i4", ("grid_rank",))[:] = cells
+                scrip.createVariable("grid_imask", "i4", ("grid_size",))[:] = 1
+            for kind, parts, shape in (
+                ("center", centres, ("grid_size",)),
+                ("corner", corners, ("grid_size", "grid_corners")),
+            ):
+                variable = scrip.createVariable(f"grid_{kind}_{name}", "f8", shape)
+                variable.units = "degrees"
+                variable[:] = np.concatenate(parts)
+
+
+def describe_lat_lon(nlon: int, nlat: int) -> str:
+    return (
+        f"gridtype = lonlat\nxsize = {nlon}\nysize = {nlat}\n"
+        f"xfirst = {180 / nlon}\nxinc = {360 / nlon}\n"
+        f"yfirst = {90 / nlat - 90}\nyinc = {180 / nlat}\n"
+    )
+
+
+def measure(command: list[str], folder: Path) -> tuple[float, float]:
+    """Seconds from start to exit, and the peak MiB of its largest process."""
+    timed = ["time", "--format=%e %M", "--output=usage", *command]
+    subprocess.run(timed, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    seconds, kibibytes = (folder / "usage").read_text().split()
+    return float(seconds), float(kibibytes) / 1024
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    built = Path(__file__).resolve().parents[1] / "build/bin/runner"
+    parser.add_argument("--runner", type=Path, default=built)
+    for name, default in (("cube", 384), ("nlon", 1440), ("nlat", 720), ("rounds", 3)):
+        parser.add_argument(f"--{name}", type=int, default=default)
+    arguments = parser.parse_args()
+    tool = [str(arguments.runner.resolve()), "xgrid", "cpu", "--nthreads=1"]
+    tool += [f"--nlon={arguments.nlon}", f"--nlat={arguments.nlat}"]
+    commands = {
+        "xgrid": [*tool, "--input_mosaic=cube.nc", "--remap_file=ours.nc"],
+        "cdo": ["cdo", "-s", "-P", "1", "gencon,target.txt", "field.nc", "theirs.nc"],
+    }
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        measure([*tool, f"--cube={arguments.cube}", "--write_mosaic=cube.nc"], folder)
+        write_scrip(folder)
+        (folder / "target.txt").write_text(describe_lat_lon(arguments.nlon, arguments.nlat))
+        measure(["cdo", "-s", "-f", "nc", "const,1,scrip.nc", "field.nc"], folder)
+        runs: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
+        for _ in range(arguments.rounds):
+            for name, command in commands.items():
+                runs[name].append(measure(command, folder))
+    seconds = {name: statistics.median(run[0] for run in runs[name]) for name in runs}
+    for name in runs:
+        print(f"{name:6} {seconds[name]:6.2f} s {max(run[1] for run in runs[name]):6.0f} MiB")
+    print(f"xgrid is {seconds['cdo'] / seconds['xgrid']:.1f} times as fast")
+
+
+if __name__ == "__main__":
+    main()
