@@ -84,6 +84,8 @@ void declare_data(assay::Plugin& plugin) {
 }
 
 void declare_unsupported(assay::Plugin& plugin) {
+  plugin.integer("maxxgrid", "Has no effect: there is no cap on the overlaps");
+  plugin.boolean("debug", "Has no effect: the phases' times are always given");
   plugin.list("u_field", "Not supported: vectors");
   plugin.list("v_field", "Not supported: vectors");
   plugin.boolean("extrapolate", "Not supported");
@@ -170,6 +172,9 @@ void resolve_parameters(Case& c) {
   require_with(c, "weight_field", {"weight_file"});
   if (c.has("input_file") && c.list("scalar_field").empty())
     throw Error("input_file needs scalar_field");
+  if (c.is_tool() && c.has("input_file") && c.text("operation") == "generate") {
+    throw Error("operation generate would not remap input_file; leave out one of the two");
+  }
   resolve_target(c);
 }
 

@@ -20,8 +20,10 @@ std::string word_after(const std::string& attribute, const std::string& key) {
   return {};
 }
 
-Extent select(const NetcdfFile& file, const Dimension& dimension, const FieldRequest& request) {
-  const char axis = axis_of(file, dimension);
+Extent select(const NetcdfFile& file, const Dimension& dimension, bool is_first,
+              const FieldRequest& request) {
+  char axis = axis_of(file, dimension);
+  if (axis == 'N' && is_first && dimension.is_unlimited) axis = 'T';
   const Selection chosen =
       axis == 'Z' ? request.levels : (axis == 'T' ? request.steps : Selection{});
   if (dimension.length == 0) file.fail("its dimension ", dimension.name, " is empty");
@@ -142,7 +144,7 @@ FieldReader::FieldReader(const FieldRequest& request, const Grid& grid, FileBatc
     if (repeated || file.text(variable, "interp_method") == "none") continue;
     Field field{{data, *name, grid}, {}, choose_method(file, variable, request), {}};
     for (const Dimension& dimension : field.data.leading()) {
-      field.extents.push_back(select(file, dimension, request));
+      field.extents.push_back(select(file, dimension, field.extents.empty(), request));
     }
     const std::string measure = word_after(file.text(variable, "cell_measures"), "area");
     if (word_after(file.text(variable, "cell_methods"), "area") == "sum") {

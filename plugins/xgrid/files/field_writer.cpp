@@ -3,6 +3,7 @@
 #include <assay/support/text.hpp>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 #include <sstream>
@@ -50,7 +51,12 @@ class Layout {
     slice.rbegin()[1] = tile_.ny;
     slice.back() = tile_.nx;
     file_.compress(ours, slice);
-    file_.copy_attributes(input_, theirs, ours);
+    file_.copy_attributes(input_, theirs, ours, {"coordinates"});
+    std::string coordinates;
+    for (const std::string& name : names_in(theirs, "coordinates")) {
+      if (file_.find(name)) coordinates += (coordinates.empty() ? "" : " ") + name;
+    }
+    if (!coordinates.empty()) file_.set_text(ours, "coordinates", coordinates);
     file_.set_text(ours, "interp_method", method_name(field.recipe & second_order));
     return ours;
   }
@@ -99,7 +105,7 @@ class Layout {
   }
 
   void carry(const Variable& theirs) {
-    if (!(theirs.is_numeric() || theirs.type == NC_CHAR) || is_horizontal(theirs)) return;
+    if (!file_.can_copy(theirs) || is_horizontal(theirs)) return;
     std::vector<Dimension> dimensions;
     for (const Dimension& dimension : theirs.dimensions) dimensions.push_back(carry(dimension));
     if (file_.find(theirs.name)) return;
@@ -108,9 +114,13 @@ class Layout {
     carried_.emplace_back(theirs, ours);
   }
 
-  void carry_named(const Variable& owner, const char* attribute) {
+  std::vector<std::string> names_in(const Variable& owner, const char* attribute) const {
     std::istringstream names(assay::replace_all(input_.text(owner, attribute), ",", " "));
-    for (std::string name; names >> name;) {
+    return {std::istream_iterator<std::string>(names), {}};
+  }
+
+  void carry_named(const Variable& owner, const char* attribute) {
+    for (const std::string& name : names_in(owner, attribute)) {
       if (const auto variable = input_.find(name)) carry(*variable);
     }
   }
@@ -155,13 +165,16 @@ class Layout {
                           const std::string& input_name, bool is_x, const char* suffix) {
     Variable ours = file_.add_variable(name, NC_DOUBLE, dimensions);
     const auto theirs = input_.find(input_name);
-    if (theirs && !standard_dimension_) {
-      file_.copy_attributes(input_, *theirs, ours,
-                            {"bounds", "edges", "_FillValue", "actual_range"});
+    const std::string units = theirs ? input_.text(*theirs, "units") : "";
+    // Only an axis that was geographic already has words that still hold.
+    if (theirs && !standard_dimension_ &&
+        (units.starts_with("degree_") || units.starts_with("degrees_"))) {
+      for (const char* attribute : {"long_name", "standard_name", "cartesian_axis", "units"}) {
+        const std::string value = input_.text(*theirs, attribute);
+        if (!value.empty()) file_.set_text(ours, attribute, value);
+      }
     } else {
       file_.set_text(ours, "long_name", std::string(is_x ? "longitude" : "latitude") + suffix);
-    }
-    if (!file_.text(ours, "units").starts_with("degree")) {
       file_.set_text(ours, "units", is_x ? "degrees_E" : "degrees_N");
     }
     if (file_.text(ours, "cartesian_axis").empty()) file_.set_text(ours, "axis", is_x ? "X" : "Y");

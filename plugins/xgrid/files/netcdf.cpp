@@ -21,6 +21,16 @@ std::string unpadded(std::string_view text) {
   return assay::trim(text.substr(0, text.find('\0')));
 }
 
+// Room for strings that the library allocates.
+struct Strings {
+  std::vector<char*> each;
+
+  explicit Strings(std::size_t count) : each(count) {}
+  Strings(const Strings&) = delete;
+  Strings& operator=(const Strings&) = delete;
+  ~Strings() { nc_free_string(each.size(), each.data()); }
+};
+
 int creation_mode(int format) {
   switch (format) {
     case NC_FORMAT_64BIT_OFFSET: return NC_64BIT_OFFSET;
@@ -137,11 +147,11 @@ std::string NetcdfFile::text(const Variable& owner, const char* attribute) const
   if (type == NC_CHAR) {
     value.resize(length);
     check(nc_get_att_text(id_, owner.id, attribute, value.data()), "read", attribute);
-  } else if (type == NC_STRING && length == 1) {
-    char* string = nullptr;
-    check(nc_get_att_string(id_, owner.id, attribute, &string), "read", attribute);
-    value = string != nullptr ? string : "";
-    check(nc_free_string(1, &string), "read", attribute);
+  } else if (type == NC_STRING) {
+    Strings strings(length);
+    check(nc_get_att_string(id_, owner.id, attribute, strings.each.data()), "read", attribute);
+    for (const char* string : strings.each)
+      value.append(string != nullptr ? string : "").append(" ");
   }
   return unpadded(value);
 }
@@ -183,6 +193,10 @@ std::vector<std::string> NetcdfFile::read_rows(const Variable& variable) const {
   return rows;
 }
 
+bool NetcdfFile::can_copy(const Variable& variable) const {
+  return variable.type <= (storage_.format == NC_FORMAT_NETCDF4 ? NC_STRING : NC_UINT64);
+}
+
 Dimension NetcdfFile::add_dimension(const std::string& name, std::size_t length) {
   int id = 0;
   check(nc_def_dim(id_, name.c_str(), length, &id), "define", name);
@@ -193,8 +207,9 @@ Variable NetcdfFile::add_variable(const std::string& name, nc_type type,
                                   std::vector<Dimension> dimensions, Attributes attributes) {
   std::vector<int> ids;
   for (const Dimension& dimension : dimensions) ids.push_back(dimension.id);
-  Variable added{0, name, type, std::move(dimensions)};
-  check(nc_def_var(id_, name.c_str(), type, static_cast<int>(ids.size()), ids.data(), &added.id),
+  Variable added{0, name, storage_.nearest_to(type), std::move(dimensions)};
+  check(nc_def_var(id_, name.c_str(), added.type, static_cast<int>(ids.size()), ids.data(),
+                   &added.id),
         "define", name);
   for (const auto& [attribute, value] : attributes) set_text(added, attribute, value);
   return added;
@@ -223,8 +238,14 @@ void NetcdfFile::copy_attributes(const NetcdfFile& from, const Variable& theirs,
     from.check(nc_inq_attname(from.id_, theirs.id, index, name.data()), "describe", theirs.name);
     from.check(nc_inq_att(from.id_, theirs.id, name.data(), &type, &length), "read", name.data());
     if (std::find(except.begin(), except.end(), name.data()) != except.end()) continue;
-    if (type == NC_STRING && length == 1) {  // The classic formats have no strings.
+    if (type == NC_STRING && storage_.format != NC_FORMAT_NETCDF4) {
       set_text(ours, name.data(), from.text(theirs, name.data()));
+      continue;
+    }
+    if (storage_.nearest_to(type) != type) {
+      const std::vector<double> values = from.numbers(theirs, name.data());
+      check(nc_put_att_double(id_, ours.id, name.data(), NC_DOUBLE, length, values.data()), "write",
+            name.data());
       continue;
     }
     check(nc_copy_att(from.id_, theirs.id, name.data(), id_, ours.id), "copy",
@@ -268,11 +289,18 @@ void NetcdfFile::write_rows(const Variable& variable, const std::vector<std::str
 
 void NetcdfFile::copy_values(const NetcdfFile& from, const Variable& theirs, const Indices& start,
                              const Indices& count, const Variable& ours) {
-  std::vector<std::uint64_t> room(product(count));  // No plain type is larger.
   const Indices origin(count.size());
-  from.check(nc_get_vara(from.id_, theirs.id, start.data(), count.data(), room.data()), "read",
+  std::vector<double> numbers(product(count));  // No plain type is larger.
+  if (ours.type != theirs.type) {
+    from.read(theirs, start, count, numbers.data());
+    write(ours, origin, count, numbers.data());
+    return;
+  }
+  Strings strings(theirs.type == NC_STRING ? numbers.size() : 0);
+  void* room = theirs.type == NC_STRING ? static_cast<void*>(strings.each.data()) : numbers.data();
+  from.check(nc_get_vara(from.id_, theirs.id, start.data(), count.data(), room), "read",
              theirs.name);
-  check(nc_put_vara(id_, ours.id, origin.data(), count.data(), room.data()), "write", ours.name);
+  check(nc_put_vara(id_, ours.id, origin.data(), count.data(), room), "write", ours.name);
 }
 
 }  // namespace xgrid

@@ -41,6 +41,11 @@ struct Storage {
   int deflation = 0;
   bool shuffle = false;
 
+  // The type itself, or double for numbers that the format lacks.
+  nc_type nearest_to(nc_type type) const {
+    const bool has_all = format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_64BIT_DATA;
+    return type > NC_DOUBLE && type <= NC_UINT64 && !has_all ? NC_DOUBLE : type;
+  }
   bool is_hdf5() const {
     return format == NC_FORMAT_NETCDF4 || format == NC_FORMAT_NETCDF4_CLASSIC;
   }
@@ -91,6 +96,7 @@ class NetcdfFile {
   // The rows of a character array, without their padding.
   std::vector<std::string> read_rows(const Variable& variable) const;
 
+  bool can_copy(const Variable& variable) const;
   // A length of 0 is unlimited.
   Dimension add_dimension(const std::string& name, std::size_t length);
   Variable add_variable(const std::string& name, nc_type type, std::vector<Dimension> dimensions,
@@ -107,7 +113,7 @@ class NetcdfFile {
   void write(const Variable& variable, const Indices& start, const Indices& count, const int* from);
   void write(const Variable& variable, std::span<const double> whole);
   void write_rows(const Variable& variable, const std::vector<std::string>& rows);
-  // A block of another file's variable, exactly, to the start of ours.
+  // A block of another file's variable, to the start of ours.
   void copy_values(const NetcdfFile& from, const Variable& theirs, const Indices& start,
                    const Indices& count, const Variable& ours);
   void close();

@@ -36,14 +36,20 @@ Packing::Packing(const NetcdfFile& file, const Variable& variable)
       markers_.push_back(variable.type == NC_FLOAT ? static_cast<float>(marker) : marker);
     }
   }
+  if (file.text(variable, "_Unsigned") == "true") {
+    wrap_ = variable.type == NC_BYTE    ? 0x1p8
+            : variable.type == NC_SHORT ? 0x1p16
+            : variable.type == NC_INT   ? 0x1p32
+                                        : 0;
+  }
   output_marker_ = markers_.empty() ? default_marker(variable.type) : markers_.front();
 }
 
 void Packing::unpack(std::span<double> numbers) const {
   for (const double marker : markers_)
     std::replace(numbers.begin(), numbers.end(), marker, missing);
-  if (scale_ == 1 && offset_ == 0) return;
-  for (double& number : numbers) number = number * scale_ + offset_;
+  if (scale_ == 1 && offset_ == 0 && wrap_ == 0) return;
+  for (double& number : numbers) number = (number < 0 ? number + wrap_ : number) * scale_ + offset_;
 }
 
 void Packing::pack(std::span<double> values) const {
@@ -54,6 +60,8 @@ void Packing::pack(std::span<double> values) const {
       const double nearest = std::round(number);
       const double noise = 1e-13 * (std::fabs(number) + std::fabs(offset_ / scale_));
       number = std::fabs(number - nearest) <= noise ? nearest : std::trunc(number);
+      // What the unsigned type cannot hold ends outside the signed one, which netCDF reports.
+      if (number < 0 || (2 * number >= wrap_ && number < wrap_)) number -= wrap_;
     }
     value = std::isnan(value) ? output_marker_ : number;
   }

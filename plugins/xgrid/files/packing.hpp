@@ -16,6 +16,7 @@ class Packing {
   double scale_ = 1;
   double offset_ = 0;
   bool is_integer_;
+  double wrap_ = 0;  // 2^bits, if a signed type stands in for an unsigned one.
   std::vector<double> markers_;
   double output_marker_;
 };

@@ -1,4 +1,5 @@
 #include "files/mosaic.hpp"
+#include "geometry/seams.hpp"
 
 #include <algorithm>
 #include <set>
@@ -113,6 +114,10 @@ Grid read_mosaic(const Path& path, FileBatch& files) {
     const NetcdfFile file = files.open(path.parent_path() / file_names[tile]);
     if (asks_for_great_circles(file)) grid.asks_for_great_circles = true;
     grid.add_tile(name, model_cells(read_supergrid(file)));
+  }
+  if (has_cube_faces(grid) && !find_cube_seams(grid)) {
+    mosaic.fail(
+        "its six tiles do not join up into a cube: one is damaged, repeated or of another grid");
   }
   return grid;
 }

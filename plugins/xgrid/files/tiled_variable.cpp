@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <tuple>
 
 namespace xgrid {
 namespace {
@@ -28,10 +29,30 @@ void check_layout(const NetcdfFile& file, const Variable& variable, const Grid& 
   }
 }
 
-Indices leading_shape(const Variable& variable) {
-  Indices shape = variable.shape();
-  shape.resize(shape.size() - 2);
-  return shape;
+// For each leading dimension: its length, and the units and values of its coordinates.
+auto leading_axes(const NetcdfFile& file, const Variable& variable) {
+  std::vector<std::tuple<std::size_t, std::string, std::vector<double>>> axes;
+  for (const Dimension& dimension :
+       std::span(variable.dimensions).first(variable.dimensions.size() - 2)) {
+    auto& [length, units, values] = axes.emplace_back();
+    length = dimension.length;
+    const auto coordinate = file.find(dimension.name);
+    if (!coordinate || !coordinate->is_numeric() || coordinate->shape() != Indices{length})
+      continue;
+    units = file.text(*coordinate, "units");
+    values.resize(length);
+    file.read(*coordinate, {0}, {length}, values.data());
+    std::erase_if(values, [](double value) { return std::isnan(value); });
+  }
+  return axes;
+}
+
+// FMS notes in each file which tile it is.
+void check_tile_number(const NetcdfFile& file, const std::string& tile_name) {
+  const std::string number = file.text({}, "grid_tile");
+  if (number.empty() || number.find_first_not_of("0123456789") != std::string::npos) return;
+  if (!tile_name.starts_with("tile") || tile_name == "tile" + number) return;
+  file.fail("it is named for ", tile_name, ", but its grid_tile attribute is ", number);
 }
 
 }  // namespace
@@ -50,8 +71,10 @@ char axis_of(const NetcdfFile& file, const Dimension& dimension) {
       const auto letter = static_cast<char>(std::toupper(static_cast<unsigned char>(axis[0])));
       if (std::string_view("XYZT").find(letter) != std::string_view::npos) return letter;
     }
+    if (file.text(*coordinate, "units").find(" since ") != std::string::npos) return 'T';
+    if (!file.text(*coordinate, "positive").empty()) return 'Z';
   }
-  return dimension.is_unlimited ? 'T' : 'N';
+  return 'N';
 }
 
 TiledVariable::TiledVariable(TiledFile files, const std::string& name, const Grid& grid)
@@ -59,8 +82,9 @@ TiledVariable::TiledVariable(TiledFile files, const std::string& name, const Gri
   for (std::size_t tile = 0; tile < files_->size(); ++tile) {
     const NetcdfFile& part = (*files_)[tile];
     const Variable& found = variables_.emplace_back(part.variable(name));
+    if (files_->size() > 1) check_tile_number(part, grid.tile_names()[tile]);
     check_layout(part, found, grid, grid.tiles()[tile]);
-    if (leading_shape(found) != leading_shape(variable())) {
+    if (leading_axes(part, found) != leading_axes(file(), variable())) {
       part.fail(name, " has other times or levels than in ", file().name().string());
     }
     packings_.emplace_back(part, found);

@@ -11,7 +11,7 @@ namespace xgrid {
 using TiledFile = std::shared_ptr<const std::vector<NetcdfFile>>;
 TiledFile open_tiles(const Path& name, const Grid& grid, FileBatch& files);
 
-// 'X', 'Y', 'Z' or 'T' as the coordinate variable says; failing that, 'T' if unlimited, or 'N'.
+// 'X', 'Y', 'Z' or 'T' as the coordinate variable says or implies; otherwise 'N'.
 char axis_of(const NetcdfFile& file, const Dimension& dimension);
 
 // A variable whose last two dimensions are the rows and columns of a grid's tiles.

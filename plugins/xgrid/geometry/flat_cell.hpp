@@ -13,8 +13,9 @@ ASSAY_HOST_DEVICE inline LonLat unwrapped(LonLat point, double lon) {
   return {point.lon - 360.0 * rounded_down((point.lon - lon) * (1.0 / 360) + 0.5), point.lat};
 }
 
+// The two cells on a tripolar fold must agree on this, even if their longitudes were once floats.
 ASSAY_HOST_DEVICE inline bool passes_over_pole(LonLat from, LonLat to) {
-  return std::fabs(unwrapped(to, from.lon).lon - from.lon) > 180 - 1e-10 / radians_per_degree;
+  return std::fabs(unwrapped(to, from.lon).lon - from.lon) > 180 - 1e-4;
 }
 
 ASSAY_HOST_DEVICE inline Bounds box_of(const Corners& corners) {

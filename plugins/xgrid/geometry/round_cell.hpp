@@ -52,6 +52,13 @@ struct RoundCell : Polygon<Vector, 4> {
 // The longitudes are those of the flat cell, but an arc may bulge past the latitudes of its ends.
 ASSAY_HOST_DEVICE inline Bounds round_bounds(const Corners& corners) {
   Bounds bounds = FlatCell(corners).bounds;
+  for (int index = 0; index < 4 && !corners.is_box; ++index) {
+    const LonLat from = corners.at[index];
+    const LonLat to = corners.at[(index + 1) & 3];
+    // Such an arc may pass just beyond the pole.
+    if (!is_pole(from) && !is_pole(to) && passes_over_pole(from, to))
+      bounds.east = bounds.west + 360;
+  }
   const RoundCell cell(corners);
   for (int index = 0; index < cell.size; ++index) {
     const Vector normal = GreatCircle(cell.at[index], cell.after(index)).normal;

@@ -12,7 +12,7 @@ Vector corner_on(const Grid& grid, int tile, Side side, int k) {
 }
 
 bool joins(const Grid& grid, int tile, Side side, const Seam& seam) {
-  constexpr double float_rounding = 1e-6;
+  constexpr double float_rounding = 2e-6;
   const int n = grid.tiles()[tile].nx;
   for (int k = 0; k <= n; ++k) {
     const Vector theirs = corner_on(grid, seam.tile, seam.side, seam.reversed ? n - k : k);
@@ -35,12 +35,16 @@ std::optional<Seam> find_seam(const Grid& grid, int tile, Side side) {
 
 }  // namespace
 
-std::optional<std::vector<TileSeams>> find_cube_seams(const Grid& grid) {
+bool has_cube_faces(const Grid& grid) {
   const auto tiles = grid.tiles();
   const auto is_face = [&](const Tile& tile) {
     return tile.nx == tiles[0].nx && tile.ny == tiles[0].nx;
   };
-  if (tiles.size() != 6 || !std::all_of(tiles.begin(), tiles.end(), is_face)) return {};
+  return tiles.size() == 6 && std::all_of(tiles.begin(), tiles.end(), is_face);
+}
+
+std::optional<std::vector<TileSeams>> find_cube_seams(const Grid& grid) {
+  if (!has_cube_faces(grid)) return {};
   std::vector<TileSeams> seams(6);
   for (int tile = 0; tile < 6; ++tile) {
     for (const Side side : all_sides) {

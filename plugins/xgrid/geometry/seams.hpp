@@ -19,7 +19,10 @@ struct Seam {
 };
 using TileSeams = std::array<Seam, 4>;
 
-// The seams of six square tiles that close up like a cube's faces; nothing for any other grid.
+// Whether it has six square tiles of one size.
+bool has_cube_faces(const Grid& grid);
+
+// The seams of six such tiles that close up like a cube's faces; nothing for any other grid.
 // They are found from the corners, so they hold whatever a mosaic file lists as contacts.
 std::optional<std::vector<TileSeams>> find_cube_seams(const Grid& grid);
 

@@ -38,6 +38,8 @@ class OverlapCheck {
       check_closure(scene_.target, scene_.target_areas, cover_.of_target);
     }
     check_total();
+    check_single_cover(scene_.target, scene_.source_areas, cover_.of_source);
+    check_single_cover(scene_.source, scene_.target_areas, cover_.of_target);
     if (overlaps_.distance != nullptr) check_balance();
     compare_with_all_pairs(sample_sources(seed));
     return std::move(cover_);
@@ -93,6 +95,20 @@ class OverlapCheck {
                   covered[cell] / area, " of its area",
                   excess > 0 && exact_ ? "; a cell that crosses itself there would do that" : "");
     }
+  }
+
+  // Tiles may lie on each other, as nests do, but one tile may not lie on itself.
+  void check_single_cover(const Grid& grid, const CellAreas& others,
+                          const std::vector<double>& covered) const {
+    if (grid.tiles().size() > 1) return;
+    double excess = 0;
+    for (std::size_t cell = 0; cell < covered.size(); ++cell) {
+      excess += std::max(covered[cell] - others.of_cell[cell], 0.0);
+    }
+    if (excess <= 1e-4 * cover_.total) return;
+    throw Wrong(100 * excess / cover_.total,
+                "% of the overlaps' area is covered twice, as if cells of ", grid.name(),
+                " were repeated or folded");
   }
 
   void check_total() const {

@@ -25,8 +25,8 @@ __global__ void subtract_centroids(GridView grid, OverlapRoom room) {
   const auto source = static_cast<CellIndex>(thread_index());
   if (source >= grid.cells) return;
   const std::size_t first = count_below(room.source, 0, room.size, source);
-  if (first == room.size || room.source[first] != source) return;
-  subtract_centroid(FlatCell(grid.corners(source)), room, first);
+  const std::size_t end = count_below(room.source, 0, room.size, source + 1);
+  subtract_centroid(FlatCell(grid.corners(source)), room, first, end);
 }
 
 }  // namespace

@@ -29,29 +29,26 @@ ASSAY_HOST_DEVICE void find_centroid(const FlatCell& source, const Target& targe
 // makes order 2 conservative.
 inline constexpr double covered_within = 1e-3;
 
-// Turns the centroids of one source cell's overlaps, which start at `first`, into distances.
+// Turns the centroids of one source cell's overlaps, from `first` up to `end`, into distances.
 ASSAY_HOST_DEVICE inline void subtract_centroid(const FlatCell& source, const OverlapRoom& room,
-                                                std::size_t first) {
-  if (source.surrounds_pole) return;
+                                                std::size_t first, std::size_t end) {
+  if (source.surrounds_pole || first == end) return;
   Measures sum;
-  std::size_t end = first;
-  for (; end < room.size && room.source[end] == room.source[first]; ++end) {
-    const double area = room.area[end] * (1 / m2_per_steradian);
-    sum = {sum.area + area, sum.east + area * room.distance[2 * end],
-           sum.north + area * room.distance[2 * end + 1]};
+  for (std::size_t index = first; index < end; ++index) {
+    const double area = room.area[index] * (1 / m2_per_steradian);
+    sum = {sum.area + area, sum.east + area * room.distance[2 * index],
+           sum.north + area * room.distance[2 * index + 1]};
   }
   const double whole = flat_measures<false>(source).area;
   if (std::fabs(sum.area - whole) >= covered_within * whole && whole > 0) {
     sum = flat_measures<true>(source, pivot_of(source));
   }
+  const double east = sum.east / sum.area;
+  const double north = sum.north / sum.area;
   for (std::size_t index = first; index < end; ++index) {
-    room.distance[2 * index] -= sum.east / sum.area;
-    room.distance[2 * index + 1] -= sum.north / sum.area;
+    room.distance[2 * index] -= east;
+    room.distance[2 * index + 1] -= north;
   }
-}
-
-ASSAY_HOST_DEVICE inline bool starts_source(const CellIndex* source, std::size_t index) {
-  return index == 0 || source[index] != source[index - 1];
 }
 
 // Fills room.distance from the rest of it.

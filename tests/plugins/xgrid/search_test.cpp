@@ -23,6 +23,30 @@ TEST_CASE("the searches agree to the bit on awkward grids, and close their areas
   }
 }
 
+TEST_CASE("a fold across the pole leaves no hole when its longitudes were floats", "[xgrid]") {
+  const Grid exact = tripolar(14, -90);
+  const Grid rounded = curvilinear("rounded", 14, 9, [&](int i, int j) {
+    const LonLat corner = exact.view().corner(exact.tiles()[0], i, j);
+    return LonLat{corner.lon + (j == 9 && i == 3 ? 3e-5 : 0), corner.lat};
+  });
+  const Grid target = lat_lon_grid(12, 30);
+  const Scene scene(rounded, target, GENERATE(false, true), 0, 1);
+  OverlapList list = overlaps_of(scene);
+  CHECK(worst_closure(scene, check_overlaps(scene, as_filled(list.room()), Origin::computed, 1)) <
+        1e-4);
+}
+
+TEST_CASE("a tile that lies on itself fails verification", "[xgrid]") {
+  const Grid halo = curvilinear("halo", 13, 2, [](int i, int j) {
+    return LonLat{30.0 * i, 20.0 * j};
+  });
+  const Grid target = lat_lon_grid(12, 18);
+  const Scene scene(halo, target, false, 1e-6, 1);
+  OverlapList list = overlaps_of(scene);
+  CHECK_THROWS_WITH(check_overlaps(scene, as_filled(list.room()), Origin::computed, 1),
+                    Says("cells of halo were repeated"));
+}
+
 TEST_CASE("the counts of overlaps are fregrid's", "[xgrid]") {
   const auto count = [](const Grid& source, const Grid& target) {
     return CpuIndexedSearch({source.view(), target.view()}, 2).run({});

@@ -108,6 +108,45 @@ TEST_CASE_METHOD(Tool, "levels and times are selected and streamed, with their b
   CHECK(file.storage_of(file.variable("t")).deflation == 3);
 }
 
+TEST_CASE_METHOD(Tool, "a file as xarray saves it becomes a sound classic one", "[xgrid]") {
+  data({{"z", NC_INT64, {"z"}, {1, 2, 3}, {{"units", "days since 2000-01-01"}}},
+        {"x", NC_SHORT, {"x"}, {1}, {{"units", "km"}}, {{"scale_factor", 0.5}}},
+        {"height", NC_DOUBLE, {}, {2}},
+        {"geolon", NC_DOUBLE, plane, {0}},
+        {"f",
+         NC_BYTE,
+         {"z", "y", "x"},
+         {100, -56},
+         {{"_Unsigned", "true"}, {"coordinates", "geolon height"}}}},
+       "in.nc", NC_NETCDF4);
+  remap("--scalar_field f --LstepBegin 3 --format classic --debug --maxxgrid 1");
+  CHECK(out("f") == Values{150 - 256, 150 - 256});
+  CHECK(out("z") == Values{3});
+  const NetcdfFile file(path("out.nc"));
+  CHECK(file.text(file.variable("f"), "coordinates") == "height");
+  CHECK(file.text(file.variable("x"), "units") == "degrees_E");
+  CHECK(file.numbers(file.variable("x"), "scale_factor").empty());
+}
+
+TEST_CASE_METHOD(Tool, "tiles that do not belong together are refused", "[xgrid]") {
+  const auto write_tile = [&](int tile, double day, int label) {
+    write_netcdf(path("in.tile" + std::to_string(tile) + ".nc"), {{"x", 2}, {"y", 2}, {"time", 1}},
+                 {{"time", NC_DOUBLE, {"time"}, {day}},
+                  {"f", NC_DOUBLE, {"time", "y", "x"}, {1}},
+                  {"", NC_NAT, {}, {}, {{"grid_tile", std::to_string(label)}}}});
+  };
+  for (int tile = 1; tile <= 6; ++tile) write_tile(tile, 0, tile);
+  const std::string tool =
+      "runner xgrid cpu --cube 2 --input_file in --scalar_field f --write_mosaic C2";
+  REQUIRE(shell(tool).status == 0);
+  write_tile(3, 365, 3);
+  CHECK_THAT(shell(tool).err, Says("in.tile3.nc: f has other times or levels"));
+  write_tile(3, 0, 2);
+  CHECK_THAT(shell(tool).err, Says("its grid_tile attribute is 2"));
+  write("C2.tile4.nc", read("C2.tile3.nc"));
+  CHECK_THAT(shell("runner xgrid cpu --output_mosaic C2.nc").err, Says("do not join up"));
+}
+
 TEST_CASE_METHOD(Tool, "rows may run southward, and a region across the date line", "[xgrid]") {
   data({plain});
   write_lat_lon_mosaic(*this, "flipped", {170, 175, 180, -175, -170}, {60, 30, 0, -30, -60});
