@@ -34,7 +34,8 @@ endif()
 add_executable(assay_tests ${sources})
 target_include_directories(assay_tests PRIVATE .)
 target_link_libraries(assay_tests PRIVATE assay_host ${algorithms} Catch2::Catch2)
-target_precompile_headers(assay_tests PRIVATE support/catch.hpp support/sandbox.hpp)
+assay_precompile(assay_tests ${CMAKE_CURRENT_SOURCE_DIR}/support/catch.hpp
+                 ${CMAKE_CURRENT_SOURCE_DIR}/support/sandbox.hpp)
 # These call the SDK in this process, with a stand-in for the GPU.
 set_source_files_properties(core/plugin_table_test.cpp core/trial_test.cpp
                             PROPERTIES COMPILE_OPTIONS -UASSAY_WITH_CUDA)
