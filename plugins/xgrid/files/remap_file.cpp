@@ -36,7 +36,7 @@ void put_in_order(OverlapList& list) {
   if (sorted >= list.area.size()) return;
   std::vector<std::size_t> order(list.area.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), before);
+  std::sort(order.begin(), order.end(), before);
   OverlapList ordered;
   for (const std::size_t index : order) {
     ordered.add(list.source[index], list.target[index], list.area[index]);

@@ -102,8 +102,8 @@ ASSAY_HOST_DEVICE Measures over_common_boxes(const Bounds& source, const Bounds&
   const double north = lesser(source.north, target.north);
   if (north <= south) return total;
   XGRID_KEEP_LOOP
-  for (double shift = first_shift(source, target); target.west + shift < source.east;
-       shift += 360) {
+  for (int turn = first_turn(source, target); target.west + 360.0 * turn < source.east; ++turn) {
+    const double shift = 360.0 * turn;
     const LonLat origin{greater(source.west, target.west + shift), (south + north) / 2};
     const Bounds box{0, lesser(source.east, target.east + shift) - origin.lon, south - origin.lat,
                      north - origin.lat};

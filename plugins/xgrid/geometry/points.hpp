@@ -65,14 +65,14 @@ struct Bounds {
   double north;
 };
 
-// The least multiple of 360 that moves b's east side beyond a's west side.
-ASSAY_HOST_DEVICE inline double first_shift(const Bounds& a, const Bounds& b) {
-  return 360.0 * (rounded_down((a.west - b.east) * (1.0 / 360)) + 1);
+// The fewest turns of the circle that move b's east side beyond a's west side.
+ASSAY_HOST_DEVICE inline int first_turn(const Bounds& a, const Bounds& b) {
+  return rounded_down((a.west - b.east) * (1.0 / 360)) + 1;
 }
 
 // False for boxes that only touch.
 ASSAY_HOST_DEVICE inline bool meet(const Bounds& a, const Bounds& b) {
-  return a.south < b.north && b.south < a.north && b.west + first_shift(a, b) < a.east;
+  return a.south < b.north && b.south < a.north && b.west + 360.0 * first_turn(a, b) < a.east;
 }
 
 }  // namespace xgrid

@@ -49,6 +49,30 @@ struct Source {
   }
 };
 
+using Records = std::vector<std::tuple<CellIndex, CellIndex, double>>;
+
+// In any order.
+template <class Model>
+Records try_sources(const GridPair& grids, std::span<const CellIndex> sources, int threads) {
+  std::vector<Source<Model>> prepared;
+  for (const CellIndex source : sources) prepared.emplace_back(grids.source.corners(source));
+  constexpr CellIndex cached = 1024;
+  Records all;
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+  for (CellIndex first = 0; first < grids.target.cells; first += cached) {
+    const Targets<Model> targets(grids.target, first, std::min(first + cached, grids.target.cells));
+    Records found;
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+      prepared[index].try_all(grids, targets, [&](CellIndex target, double area) {
+        found.emplace_back(sources[index], target, area);
+      });
+    }
+#pragma omp critical
+    all.insert(all.end(), found.begin(), found.end());
+  }
+  return all;
+}
+
 }  // namespace
 
 std::size_t AllPairsSearch::run(const OverlapRoom& room, const Phases& phase) const {
@@ -77,22 +101,8 @@ std::size_t AllPairsSearch::run(const OverlapRoom& room, const Phases& phase) co
 }
 
 OverlapList AllPairsSearch::overlaps_of(std::span<const CellIndex> sources, int threads) const {
-  std::vector<std::tuple<CellIndex, CellIndex, double>> found;
-  with_edge_model(grids_.great_circles, [&]<class Model>(Model) {
-    std::vector<Source<Model>> prepared;
-    for (const CellIndex source : sources) prepared.emplace_back(grids_.source.corners(source));
-    constexpr CellIndex cached = 1024;
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-    for (CellIndex first = 0; first < grids_.target.cells; first += cached) {
-      const Targets<Model> targets(grids_.target, first,
-                                   std::min(first + cached, grids_.target.cells));
-      for (std::size_t index = 0; index < sources.size(); ++index) {
-        prepared[index].try_all(grids_, targets, [&](CellIndex target, double area) {
-#pragma omp critical
-          found.emplace_back(sources[index], target, area);
-        });
-      }
-    }
+  Records found = with_edge_model(grids_.great_circles, [&]<class Model>(Model) {
+    return try_sources<Model>(grids_, sources, threads);
   });
   std::sort(found.begin(), found.end());
   OverlapList list;

@@ -17,8 +17,10 @@ struct Content {
   nc_type type;
   std::vector<std::string> dimensions;
   Values values;  // Repeated to fill it.
+  // NOLINTBEGIN(readability-redundant-member-init): they let a test leave these out.
   std::map<std::string, std::string> texts = {};
   std::map<std::string, double> numbers = {};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 // A dimension called "time" is unlimited. A Content without a name holds the file's attributes.
