@@ -22,9 +22,6 @@ endfunction()
 # A plugin's algorithms, as a static library that its tests can link too.
 function(assay_add_algorithms target)
   _assay_add_library(${target} STATIC ${ARGN})
-  if(CMAKE_BUILD_TYPE STREQUAL Debug AND COMMAND assay_precompile)
-    assay_precompile(${target})
-  endif()
 endfunction()
 
 # The library that the runner loads: <target>.so.

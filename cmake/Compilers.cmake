@@ -1,4 +1,4 @@
-# Languages, standards, warnings, precompiled headers and sanitizers. Sets ASSAY_WITH_CUDA.
+# Languages, standards, warnings and sanitizers. Sets ASSAY_WITH_CUDA.
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -59,13 +59,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>
                       $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wno-restrict>)
 endif()
-
-# For unoptimised targets only: in others, GCC 12 then reports false overflows in std::string.
-function(assay_precompile target)
-  foreach(header ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/precompiled.hpp ${ARGN})
-    target_precompile_headers(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${header}>)
-  endforeach()
-endfunction()
 
 if(ASSAY_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -27,9 +27,6 @@ file(GLOB sources CONFIGURE_DEPENDS
 list(FILTER sources EXCLUDE REGEX "/(main|no_gpu)\\.cpp$")
 add_library(assay_host STATIC ${sources} ${build_info})
 add_dependencies(assay_host build_info)
-if(CMAKE_BUILD_TYPE STREQUAL Debug)
-  assay_precompile(assay_host ${CMAKE_CURRENT_SOURCE_DIR}/common/errors.hpp)
-endif()
 target_include_directories(assay_host PUBLIC .)
 target_compile_definitions(assay_host PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(assay_host

@@ -34,13 +34,21 @@ endif()
 add_executable(assay_tests ${sources})
 target_include_directories(assay_tests PRIVATE .)
 target_link_libraries(assay_tests PRIVATE assay_host ${algorithms} Catch2::Catch2)
-assay_precompile(assay_tests ${CMAKE_CURRENT_SOURCE_DIR}/support/catch.hpp
-                 ${CMAKE_CURRENT_SOURCE_DIR}/support/sandbox.hpp)
 # These call the SDK in this process, with a stand-in for the GPU.
 set_source_files_properties(core/plugin_table_test.cpp core/trial_test.cpp
                             PROPERTIES COMPILE_OPTIONS -UASSAY_WITH_CUDA)
-set_source_files_properties(core/plugin_table_test.cpp core/trial_test.cpp support/main.cpp
-                            PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+if(CMAKE_UNITY_BUILD) # A folder at a time, since the plugins' namespaces use the same names.
+  set_target_properties(assay_tests PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    if(source MATCHES "/([a-z]+)/[a-z0-9_]+_test\\.cpp$")
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+    endif()
+  endforeach()
+else()
+  target_precompile_headers(assay_tests PRIVATE support/catch.hpp support/sandbox.hpp)
+  set_source_files_properties(core/plugin_table_test.cpp core/trial_test.cpp support/main.cpp
+                              PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+endif()
 # Optimising the tests' own code would double the time to build them, and save none running them.
 target_compile_options(assay_tests PRIVATE -O0)
 get_property(all_plugins GLOBAL PROPERTY ASSAY_PLUGINS)

@@ -8,9 +8,9 @@ namespace {
 constexpr std::size_t string_length = 255;
 
 // A point between corners is the normalised sum of the two or four around it.
-class Supergrid {
+class RefinedTile {
  public:
-  Supergrid(const Grid& grid, const Tile& tile) : grid_(grid.view()), tile_(tile) {}
+  RefinedTile(const Grid& grid, const Tile& tile) : grid_(grid.view()), tile_(tile) {}
 
   Vector vector(int i, int j) const {
     Vector sum{};
@@ -79,7 +79,7 @@ void write_tile(const Grid& cube, int number, NetcdfFile file) {
   if (cube.asks_for_great_circles) file.set_text({}, "great_circle_algorithm", "TRUE");
   file.end_definitions();
 
-  const Supergrid points(cube, tile);
+  const RefinedTile points(cube, tile);
   file.write_rows(name, {cube.tile_names()[number]});
   file.write_rows(arcs, {"small_circle"});
   fill(file, x, [&](int i, int j) { return points.point(i, j).lon; });
