@@ -27,6 +27,9 @@ file(GLOB sources CONFIGURE_DEPENDS
 list(FILTER sources EXCLUDE REGEX "/(main|no_gpu)\\.cpp$")
 add_library(assay_host STATIC ${sources} ${build_info})
 add_dependencies(assay_host build_info)
+if(NOT DEFINED CMAKE_UNITY_BUILD) # This halves the time to build it.
+  set_target_properties(assay_host PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+endif()
 target_include_directories(assay_host PUBLIC .)
 target_compile_definitions(assay_host PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(assay_host

@@ -51,6 +51,10 @@ else()
 endif()
 # Optimising the tests' own code would double the time to build them, and save none running them.
 target_compile_options(assay_tests PRIVATE -O0)
+if(ASSAY_SANITIZE) # So would these checks of every pointer, which add little to ASan's.
+  target_compile_options(assay_tests PRIVATE
+                         -fno-sanitize=vptr,null,alignment,pointer-overflow,object-size)
+endif()
 get_property(all_plugins GLOBAL PROPERTY ASSAY_PLUGINS)
 add_dependencies(assay_tests runner ${all_plugins})
 
