@@ -47,10 +47,7 @@ class Layout {
   Variable add_field(const Field& field, const std::vector<Dimension>& axes) {
     const Variable& theirs = field.data.variable();
     const Variable ours = file_.add_variable(theirs.name, theirs.type, axes);
-    Indices slice(axes.size(), 1);
-    slice.rbegin()[1] = tile_.ny;
-    slice.back() = tile_.nx;
-    file_.compress(ours, slice);
+    file_.compress(ours, slice_shape(axes.size(), tile_));
     file_.copy_attributes(input_, theirs, ours, {"coordinates"});
     std::string coordinates;
     for (const std::string& name : names_in(theirs, "coordinates")) {
@@ -219,10 +216,8 @@ void FieldWriter::write(const Slice& slice, std::span<const double> results) {
     const auto part = results.subspan(tile.first_cell, tile.cells());
     std::vector<double> numbers(part.begin(), part.end());
     slice.field->data.packing().pack(numbers);
-    Indices count(start.size(), 1);
-    count.rbegin()[1] = tile.ny;
-    count.back() = tile.nx;
-    file.write(variables[slice.field - fields_.data()], start, count, numbers.data());
+    file.write(variables[slice.field - fields_.data()], start, slice_shape(start.size(), tile),
+               numbers.data());
   }
 }
 

@@ -30,8 +30,10 @@ void check_layout(const NetcdfFile& file, const Variable& variable, const Grid& 
 }
 
 // For each leading dimension: its length, and the units and values of its coordinates.
-auto leading_axes(const NetcdfFile& file, const Variable& variable) {
-  std::vector<std::tuple<std::size_t, std::string, std::vector<double>>> axes;
+using LeadingAxes = std::vector<std::tuple<std::size_t, std::string, std::vector<double>>>;
+
+LeadingAxes leading_axes(const NetcdfFile& file, const Variable& variable) {
+  LeadingAxes axes;
   for (const Dimension& dimension :
        std::span(variable.dimensions).first(variable.dimensions.size() - 2)) {
     auto& [length, units, values] = axes.emplace_back();
@@ -77,14 +79,24 @@ char axis_of(const NetcdfFile& file, const Dimension& dimension) {
   return 'N';
 }
 
+Indices slice_shape(std::size_t rank, const Tile& tile) {
+  Indices shape(rank, 1);
+  shape[rank - 2] = tile.ny;
+  shape[rank - 1] = tile.nx;
+  return shape;
+}
+
 TiledVariable::TiledVariable(TiledFile files, const std::string& name, const Grid& grid)
     : files_(std::move(files)), grid_(&grid) {
+  LeadingAxes first_axes;
   for (std::size_t tile = 0; tile < files_->size(); ++tile) {
     const NetcdfFile& part = (*files_)[tile];
     const Variable& found = variables_.emplace_back(part.variable(name));
     if (files_->size() > 1) check_tile_number(part, grid.tile_names()[tile]);
     check_layout(part, found, grid, grid.tiles()[tile]);
-    if (leading_axes(part, found) != leading_axes(file(), variable())) {
+    if (tile == 0) {
+      first_axes = leading_axes(part, found);
+    } else if (leading_axes(part, found) != first_axes) {
       part.fail(name, " has other times or levels than in ", file().name().string());
     }
     packings_.emplace_back(part, found);
@@ -96,11 +108,8 @@ void TiledVariable::read(Indices at, std::span<double> values) const {
   for (std::size_t number = 0; number < files_->size(); ++number) {
     const Tile& tile = grid_->tiles()[number];
     const NetcdfFile& part = (*files_)[number];
-    Indices count(at.size(), 1);
-    count.rbegin()[1] = tile.ny;
-    count.back() = tile.nx;
     const auto cells = values.subspan(tile.first_cell, tile.cells());
-    part.read(variables_[number], at, count, cells.data());
+    part.read(variables_[number], at, slice_shape(at.size(), tile), cells.data());
     packings_[number].unpack(cells);
     const auto infinite =
         std::find_if(cells.begin(), cells.end(), [](double value) { return std::isinf(value); });

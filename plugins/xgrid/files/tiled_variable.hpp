@@ -14,6 +14,9 @@ TiledFile open_tiles(const Path& name, const Grid& grid, FileBatch& files);
 // 'X', 'Y', 'Z' or 'T' as the coordinate variable says or implies; otherwise 'N'.
 char axis_of(const NetcdfFile& file, const Dimension& dimension);
 
+// The shape of one horizontal slice of a variable with `rank` dimensions.
+Indices slice_shape(std::size_t rank, const Tile& tile);
+
 // A variable whose last two dimensions are the rows and columns of a grid's tiles.
 class TiledVariable {
  public:
