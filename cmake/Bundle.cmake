@@ -5,6 +5,7 @@ set(stage ${BUILD}/bundle/assay)
 file(REMOVE_RECURSE ${stage})
 file(COPY ${BUILD}/bin ${SOURCE}/experiments ${SOURCE}/docs ${SOURCE}/README.md DESTINATION ${stage})
 file(COPY ${SOURCE}/core/sdk DESTINATION ${stage}/core) # For building plugins as the manual says.
+file(COPY ${SOURCE}/plugins/cuckoo/include DESTINATION ${stage}/plugins/cuckoo)
 
 file(GLOB programs LIST_DIRECTORIES false ${BUILD}/bin/*)
 file(GLOB plugins ${BUILD}/bin/plugins/*.so)

@@ -1,5 +1,6 @@
 description: Insertion time against the number of keys, in a table of 2^25 slots
 plugin: cuckoo
+variants: [cpu.serial, cpu.bucketed, cuda.atomic, cuda.bucketed]
 baseline: cpu.serial
 # The last size puts two functions exactly on their threshold, where chains are long.
 params: {operation: insert, slots: 2^25, bound_rule: auto}

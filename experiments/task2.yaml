@@ -1,5 +1,6 @@
 description: Lookup time against the share of hits, with 2^24 keys in 2^25 slots
 plugin: cuckoo
+variants: [cpu.serial, cpu.bucketed, cuda.atomic, cuda.bucketed]
 baseline: cpu.serial
 params: {operation: lookup, keys: 2^24, slots: 2^25, bound_rule: auto}
 sweep:

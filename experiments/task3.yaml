@@ -1,5 +1,6 @@
 description: Insertion time against table size
 plugin: cuckoo
+variants: [cpu.serial, cpu.bucketed, cuda.atomic, cuda.bucketed]
 baseline: cpu.serial
 # The automatic bound lets every feasible row finish. No placement exists for three functions up
 # to ratio 1.05, or for four up to 1.02: the classic variants are `infeasible` there.

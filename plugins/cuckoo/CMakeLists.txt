@@ -1,12 +1,42 @@
-assay_add_algorithms(cuckoo_tables
-  bucketed/cpu_table.cpp
-  bucketed/cuda_table.cu
-  check.cpp
-  classic/atomic_table.cu
-  classic/serial_table.cpp
-  key_set.cpp
-  limits.cpp)
-target_link_libraries(cuckoo_tables PRIVATE OpenMP::OpenMP_CXX)
+# The bucketed tables alone, for other programs. They are all headers.
+add_library(cuckoo_table INTERFACE)
+target_include_directories(cuckoo_table INTERFACE include)
+target_link_libraries(cuckoo_table INTERFACE assay::sdk)
 
-assay_add_plugin(cuckoo plugin.cpp)
-target_link_libraries(cuckoo PRIVATE cuckoo_tables)
+assay_add_algorithms(cuckoo_algorithms
+  bucketed/cpu_tables.cpp
+  bucketed/gpu_tables.cu
+  classic/atomic_table.cu
+  classic/limits.cpp
+  classic/serial_table.cpp
+  peers/sorted_array.cu
+  problem/key_file.cpp
+  problem/key_set.cpp
+  problem/key_text.cpp)
+target_link_libraries(cuckoo_algorithms PUBLIC cuckoo_table OpenMP::OpenMP_CXX)
+
+assay_add_plugin(cuckoo plugin.cpp workload.cpp)
+target_link_libraries(cuckoo PRIVATE cuckoo_algorithms)
+
+# Abseil's own libraries would have to be built with the sanitizers too.
+if(NOT ASSAY_SANITIZE)
+  function(cuckoo_add_peer name)
+    string(TOUPPER ${name} upper)
+    target_sources(cuckoo PRIVATE peers/${name}.cpp)
+    target_compile_definitions(cuckoo PRIVATE CUCKOO_WITH_${upper})
+    target_link_libraries(cuckoo PRIVATE ${ARGN})
+  endfunction()
+
+  find_package(Boost CONFIG QUIET)
+  if(Boost_FOUND AND Boost_VERSION VERSION_GREATER_EQUAL 1.81)
+    cuckoo_add_peer(boost Boost::headers)
+  endif()
+  find_package(absl CONFIG QUIET)
+  if(absl_FOUND)
+    cuckoo_add_peer(abseil absl::flat_hash_map absl::flat_hash_set)
+  endif()
+  find_package(libcuckoo CONFIG QUIET)
+  if(libcuckoo_FOUND)
+    cuckoo_add_peer(libcuckoo libcuckoo::libcuckoo)
+  endif()
+endif()

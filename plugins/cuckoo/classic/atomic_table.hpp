@@ -1,8 +1,8 @@
 #pragma once
 
+#include "classic/device_status.hpp"
 #include "classic/hashes.hpp"
-#include "device_status.hpp"
-#include "table.hpp"
+#include "classic/table.hpp"
 
 #include <span>
 
@@ -12,12 +12,8 @@ namespace cuckoo {
 // memory. build waits for the stream; find only enqueues.
 class AtomicTable {
  public:
-  AtomicTable(std::span<Key> slots, HashKind kind, int hashes, BuildLimits limits,
-              cudaStream_t stream)
-      : slots_(slots),
-        hashes_{kind, hashes, static_cast<std::uint32_t>(slots.size())},
-        limits_(limits),
-        stream_(stream) {}
+  AtomicTable(std::span<Key> slots, HashFunctions hashes, BuildLimits limits, cudaStream_t stream)
+      : slots_(slots), hashes_(hashes), limits_(limits), stream_(stream) {}
 
   BuildReport build(std::span<const Key> keys, std::uint64_t seed);
   void find(std::span<const Key> queries, std::span<std::uint8_t> found) const;

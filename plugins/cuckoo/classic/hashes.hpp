@@ -1,6 +1,6 @@
 #pragma once
 
-#include "table.hpp"
+#include "classic/table.hpp"
 
 #include <assay/support/host_device.hpp>
 #include <assay/support/random.hpp>
@@ -59,13 +59,23 @@ ASSAY_HOST_DEVICE inline std::uint32_t linear_hash(std::uint32_t a, std::uint32_
 
 inline constexpr int max_hashes = 4;
 
-// `count` functions from keys to the slots of one shared array.
+// `count` functions from keys to the slots of an array, which they share or have a part each of.
 struct HashFunctions {
   HashKind kind = HashKind::xxhash;
   int count = 2;
-  std::uint32_t slots = 1;
+  std::uint32_t slots = 1;  // That each function reaches.
   std::uint32_t seeds[max_hashes] = {};
   std::uint32_t addends[max_hashes] = {};
+  std::uint32_t stride = 0;  // From one function's part to the next.
+
+  static HashFunctions over(std::uint32_t slots, HashKind kind, int count, bool separate) {
+    return {.kind = kind,
+            .count = count,
+            .slots = separate ? slots / count : slots,
+            .stride = separate ? slots / count : 0};
+  }
+
+  std::uint32_t total_slots() const { return slots + (count - 1) * stride; }
 
   void redraw(assay::Random& random) {
     for (int index = 0; index < count; ++index) {
@@ -75,10 +85,11 @@ struct HashFunctions {
   }
 
   ASSAY_HOST_DEVICE std::uint32_t slot(int index, Key key) const {
+    const std::uint32_t start = index * stride;
     switch (kind) {
-      case HashKind::xxhash: return xxhash_style(seeds[index], key) % slots;
-      case HashKind::xxh32: return xxh32(seeds[index], key) % slots;
-      default: return linear_hash(seeds[index], addends[index], key) % slots;
+      case HashKind::xxhash: return start + xxhash_style(seeds[index], key) % slots;
+      case HashKind::xxh32: return start + xxh32(seeds[index], key) % slots;
+      default: return start + linear_hash(seeds[index], addends[index], key) % slots;
     }
   }
 };

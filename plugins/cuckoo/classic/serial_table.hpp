@@ -1,7 +1,7 @@
 #pragma once
 
 #include "classic/hashes.hpp"
-#include "table.hpp"
+#include "classic/table.hpp"
 
 #include <span>
 
@@ -10,10 +10,8 @@ namespace cuckoo {
 // The classic algorithm on one thread: a key at a time, and new functions when a chain is too long.
 class SerialTable {
  public:
-  SerialTable(std::span<Key> slots, HashKind kind, int hashes, BuildLimits limits)
-      : slots_(slots),
-        hashes_{kind, hashes, static_cast<std::uint32_t>(slots.size())},
-        limits_(limits) {}
+  SerialTable(std::span<Key> slots, HashFunctions hashes, BuildLimits limits)
+      : slots_(slots), hashes_(hashes), limits_(limits) {}
 
   BuildReport build(std::span<const Key> keys, std::uint64_t seed);
   void find(std::span<const Key> queries, std::span<std::uint8_t> found) const;

@@ -1,11 +1,11 @@
 // Hash functions, bounds, inputs and verification.
-#include "check.hpp"
 #include "classic/hashes.hpp"
-#include "key_set.hpp"
-#include "limits.hpp"
+#include "classic/limits.hpp"
+#include "problem/check.hpp"
+#include "problem/draws.hpp"
 #include "support/catch.hpp"
-#include "support/sandbox.hpp"
 
+#include <algorithm>
 #include <set>
 
 using namespace cuckoo;
@@ -46,57 +46,63 @@ TEST_CASE("bounds on eviction chains", "[cuckoo]") {
 }
 
 TEST_CASE("keys are distinct, and queries hit exactly as often as asked", "[cuckoo]") {
-  const KeySet set(5000, GENERATE(KeySet::Order::random, KeySet::Order::sequential), 3);
-  std::vector<Key> keys(5000);
-  set.list(keys);
-  const std::set<Key> distinct(keys.begin(), keys.end());
-  CHECK(distinct.size() == 5000);
-  CHECK(distinct.contains(empty_slot));
+  using Order = KeySet::Order;
+  const int bits = GENERATE(32, 64);
+  const KeySet set(2000, GENERATE(Order::random, Order::sequential, Order::strided), 3, bits);
+  std::vector<std::uint64_t> keys(2500);
+  list_keys<std::uint64_t>(set, keys, assay::Random(1));
+  const std::set distinct(keys.begin(), keys.end());
+  CHECK(distinct.size() == 2000);
+  CHECK(*distinct.rbegin() == UINT64_MAX >> (64 - bits));
+  const KeySet listed(keys, bits);
+  CHECK(listed.size() == 2000);
   for (const int hits : {0, 300, 1000}) {
-    std::vector<Key> queries(1000);
-    set.draw(queries, hits / 1000.0, assay::Random(1));
-    CHECK(std::count_if(queries.begin(), queries.end(),
-                        [&](Key k) { return distinct.contains(k); }) == hits);
-    CHECK(std::count_if(queries.begin(), queries.end(), [&](Key k) { return set.contains(k); }) ==
-          hits);
+    for (const KeySet* source : {&set, &listed}) {
+      std::vector<std::uint64_t> queries(1000);
+      draw_queries<std::uint64_t>(*source, queries, hits / 1000.0, Hits::may_repeat,
+                                  assay::Random(1));
+      const auto count = [&](const auto& in) {
+        return std::count_if(queries.begin(), queries.end(),
+                             [&](auto key) { return in.contains(key); });
+      };
+      CHECK(count(distinct) == hits);
+      CHECK(count(*source) == hits);
+    }
   }
 }
 
 TEST_CASE("a seed gives the same keys on every machine", "[cuckoo]") {
   CHECK(assay::Random(0).next() == 0xE220A8397B1DCDAF);  // SplitMix64's first output.
   CHECK(KeySet(9, KeySet::Order::random, 1).key(1) == 0x33712d93);
+  CHECK(KeySet(9, KeySet::Order::strided, 1).key(3) == 0x20000000);
   CHECK(KeySet(9, KeySet::Order::random, 2).key(1) != 0x33712d93);
 }
 
 TEST_CASE("verification catches each way of being wrong", "[cuckoo]") {
-  const KeySet set(4, KeySet::Order::sequential, 1);  // The marker, 0, 1 and 2.
+  KeySet set(4, KeySet::Order::sequential, 1);  // The marker, 0, 1 and 2.
   using Keys = std::vector<Key>;
   using Flags = std::vector<std::uint8_t>;
-  CHECK(check_slots(set, Keys{2, empty_slot, 0, 1}).empty());
-  CHECK(check_slots(set, Keys{2, empty_slot, 0}) == "key 1 is in no slot");
-  CHECK_THAT(check_slots(set, Keys{2, 0, 1, 0}), Says("slot 3 holds 0, as does an earlier one"));
-  CHECK_THAT(check_slots(set, Keys{2, 0, 1, 3}), Says("never inserted"));
+  CHECK(check_slots<Key>(set, Keys{2, empty_slot, 0, 1}).empty());
+  CHECK(check_slots<Key>(set, Keys{2, empty_slot, 0}) == "key 1 is in no slot");
+  CHECK_THAT(check_slots<Key>(set, Keys{2, 0, 1, 0}),
+             Says("slot 3 holds 0, as does an earlier one"));
+  CHECK_THAT(check_slots<Key>(set, Keys{2, 0, 1, 3}), Says("never inserted"));
   const Keys queries{empty_slot, 3};
-  CHECK(check_answers(set, queries, Flags{1, 0}).empty());
-  CHECK_THAT(check_answers(set, queries, Flags{0, 0}), Says("4294967295 was inserted"));
-  CHECK_THAT(check_answers(set, queries, Flags{1, 1}), Says("key 3 was never inserted"));
-  CHECK_THAT(check_answers(set, queries, Flags{0xA5, 0}), Says("found[0] is 165"));
-}
+  CHECK(check_answers<Key>(set, queries, Flags{1, 0}).empty());
+  CHECK_THAT(check_answers<Key>(set, queries, Flags{0, 0}), Says("4294967295 was inserted"));
+  CHECK_THAT(check_answers<Key>(set, queries, Flags{1, 1}), Says("key 3 was never inserted"));
+  CHECK_THAT(check_answers<Key>(set, queries, Flags{0xA5, 0}), Says("found[0] is 165"));
 
-TEST_CASE("the columns hold the size in effect and the true load", "[cuckoo]") {
-  using namespace assay::host;
-  Sandbox box;
-  const Exit exit = box.sweep(
-      "plugin: cuckoo\nvariants: [cpu.serial, cpu.bucketed]\nmeasure: {max_samples: 1}\n"
-      "params: {keys: 100, hashes: 4, bound_rule: cudpp}\n"
-      "cases: [{ratio: 1.1}, {slots: 400, operation: lookup}, {ratio: 0.5}]");
-  CHECK(exit.status == 0);
-  const Table cases = box.results().cases;
-  CHECK(cases.get<Texts>("status") == Texts{"ok", "ok", "ok", "ok", "skipped", "infeasible"});
-  CHECK(cases.get<Integers>("slots") == Integers{110, 110, 400, 400, 50, 50});
-  CHECK(cases.get<Reals>("ratio") == Reals{1.1, 1.1, 4, 4, 0.5, 0.5});
-  CHECK(cases.get<Reals>("load")[0] == 100.0 / 110);
-  CHECK(cases.get<Reals>("load")[1] == 100.0 / 112);
-  CHECK(cases.get<Reals>("bytes_per_key")[2] == 16);
-  CHECK(cases.get<Integers>("threads")[1] > 0);
+  const auto value = [](Key key) { return static_cast<Key>(value_for(key)); };
+  CHECK(check_slots<Key>(set, Keys{2, 0, 1}, Keys{value(2), value(0), value(1)}).empty());
+  CHECK_THAT(check_slots<Key>(set, Keys{2, 0, 1}, Keys{value(2), value(1), value(0)}),
+             Says("slot 1 holds 0 with the wrong value"));
+  CHECK(check_answers<Key>(set, queries, Flags{1, 0}, Keys{value(empty_slot), 0}).empty());
+  CHECK_THAT(check_answers<Key>(set, queries, Flags{1, 0}, Keys{value(empty_slot), 5}),
+             Says("for key 3 is 5, not 0"));
+
+  set.erase(1);
+  CHECK(check_slots<Key>(set, Keys{2, 0}).empty());
+  CHECK_THAT(check_slots<Key>(set, Keys{2, 0, 1}), Says("holds 1, which was erased"));
+  CHECK_THAT(check_answers<Key>(set, Keys{1}, Flags{1}), Says("key 1 was erased"));
 }

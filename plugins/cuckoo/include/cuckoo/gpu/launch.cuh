@@ -1,0 +1,46 @@
+// Checked launches and copies.
+#pragma once
+
+#include <cuckoo/common.hpp>
+
+#include <assay/support/cuda.hpp>
+
+namespace cuckoo::detail {
+
+inline unsigned blocks_for(std::size_t items, unsigned per_block) {
+  return static_cast<unsigned>((items + per_block - 1) / per_block);
+}
+
+// An empty grid is no error.
+template <class... Parameters>
+void launch(void (*kernel)(Parameters...), dim3 grid, unsigned threads, std::size_t shared_bytes,
+            cudaStream_t stream, std::type_identity_t<Parameters>... arguments) {
+  if (grid.x == 0) return;
+  if (shared_bytes > 47 << 10) {  // Some of the 48 KiB that need no asking may be static.
+    assay::check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                           static_cast<int>(shared_bytes)),
+                      "reserving shared memory");
+  }
+  kernel<<<grid, threads, shared_bytes, stream>>>(arguments...);
+  assay::check_cuda(cudaGetLastError(), "launching a kernel of the hash table");
+}
+
+template <class T>
+void set_bytes(T* items, int byte, std::size_t count, cudaStream_t stream) {
+  assay::check_cuda(cudaMemsetAsync(items, byte, count * sizeof(T), stream), "cudaMemset");
+}
+
+template <class T>
+void copy_items(const T* from, std::size_t count, T* to, cudaStream_t stream) {
+  assay::check_cuda(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, stream),
+                    "cudaMemcpy");
+}
+
+template <class Key, class Value>
+void copy_entries(Entries<Key, Value> from, std::size_t count, Entries<Key, Value> to,
+                  cudaStream_t stream) {
+  copy_items(from.keys, count, to.keys, stream);
+  if constexpr (has_values<Value>) copy_items(from.values, count, to.values, stream);
+}
+
+}  // namespace cuckoo::detail

@@ -1,0 +1,120 @@
+// Finding and erasing. A thread hashes one query; four neighbours then read each of their four
+// buckets together, so that a bucket costs one access and four are in flight.
+#pragma once
+
+#include <cuckoo/gpu/block.cuh>
+#include <cuckoo/view.hpp>
+
+namespace cuckoo::detail {
+
+inline constexpr unsigned probe_threads = 256;
+
+// What a bucket shows, in a byte: these flags, and the slot of a hit.
+inline constexpr unsigned shows_hit = 0x10;
+inline constexpr unsigned shows_room = 0x20;
+
+// The whole warp must call this. The loads go through L1, which serves a frequent query.
+template <bool WantSlot, class Key>
+__device__ unsigned read_together(const Key* slots, std::uint32_t bucket, Key key) {
+  constexpr unsigned loads = bucket_vectors<Key> / 4;
+  constexpr unsigned width = Vector<Key>::size;
+  const unsigned lane = threadIdx.x % 4;
+  uint4 parts[4][loads];
+#pragma unroll
+  for (int owner = 0; owner < 4; ++owner) {
+    const std::uint32_t wanted = __shfl_sync(whole_warp, bucket, owner, 4);
+    const auto* from = reinterpret_cast<const uint4*>(slots + std::size_t{wanted} * bucket_slots);
+#pragma unroll
+    for (unsigned load = 0; load < loads; ++load) {
+      parts[owner][load] = __ldca(from + load * 4 + lane);
+    }
+  }
+  unsigned findings = 0;
+#pragma unroll
+  for (int owner = 0; owner < 4; ++owner) {
+    const Key wanted = __shfl_sync(whole_warp, key, owner, 4);
+    unsigned shown = 0;
+#pragma unroll
+    for (unsigned load = 0; load < loads; ++load) {
+      const auto part = same_bits<Vector<Key>>(parts[owner][load]);
+#pragma unroll
+      for (unsigned item = 0; item < width; ++item) {
+        if (part.items[item] == wanted)
+          shown = shows_hit | (WantSlot ? (load * 4 + lane) * width + item : 0);
+      }
+      if (load == loads - 1 && part.items[width - 1] == marker<Key>) shown |= shows_room;
+    }
+    findings |= shown << 8 * owner;
+  }
+  findings |= __shfl_xor_sync(whole_warp, findings, 1);
+  findings |= __shfl_xor_sync(whole_warp, findings, 2);
+  return findings >> 8 * lane;
+}
+
+// View::slot_of for a whole warp. The marker is nowhere. Without WantSlot, any slot stands for a
+// hit. A thread with nothing to ask reads bucket 0, which costs less than a branch.
+template <bool WantSlot, class Key, class Value>
+__device__ std::size_t locate_together(const View<Key, Value>& table, Key key) {
+  const BucketPair pair = table.buckets_of(key);
+  std::uint32_t bucket = key == marker<Key> ? 0 : pair.first;
+  unsigned shown = read_together<WantSlot>(table.slots.keys, bucket, key);
+  const bool undecided = key != marker<Key> && (shown & shows_hit) == 0 &&
+                         (table.has_holes || (shown & shows_room) == 0);
+  if (__any_sync(whole_warp, undecided)) {
+    const unsigned second =
+        read_together<WantSlot>(table.slots.keys, undecided ? pair.second : 0, key);
+    if (undecided) shown = second, bucket = pair.second;
+  }
+  if ((shown & shows_hit) == 0 || key == marker<Key>) return table.nowhere;
+  return std::size_t{bucket} * bucket_slots + shown % bucket_slots;
+}
+
+// The two things to do with the slot of query `index`.
+template <class Key, class Value>
+struct Answer {
+  static constexpr bool wants_slot = has_values<Value>;
+  std::uint8_t* found;
+  Value* values;  // May be null.
+
+  __device__ void operator()(const View<Key, Value>& table, std::size_t index, Key key,
+                             std::size_t slot) const {
+    const bool is_marker = key == marker<Key> && table.has_marker;
+    found[index] = is_marker || slot != table.nowhere;
+    if constexpr (has_values<Value>) {
+      if (values == nullptr) return;
+      values[index] = slot != table.nowhere ? table.slots.values[slot]
+                      : is_marker           ? table.marker_value
+                                            : Value{};
+    }
+  }
+  __device__ void finish() const {}
+};
+
+template <class Key>
+struct Erase {
+  static constexpr bool wants_slot = true;
+  Status* status;
+  std::uint32_t erased = 0;
+
+  __device__ void operator()(const View<Key>& table, std::size_t /*index*/, Key key,
+                             std::size_t slot) {
+    if (key == marker<Key>) note_marker<NoValue>(status, nullptr, 0);
+    if (slot == table.nowhere) return;
+    // Of several copies of a query, one gets the key back.
+    erased += exchange(table.slots.keys + slot, marker<Key>) == key ? 1 : 0;
+  }
+  __device__ void finish() const { add_together(&status->changed, erased); }
+};
+
+template <class Key, class Value, class Action>
+__global__ __launch_bounds__(probe_threads) void probe_in_order(View<Key, Value> table,
+                                                                const Key* queries,
+                                                                std::size_t count, Action act) {
+  const std::size_t index = std::size_t{blockIdx.x} * probe_threads + threadIdx.x;
+  const Key key = index < count ? __ldcs(queries + index) : marker<Key>;
+  const std::size_t slot = locate_together<Action::wants_slot>(table, key);
+  if (index < count) act(table, index, key, slot);
+  act.finish();
+}
+
+}  // namespace cuckoo::detail

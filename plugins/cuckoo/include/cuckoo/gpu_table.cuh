@@ -1,0 +1,87 @@
+// cuckoo::GpuTable, a hash set or map for any CUDA program. gpu_table.hpp has its interface.
+#pragma once
+
+#include <cuckoo/gpu/insertion.cuh>
+#include <cuckoo/gpu/queries.cuh>
+
+namespace cuckoo {
+
+template <class Key, class Value>
+GpuTable<Key, Value>::GpuTable(std::size_t slots, GpuOptions options)
+    : options_(std::move(options)) {
+  view_.slots = own_storage_.entries<Key, Value>(detail::checked_slots(slots));
+  prepare();
+}
+
+template <class Key, class Value>
+GpuTable<Key, Value>::GpuTable(Entries<Key, Value> storage, GpuOptions options)
+    : options_(std::move(options)) {
+  view_.slots = detail::checked_storage(storage);
+  prepare();
+}
+
+template <class Key, class Value>
+void GpuTable<Key, Value>::prepare() {
+  if (options_.cache_bytes == 0) {
+    options_.cache_bytes = assay::device_attribute(cudaDevAttrL2CacheSize);
+  }
+  if (options_.shared_bytes == 0) {
+    options_.shared_bytes = assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  }
+  clear(options_.seed);  // Regions are never smaller than this makes them.
+  directory_ = assay::DeviceBuffer<std::uint32_t>(view_.layout.regions + 1);
+  detail::set_bytes(directory_.data(), 0, directory_.size(), options_.stream);
+  view_.directory = directory_.data();
+}
+
+template <class Key, class Value>
+void GpuTable<Key, Value>::size_regions_for(std::size_t keys) {
+  constexpr std::size_t static_bytes = 1024;
+  region_buckets_ = detail::region_buckets_for<Key, Value>(capacity(), keys,
+                                                           options_.shared_bytes - static_bytes);
+  view_.layout.divide(capacity(), region_buckets_);
+}
+
+template <class Key, class Value>
+void GpuTable<Key, Value>::clear(std::uint64_t seed) {
+  size_regions_for(0);
+  random_ = assay::Random(seed);
+  view_.forget(random_.next());
+  stored_ = 0;
+  cleared_ = true;
+}
+
+template <class Key, class Value>
+View<Key, Value> GpuTable<Key, Value>::view() {
+  if (cleared_) {
+    wipe_if_cleared();
+    assay::check_cuda(cudaStreamSynchronize(options_.stream), "clearing the table");
+  }
+  return view_;
+}
+
+template <class Key, class Value>
+void GpuTable<Key, Value>::wipe_if_cleared() {
+  using namespace detail;
+  if (!cleared_) return;
+  set_bytes(view_.slots.keys, 0xFF, capacity(), options_.stream);
+  if constexpr (has_values<Value>) set_bytes(view_.slots.values, 0xFF, capacity(), options_.stream);
+  launch(lay_out_evenly, blocks_for(view_.layout.regions + 1, 256), 256, 0, options_.stream,
+         view_.layout, directory_.data());
+  cleared_ = false;
+}
+
+template <class Key, class Value>
+detail::Status* GpuTable<Key, Value>::zeroed_status() {
+  detail::set_bytes(status_.data(), 0, 1, options_.stream);
+  return status_.data();
+}
+
+template <class Key, class Value>
+detail::Status GpuTable<Key, Value>::wait_for(const detail::Status* status) {
+  detail::copy_items(status, 1, host_status_.get(), options_.stream);
+  assay::check_cuda(cudaStreamSynchronize(options_.stream), "changing the hash table");
+  return *host_status_;
+}
+
+}  // namespace cuckoo

@@ -1,0 +1,91 @@
+#include "support/gpu.hpp"
+#include "bucketed/tables.hpp"
+#include "support/sandbox.hpp"
+#include "table_checks.hpp"
+
+using namespace cuckoo;
+
+namespace {
+
+struct DeviceMemory {
+  template <class T>
+  static assay::DeviceBuffer<T> in(const std::vector<T>& items) {
+    assay::DeviceBuffer<T> buffer = to_device(items);
+    assay::check_cuda(cudaDeviceSynchronize(), "uploading");
+    return buffer;
+  }
+  template <class T>
+  static std::vector<T> out(std::span<T> items) {
+    std::vector<T> host(items.size());
+    assay::check_cuda(cudaDeviceSynchronize(), "waiting for the table");
+    assay::check_cuda(cudaMemcpy(host.data(), items.data(), items.size_bytes(), cudaMemcpyDefault),
+                      "downloading");
+    return host;
+  }
+};
+
+// A small card sorts the queries to tables of this test's sizes, and has Turing's shared memory.
+enum class Card : std::uint8_t { real, small };
+
+MakeTable gpu_tables(int form, Card card = Card::real) {
+  static const assay::CudaStream stream = assay::make_stream(cudaStreamNonBlocking);
+  GpuOptions options;
+  options.stream = stream.get();
+  options.rebuilds = 3;
+  if (card == Card::small) {
+    options.cache_bytes = 128 << 10;
+    options.shared_bytes = form == 3 ? 0 : 64 << 10;  // With less, 16-byte entries stop at 0.98.
+  }
+  return table_maker<GpuTable, DeviceMemory>(form, options);
+}
+
+}  // namespace
+
+TEST_CASE("the GPU table follows std::unordered_map through random operations", "[cuckoo][gpu]") {
+  if (no_gpu()) return;
+  const int form = GENERATE(0, 1, 2, 3);
+  for (const std::size_t slots : {16, 48, 400}) {
+    check_random_operations(gpu_tables(form), slots, 100, form);
+  }
+  check_random_operations(gpu_tables(form), 20'000, 48, 10 + form);
+  check_random_operations(gpu_tables(form, Card::small), 50'000, 48, 20 + form);
+}
+
+TEST_CASE("the GPU table takes patterned keys at load 0.99, and repeats", "[cuckoo][gpu]") {
+  if (no_gpu()) return;
+  const int form = GENERATE(0, 1, 2, 3);
+  for (const std::size_t count : {1, 2, 15, 16, 17, 255, 8193, 70'001}) {
+    check_patterns(gpu_tables(form, Card::small), count);
+  }
+  check_repeats(gpu_tables(form, Card::small), 70'000, 80'000);
+  check_repeats(gpu_tables(form), 100, 100'000);
+}
+
+TEST_CASE("the GPU table fills up, loses nothing, and duplicates nothing", "[cuckoo][gpu]") {
+  if (no_gpu()) return;
+  const int form = GENERATE(0, 1, 2, 3);
+  for (const std::size_t slots : {16, 160, 120'000}) check_filling(gpu_tables(form), slots);
+}
+
+TEST_CASE("the GPU table has enough regions for two passes", "[cuckoo][gpu][slow]") {
+  if (no_gpu()) return;
+  check_repeats(gpu_tables(3), 900'000, 1'000'000);
+  check_filling(gpu_tables(2), 1'060'000);
+}
+
+TEST_CASE("a GPU table of over 2^32 slots", "[cuckoo][gpu][slow]") {
+  if (no_gpu()) return;
+  try {
+    GpuTable<std::uint32_t> table((std::size_t{1} << 32) + (1 << 20));
+    check_large<DeviceMemory>(table, 70'000'000);
+  } catch (const assay::OutOfMemory& error) {
+    std::printf("SKIPPED: %s\n", error.what());
+  }
+}
+
+TEST_CASE("the manual's program uses the table from its own kernel", "[cuckoo][gpu]") {
+  if (no_gpu()) return;
+  const Exit exit = Sandbox().shell(assay::host::shell_quoted(bin_folder() / "cuckoo_example"));
+  CHECK(exit.status == 0);
+  CHECK(exit.out == "item 1099511627776 costs 2.5\n");
+}
