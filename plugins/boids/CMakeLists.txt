@@ -27,3 +27,7 @@ if(GIF_FOUND)
 else()
   message(NOTICE "giflib was not found; the boids plugin will not write animations")
 endif()
+
+if(ASSAY_SANITIZE) # Unoptimised, its tests take minutes.
+  target_compile_options(boids_algorithms PRIVATE -O1)
+endif()

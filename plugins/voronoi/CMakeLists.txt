@@ -20,3 +20,7 @@ target_link_libraries(voronoi_algorithms PRIVATE OpenMP::OpenMP_CXX PNG::PNG)
 
 assay_add_plugin(voronoi plugin.cpp)
 target_link_libraries(voronoi PRIVATE voronoi_algorithms)
+
+if(ASSAY_SANITIZE) # Unoptimised, its tests take minutes.
+  target_compile_options(voronoi_algorithms PRIVATE -O1)
+endif()

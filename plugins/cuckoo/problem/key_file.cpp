@@ -98,6 +98,13 @@ KeyColumn find_column(std::string_view text, const KeyFormat& format) {
   return *column;
 }
 
+// For a message, so cut between characters.
+std::string quoted_start(const std::string& field) {
+  std::size_t length = std::min<std::size_t>(field.size(), 40);
+  while (length > 0 && (field[length] & 0xC0) == 0x80) --length;
+  return "'" + field.substr(0, length) + "' ";
+}
+
 std::vector<std::uint64_t> read_column(const KeyColumn& column, const KeyFormat& format) {
   std::vector<std::uint64_t> keys;
   column.start.each_row(column.header, [&](const assay::CsvRow& row) {
@@ -114,8 +121,7 @@ std::vector<std::uint64_t> read_column(const KeyColumn& column, const KeyFormat&
       parsed.fault = "does not fit in 32 bits; set key_bits to 64";
     }
     if (parsed.fault != nullptr) {
-      throw CsvError(
-          row.line, (field.empty() ? "the key " : "'" + field.substr(0, 40) + "' ") + parsed.fault);
+      throw CsvError(row.line, (field.empty() ? "the key " : quoted_start(field)) + parsed.fault);
     }
     keys.push_back(parsed.key);
   });

@@ -38,7 +38,7 @@ TEST_CASE("the CPU table follows std::unordered_map through random operations", 
 TEST_CASE("the CPU table takes patterned keys at load 0.99, and repeats", "[cuckoo]") {
   const int form = GENERATE(0, 3);
   for (const std::size_t count : {1, 2, 15, 16, 17, 255}) check_patterns(cpu_tables(form), count);
-  check_patterns(cpu_tables(form, 3), form == 0 ? 33'000 : 17'000);
+  check_patterns(cpu_tables(form, 3), form == 0 ? 66'000 : 17'000);
   check_repeats(cpu_tables(form), form == 0 ? 1000 : 14'000, 5000);
 }
 

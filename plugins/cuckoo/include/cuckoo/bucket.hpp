@@ -33,22 +33,19 @@ ASSAY_HOST_DEVICE void load_bucket(const Key* bucket, unsigned turn, Key (&keys)
 }
 
 #if defined(__SSE2__) && !defined(__CUDA_ARCH__)
-// Lookups wait for memory, so wider vectors than every x86-64 has would gain little.
+// All ones for each of a quarter's four slots that holds the key. Wider vectors than every x86-64
+// has would gain little.
 template <class Key>
-unsigned matches_by_sse2(const Key* bucket, Key key) {
-  const auto* vectors = reinterpret_cast<const __m128i*>(bucket);
-  const auto four = [&](int index) {
-    if constexpr (sizeof(Key) == 4) {
-      return _mm_cmpeq_epi32(vectors[index], _mm_set1_epi32(static_cast<int>(key)));
-    } else {
-      const __m128i wanted = _mm_set1_epi64x(static_cast<long long>(key));
-      const __m128i halves = _mm_packs_epi32(_mm_cmpeq_epi32(vectors[2 * index], wanted),
-                                             _mm_cmpeq_epi32(vectors[2 * index + 1], wanted));
-      return _mm_cmpeq_epi32(halves, _mm_set1_epi32(-1));
-    }
-  };
-  return _mm_movemask_epi8(
-      _mm_packs_epi16(_mm_packs_epi32(four(0), four(1)), _mm_packs_epi32(four(2), four(3))));
+__m128i compare_quarter(const Key* bucket, int quarter, Key key) {
+  const auto* vectors = reinterpret_cast<const __m128i*>(bucket + 4 * quarter);
+  if constexpr (sizeof(Key) == 4) {
+    return _mm_cmpeq_epi32(vectors[0], _mm_set1_epi32(static_cast<int>(key)));
+  } else {
+    const __m128i wanted = _mm_set1_epi64x(static_cast<long long>(key));
+    const __m128i halves =
+        _mm_packs_epi32(_mm_cmpeq_epi32(vectors[0], wanted), _mm_cmpeq_epi32(vectors[1], wanted));
+    return _mm_cmpeq_epi32(halves, _mm_set1_epi32(-1));
+  }
 }
 #endif
 
@@ -56,7 +53,11 @@ unsigned matches_by_sse2(const Key* bucket, Key key) {
 template <class Key>
 ASSAY_HOST_DEVICE unsigned matches(const Key* bucket, Key key, [[maybe_unused]] unsigned turn = 0) {
 #if defined(__SSE2__) && !defined(__CUDA_ARCH__)
-  return matches_by_sse2(bucket, key);
+  const auto half = [&](int first) {
+    return _mm_packs_epi32(compare_quarter(bucket, first, key),
+                           compare_quarter(bucket, first + 1, key));
+  };
+  return _mm_movemask_epi8(_mm_packs_epi16(half(0), half(2)));
 #else
   Key keys[bucket_slots];
   load_bucket(bucket, turn, keys);

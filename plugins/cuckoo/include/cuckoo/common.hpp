@@ -46,6 +46,8 @@ struct Entries {
   Value* values = nullptr;
   std::size_t size = 0;
 
+  Entries first(std::size_t count) const { return {keys, values, count}; }
+
   ASSAY_HOST_DEVICE Entries from(std::size_t index) const {
     return {keys + index, has_values<std::remove_const_t<Value>> ? values + index : values,
             size - index};

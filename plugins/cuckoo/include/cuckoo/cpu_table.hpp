@@ -47,11 +47,11 @@ class CpuTable {
   using Entry = detail::Entry<Key, Value>;
 
   void prepare(Entries<Key, Value> storage);
-  // Both return the keys that found no place, in `room`.
-  Input insert_by_region(Input batch, Entries<Key, Value> room);
+  // Both return the keys that found no place, in `room`. In a rebuild, markers are gaps.
+  Input insert_by_region(Input batch, Entries<Key, Value> room, bool is_rebuild);
   Input insert_directly(Input batch, Entries<Key, Value> room);
   void rebuild_with(Input left_over);
-  void adopt_marker(Input batch);
+  void adopt_marker(Entry entry);
 
   CpuOptions options_;
   detail::HostEntries<Key, Value> own_storage_;
@@ -68,7 +68,7 @@ template <class Key, class Value>
 void CpuTable<Key, Value>::prepare(Entries<Key, Value> storage) {
   options_.threads = std::max(options_.threads, 1);
   view_.slots = storage;
-  view_.layout.divide(storage.size, entry_bytes<Key, Value> == 4 ? 2048 : 1024);  // To fit any L2.
+  view_.layout.divide(storage.size, entry_bytes<Key, Value> == 4 ? 4096 : 1024);  // To fit any L2.
   directory_.resize(view_.layout.regions + 1);
   view_.directory = directory_.data();
   clear(options_.seed);
@@ -84,7 +84,7 @@ void CpuTable<Key, Value>::clear(std::uint64_t seed) {
 
 template <class Key, class Value>
 View<Key, Value> CpuTable<Key, Value>::view() {
-  if (cleared_) insert_by_region({}, {});
+  if (cleared_) insert_by_region({}, {}, false);
   return view_;
 }
 
@@ -95,27 +95,24 @@ std::size_t CpuTable<Key, Value>::insert(std::span<const Key> keys, std::span<co
   effort_ = {};
   const Entries<Key, Value> room = scratch_.at_least(batch.size);
   const bool by_region = cleared_ || batch.size > capacity() / 8;
-  rebuild_with(by_region ? insert_by_region(batch, room) : insert_directly(batch, room));
-  adopt_marker(batch);
+  rebuild_with(by_region ? insert_by_region(batch, room, false) : insert_directly(batch, room));
   return size() - before;
 }
 
 template <class Key, class Value>
-void CpuTable<Key, Value>::adopt_marker(Input batch) {
-  if (view_.has_marker) return;
-  const std::size_t index =
-      std::find(batch.keys, batch.keys + batch.size, marker<Key>) - batch.keys;
-  if (index == batch.size) return;
+void CpuTable<Key, Value>::adopt_marker(Entry entry) {
+  if (!view_.has_marker) view_.marker_value = entry.value;
   view_.has_marker = true;
-  view_.marker_value = detail::entry_at(batch, index).value;
 }
 
 template <class Key, class Value>
-auto CpuTable<Key, Value>::insert_by_region(Input batch, Entries<Key, Value> room) -> Input {
+auto CpuTable<Key, Value>::insert_by_region(Input batch, Entries<Key, Value> room, bool is_rebuild)
+    -> Input {
   using namespace detail;
   const Layout layout = view_.layout;
   if (batch.size > 0) options_.enter("partition");
   const std::vector<std::size_t> starts = sort_by_region(batch, layout, options_.threads, room);
+  if (!is_rebuild && starts.back() < batch.size) adopt_marker(entry_at(room, starts.back()));
   std::vector<std::size_t> ends(layout.regions);  // Of each region's keys that are left over.
   if (batch.size > 0) options_.enter("build");
   if (cleared_) lay_out(layout, starts, directory_);
@@ -127,14 +124,18 @@ auto CpuTable<Key, Value>::insert_by_region(Input batch, Entries<Key, Value> roo
   for (std::uint32_t region = 0; region < layout.regions; ++region) {
     const std::uint32_t first = directory_[region];
     const std::uint32_t buckets = directory_[region + 1] - first;
+    std::size_t left = starts[region];
+    std::size_t end = starts[region + 1];
     if (cleared_) {
-      Entries<Key, Value> slots = view_.slots.from(std::size_t{first} * bucket_slots);
-      slots.size = std::size_t{buckets} * bucket_slots;
+      const auto slots = view_.slots.from(std::size_t{first} * bucket_slots)
+                             .first(std::size_t{buckets} * bucket_slots);
       wipe(slots);
+      const FirstFill fill = fill_first_buckets(layout, slots, room.first(end).from(left));
+      added += fill.added;
+      end = left + fill.left;
     }
     Inserter<Key, Value> inserter(view_);
-    std::size_t left = starts[region];
-    for (std::size_t index = left, end = starts[region + 1]; index < end; ++index) {
+    for (std::size_t index = left; index < end; ++index) {
       const Entry entry = entry_at(room, index);
       const BucketPair pair = layout.in_region(layout.hash(entry.key), buckets);
       if (!inserter.add(entry, {first + pair.first, first + pair.second})) put(room, left++, entry);
@@ -169,8 +170,11 @@ auto CpuTable<Key, Value>::insert_directly(Input batch, Entries<Key, Value> room
       },
       [&](std::size_t index) {
         const Entry entry = entry_at(batch, index);
-        if (entry.key == marker<Key> || inserter.add(entry, view_.buckets_of(entry.key))) return;
-        put(room, left++, entry);
+        if (entry.key == marker<Key>) {
+          adopt_marker(entry);
+        } else if (!inserter.add(entry, view_.buckets_of(entry.key))) {
+          put(room, left++, entry);
+        }
       });
   stored_ += inserter.added();
   effort_.longest_chain = inserter.longest_chain();
@@ -196,7 +200,7 @@ void CpuTable<Key, Value>::rebuild_with(Input left_over) {
 
   HostEntries<Key, Value> copy;
   const Entries<Key, Value> all = copy.at_least(slots + fresh.size());
-  const Entries<Key, Value> room = scratch_.at_least(keys);
+  const Entries<Key, Value> room = scratch_.at_least(all.size);
   for (std::size_t index = 0; index < all.size; ++index) {
     put(all, index, index < slots ? entry_at(view_.slots, index) : fresh[index - slots]);
   }
@@ -208,7 +212,7 @@ void CpuTable<Key, Value>::rebuild_with(Input left_over) {
     view_.has_holes = false;
     stored_ = 0;
     cleared_ = true;
-    if (insert_by_region({all.keys, all.values, all.size}, room).size == 0) return;
+    if (insert_by_region({all.keys, all.values, all.size}, room, true).size == 0) return;
   }
   view_ = old_view;
   stored_ = keys - fresh.size();
@@ -224,23 +228,11 @@ void CpuTable<Key, Value>::find(std::span<const Key> queries, std::span<std::uin
   check_same_size(queries.size(), found.size(), "flags");
   if (!values.empty()) check_same_size(queries.size(), values.size(), "values");
   const View<Key, Value> table = view();
-#pragma omp parallel for num_threads(options_.threads) if (queries.size() > 4 * probe_batch)
-  for (std::size_t begin = 0; begin < queries.size(); begin += probe_batch) {
-    const auto keys = queries.subspan(begin, std::min(probe_batch, queries.size() - begin));
-    std::array<std::size_t, probe_batch> slots;
-    locate_batch(table, keys, slots.data());
-    const bool has_marker = table.has_marker;
-    std::uint8_t* flags = found.data() + begin;
-    for (std::size_t index = 0; index < keys.size(); ++index) {
-      flags[index] = keys[index] == marker<Key> ? has_marker : slots[index] != table.nowhere;
-    }
-    if constexpr (has_values<Value>) {
-      for (std::size_t index = 0; index < keys.size() && !values.empty(); ++index) {
-        values[begin + index] = keys[index] == marker<Key>      ? table.marker_value
-                                : slots[index] != table.nowhere ? table.slots.values[slots[index]]
-                                                                : Value{};
-      }
-    }
+  const bool with_values = has_values<Value> && !values.empty();
+#pragma omp parallel for num_threads(options_.threads) if (queries.size() > 4 * block_keys)
+  for (std::size_t begin = 0; begin < queries.size(); begin += block_keys) {
+    answer_block(table, block_at(queries, begin), &found[begin],
+                 with_values ? &values[begin] : nullptr);
   }
 }
 
@@ -248,10 +240,9 @@ template <class Key, class Value>
 std::size_t CpuTable<Key, Value>::erase(std::span<const Key> keys) {
   using namespace detail;
   const std::size_t before = size();
-  for (std::size_t begin = 0; begin < keys.size(); begin += probe_batch) {
-    const auto batch = keys.subspan(begin, std::min(probe_batch, keys.size() - begin));
-    std::array<std::size_t, probe_batch> slots;
-    locate_batch(view(), batch, slots.data());
+  for (std::size_t begin = 0; begin < keys.size(); begin += block_keys) {
+    const auto batch = block_at(keys, begin);
+    const auto slots = locate_block(view(), batch);
     for (std::size_t index = 0; index < batch.size(); ++index) {
       if (batch[index] == marker<Key>) {
         view_.forget_marker();

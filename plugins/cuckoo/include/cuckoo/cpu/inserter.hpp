@@ -1,10 +1,11 @@
 // Inserting into a table in host memory, a key at a time.
 #pragma once
 
+#include <cuckoo/cpu/hashing.hpp>
 #include <cuckoo/view.hpp>
 
-#include <algorithm>
 #include <utility>
+#include <vector>
 
 namespace cuckoo::detail {
 
@@ -31,6 +32,33 @@ template <class Key, class Value>
 void wipe(Entries<Key, Value> slots) {
   std::fill_n(slots.keys, slots.size, marker<Key>);
   if constexpr (has_values<Value>) std::fill_n(slots.values, slots.size, Value{});
+}
+
+struct FirstFill {
+  std::size_t added = 0;
+  std::size_t left = 0;  // Keys that found their first bucket full, now at the front of the batch.
+};
+
+// For a region that has just been wiped. With a counter for each bucket, where a key goes does not
+// wait for the bucket to be read.
+template <class Key, class Value>
+FirstFill fill_first_buckets(Layout layout, Entries<Key, Value> region, Entries<Key, Value> batch) {
+  const auto size = static_cast<std::uint32_t>(region.size / bucket_slots);
+  std::vector<std::uint16_t> counts(size);
+  FirstFill fill;
+  for_each_mapped<Key>(
+      {batch.keys, batch.size},
+      [=](Key key) { return layout.in_region(layout.hash(key), size).first; },
+      [&](std::size_t index, std::size_t bucket) {
+        const Entry<Key, Value> entry = entry_at(batch, index);
+        const std::uint16_t count = counts[bucket];
+        if (matches(region.keys + bucket * bucket_slots, entry.key) != 0) return;
+        if (count == bucket_slots) return put(batch, fill.left++, entry);
+        put(region, bucket * bucket_slots + count, entry);
+        counts[bucket] = count + 1;
+        ++fill.added;
+      });
+  return fill;
 }
 
 // Adds keys, and keeps count. One that finds no place leaves the table as it was.

@@ -1,6 +1,7 @@
 // Sorting a batch by region, so that each region is in cache while it gets its keys.
 #pragma once
 
+#include <cuckoo/cpu/hashing.hpp>
 #include <cuckoo/cpu/inserter.hpp>
 
 #include <assay/support/host_buffer.hpp>
@@ -29,35 +30,44 @@ class HostEntries {
 };
 
 // A stable counting sort, in which each thread counts and then moves its own share of the keys.
-// Returns where each region starts in `sorted`, and then the end. Markers are left out.
+// Returns where each region starts in `sorted`, and then where the markers do, which come last.
 template <class Key, class Value>
 std::vector<std::size_t> sort_by_region(Batch<Key, Value> batch, Layout layout, int threads,
                                         Entries<Key, Value> sorted) {
   const std::size_t shares = std::min<std::size_t>(threads, batch.size / 16384 + 1);
-  const std::size_t stride = layout.regions + 8;  // Threads keep off each other's cache lines.
+  const std::size_t stride = layout.regions + 9;  // Threads keep off each other's cache lines.
   std::vector<std::size_t> cursors(shares * stride);
-  const auto for_each_key = [&](auto visit) {
-#pragma omp parallel for num_threads(threads) if (shares > 1) firstprivate(batch, layout, visit)
+  const auto region_of = [layout](Key key) {
+    const std::uint32_t region = layout.region(layout.hash(key));
+    return key == marker<Key> ? layout.regions : region;
+  };
+  const auto advance = [&](auto visit) {
+#pragma omp parallel for num_threads(threads) if (shares > 1)
     for (std::size_t share = 0; share < shares; ++share) {
-      std::size_t* own = &cursors[share * stride];
-      const std::size_t end = batch.size * (share + 1) / shares;
-      for (std::size_t index = batch.size * share / shares; index < end; ++index) {
-        const Entry<Key, Value> entry = entry_at(batch, index);
-        if (entry.key != marker<Key>) visit(own[layout.region(layout.hash(entry.key))]++, entry);
-      }
+      const auto own =
+          batch.first(batch.size * (share + 1) / shares).from(batch.size * share / shares);
+      for_each_mapped<Key>(
+          {own.keys, own.size}, region_of,
+          [own, visit, next = &cursors[share * stride]](std::size_t index, std::uint32_t region) {
+            visit(entry_at(own, index), next[region]++);
+          });
     }
   };
 
-  for_each_key([](std::size_t /*index*/, Entry<Key, Value> /*entry*/) {});
+  advance([](Entry<Key, Value> /*entry*/, std::size_t /*place*/) {});
   std::vector<std::size_t> starts(layout.regions + 1);
   std::size_t total = 0;
-  for (std::uint32_t region = 0; region < layout.regions; ++region) {
+  for (std::uint32_t region = 0; region <= layout.regions; ++region) {
+    starts[region] = total;
     for (std::size_t share = 0; share < shares; ++share) {
       total += std::exchange(cursors[share * stride + region], total);
     }
-    starts[region + 1] = total;
   }
-  for_each_key([sorted](std::size_t index, Entry<Key, Value> entry) { put(sorted, index, entry); });
+  advance([sorted](Entry<Key, Value> entry, std::size_t place) {
+    // These are more streams than the hardware's prefetcher follows.
+    __builtin_prefetch(sorted.keys + std::min(place + 64 / sizeof(Key), sorted.size), 1);
+    put(sorted, place, entry);
+  });
   return starts;
 }
 
