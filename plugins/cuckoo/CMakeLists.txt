@@ -10,6 +10,7 @@ assay_add_algorithms(cuckoo_algorithms
   classic/limits.cpp
   classic/serial_table.cpp
   peers/sorted_array.cu
+  problem/key_column.cpp
   problem/key_file.cpp
   problem/key_set.cpp
   problem/key_text.cpp)

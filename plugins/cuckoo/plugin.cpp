@@ -28,7 +28,7 @@ void declare_files(assay::Plugin& plugin) {
   plugin.text("keys_file", "Your keys: a number a line, or a CSV column")
       .input_path()
       .instead_of("keys");
-  plugin.text("queries_file", "Your queries, likewise").input_path();
+  plugin.text("queries_file", "Your queries, likewise").input_path().instead_of("hit_percent");
   plugin.text("keys_column", "Its name, or its number from 1");
   plugin.text("queries_column", "Its name, or its number from 1");
   plugin.boolean("hex_keys", "Read both files as hexadecimal, even without 0x", false);
@@ -56,7 +56,7 @@ void declare_results(assay::Plugin& plugin) {
   plugin.metric("bound", "Longest chain allowed");
   plugin.metric("longest_chain", "Most evictions caused by one key", "", ASSAY_LARGEST);
   plugin.metric("rebuilds", "Failed attempts per build, on average");
-  plugin.metric("hits", "Queries of `queries_file` that were found");
+  plugin.metric("hits", "Queries of `queries_file` that the table holds after the operation");
 
   plugin.output("keys", "The keys inserted");
   plugin.output("values", "Their values");

@@ -49,6 +49,22 @@ std::vector<std::uint64_t> read_listed(const Case& c, const std::string& what) {
   return listed;
 }
 
+void check_files(const Case& c) {
+  if (c.has("keys_file") && c.integer("repeats") > 0) {
+    throw assay::Error("repeats applies to generated keys, not to keys_file");
+  }
+  if (!c.has("found_file")) return;
+  if (operation_of(c) == Operation::insert && !c.has("queries_file")) {
+    throw assay::Error("found_file needs queries: give queries_file, or the operation lookup");
+  }
+  for (const char* input : {"keys_file", "queries_file"}) {
+    std::error_code absent;
+    if (c.has(input) && std::filesystem::equivalent(c.text(input), c.text("found_file"), absent)) {
+      throw assay::Error("found_file would replace ", input);
+    }
+  }
+}
+
 KeySet::Order order_of(const Case& c) {
   const std::string name = c.text("distribution");
   if (name == "random") return KeySet::Order::random;
@@ -90,6 +106,7 @@ void Workload::resolve(Case& c) {
 }
 
 void Workload::setup(Case& c) {
+  check_files(c);
   const Listed keys = read_listed(c, "keys");
   const Listed queries = read_listed(c, "queries");
   const auto wide = [](const Listed& listed) {

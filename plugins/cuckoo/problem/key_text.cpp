@@ -82,10 +82,13 @@ ParsedKey parse_key(std::string_view text, bool hex) {
 }
 
 bool meant_as_number(std::string_view text, bool hex) {
-  if (text.starts_with("−")) return true;
+  for (const std::string_view gap : {"NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "None"}) {
+    if (text == gap) return true;
+  }
   const std::size_t digit = text.find_first_of(decimal_digits);
-  if (digit != std::string_view::npos && digit == text.find_first_not_of("+-.'")) return true;
-  return made_of(text, hex_digits) && (hex || text.size() >= 4 || digit != std::string_view::npos);
+  const bool digit_first = digit != std::string_view::npos &&
+                           (text.starts_with("−") || digit == text.find_first_not_of("+-.'\"=$("));
+  return digit_first || (made_of(text, hex_digits) && (hex || text.size() > 1));
 }
 
 }  // namespace cuckoo

@@ -67,6 +67,9 @@ class Classic {
     } else {
       table.emplace(slots, functions, limits_, c.stream());
     }
+    // It is spared the repeats.
+    if (operation_of(c) == Operation::insert)
+      c.declare({.items = static_cast<double>(c.integer("keys"))});
     c.report("bound", limits_.chain);
     c.report("load", load_);
     report_per_key(c, "bytes_per_key", slots.size_bytes());

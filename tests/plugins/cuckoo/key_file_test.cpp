@@ -43,7 +43,7 @@ TEST_CASE("the column of keys is chosen by name or number", "[cuckoo]") {
   CHECK(keys_in("key,Order ID\n1,5\n2,6\n", "order id") == Numbers{5, 6});
   CHECK(keys_in("a,b\n1,5\n2,6\n", "2") == Numbers{5, 6});
   CHECK(keys_in("1 5\n2 6\n", "1") == Numbers{1, 2});
-  CHECK(keys_in("x y;5\nz;6;more\n", "2") == Numbers{5, 6});
+  CHECK(keys_in("Users 2024\nx y;5;\nz;6;more\n", "2") == Numbers{5, 6});
   CHECK(keys_in(",0\n0,5\n1,6\n", "2") == Numbers{5, 6});
   CHECK(read_keys(Sandbox().write("q.csv", "key,query\n1,2\n"), {"", "queries_column"}) ==
         Numbers{2});
@@ -66,13 +66,22 @@ TEST_CASE("a bad key list is refused with the line and the cause", "[cuckoo]") {
       {"12x\n13\n", "", "k.csv:1: '12x' is not a whole number"},
       {"1\n2\nkey\n3\n", "", "k.csv:3: 'key'"},
       {"1\n#N/A\n", "", "k.csv:2: '#N/A'"},
-      {"a,b\n1,2\n", "", "k.csv:2: this row has 2 fields, and no column is named 'key'"},
+      {"a,b\n1,2\n", "", "k.csv:2: this row has 2 fields, and no header above it names 'key'"},
       {"1,234\n", "", "give a name or a number as keys_column"},
       {"key,key\n1,2\n", "", "more than one column"},
       {"n,key\n1,2\n3,\n", "", "k.csv:3: the key is missing"},
       {"n,key\n1,2,345\n", "", "is a separator inside a value?"},
       {"a,b\n1,2\n", "c", "found no column 'c'"},
       {"a,b\n1,2\n", "3", "k.csv:2: the key is missing"},
+      {"id,type\n5,query\n6,1\n", "", "k.csv:2: this row has 2 fields"},
+      {"a,10\nb,key\nc,5\n", "", "k.csv:1: this row has 2 fields"},
+      {"id,text\n1,hello\n2,lost my key again\n3,room no 12 please\n", "", "k.csv:2: this row"},
+      {"name,user\nAnn,x\nBob,\nCy,7\n", "2", "k.csv:2: 'x'"},
+      {"name,id\nSmith, 3,5\n", "2", "3 fields, not 2"},
+      {"ff\n10\n", "", "k.csv:1: 'ff'"},
+      {"NaN\n5\n", "", "k.csv:1: 'NaN'"},
+      {"$5\n6\n", "", "k.csv:1: '$5'"},
+      {"\"5\n6\n", "", "k.csv:1: a quote is never closed"},
       {"1,\n2,5\n", "2", "k.csv:1: the key is missing"},
   }));
   CAPTURE(text);

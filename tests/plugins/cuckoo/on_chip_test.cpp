@@ -38,8 +38,8 @@ TEST_CASE("a region drops repeats and places every other key", "[cuckoo]") {
   CHECK(repeats == distinct);
 
   for (const std::uint32_t index : to_place) {
-    auto [key, bucket] = region.place(queue[index], true);
-    for (std::uint32_t step = 0; key != marker<Key> && step < chain_limit; ++step) {
+    auto [key, bucket, step] = region.place(queue[index], true);
+    for (; key != marker<Key> && step < chain_limit; ++step) {
       key = region.evict(key, bucket, victim(bucket, step));
       bucket = region.other_bucket(key, bucket);
       key = region.try_to_add(key, bucket);

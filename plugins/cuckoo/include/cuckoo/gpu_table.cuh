@@ -36,9 +36,8 @@ void GpuTable<Key, Value>::prepare() {
 
 template <class Key, class Value>
 void GpuTable<Key, Value>::size_regions_for(std::size_t keys) {
-  constexpr std::size_t static_bytes = 1024;
-  region_buckets_ = detail::region_buckets_for<Key, Value>(capacity(), keys,
-                                                           options_.shared_bytes - static_bytes);
+  region_buckets_ = detail::region_buckets_for<Key, Value>(
+      capacity(), keys, options_.shared_bytes - detail::static_shared_bytes);
   view_.layout.divide(capacity(), region_buckets_);
 }
 
@@ -53,10 +52,8 @@ void GpuTable<Key, Value>::clear(std::uint64_t seed) {
 
 template <class Key, class Value>
 View<Key, Value> GpuTable<Key, Value>::view() {
-  if (cleared_) {
-    wipe_if_cleared();
-    assay::check_cuda(cudaStreamSynchronize(options_.stream), "clearing the table");
-  }
+  wipe_if_cleared();
+  assay::check_cuda(cudaStreamSynchronize(options_.stream), "waiting for the table");
   return view_;
 }
 

@@ -17,7 +17,7 @@ struct GpuOptions : Options {
 };
 
 // A hash set, or with a Value a hash map, of a fixed number of slots in device memory. All spans
-// are in device memory. Work goes to one stream: insert and erase wait for it, and find does not.
+// are in device memory. Work goes to one stream: insert, erase and view wait for it; find does not.
 // Use a table from one host thread at a time.
 template <class Key, class Value = NoValue>
 class GpuTable {

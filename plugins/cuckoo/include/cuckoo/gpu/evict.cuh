@@ -27,6 +27,7 @@ __device__ void place_alone(const Region<Key>& region, unsigned to_place, Region
   for (; to_place != 0; to_place &= to_place - 1) {
     const unsigned index = threadIdx.x + lowest(to_place) * region_threads;
     const Homeless<Key> left = region.place(region.queue[index], tally.repeats > 0);
+    if (left.evictions > 0) atomicMax(&tally.longest_chain, left.evictions);
     if (left.key == marker<Key>) continue;
     region.queue[index] = left.key;
     const bool at_second = left.bucket != region.buckets_of(left.key).first;
@@ -52,7 +53,7 @@ __device__ void place_in_teams(const Region<Key>& region, RegionTally& tally) {
       const BucketPair pair = region.buckets_of(key);
       bucket = link % 2 == 1 ? pair.second : pair.first;
       next += region_threads / team;
-      chain = 1;
+      chain = blind_evictions;
     }
     const bool busy = key != marker<Key> && longest <= chain_limit;
     if (!__any_sync(whole_warp, busy)) break;

@@ -18,6 +18,16 @@ inline constexpr unsigned region_blocks = sizeof(Key) == 4    ? 4
                                                               : 3;
 #endif
 
+// A thread has registers for only a few of its keys at a time.
+template <class T>
+__device__ void prefetch_into_l2(const T* items, unsigned count) {
+  constexpr unsigned line = 128 / sizeof(T);
+#pragma unroll 1
+  for (unsigned index = threadIdx.x * line; index < count; index += region_threads * line) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(items + index));
+  }
+}
+
 // This thread's vector of keys from `begin` on; markers past `count`.
 template <class Key>
 __device__ Vector<Key> load_keys(const Key* keys, unsigned begin, unsigned count) {
@@ -108,10 +118,13 @@ __global__ __launch_bounds__(region_threads, region_blocks<Key, Value>) void fil
     View<Key, Value> table, Bins<Key, Value> bins, std::uint32_t first_region, RegionSpace space,
     Fill fill, Status* status) {
   __shared__ RegionTally tally;
-  const std::uint32_t first_bucket = table.directory[first_region + blockIdx.x];
-  const std::uint32_t size = table.directory[first_region + blockIdx.x + 1] - first_bucket;
-  const Batch<Key, Value> fresh = bins.contents(blockIdx.x);
+  const unsigned bin = gridDim.x - 1 - blockIdx.x;  // The bins written last are still in L2.
+  const std::uint32_t first_bucket = table.directory[first_region + bin];
+  const std::uint32_t size = table.directory[first_region + bin + 1] - first_bucket;
+  const Batch<Key, Value> fresh = bins.contents(bin);
   const Vector<Key> first_keys = load_keys(fresh.keys, 0, fresh.size);
+  prefetch_into_l2(fresh.keys, fresh.size);
+  if constexpr (has_values<Value>) prefetch_into_l2(fresh.values, fresh.size);
   if ((status->overflowed | status->misfit) != 0) return;
   if (fresh.size == 0 && fill == Fill::merge_where_new) return;
   const auto report = [&](std::uint32_t chain) {
@@ -131,13 +144,14 @@ __global__ __launch_bounds__(region_threads, region_blocks<Key, Value>) void fil
                            &tally.queued,
                            threadIdx.x * unsigned{sizeof(Key)} / 8};
   const std::uint32_t slots = size * bucket_slots;
+  if (fill != Fill::afresh) prefetch_into_l2(table.bucket(first_bucket), slots);
   fill_with_ones<region_threads>(region.slots, slots);
   if constexpr (has_values<Value>) fill_with_ones<region_threads>(values, slots);
 #pragma unroll 1
   for (unsigned bucket = threadIdx.x; bucket < size; bucket += region_threads) {
     region.counts[bucket] = 0;
   }
-  if (threadIdx.x == 0) tally = {bins.sizes[blockIdx.x].keys, 0, 0, 0, 0, 0};
+  if (threadIdx.x == 0) tally = {bins.sizes[bin].keys, 0, 0, 0, 0, 0};
   __syncthreads();
 
   Key* table_keys = table.bucket(first_bucket);
@@ -157,9 +171,9 @@ __global__ __launch_bounds__(region_threads, region_blocks<Key, Value>) void fil
   if (tally.homeless > 0) {
     place_in_teams(region, tally);
     __syncthreads();
-    report(tally.longest_chain);
-    if (tally.longest_chain > chain_limit) return;
   }
+  report(tally.longest_chain);
+  if (tally.longest_chain > chain_limit) return;
 
   if constexpr (has_values<Value>) {
     Value* table_values = table.slots.values + std::size_t{first_bucket} * bucket_slots;

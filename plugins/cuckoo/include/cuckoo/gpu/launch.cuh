@@ -7,6 +7,9 @@
 
 namespace cuckoo::detail {
 
+// Ample for what the kernels with dynamic shared memory declare besides.
+inline constexpr int static_shared_bytes = 1024;
+
 inline unsigned blocks_for(std::size_t items, unsigned per_block) {
   return static_cast<unsigned>((items + per_block - 1) / per_block);
 }
@@ -16,9 +19,11 @@ template <class... Parameters>
 void launch(void (*kernel)(Parameters...), dim3 grid, unsigned threads, std::size_t shared_bytes,
             cudaStream_t stream, std::type_identity_t<Parameters>... arguments) {
   if (grid.x == 0) return;
-  if (shared_bytes > 47 << 10) {  // Some of the 48 KiB that need no asking may be static.
+  if (shared_bytes > (48 << 10) - static_shared_bytes) {
+    // The setting is the kernel's, so it must suit the launches of other threads too.
+    const int most = assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
     assay::check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                           static_cast<int>(shared_bytes)),
+                                           most - static_shared_bytes),
                       "reserving shared memory");
   }
   kernel<<<grid, threads, shared_bytes, stream>>>(arguments...);

@@ -74,7 +74,7 @@ __device__ void write_runs(const T* sorted, const Run* runs, const std::uint32_t
     if (offsets[bin] == no_room) continue;
 #pragma unroll 1
     for (unsigned index = threadIdx.x & (lanes - 1); index < vectors; index += lanes) {
-      to[index] = from[index];
+      __stcs(to + index, from[index]);
     }
   }
 }

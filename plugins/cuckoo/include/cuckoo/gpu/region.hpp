@@ -27,7 +27,11 @@ template <class Key>
 struct Homeless {
   Key key;
   std::uint32_t bucket;
+  std::uint32_t evictions;
 };
+
+// Those that a thread tries alone.
+inline constexpr std::uint32_t blind_evictions = 2;
 
 template <class Key>
 struct Region {
@@ -141,15 +145,19 @@ struct Region {
     return buckets_of(key).other_than(bucket);
   }
 
-  // With one eviction at most. Dropping repeats may have made room in its first bucket.
+  // The key that it returns is the marker if it succeeds. Dropping repeats may have made room in
+  // its first bucket.
   ASSAY_HOST_DEVICE Homeless<Key> place(Key key, bool try_first) const {
     const BucketPair pair = buckets_of(key);
     std::uint32_t bucket = try_first ? pair.first : pair.second;
     key = try_to_add(key, bucket);
     if (key != marker<Key> && try_first) key = try_to_add(key, bucket = other_bucket(key, bucket));
-    if (key != marker<Key>) key = evict(key, bucket, pair.first % bucket_slots);
-    if (key != marker<Key>) key = try_to_add(key, bucket = other_bucket(key, bucket));
-    return {key, bucket};
+    std::uint32_t evictions = 0;
+    for (; evictions < blind_evictions && key != marker<Key>; ++evictions) {
+      key = evict(key, bucket, (evictions == 0 ? pair.first : pair.second) % bucket_slots);
+      if (key != marker<Key>) key = try_to_add(key, bucket = other_bucket(key, bucket));
+    }
+    return {key, bucket, evictions};
   }
 
   // Of a key that is in the finished region.
