@@ -9,6 +9,7 @@ cases:
   - {operation: lookup, hit_percent: 0}
 sweep:
   ratio: [2, 1.1111, 1.0101]  # Loads 0.5, 0.9 and 0.99.
+exclude: [{variant: cuda.sorted, ratio: [1.1111, 1.0101]}]  # It has no load.
 measure: {budget: 200ms, cache: warm}
 plot: {x: ratio, y: items_per_s, series: [variant, operation, hit_percent]}
 quick:

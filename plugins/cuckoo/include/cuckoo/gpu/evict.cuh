@@ -24,15 +24,17 @@ struct RegionTally {
 // homeless afterwards are listed in place of the links.
 template <class Key>
 __device__ void place_alone(const Region<Key>& region, unsigned to_place, RegionTally& tally) {
+  std::uint32_t longest = 0;
   for (; to_place != 0; to_place &= to_place - 1) {
     const unsigned index = threadIdx.x + lowest(to_place) * region_threads;
     const Homeless<Key> left = region.place(region.queue[index], tally.repeats > 0);
-    if (left.evictions > 0) atomicMax(&tally.longest_chain, left.evictions);
+    longest = max(longest, left.evictions);
     if (left.key == marker<Key>) continue;
     region.queue[index] = left.key;
     const bool at_second = left.bucket != region.buckets_of(left.key).first;
     region.links[increment(&tally.homeless)] = index * 2 + (at_second ? 1 : 0);
   }
+  if (longest > 0) atomicMax(&tally.longest_chain, longest);
 }
 
 // A chain of random evictions is long in a full region, and the block waits for the longest. So a

@@ -153,8 +153,10 @@ struct Region {
     key = try_to_add(key, bucket);
     if (key != marker<Key> && try_first) key = try_to_add(key, bucket = other_bucket(key, bucket));
     std::uint32_t evictions = 0;
-    for (; evictions < blind_evictions && key != marker<Key>; ++evictions) {
-      key = evict(key, bucket, (evictions == 0 ? pair.first : pair.second) % bucket_slots);
+    const std::uint32_t salts[blind_evictions] = {pair.first, pair.second};
+    for (const std::uint32_t salt : salts) {
+      evictions += key != marker<Key> ? 1 : 0;
+      if (key != marker<Key>) key = evict(key, bucket, salt % bucket_slots);
       if (key != marker<Key>) key = try_to_add(key, bucket = other_bucket(key, bucket));
     }
     return {key, bucket, evictions};
