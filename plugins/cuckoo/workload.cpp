@@ -182,7 +182,8 @@ void Workload::make_questions(Case& c, const Listed& listed) {
 }
 
 void Workload::verify(Case& c) const {
-  const std::string fault = with_key_type(c, [&]<class Key>(Key) { return check<Key>(c); });
+  const bool narrow = c.integer("key_bits") == 32;
+  const std::string fault = narrow ? check<std::uint32_t>(c) : check<std::uint64_t>(c);
   if (!fault.empty()) throw assay::Wrong(fault);
 }
 

@@ -11,9 +11,7 @@ struct Chosen<Library::abseil, Key, Value> {
   using Map = absl::flat_hash_map<Key, Value, absl::Hash<Key>, std::equal_to<>,
                                   HugePages<std::pair<const Key, Value>>>;
 
-  Chosen(std::size_t keys, std::size_t* bytes) : table(HugePages<Key>(bytes)) {
-    table.reserve(keys);
-  }
+  Chosen(std::size_t keys, HugePages<Key> allocator) : table(allocator) { table.reserve(keys); }
   std::size_t capacity() const { return table.capacity(); }
 
   std::conditional_t<has_values<Value>, Map, Set> table;

@@ -41,14 +41,14 @@ struct HugePages {
 };
 
 // Chosen<Key, Value> is specialised by each library's file. It has a constructor from the number of
-// keys and the allocator's counter, capacity(), and a member `table`.
+// keys and an allocator, capacity(), and a member `table`.
 template <Library Which, class Key, class Value>
 struct Chosen;
 
 template <Library Which, class Key, class Value>
 class Adapter final : public Peer<Key, Value> {
  public:
-  explicit Adapter(std::size_t keys) : keys_(keys), chosen_(keys, &bytes_) {}
+  explicit Adapter(std::size_t keys) : keys_(keys), chosen_(keys, HugePages<Key>(&bytes_)) {}
 
   void clear(std::uint64_t /*unused_seed*/) override {
     chosen_.table.clear();

@@ -11,9 +11,7 @@ struct Chosen<Library::boost, Key, Value> {
   using Map = boost::unordered_flat_map<Key, Value, boost::hash<Key>, std::equal_to<>,
                                         HugePages<std::pair<const Key, Value>>>;
 
-  Chosen(std::size_t keys, std::size_t* bytes) : table(HugePages<Key>(bytes)) {
-    table.reserve(keys);
-  }
+  Chosen(std::size_t keys, HugePages<Key> allocator) : table(allocator) { table.reserve(keys); }
   std::size_t capacity() const { return table.bucket_count(); }
 
   std::conditional_t<has_values<Value>, Map, Set> table;

@@ -17,8 +17,8 @@ struct Chosen<Library::libcuckoo, Key, Value> {
                                         HugePages<std::pair<const Key, Value>>>;
 
   // It cannot fill every slot, and would double while it is timed.
-  Chosen(std::size_t keys, std::size_t* bytes)
-      : map(keys + keys / 16, {}, {}, HugePages<Key>(bytes)), table(map.lock_table()) {}
+  Chosen(std::size_t keys, HugePages<Key> allocator)
+      : map(keys + keys / 16, {}, {}, allocator), table(map.lock_table()) {}
   std::size_t capacity() const { return table.capacity(); }
 
   Map map;

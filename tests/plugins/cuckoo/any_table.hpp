@@ -37,7 +37,7 @@ class TableOf : public AnyTable {
 
  public:
   template <class TableOptions>
-  TableOf(std::size_t slots, TableOptions options) : table_(slots, options) {
+  TableOf(std::size_t slots, const TableOptions& options) : table_(slots, options) {
     ones = marker<Key>;
     is_map = IsMap;
     capacity = table_.capacity();
@@ -92,7 +92,7 @@ class TableOf : public AnyTable {
 
 // Sets and maps of both widths, for `form` from 0 to 3.
 template <template <class, class> class Table, class Memory, class TableOptions>
-MakeTable table_maker(int form, TableOptions options) {
+MakeTable table_maker(int form, const TableOptions& options) {
   return [=](std::size_t slots) -> std::unique_ptr<AnyTable> {
     using std::make_unique;
     switch (form) {

@@ -67,6 +67,15 @@ TEST_CASE("the GPU table fills up, loses nothing, and duplicates nothing", "[cuc
   for (const std::size_t slots : {16, 160, 120'000}) check_filling(gpu_tables(form), slots);
 }
 
+TEST_CASE("with 64 KiB of shared memory, 16-byte entries reach load 0.98", "[cuckoo][gpu]") {
+  if (no_gpu()) return;
+  GpuOptions options;
+  options.shared_bytes = 64 << 10;
+  Mirrored both(table_maker<GpuTable, DeviceMemory>(3, options)(100'000));
+  CHECK(both.insert(both.keys(98'000)));
+  both.check_whole();
+}
+
 TEST_CASE("the GPU table has enough regions for two passes", "[cuckoo][gpu][slow]") {
   if (no_gpu()) return;
   check_repeats(gpu_tables(3), 900'000, 1'000'000);

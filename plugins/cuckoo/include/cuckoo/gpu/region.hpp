@@ -66,9 +66,10 @@ struct Region {
     std::uint32_t overflow = 0;
     for (unsigned item = 0; item < Count; ++item) {
       const bool is_key = keys[item] != marker<Key>;
-      Key* slot = slots + on_chip(buckets[item], positions[item]);
-      if (is_key & (positions[item] < bucket_slots)) *slot = keys[item];
-      overflows[item] = is_key & (positions[item] >= bucket_slots);
+      const bool fits = positions[item] < bucket_slots;
+      const std::uint32_t slot = on_chip(buckets[item], positions[item]);
+      if (is_key && fits) slots[slot] = keys[item];
+      overflows[item] = is_key && !fits;
       overflow += overflows[item] ? 1 : 0;
     }
     if (overflow == 0) return;
