@@ -123,7 +123,7 @@ class StateReader {
     const std::string field = column < row.fields.size() ? row.fields[column] : "";
     const auto reject = [&](const auto&... cause) {
       std::ostringstream text;
-      text << column_names[index] << (field.empty() ? " " : " '" + field.substr(0, 40) + "' ");
+      text << column_names[index] << (field.empty() ? " " : " '" + assay::excerpt(field) + "' ");
       (text << ... << cause);
       return CsvError(row.line, text.str());
     };

@@ -2,6 +2,8 @@
 
 #include "files/number_row.hpp"
 
+#include <assay/support/text.hpp>
+
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -19,7 +21,7 @@ ImageReader::ImageReader(const std::filesystem::path& path, int least_side, int 
   if (!parsed.fault.empty() || parsed.fields != 1 || count < 0 || count > 1e12 ||
       count != std::floor(count)) {
     file_.fail(first.number, "the first line must be the number of matrices, not '" +
-                                 std::string(first.text.substr(0, 40)) + "'");
+                                 assay::excerpt(first.text) + "'");
   }
   count_line_ = first.number;
   count_ = static_cast<std::size_t>(count);

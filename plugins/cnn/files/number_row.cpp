@@ -31,7 +31,7 @@ Field read_unusual(std::string_view rest, char delimiter) {
 std::string describe(const Field& field, std::size_t column, int bits) {
   const std::string name = "number " + std::to_string(column);
   if (field.text.empty()) return name + " is missing";
-  return name + ", '" + field.text.substr(0, 40) + "', " +
+  return name + ", '" + assay::excerpt(field.text) + "', " +
          (field.number                          ? "is too large for float" + std::to_string(bits)
           : assay::may_be_thousands(field.text) ? "has a comma that may separate thousands"
                                                 : "is not a number");

@@ -14,9 +14,7 @@ using Found = std::optional<KeyColumn>;
 
 // In lower case, and without the '#' that NumPy puts before a header.
 std::string plain_name(const std::string& header) {
-  std::string name = assay::trim(header.substr(header.starts_with('#') ? 1 : 0));
-  for (char& letter : name) letter = static_cast<char>(std::tolower(letter & 0xFF));
-  return name;
+  return assay::lower_case(assay::trim(header.substr(header.starts_with('#') ? 1 : 0)));
 }
 
 bool is_key(const std::string& field, bool hex) {

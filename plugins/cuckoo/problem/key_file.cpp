@@ -3,19 +3,10 @@
 #include "problem/key_column.hpp"
 #include "problem/key_text.hpp"
 
-#include <algorithm>
-
 namespace cuckoo {
 namespace {
 
 using assay::CsvError;
-
-// For a message, so cut between characters.
-std::string quoted_start(const std::string& field) {
-  std::size_t length = std::min<std::size_t>(field.size(), 40);
-  while (length > 0 && (field[length] & 0xC0) == 0x80) --length;
-  return "'" + field.substr(0, length) + "' ";
-}
 
 std::vector<std::uint64_t> read_column(const KeyColumn& column, const KeyFormat& format) {
   std::vector<std::uint64_t> keys;
@@ -33,7 +24,8 @@ std::vector<std::uint64_t> read_column(const KeyColumn& column, const KeyFormat&
       parsed.fault = "does not fit in 32 bits; set key_bits to 64";
     }
     if (parsed.fault != nullptr) {
-      throw CsvError(row.line, (field.empty() ? "the key " : quoted_start(field)) + parsed.fault);
+      throw CsvError(row.line, (field.empty() ? "the key " : "'" + assay::excerpt(field) + "' ") +
+                                   parsed.fault);
     }
     keys.push_back(parsed.key);
   });

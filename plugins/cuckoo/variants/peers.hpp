@@ -4,6 +4,8 @@
 #include "peers/peer.hpp"
 #include "variants/changeable.hpp"
 
+#include <cuckoo/cpu/inserter.hpp>
+
 namespace cuckoo {
 
 template <Library Which>
@@ -29,8 +31,7 @@ struct PeerFrom {
 
     void list() {
       if (peer_->size() > listed_.size) throw assay::Wrong("it holds ", peer_->size(), " keys");
-      std::fill_n(listed_.keys, listed_.size, marker<Key>);
-      if constexpr (has_values<Value>) std::fill_n(listed_.values, listed_.size, Value{});
+      detail::wipe(listed_);
       peer_->list(listed_);
     }
 

@@ -55,7 +55,7 @@ class PointReader {
       const std::string name =
           layout_.header.empty() ? std::string(1, "xy"[axis]) : layout_.header[column];
       return CsvError(row.line,
-                      name + (field.empty() ? " " : " '" + field.substr(0, 40) + "' ") + cause);
+                      name + (field.empty() ? " " : " '" + assay::excerpt(field) + "' ") + cause);
     };
     const std::optional<double> value = assay::TableStart::number(field);
     if (!value) throw reject(field.empty() ? "is missing" : "is not a number");

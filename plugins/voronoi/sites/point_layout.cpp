@@ -1,7 +1,6 @@
 #include "sites/point_layout.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 namespace voronoi {
 namespace {
@@ -11,12 +10,6 @@ using Fields = std::vector<std::string>;
 
 bool is_one_of(const std::string& word, std::initializer_list<const char*> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
-}
-
-std::string lower_case(std::string text) {
-  for (char& letter : text)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return text;
 }
 
 // "Latitude (deg)", "# lat" and "LATITUDE_DEG" are all "latitude".
@@ -54,7 +47,7 @@ std::optional<Columns> find_pair(const PointLayout& layout, const ColumnNames& w
 bool adopt_header(PointLayout& layout, const ColumnNames& names) {
   std::optional<Columns> columns;
   if (!names[0].empty()) {
-    columns = find_pair(layout, names, lower_case);
+    columns = find_pair(layout, names, assay::lower_case);
   } else {
     const auto plain = find_pair(layout, {"x", "y"}, canonical);
     const auto geographic = find_pair(layout, {"longitude", "latitude"}, canonical);

@@ -79,6 +79,7 @@ TEST_CASE("a bad key list is refused with the line and the cause", "[cuckoo]") {
       {"name,user\nAnn,x\nBob,\nCy,7\n", "2", "k.csv:2: 'x'"},
       {"name,id\nSmith, 3,5\n", "2", "3 fields, not 2"},
       {"ff\n10\n", "", "k.csv:1: 'ff'"},
+      {"1\n" + std::string(39, 'x') + "é\n", "", "x' is not a whole number"},
       {"NaN\n5\n", "", "k.csv:1: 'NaN'"},
       {"$5\n6\n", "", "k.csv:1: '$5'"},
       {"\"5\n6\n", "", "k.csv:1: a quote is never closed"},

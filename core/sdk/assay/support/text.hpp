@@ -1,6 +1,7 @@
 // Text files as editors and spreadsheets save them.
 #pragma once
 
+#include <cctype>
 #include <cerrno>
 #include <cstdint>
 #include <filesystem>
@@ -17,6 +18,19 @@ inline std::string trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(blank);
   if (first == std::string_view::npos) return {};
   return std::string(text.substr(first, text.find_last_not_of(blank) - first + 1));
+}
+
+inline std::string lower_case(std::string text) {
+  for (char& letter : text)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return text;
+}
+
+// The start of a user's text, for a message. It is cut between UTF-8 characters.
+inline std::string excerpt(std::string_view text) {
+  std::size_t length = 40;
+  while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
+  return std::string(text.substr(0, length));
 }
 
 inline std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
