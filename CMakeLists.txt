@@ -1,12 +1,22 @@
 cmake_minimum_required(VERSION 3.25)
 project(assay VERSION 0.1.0 LANGUAGES C CXX)
 
-option(ASSAY_CUDA "Build the CUDA variants if nvcc is found" ON)
+option(ASSAY_HOST "Build the runner and the plugins, not just offer the SDK" ${PROJECT_IS_TOP_LEVEL})
 option(ASSAY_TESTS "Build the tests if Catch2 is found" ON)
 option(ASSAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
-include(cmake/Compilers.cmake)
 include(cmake/AssayPlugin.cmake)
+_assay_import_sdk(${PROJECT_SOURCE_DIR}/core/sdk ${PROJECT_SOURCE_DIR}/plugins/cuckoo/include)
+# A plugin project works as a folder of this one too: its find_package(assay) has nothing to do.
+include(CMakePackageConfigHelpers)
+file(TOUCH ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/assay-config.cmake)
+write_basic_package_version_file(${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/assay-config-version.cmake
+                                 COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+if(NOT ASSAY_HOST)
+  return()
+endif()
+
+include(cmake/Compilers.cmake)
 
 # build/bin has the layout of a bundle: programs find plugins/ and ../experiments from their own path.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -17,6 +27,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/experiments ${PROJECT_BINARY_DIR}/experim
 # libraries' own dependencies, and the plugins'.
 set(CMAKE_BUILD_RPATH $ORIGIN/../lib)
 add_link_options(LINKER:--disable-new-dtags)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # For libraries outside the system's folders, as conda's.
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
@@ -31,6 +42,7 @@ endforeach()
 # The runner and its plugins, without the tests.
 get_property(shipped_plugins GLOBAL PROPERTY ASSAY_PLUGINS)
 add_custom_target(product DEPENDS runner ${shipped_plugins})
+include(cmake/Install.cmake)
 
 if(ASSAY_TESTS)
   enable_testing()

@@ -1,10 +1,50 @@
-# Both functions take a target name and its sources, and leave out .cu files if there is no CUDA.
+# The SDK's targets and commands, for this project and for those of plugin authors.
+#
+#   assay_add_plugin(<target> <source>... [CUDA_OPTIONAL <source>...])
+#   assay_add_algorithms(<target> <source>... [CUDA_OPTIONAL <source>...])
+#
+# Without nvcc, .cu files are left out, or compiled as C++ if they follow CUDA_OPTIONAL.
+cmake_policy(VERSION 3.25)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES) # Nobody means to time -O0.
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set_property(GLOBAL PROPERTY ASSAY_CMAKE_DIR ${CMAKE_CURRENT_LIST_DIR})
+
+function(_assay_import_sdk sdk_headers cuckoo_headers)
+  add_library(assay::sdk INTERFACE IMPORTED GLOBAL)
+  # Not as system headers, which would hide the warnings in a plugin's use of them.
+  set_target_properties(assay::sdk PROPERTIES SYSTEM OFF)
+  target_include_directories(assay::sdk INTERFACE ${sdk_headers})
+  target_compile_features(assay::sdk INTERFACE cxx_std_20)
+  if(CMAKE_VERSION VERSION_LESS 3.25.2) # Debian 12's does not know that nvcc has C++20.
+    target_compile_options(assay::sdk INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
+  else()
+    target_compile_features(assay::sdk INTERFACE cuda_std_20)
+  endif()
+
+  add_library(assay::cuckoo_table INTERFACE IMPORTED GLOBAL)
+  set_target_properties(assay::cuckoo_table PROPERTIES SYSTEM OFF)
+  target_include_directories(assay::cuckoo_table INTERFACE ${cuckoo_headers})
+  target_link_libraries(assay::cuckoo_table INTERFACE assay::sdk)
+endfunction()
+
+# A language can be enabled only at file scope, which is why the commands are macros.
+macro(_assay_find_cuda_for)
+  if(NOT DEFINED ASSAY_WITH_CUDA AND "${ARGN}" MATCHES "\\.cu(;|$)")
+    get_property(_assay_cmake_dir GLOBAL PROPERTY ASSAY_CMAKE_DIR)
+    include(${_assay_cmake_dir}/AssayCuda.cmake)
+  endif()
+endmacro()
 
 function(_assay_add_library target kind)
-  set(sources ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 2 given "" "" CUDA_OPTIONAL)
+  set(sources ${given_UNPARSED_ARGUMENTS})
   if(NOT ASSAY_WITH_CUDA)
     list(FILTER sources EXCLUDE REGEX "\\.cu$")
+    set_source_files_properties(${given_CUDA_OPTIONAL} PROPERTIES LANGUAGE CXX)
   endif()
+  list(APPEND sources ${given_CUDA_OPTIONAL})
   add_library(${target} ${kind} ${sources})
   target_link_libraries(${target} PUBLIC assay::sdk)
   target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -13,19 +53,26 @@ function(_assay_add_library target kind)
     C_VISIBILITY_PRESET hidden
     CXX_VISIBILITY_PRESET hidden
     CUDA_VISIBILITY_PRESET hidden)
-  if(sources MATCHES "\\.cu(;|$)")
+  if(ASSAY_WITH_CUDA AND sources MATCHES "\\.cu(;|$)")
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
     target_compile_definitions(${target} PUBLIC ASSAY_WITH_CUDA)
     target_link_libraries(${target} PUBLIC CUDA::cudart_static)
   endif()
 endfunction()
 
 # A plugin's algorithms, as a static library that its tests can link too.
-function(assay_add_algorithms target)
+macro(assay_add_algorithms target)
+  _assay_find_cuda_for(${ARGN})
   _assay_add_library(${target} STATIC ${ARGN})
-endfunction()
+endmacro()
 
 # The library that the runner loads: <target>.so.
-function(assay_add_plugin target)
+macro(assay_add_plugin target)
+  _assay_find_cuda_for(${ARGN})
+  _assay_add_plugin(${target} ${ARGN})
+endmacro()
+
+function(_assay_add_plugin target)
   set(portable ${ARGN})
   list(FILTER portable EXCLUDE REGEX "\\.cu$")
   if(NOT portable AND NOT ASSAY_WITH_CUDA)

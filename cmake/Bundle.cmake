@@ -4,8 +4,12 @@ cmake_minimum_required(VERSION 3.25)
 set(stage ${BUILD}/bundle/assay)
 file(REMOVE_RECURSE ${stage})
 file(COPY ${BUILD}/bin ${SOURCE}/experiments ${SOURCE}/docs ${SOURCE}/README.md DESTINATION ${stage})
-file(COPY ${SOURCE}/core/sdk DESTINATION ${stage}/core) # For building plugins as the manual says.
-file(COPY ${SOURCE}/plugins/cuckoo/include DESTINATION ${stage}/plugins/cuckoo)
+execute_process(COMMAND ${CMAKE_COMMAND} --install ${BUILD} --prefix ${stage} --component sdk
+                OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+# The headers are also where a checkout has them, so that the same -I works in both.
+file(MAKE_DIRECTORY ${stage}/core ${stage}/plugins/cuckoo)
+file(CREATE_LINK ../include ${stage}/core/sdk SYMBOLIC)
+file(CREATE_LINK ../../include ${stage}/plugins/cuckoo/include SYMBOLIC)
 
 file(GLOB programs LIST_DIRECTORIES false ${BUILD}/bin/*)
 file(GLOB plugins ${BUILD}/bin/plugins/*.so)

@@ -1,5 +1,5 @@
 find_package(Catch2 QUIET)
-if(NOT Catch2_FOUND)
+if(NOT TARGET Catch2::Catch2WithMain)
   message(NOTICE "Catch2 was not found; leaving out the tests")
   return()
 endif()
@@ -7,7 +7,7 @@ endif()
 add_subdirectory(fixtures)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp plugins/*.cpp runner/*.cpp support/*.cpp)
-set(groups core runner experiments cuckoo boids cnn reference)
+set(groups core runner check experiments cuckoo boids cnn reference)
 set(algorithms cuckoo_algorithms boids_algorithms cnn_algorithms)
 find_package(GIF QUIET)
 if(GIF_FOUND)
@@ -33,7 +33,7 @@ if(NOT ASSAY_WITH_CUDA)
 endif()
 add_executable(assay_tests ${sources})
 target_include_directories(assay_tests PRIVATE .)
-target_link_libraries(assay_tests PRIVATE assay_host ${algorithms} Catch2::Catch2)
+target_link_libraries(assay_tests PRIVATE assay_host ${algorithms} Catch2::Catch2WithMain)
 # These call the SDK in this process, with a stand-in for the GPU.
 set_source_files_properties(core/plugin_table_test.cpp core/trial_test.cpp
                             PROPERTIES COMPILE_OPTIONS -UASSAY_WITH_CUDA)
@@ -46,7 +46,7 @@ if(CMAKE_UNITY_BUILD) # A folder at a time, since the plugins' namespaces use th
   endforeach()
 else()
   target_precompile_headers(assay_tests PRIVATE support/catch.hpp support/sandbox.hpp)
-  set_source_files_properties(core/plugin_table_test.cpp core/trial_test.cpp support/main.cpp
+  set_source_files_properties(core/plugin_table_test.cpp core/trial_test.cpp
                               PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
 # Optimising the tests' own code would double the time to build them, and save none running them.
@@ -56,7 +56,7 @@ if(ASSAY_SANITIZE) # So would these checks of every pointer, which add little to
                          -fno-sanitize=vptr,null,alignment,pointer-overflow,object-size)
 endif()
 get_property(all_plugins GLOBAL PROPERTY ASSAY_PLUGINS)
-add_dependencies(assay_tests runner ${all_plugins})
+add_dependencies(assay_tests runner ${all_plugins} fake_nvml nvtx_log)
 
 foreach(group IN LISTS groups)
   add_test(NAME ${group} COMMAND assay_tests "[${group}]~[gpu]")
@@ -67,6 +67,12 @@ if(ASSAY_WITH_CUDA)
   add_dependencies(assay_tests cuckoo_example)
   add_test(NAME gpu COMMAND assay_tests "[gpu]")
   set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: no GPU" RUN_SERIAL ON)
+endif()
+
+if(NOT ASSAY_SANITIZE)
+  add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
+  set_tests_properties(install PROPERTIES COST 100 ENVIRONMENT
+                       "CXX=${CMAKE_CXX_COMPILER};NVCC=$<$<BOOL:${ASSAY_WITH_CUDA}>:${CMAKE_CUDA_COMPILER}>")
 endif()
 
 add_test(NAME readers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/readers/run $<TARGET_FILE:runner>)

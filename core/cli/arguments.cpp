@@ -1,5 +1,7 @@
 #include "cli/arguments.hpp"
 
+#include "experiment/scalars.hpp"
+
 #include <CLI/CLI.hpp>
 
 namespace assay::host {
@@ -9,11 +11,13 @@ constexpr const char* other_commands = R"(Other commands:
   runner PLUGIN [VARIANT] [--PARAM VALUE]...   Run one case, once, verified
   runner tool PLUGIN ...                       The same, under a name that no command can take
   runner list [PLUGIN]                         List the plugins, or describe one
+  runner new NAME                              Start a plugin project in ./NAME
+  runner check PLUGIN [--sanitize]             Test a plugin on awkward sizes
   runner show FILE.h5                          Print a result file as a table
   runner --version
 
-Exit status: 0 done; 1 a case failed, or all were skipped; 2 bad usage or a bad
-experiment file; 130 interrupted.)";
+Exit status: 0 done; 1 a case failed or became slower, or all were skipped; 2 bad
+usage or a bad experiment file; 130 interrupted.)";
 
 void reject_unknown_flag(const CLI::App& app, const std::string& word) {
   if (!word.starts_with("--")) return;
@@ -54,6 +58,40 @@ void add_device(CLI::App& app, int& device) {
       ->check(CLI::Range(0, 1023).description(""));
 }
 
+void add_in_process(CLI::App& app, bool& in_process) {
+  app.add_flag("--in-process", in_process,
+               "Run the one case without a worker, for gdb, ncu or nsys");
+}
+
+void add_sweep_options(CLI::App& app, SweepOptions& options) {
+  add_repeated(app, "--variant", "NAME", options.overrides.variants,
+               "Run this variant, glob or device's preferred one; repeatable");
+  add_repeated(app, "--set", "KEY=VALUE", options.overrides.assignments,
+               "keys=2^20, 'ratio=[1.1,1.2]' or measure.budget=1s; repeatable");
+  add_plugin_dir(app, options.plugin_dirs);
+  add_device(app, options.device);
+  app.add_option("--case", "Run only the case of this number")
+      ->type_name("N")
+      ->each([&](const std::string& text) {
+        options.only_case = read_integer(Node::argument("--case", text));
+      });
+  add_in_process(app, options.in_process);
+}
+
+void add_comparison_options(CLI::App& app, RunOptions& options) {
+  CLI::Option* against =
+      app.add_option("--against", "Compare with the plugin's other build in this folder")
+          ->type_name("DIR")
+          ->excludes("--in-process")
+          ->each([&](const std::string& folder) { options.against = folder; });
+  app.add_option("--threshold", "The slowdown past which --against fails (default 5%)")
+      ->type_name("PERCENT")
+      ->needs(against)
+      ->each([&](const std::string& text) {
+        options.threshold = read_fraction(Node::argument("--threshold", text));
+      });
+}
+
 }  // namespace
 
 RunOptions parse_run_arguments(const Names& arguments) {
@@ -66,20 +104,40 @@ RunOptions parse_run_arguments(const Names& arguments) {
   app.add_option("-o,--output", output, "The result file (default results/<name>.h5)")
       ->type_name("OUT.h5");
   app.add_flag("--force", options.destination.force, "Replace an earlier result file");
-  add_repeated(app, "--variant", "NAME", options.overrides.variants,
-               "Run this variant, glob or device's preferred one; repeatable");
-  add_repeated(app, "--set", "KEY=VALUE", options.overrides.assignments,
-               "keys=2^20, 'ratio=[1.1,1.2]' or measure.budget=1s; repeatable");
   app.add_flag("--quick", options.overrides.quick, "Apply the file's `quick` section");
   app.add_flag("--dry-run", options.dry_run, "Check the file and list its cases");
-  add_plugin_dir(app, options.plugin_dirs);
-  add_device(app, options.device);
+  add_sweep_options(app, options);
+  add_comparison_options(app, options);
   parse(app, arguments);
 
   options.destination.path = output;
+  options.destination.none = options.in_process && output.empty();
   options.command_line = "runner";
   for (const std::string& word : arguments) options.command_line += " " + shell_quoted(word);
   return options;
+}
+
+CheckOptions parse_check_arguments(const Names& arguments, const Names& plugin_dirs) {
+  CheckOptions options;
+  options.plugin_dirs = plugin_dirs;
+  CLI::App app(
+      "Runs every variant on the plugin's awkward sizes. Verify must fail without run, a\n"
+      "second run must verify too, and nothing may leak.",
+      "runner check");
+  app.add_option("PLUGIN", options.plugin, "The plugin to test")->required()->type_name("");
+  add_sweep_options(app, options);
+  app.add_flag("--sanitize", options.sanitize, "Also run the CUDA variants under compute-sanitizer")
+      ->excludes("--in-process");
+  parse(app, arguments);
+  return options;
+}
+
+std::string parse_new_arguments(const Names& arguments) {
+  std::string name;
+  CLI::App app("Writes a working plugin project into ./NAME.", "runner new");
+  app.add_option("NAME", name, "The plugin's name")->required()->type_name("");
+  parse(app, arguments);
+  return name;
 }
 
 std::string parse_list_arguments(const Names& arguments) {
@@ -105,6 +163,7 @@ ToolArguments parse_tool_arguments(const PluginInfo& plugin, const Names& argume
   CLI::App app("", "runner " + plugin.name);
   app.set_help_flag();
   add_device(app, parsed.device);
+  add_in_process(app, parsed.in_process);
   add_repeated(app, "POSITIONAL", "", parsed.positionals, "")->expected(0, -1)->allow_extra_args();
   const auto keep = [&](const std::string& name, CLI::Option* option) {
     option->each([&parsed, name](const std::string& text) { parsed.values[name] = text; });

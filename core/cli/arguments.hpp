@@ -13,7 +13,9 @@ struct HelpRequested {
 };
 
 RunOptions parse_run_arguments(const Names& arguments);
+CheckOptions parse_check_arguments(const Names& arguments, const Names& plugin_dirs);
 
+std::string parse_new_arguments(const Names& arguments);
 std::string parse_list_arguments(const Names& arguments);
 std::string parse_show_arguments(const Names& arguments);
 
@@ -21,6 +23,7 @@ struct ToolArguments {
   std::map<std::string, std::string> values;  // Parameters and the seed, still as text.
   Names positionals;
   int device = 0;
+  bool in_process = false;
   bool help = false;
 };
 ToolArguments parse_tool_arguments(const PluginInfo& plugin, const Names& arguments);

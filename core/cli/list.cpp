@@ -1,14 +1,13 @@
 #include "cli/commands.hpp"
 #include "cli/plugin_help.hpp"
 #include "cli/text_table.hpp"
+#include "schedule/catalog.hpp"
 
 namespace assay::host {
 
 int list_command(const std::string& name, const std::vector<PluginInfo>& plugins) {
   if (!name.empty()) {
-    const PluginInfo* plugin = find_named(plugins, name);
-    if (plugin == nullptr) throw UsageError(unknown_name("plugin", name, names_of(plugins)));
-    print(format_plugin_help(*plugin));
+    print(format_plugin_help(plugin_named(plugins, name)));
     return 0;
   }
   if (plugins.empty()) notice("no plugins were found; name their folder with --plugin-dir");

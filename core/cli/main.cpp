@@ -36,6 +36,8 @@ int dispatch(const Names& arguments) {
   if (first == "--version") return version_command();
   if (first == "show") return show_command(parse_show_arguments(words));
   if (first == "list") return list_command(parse_list_arguments(words), find_plugins(folders));
+  if (first == "new") return new_command(parse_new_arguments(words), find_plugins(folders));
+  if (first == "check") return check_command(parse_check_arguments(words, folders));
   if (!is_identifier(first)) return run_command(parse_run_arguments(arguments));
 
   const bool long_form = first == "tool";
@@ -43,11 +45,12 @@ int dispatch(const Names& arguments) {
   if (!is_identifier(name))
     throw UsageError("usage: runner tool PLUGIN [VARIANT] [--PARAM VALUE]...");
   const std::vector<PluginInfo> plugins = find_plugins(folders);
-  if (const PluginInfo* plugin = find_named(plugins, name)) return tool_command(*plugin, words);
+  if (const PluginInfo* plugin = find_named(plugins, name))
+    return tool_command(*plugin, words, folders);
   Names known = names_of(plugins);
   if (long_form) throw UsageError(unknown_name("plugin", name, known));
   if (std::filesystem::is_regular_file(name)) return run_command(parse_run_arguments(arguments));
-  known.insert(known.end(), {"list", "show", "tool"});
+  known.insert(known.end(), {"check", "list", "new", "show", "tool"});
   throw UsageError(unknown_name("plugin or command", name, known));
 }
 

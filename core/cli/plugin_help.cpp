@@ -38,7 +38,8 @@ std::string format_plugin_help(const PluginInfo& plugin) {
   for (const VariantInfo& variant : plugin.variants) {
     const bool preferred = plugin.preferred(variant.device()) == &variant;
     add_entry(variants, variant.name, variant.help,
-              {preferred ? "preferred" : "", remark("ignores ", join(variant.ignored))});
+              {preferred ? "preferred" : "", remark("ignores ", join(variant.ignored)),
+               remark("from ", variant.library == 0 ? "" : plugin.paths()[variant.library])});
   }
   std::vector<Names> parameters;
   std::string positionals;
@@ -56,7 +57,7 @@ std::string format_plugin_help(const PluginInfo& plugin) {
   return fmt::format(
              "{0}: {1}\nFrom {2}\n\nUsage: runner {0} [VARIANT]{3} [--PARAM VALUE]... [--seed N] "
              "[--device N] [--plugin-dir DIR]...\n",
-             plugin.name, printable(plugin.help), plugin.path, positionals) +
+             plugin.name, printable(plugin.help), plugin.paths()[0], positionals) +
          section("Variants", variants) + section("Parameters", parameters) +
          section("Metrics", metrics) + section("Outputs", outputs);
 }

@@ -1,5 +1,6 @@
 #include "cli/progress.hpp"
 
+#include "common/errors.hpp"
 #include "common/statistics.hpp"
 #include "common/units.hpp"
 
@@ -35,7 +36,7 @@ ProgressDisplay::ProgressDisplay(const PluginInfo& plugin, const std::vector<Cas
 void ProgressDisplay::tick(const Case& current, const std::string& stage) {
   if (!terminal_ || (drawn_ && since_draw_.seconds() < 0.09)) return;
   std::string line =
-      fmt::format("{} {}{}: {}", counter(current), time_left(), labels_.label(current), stage);
+      fmt::format("{} {}{}: {}", counter(), time_left(), labels_.label(current), stage);
   line = valid_utf8(line.substr(0, terminal_width() - 1));  // A wrapped line cannot be erased.
   std::fprintf(stderr, "%s%s", erase_line, line.c_str());
   drawn_ = true;
@@ -47,17 +48,26 @@ void ProgressDisplay::finish(const Case& current, const Outcome& outcome) {
   pace.done += 1;
   pace.spent_s += since_finish_.seconds();
   since_finish_.restart();
+  const std::string place = counter();
+  done_ += 1;
   if (terminal_ && !is_fault(outcome.status)) return;
   clear();
   const std::string detail = outcome.status == Status::ok
                                  ? format_time(summarize(outcome.measurement.times_s).median)
                                  : printable(outcome.message);
-  std::fprintf(stderr, "%s %s: %s, %s\n", counter(current).c_str(), labels_.label(current).c_str(),
+  std::fprintf(stderr, "%s %s: %s, %s\n", place.c_str(), labels_.label(current).c_str(),
                status_name(outcome.status), detail.c_str());
 }
 
-std::string ProgressDisplay::counter(const Case& current) const {
-  return fmt::format("[{}/{}]", current.number + 1, total_);
+void ProgressDisplay::warn(const std::string& text) {
+  if (contains(warnings_, text)) return;
+  warnings_.push_back(text);
+  clear();
+  notice(text);
+}
+
+std::string ProgressDisplay::counter() const {
+  return fmt::format("[{}/{}]", done_ + 1, total_);
 }
 
 std::string ProgressDisplay::time_left() const {

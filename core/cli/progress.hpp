@@ -21,6 +21,8 @@ class ProgressDisplay {
 
   void tick(const Case& current, const std::string& stage);
   void finish(const Case& current, const Outcome& outcome);
+  // A lasting line, the first time that this text is given.
+  void warn(const std::string& text);
 
  private:
   // Variants differ in speed by orders of magnitude, so each has its own estimate.
@@ -30,15 +32,17 @@ class ProgressDisplay {
     double spent_s = 0;
   };
 
-  std::string counter(const Case& current) const;
+  std::string counter() const;
   std::string time_left() const;
   void clear();
 
   CaseLabels labels_;
   std::size_t total_;
+  std::size_t done_ = 0;
   bool terminal_;
   bool drawn_ = false;
   std::map<std::string, Pace> paces_;
+  Names warnings_;
   Stopwatch since_finish_;
   Stopwatch since_draw_;
 };

@@ -1,10 +1,13 @@
 #include "cli/summary.hpp"
 
+#include "cli/remarks.hpp"
 #include "cli/text_table.hpp"
 #include "common/units.hpp"
+#include "common/verdict.hpp"
 
 #include <cmath>
 #include <functional>
+#include <span>
 
 namespace assay::host {
 namespace {
@@ -50,20 +53,27 @@ bool is_setting(const Column& column) {
   return column.role == "parameter" || column.name == "seed";
 }
 
+std::string limit_text(const Table& machines, const char* column, std::size_t row) {
+  const std::string rate =
+      machines.has(column) ? format_rate(machines.get<Reals>(column)[row], "B") : "";
+  return rate.empty() ? "" : " (" + rate + ")";
+}
+
 std::string format_heading(const Results& results) {
   auto title = attribute<std::string>(results.attributes, "name");
   const auto description = attribute<std::string>(results.attributes, "description");
   if (!description.empty()) title += ": " + description;
-  std::string text = printable(title) + '\n';
+  Names lines{printable(title)};
   const Table& machines = results.machines;
   for (std::size_t row = 0; row < machines.rows(); ++row) {
     const std::string& gpu = machines.get<Texts>("gpu")[row];
-    text +=
-        printable(fmt::format("{}, {} cores{}{}", machines.get<Texts>("cpu")[row],
-                              machines.get<Integers>("cores")[row], gpu.empty() ? "" : ", ", gpu));
-    text += '\n';
+    std::string line = fmt::format("{}, {} cores{}", machines.get<Texts>("cpu")[row],
+                                   machines.get<Integers>("cores")[row],
+                                   limit_text(machines, "memory_bytes_per_s", row));
+    if (!gpu.empty()) line += ", " + gpu + limit_text(machines, "gpu_bytes_per_s", row);
+    if (!contains(lines, printable(line))) lines.push_back(printable(line));
   }
-  return text;
+  return join(lines, "\n") + '\n';
 }
 
 std::string format_constants(const Table& cases) {
@@ -75,6 +85,27 @@ std::string format_constants(const Table& cases) {
     }
   }
   return printable(join(words, " ")) + '\n';
+}
+
+void add_comparison(Grid& grid, const Table& cases) {
+  const auto& their_s = cases.get<Reals>("run_against_s");
+  const auto& ratio = cases.get<Reals>("run_ratio");
+  const auto& low = cases.get<Reals>("run_ratio_low");
+  const auto& high = cases.get<Reals>("run_ratio_high");
+  const auto& verdicts = cases.get<Texts>("run_verdict");
+  grid.add("against", 'r', [&](std::size_t row) { return format_time(their_s[row]); });
+  grid.add("ratio", 'r', [&](std::size_t row) {
+    return std::isnan(ratio[row]) ? "" : fmt::format("{:.3f}", ratio[row]);
+  });
+  grid.add("95% interval", 'r', [&](std::size_t row) {
+    return std::isnan(low[row]) ? "" : fmt::format("{:.3f}–{:.3f}", low[row], high[row]);
+  });
+  grid.add("verdict", 'l', [&](std::size_t row) { return verdicts[row]; });
+}
+
+std::string format_share(double share) {
+  if (std::isnan(share)) return {};
+  return share < 0.0095 ? "<1%" : fmt::format("{:.0f}%", 100 * share);
 }
 
 std::string format_cases(const Table& cases) {
@@ -93,51 +124,38 @@ std::string format_cases(const Table& cases) {
   }
   add_stored({"variant", "", "", cases.get<Texts>("variant")});
   add_figure("median", "median_s", format_time);
-  const auto& low = cases.get<Reals>("ci_low_s");
-  const auto& high = cases.get<Reals>("ci_high_s");
-  grid.add("95% interval", 'r',
-           [&](std::size_t row) { return format_interval(low[row], high[row]); });
-  add_figure("throughput", "items_per_s", [](double rate) { return format_rate(rate); });
-  add_figure("bandwidth", "bytes_per_s", [](double rate) { return format_rate(rate, "B"); });
-  add_figure("speed-up", "speedup",
-             [](double ratio) { return std::isnan(ratio) ? "" : format_number(ratio) + "×"; });
+  if (cases.has("run_verdict")) {
+    add_comparison(grid, cases);
+  } else {
+    const auto& low = cases.get<Reals>("ci_low_s");
+    const auto& high = cases.get<Reals>("ci_high_s");
+    grid.add("95% interval", 'r',
+             [&](std::size_t row) { return format_interval(low[row], high[row]); });
+    add_figure("throughput", "items_per_s", [](double rate) { return format_rate(rate); });
+    add_figure("bandwidth", "bytes_per_s", [](double rate) { return format_rate(rate, "B"); });
+    if (cases.has("run_bandwidth_share"))
+      add_figure("of limit", "run_bandwidth_share", format_share);
+    add_figure("speed-up", "speedup",
+               [](double ratio) { return std::isnan(ratio) ? "" : format_number(ratio) + "×"; });
+  }
   add_stored({"status", "", "", cases.get<Texts>("status")});
   return grid.text();
 }
 
-std::string format_messages(const Table& cases) {
-  constexpr std::size_t most_listed = 8;
-  Names order;
-  std::map<std::string, Names> numbers;
-  for (std::size_t row = 0; row < cases.rows(); ++row) {
-    const std::string& message = cases.get<Texts>("message")[row];
-    if (message.empty()) continue;
-    const std::string line = cases.get<Texts>("status")[row] + ": " + message;
-    if (!numbers.contains(line)) order.push_back(line);
-    numbers[line].push_back(std::to_string(cases.get<Integers>("case")[row]));
+std::string count_each(const Texts& cells, std::span<const char* const> names) {
+  Names counts;
+  for (const char* name : names) {
+    const auto count = std::count(cells.begin(), cells.end(), name);
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, name));
   }
-  std::string text;
-  for (const std::string& line : order) {
-    Names& listed = numbers[line];
-    const std::size_t count = listed.size();
-    listed.resize(std::min(count, most_listed));
-    const std::string more =
-        count > most_listed ? fmt::format(" and {} more", count - most_listed) : "";
-    text +=
-        printable(fmt::format("case{} {}{}: {}", count > 1 ? "s" : "", join(listed), more, line));
-    text += '\n';
-  }
-  return text.empty() ? text : '\n' + text;
+  return counts.empty() ? "no cases" : join(counts);
 }
 
 std::string format_totals(const Results& results) {
   const auto& statuses = results.cases.get<Texts>("status");
-  Names counts;
-  for (const char* status : status_names) {
-    const auto count = std::count(statuses.begin(), statuses.end(), status);
-    if (count > 0) counts.push_back(fmt::format("{} {}", count, status));
-  }
-  std::string text = counts.empty() ? "no cases" : join(counts);
+  std::string text = count_each(statuses, status_names);
+  if (results.cases.has("run_verdict"))
+    text += "; " + count_each(results.cases.get<Texts>("run_verdict"), verdict_names);
   if (attribute<std::int64_t>(results.attributes, "complete") == 0) {
     text += fmt::format("; incomplete: {} of {} cases", statuses.size(),
                         attribute<std::int64_t>(results.attributes, "planned_cases"));
@@ -152,7 +170,7 @@ std::string format_summary(const Results& results) {
   if (results.cases.rows() > 0) {
     text += format_constants(results.cases) + '\n';
     text += format_cases(results.cases);
-    text += format_messages(results.cases);
+    text += format_remarks(results);
   }
   return text + '\n' + format_totals(results);
 }

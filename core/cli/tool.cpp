@@ -1,6 +1,7 @@
 // A plugin as a tool: one case, once, verified.
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
+#include "cli/one_case.hpp"
 #include "cli/plugin_help.hpp"
 #include "cli/text_table.hpp"
 #include "common/units.hpp"
@@ -89,9 +90,16 @@ std::string format_result(const PluginInfo& plugin, const Case& current, const O
                      format_time(seconds), align_columns(rows, "", "  "));
 }
 
+std::string crash_hint(const PluginInfo& plugin, const Names& arguments, const Names& plugin_dirs) {
+  Names words{"tool", plugin.name, "--in-process"};
+  for (const std::string& folder : plugin_dirs) words.insert(words.end(), {"--plugin-dir", folder});
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return std::string(debug_hint) + own_command(words);
+}
+
 }  // namespace
 
-int tool_command(const PluginInfo& plugin, const Names& arguments) {
+int tool_command(const PluginInfo& plugin, const Names& arguments, const Names& plugin_dirs) {
   ToolArguments given = parse_tool_arguments(plugin, arguments);
   if (given.help) {
     print(format_plugin_help(plugin));
@@ -101,14 +109,17 @@ int tool_command(const PluginInfo& plugin, const Names& arguments) {
   experiment.plugin = plugin;
   const std::string variant = take_variant(plugin, given.positionals);
   experiment.params = read_settings(plugin, given);
-  catch_interrupts();
-  WorkerClient worker({.gpu = given.device, .keeps_stdout = true});
+  if (!given.in_process) catch_interrupts();
+  WorkerClient worker({.gpu = given.device, .keeps_stdout = true, .in_process = given.in_process});
   experiment.variants = {variant.empty() ? default_variant(plugin, worker) : variant};
   const Case current = expand(experiment).at(0);
 
   const Measure measure{
       .timeout_s = std::numeric_limits<double>::infinity(), .cold_cache = false, .once = true};
-  const Outcome outcome = worker.run({plugin.path, current, measure, {}});
+  Outcome outcome = worker.run({plugin.paths(), current, measure, {}});
+  // A tool's errors are mostly in the user's files, which a debugger would not help with.
+  if (outcome.status == Status::crashed)
+    outcome.message += crash_hint(plugin, arguments, plugin_dirs);
   if (outcome.status != Status::ok) {
     fail("{} {}: {}: {}", plugin.name, current.variant, status_name(outcome.status),
          printable(outcome.message));

@@ -69,6 +69,16 @@ struct SavedArray {
   auto fields() { return std::tie(name, element, shape, bytes); }
 };
 
+// The worst that was seen of a GPU; NaN or empty where it cannot be asked.
+struct CardState {
+  double sm_clock_hz = not_a_number;
+  double memory_clock_hz = not_a_number;
+  Names throttled_by;
+  double processes = not_a_number;
+
+  auto fields() { return std::tie(sm_clock_hz, memory_clock_hz, throttled_by, processes); }
+};
+
 // Only an `ok` outcome has one; the default is what the other rows show.
 struct Measurement {
   std::vector<double> times_s;
@@ -81,11 +91,12 @@ struct Measurement {
   double operations = not_a_number;
   double peak_host_bytes = not_a_number;
   double peak_device_bytes = not_a_number;
+  CardState card;  // During sampling, and counting only processes other than ours.
   std::vector<SavedArray> saved;
 
   auto fields() {
     return std::tie(times_s, phases, stopped_by, upload_s, download_s, items, bytes, operations,
-                    peak_host_bytes, peak_device_bytes, saved);
+                    peak_host_bytes, peak_device_bytes, card, saved);
   }
 };
 
@@ -99,13 +110,25 @@ struct Outcome {
   auto fields() { return std::tie(status, message, parameters, metrics, measurement); }
 };
 
+// A kernel that knows how long it ran, and what the timer made of that.
+struct TimerReading {
+  double known_s = 0;
+  double timed_s = 0;
+
+  auto fields() { return std::tie(known_s, timed_s); }
+};
+
 struct GpuInfo {
   std::string name;  // Empty if there is no usable GPU.
   std::string capability;
   std::int64_t memory_bytes = 0;
   std::string driver;
+  double timer_zero_s = not_a_number;  // What two events read with nothing between them.
+  std::vector<TimerReading> timer_readings;
 
-  auto fields() { return std::tie(name, capability, memory_bytes, driver); }
+  auto fields() {
+    return std::tie(name, capability, memory_bytes, driver, timer_zero_s, timer_readings);
+  }
 };
 
 }  // namespace assay::host

@@ -23,10 +23,17 @@ std::string_view type_name(Type type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
+Names PluginInfo::paths() const {
+  Names paths;
+  for (const LibraryInfo& library : libraries) paths.push_back(library.path);
+  return paths;
+}
+
 const VariantInfo* PluginInfo::preferred(std::string_view device) const {
   const VariantInfo* found = nullptr;
   for (const VariantInfo& variant : variants) {
-    if (variant.device() == device && (found == nullptr || variant.preferred)) found = &variant;
+    if (variant.library != 0 || variant.device() != device) continue;
+    if (found == nullptr || variant.preferred) found = &variant;
   }
   return found;
 }

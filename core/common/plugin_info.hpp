@@ -37,10 +37,12 @@ struct ParameterInfo {
   bool positional = false;
   bool folder = false;
   bool output_name = false;
+  bool threads = false;
+  std::size_t library = 0;  // Which of the plugin's libraries declares it.
 
   auto fields() {
     return std::tie(name, help, type, default_value, minimum, maximum, choices, alternative,
-                    input_path, output_path, positional, folder, output_name);
+                    input_path, output_path, positional, folder, output_name, threads, library);
   }
 };
 
@@ -66,28 +68,39 @@ struct VariantInfo {
   Names ignored;
   bool preferred = false;
   bool gated = false;
+  std::size_t library = 0;  // Which of the plugin's libraries has it.
 
   std::string device() const { return name.substr(0, name.find('.')); }
   bool on_gpu() const { return name.starts_with("cuda."); }
-  auto fields() { return std::tie(name, help, ignored, preferred, gated); }
+  auto fields() { return std::tie(name, help, ignored, preferred, gated, library); }
+};
+
+struct LibraryInfo {
+  std::string path;
+  std::string compiler;
+  std::string compiler_flags;
+
+  auto fields() { return std::tie(path, compiler, compiler_flags); }
 };
 
 struct PluginInfo {
   std::string name;
   std::string help;
-  std::string path;
-  std::string compiler;
-  std::string compiler_flags;
+  bool is_extension = false;           // It has no workload, and adds to the plugin of its name.
+  std::vector<LibraryInfo> libraries;  // Its own, then those that add to it.
   std::vector<ParameterInfo> parameters;
   std::vector<MetricInfo> metrics;
   std::vector<OutputInfo> outputs;
   std::vector<VariantInfo> variants;
+  Names checks;
 
+  Names paths() const;
   // The variant marked as preferred on "cpu" or "cuda", else the first one there, else null.
+  // Never one that another library added.
   const VariantInfo* preferred(std::string_view device) const;
   auto fields() {
-    return std::tie(name, help, path, compiler, compiler_flags, parameters, metrics, outputs,
-                    variants);
+    return std::tie(name, help, is_extension, libraries, parameters, metrics, outputs, variants,
+                    checks);
   }
 };
 

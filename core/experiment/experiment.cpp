@@ -120,19 +120,6 @@ void apply_assignment(Experiment& experiment, const std::string& assignment) {
   }
 }
 
-void apply_overrides(Experiment& experiment, const Overrides& overrides) {
-  for (const std::string& assignment : overrides.assignments) {
-    apply_assignment(experiment, assignment);
-  }
-  if (overrides.variants.empty()) return;
-  Node patterns = Node::argument("--variant", "");
-  patterns.kind = Node::Kind::sequence;
-  for (const std::string& pattern : overrides.variants) {
-    patterns.children.push_back(Node::argument("--variant", pattern));
-  }
-  experiment.variants = select_variants(experiment.plugin, patterns);
-}
-
 const PluginInfo& read_plugin(const Node& root, const std::vector<PluginInfo>& plugins) {
   const Node* name = root.find("plugin");
   if (name == nullptr) root.at.reject("'plugin' is missing; `runner list` shows the choices");
@@ -151,6 +138,31 @@ std::string read_name(const Node& node) {
 }
 
 }  // namespace
+
+void apply_overrides(Experiment& experiment, const Overrides& overrides) {
+  for (const std::string& assignment : overrides.assignments) {
+    apply_assignment(experiment, assignment);
+  }
+  if (overrides.variants.empty()) return;
+  Node patterns = Node::argument("--variant", "");
+  patterns.kind = Node::Kind::sequence;
+  for (const std::string& pattern : overrides.variants) {
+    patterns.children.push_back(Node::argument("--variant", pattern));
+  }
+  experiment.variants = select_variants(experiment.plugin, patterns);
+}
+
+Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const Measure& measure) {
+  const Source source{fmt::format("{}'s check \"{}\"", plugin.name, sweep), "", false};
+  const Node root = parse_yaml("{" + sweep + "}", source);
+  Experiment experiment;
+  experiment.at = root.at;
+  experiment.plugin = plugin;
+  experiment.variants = names_of(plugin.variants);
+  experiment.measure = measure;
+  for (const Node& entry : root.entries()) experiment.sweep.push_back(read_swept(plugin, entry));
+  return experiment;
+}
 
 Experiment read_experiment(const std::filesystem::path& path,
                            const std::vector<PluginInfo>& plugins, const Overrides& overrides) {

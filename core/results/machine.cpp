@@ -9,8 +9,10 @@
 #include <boost/crc.hpp>
 
 #include <array>
+#include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <numeric>
 
 namespace assay::host {
 namespace {
@@ -37,19 +39,36 @@ std::string checksum(const std::string& path) {
   return fmt::format("crc64:{:016x}", crc.checksum());
 }
 
+// The largest error, as a multiple of what is allowed: 1% or 2 µs, whichever is more.
+double worst_timer_error(const GpuInfo& gpu) {
+  double worst = not_a_number;
+  for (const auto& [known_s, timed_s] : gpu.timer_readings) {
+    worst = std::fmax(worst, std::abs(timed_s - known_s) / std::max(2e-6, 0.01 * known_s));
+  }
+  return worst;
+}
+
 }  // namespace
 
-Table describe_machine(const PluginInfo& plugin, const GpuInfo& gpu) {
+Table describe_machine(const std::vector<LibraryInfo>& libraries, const GpuInfo& gpu) {
+  const std::size_t rows = libraries.size();
   utsname system{};
   uname(&system);
   Table table;
   const auto text = [&](const char* name, const std::string& value) {
-    table.columns.push_back({name, "host", "", Texts{value}});
+    table.columns.push_back({name, "host", "", Texts(rows, value)});
   };
   const auto integer = [&](const char* name, const char* units, std::int64_t value) {
-    table.columns.push_back({name, "host", units, Integers{value}});
+    table.columns.push_back({name, "host", units, Integers(rows, value)});
   };
-  integer("machine", "", 0);
+  const auto of_library = [&](const char* name, auto cell) {
+    Texts cells;
+    for (const LibraryInfo& library : libraries) cells.push_back(cell(library));
+    table.columns.push_back({name, "host", "", std::move(cells)});
+  };
+  Integers numbers(rows);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  table.columns.push_back({"machine", "host", "", std::move(numbers)});
   text("hostname", system.nodename);
   text("os", fmt::format("{}, {} {} {}", file_entry("/etc/os-release", "PRETTY_NAME", '='),
                          system.sysname, system.release, system.machine));
@@ -61,14 +80,26 @@ Table describe_machine(const PluginInfo& plugin, const GpuInfo& gpu) {
   text("gpu_capability", gpu.capability);
   integer("gpu_memory_bytes", "B", gpu.memory_bytes);
   text("driver", gpu.driver);
+  table.columns.push_back({"gpu_timer_zero_s", "host", "s", Reals(rows, gpu.timer_zero_s)});
+  table.columns.push_back({"gpu_timer_error", "host", "", Reals(rows, worst_timer_error(gpu))});
   text("version", build_info::version);
   text("commit", build_info::commit);
   text("runner_compiler", build_info::compiler);
-  text("compiler", plugin.compiler);
-  text("flags", plugin.compiler_flags);
-  text("plugin_path", std::filesystem::absolute(plugin.path).string());
-  text("plugin_checksum", checksum(plugin.path));
+  of_library("compiler", [](auto& library) { return library.compiler; });
+  of_library("flags", [](auto& library) { return library.compiler_flags; });
+  of_library("plugin_path",
+             [](auto& library) { return std::filesystem::absolute(library.path).string(); });
+  of_library("plugin_checksum", [](auto& library) { return checksum(library.path); });
   return table;
+}
+
+void add_bandwidth(Table& machines, const Bandwidth& bandwidth) {
+  const auto add = [&](const char* name, const std::optional<double>& rate) {
+    machines.columns.push_back(
+        {name, "host", "B/s", Reals(machines.rows(), rate.value_or(not_a_number))});
+  };
+  add("memory_bytes_per_s", bandwidth.host);
+  add("gpu_bytes_per_s", bandwidth.gpu);
 }
 
 }  // namespace assay::host

@@ -35,6 +35,7 @@ struct Table {
   std::vector<Column> columns;
 
   std::size_t rows() const { return columns.empty() ? 0 : columns[0].size(); }
+  bool has(std::string_view name) const { return find_named(columns, name) != nullptr; }
 
   template <class Values>
   const Values& get(std::string_view name) const {

@@ -12,6 +12,7 @@ struct Row {
   const Case& requested;
   const Outcome& outcome;
   const Measurement& measured;
+  const std::optional<Comparison>& against;
   const VariantInfo& variant;
   Summary times;
   double speedup = not_a_number;
@@ -22,8 +23,8 @@ std::vector<Row> make_rows(const PluginInfo& plugin, const std::vector<Record>& 
   std::vector<Row> rows;
   rows.reserve(records.size());
   std::map<std::int64_t, double> baseline_s;
-  for (const auto& [requested, outcome] : records) {
-    rows.push_back({requested, outcome, outcome.measurement,
+  for (const auto& [requested, outcome, against] : records) {
+    rows.push_back({requested, outcome, outcome.measurement, against,
                     *find_named(plugin.variants, requested.variant),
                     summarize(outcome.measurement.times_s)});
     if (requested.variant == baseline) baseline_s[requested.group] = rows.back().times.median;
@@ -92,7 +93,39 @@ void add_measurements(CaseColumns& columns) {
                [](auto& row) { return row.measured.operations / row.times.median; });
   columns.host("peak_host_bytes", "B", [](auto& row) { return row.measured.peak_host_bytes; });
   columns.host("peak_device_bytes", "B", [](auto& row) { return row.measured.peak_device_bytes; });
-  columns.host("machine", "", [](auto&) { return std::int64_t{0}; });
+  columns.host("machine", "",
+               [](auto& row) { return static_cast<std::int64_t>(row.variant.library); });
+}
+
+void add_conditions(CaseColumns& columns, const Bandwidth& bandwidth) {
+  columns.host("run_bandwidth_share", "", [&](const Row& row) {
+    const std::optional<double>& limit = row.variant.on_gpu() ? bandwidth.gpu : bandwidth.host;
+    return row.measured.bytes / row.times.median / limit.value_or(not_a_number);
+  });
+  columns.host("run_sm_clock_hz", "Hz", [](auto& row) { return row.measured.card.sm_clock_hz; });
+  columns.host("run_memory_clock_hz", "Hz",
+               [](auto& row) { return row.measured.card.memory_clock_hz; });
+  columns.host("run_throttled_by", "",
+               [](auto& row) { return join(row.measured.card.throttled_by, ","); });
+  columns.host("run_other_processes", "", [](auto& row) { return row.measured.card.processes; });
+}
+
+void add_comparison(CaseColumns& columns) {
+  columns.host("run_against_status", "", [](const Row& row) {
+    return std::string(row.against->status ? status_name(*row.against->status) : "");
+  });
+  columns.host("run_against_s", "s", [](auto& row) { return row.against->median_s; });
+  columns.host("run_against_machine", "", [](auto& row) { return row.against->machine; });
+  columns.host("run_ratio", "", [](auto& row) { return row.against->ratio.median; });
+  columns.host("run_ratio_low", "", [](auto& row) { return row.against->ratio.ci_low; });
+  columns.host("run_ratio_high", "", [](auto& row) { return row.against->ratio.ci_high; });
+  columns.host("run_verdict", "",
+               [](auto& row) { return std::string(verdict_name(row.against->verdict)); });
+}
+
+// Either all records have a comparison, or none has.
+bool are_compared(const std::vector<Record>& records) {
+  return !records.empty() && records[0].against;
 }
 
 template <class Held, class Stored = Held>
@@ -124,10 +157,12 @@ void add_plugin_columns(CaseColumns& columns, const PluginInfo& plugin) {
 }  // namespace
 
 Table tabulate_cases(const PluginInfo& plugin, const std::vector<Record>& records,
-                     const std::string& baseline, bool cold_cache) {
+                     const std::string& baseline, bool cold_cache, const Bandwidth& bandwidth) {
   CaseColumns columns(make_rows(plugin, records, baseline));
   add_identity(columns, plugin, cold_cache);
   add_measurements(columns);
+  add_conditions(columns, bandwidth);
+  if (are_compared(records)) add_comparison(columns);
   add_plugin_columns(columns, plugin);
   return columns.take();
 }
@@ -135,8 +170,9 @@ Table tabulate_cases(const PluginInfo& plugin, const std::vector<Record>& record
 Table tabulate_samples(const std::vector<Record>& records) {
   Integers cases;
   Reals times;
+  Reals against_times;
   std::vector<Phase> phases;
-  for (const auto& [requested, outcome] : records) {
+  for (const auto& [requested, outcome, against] : records) {
     const Measurement& measured = outcome.measurement;
     for (const Phase& phase : measured.phases) {
       if (find_named(phases, phase.name) == nullptr) phases.push_back({phase.name, {}});
@@ -146,6 +182,9 @@ Table tabulate_samples(const std::vector<Record>& records) {
     }
     times.insert(times.end(), measured.times_s.begin(), measured.times_s.end());
     cases.resize(times.size(), requested.number);
+    if (!against) continue;
+    against_times.insert(against_times.end(), against->times_s.begin(), against->times_s.end());
+    against_times.resize(times.size(), not_a_number);
   }
   Integers numbers(times.size());
   std::iota(numbers.begin(), numbers.end(), 0);
@@ -153,6 +192,8 @@ Table tabulate_samples(const std::vector<Record>& records) {
   table.columns.push_back({"sample", "host", "", std::move(numbers)});
   table.columns.push_back({"case", "host", "", std::move(cases)});
   table.columns.push_back({"time_s", "host", "s", std::move(times)});
+  if (are_compared(records))
+    table.columns.push_back({"run_against_s", "host", "s", std::move(against_times)});
   for (Phase& phase : phases) {
     phase.times_s.resize(table.rows(), not_a_number);
     table.columns.push_back({phase.name, "phase", "s", std::move(phase.times_s)});
@@ -162,9 +203,9 @@ Table tabulate_samples(const std::vector<Record>& records) {
 
 std::vector<CaseOutput> saved_outputs(const std::vector<Record>& records) {
   std::vector<CaseOutput> outputs;
-  for (const auto& [requested, outcome] : records) {
-    for (const SavedArray& array : outcome.measurement.saved) {
-      outputs.push_back({requested.number, &array});
+  for (const Record& record : records) {
+    for (const SavedArray& array : record.outcome.measurement.saved) {
+      outputs.push_back({record.requested.number, &array});
     }
   }
   return outputs;

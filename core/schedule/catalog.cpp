@@ -1,6 +1,7 @@
 #include "schedule/catalog.hpp"
 
 #include "common/errors.hpp"
+#include "common/installation.hpp"
 #include "schedule/worker_client.hpp"
 
 #include <cstdlib>
@@ -28,7 +29,8 @@ std::vector<fs::path> search_path(const Names& given) {
     // In PATH an empty entry means the current folder; here that has to be asked for.
     if (!folder.empty() && !add(folder)) notice("ASSAY_PLUGIN_PATH: there is no folder " + folder);
   }
-  add(fs::read_symlink("/proc/self/exe").parent_path() / "plugins");
+  add(own_executable().parent_path() / "plugins");
+  add(own_prefix() / "lib/assay/plugins");
   return folders;
 }
 
@@ -43,25 +45,84 @@ std::vector<fs::path> libraries_in(const fs::path& folder) {
   return files;
 }
 
-}  // namespace
+void ignore_library(const std::string& path, const std::string& reason) {
+  notice(printable(fmt::format("ignoring {}: {}", path, reason)));
+}
 
-std::vector<PluginInfo> find_plugins(const Names& folders) {
+struct Libraries {
   std::vector<PluginInfo> plugins;
-  WorkerClient worker;
-  for (const fs::path& folder : search_path(folders)) {
+  std::vector<PluginInfo> extensions;
+};
+
+Libraries describe_libraries(WorkerClient& worker, const std::vector<fs::path>& folders) {
+  Libraries found;
+  for (const fs::path& folder : folders) {
     for (const fs::path& file : libraries_in(folder)) {
       try {
-        PluginInfo plugin = worker.describe_plugin(file);
-        if (const PluginInfo* first = find_named(plugins, plugin.name)) {
-          fail("the name '{}' is already taken by {}", plugin.name, first->path);
+        PluginInfo library = worker.describe_plugin({file});
+        const PluginInfo* first = find_named(found.plugins, library.name);
+        if (first != nullptr && !library.is_extension) {
+          fail("the name '{}' is already taken by {}", library.name, first->paths()[0]);
         }
-        plugins.push_back(std::move(plugin));
+        (library.is_extension ? found.extensions : found.plugins).push_back(std::move(library));
       } catch (const std::runtime_error& error) {
-        notice(fmt::format("ignoring {}: {}", file.string(), printable(error.what())));
+        ignore_library(file, error.what());
       }
     }
   }
-  return plugins;
+  return found;
+}
+
+void add_extension(WorkerClient& worker, PluginInfo& plugin, const PluginInfo& extension) {
+  Names paths = plugin.paths();
+  paths.push_back(extension.paths()[0]);
+  try {
+    plugin = worker.describe_plugin(paths);
+  } catch (const std::runtime_error& error) {
+    ignore_library(paths.back(), fmt::format("it cannot add to {}: {}", plugin.name, error.what()));
+  }
+}
+
+}  // namespace
+
+std::vector<PluginInfo> find_plugins(const Names& folders) {
+  WorkerClient worker;
+  Libraries found = describe_libraries(worker, search_path(folders));
+  for (const PluginInfo& extension : found.extensions) {
+    if (PluginInfo* plugin = find_named(found.plugins, extension.name)) {
+      add_extension(worker, *plugin, extension);
+    } else {
+      ignore_library(
+          extension.paths()[0],
+          "it extends an " + unknown_name("plugin", extension.name, names_of(found.plugins)));
+    }
+  }
+  return std::move(found.plugins);
+}
+
+const PluginInfo& plugin_named(const std::vector<PluginInfo>& plugins, const std::string& name) {
+  const PluginInfo* plugin = find_named(plugins, name);
+  if (plugin == nullptr) throw UsageError(unknown_name("plugin", name, names_of(plugins)));
+  return *plugin;
+}
+
+OtherBuild find_other_build(const PluginInfo& ours, const std::string& folder) {
+  std::error_code ignored;
+  if (!fs::is_directory(folder, ignored))
+    fail<UsageError>("--against: there is no folder {}", folder);
+  WorkerClient worker;
+  const Libraries found = describe_libraries(worker, {folder});
+  const PluginInfo* own = find_named(found.plugins, ours.name);
+  OtherBuild other{own != nullptr ? *own : worker.describe_plugin({ours.paths()[0]}),
+                   own != nullptr};
+  for (const PluginInfo& extension : found.extensions) {
+    if (extension.name == ours.name) add_extension(worker, other.plugin, extension);
+  }
+  if (!other.has_own_workload && other.plugin.libraries.size() == 1) {
+    fail<UsageError>("--against: {} holds no build of {}; name the folder that its .so file is in",
+                     folder, ours.name);
+  }
+  return other;
 }
 
 }  // namespace assay::host

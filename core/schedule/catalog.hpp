@@ -6,9 +6,20 @@
 
 namespace assay::host {
 
-// The plugins in `folders`, then in ASSAY_PLUGIN_PATH, then in plugins/ beside the executable.
-// A library that cannot be used, or whose name is taken, costs only a notice. They are loaded in a
-// worker, so that even one that crashes on loading does no harm.
+// The plugins in `folders`, then in ASSAY_PLUGIN_PATH, then those that came with the runner; each
+// with what other libraries there add to it. A library that cannot be used, or whose name is taken,
+// costs only a notice. They are loaded in a worker, so that even one that crashes does no harm.
 std::vector<PluginInfo> find_plugins(const Names& folders);
+
+// Throws UsageError if there is none of that name.
+const PluginInfo& plugin_named(const std::vector<PluginInfo>& plugins, const std::string& name);
+
+struct OtherBuild {
+  PluginInfo plugin;
+  bool has_own_workload = false;  // Otherwise the folder has only extensions, and borrows ours.
+};
+
+// The build of `ours` that is in this folder. Throws UsageError if there is none.
+OtherBuild find_other_build(const PluginInfo& ours, const std::string& folder);
 
 }  // namespace assay::host

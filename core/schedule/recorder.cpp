@@ -45,6 +45,7 @@ Recorder::Recorder(const Experiment& experiment, std::size_t planned, Table mach
                   {"command", command},
                   {"planned_cases", static_cast<std::int64_t>(planned)},
                   {"started", now()}} {
+  if (destination.none) return;
   const bool named = !destination.path.empty();
   const fs::path results = "results";
   path_ = named ? destination.path : results / (experiment.name + ".h5");
@@ -70,17 +71,19 @@ void Recorder::publish_if_due() {
 }
 
 void Recorder::publish() {
-  write(true);
+  if (!path_.empty()) write(true);
 }
 
 Results Recorder::results() const {
   Attributes attributes = attributes_;
   attributes["complete"] = std::int64_t{records_.size() == planned_ ? 1 : 0};
   attributes["updated"] = now();
+  Table machines = machine_;
+  add_bandwidth(machines, bandwidth_);
   return {std::move(attributes),
           tabulate_cases(experiment_.plugin, records_, experiment_.baseline,
-                         experiment_.measure.cold_cache),
-          tabulate_samples(records_), machine_};
+                         experiment_.measure.cold_cache, bandwidth_),
+          tabulate_samples(records_), std::move(machines)};
 }
 
 bool Recorder::write(bool may_replace) {

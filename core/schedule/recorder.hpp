@@ -13,6 +13,7 @@ namespace assay::host {
 struct Destination {
   std::filesystem::path path;  // Empty for results/<name>.h5, with a number if that is taken.
   bool force = false;
+  bool none = false;  // No file is written.
 };
 
 // Throws UsageError if the destination was named and would be overwritten without `force`.
@@ -27,11 +28,12 @@ class Recorder {
            const std::string& command, const Destination& destination);
 
   void add(Record record) { records_.push_back(std::move(record)); }
+  Bandwidth& bandwidth() { return bandwidth_; }
   // As often as keeps writing below a twentieth of the sweep's time. A failure is only a notice.
   void publish_if_due();
   void publish();
 
-  const std::filesystem::path& path() const { return path_; }
+  const std::filesystem::path& path() const { return path_; }  // Empty if there is no file.
   const std::vector<Record>& records() const { return records_; }
   Results results() const;
 
@@ -41,6 +43,7 @@ class Recorder {
   const Experiment& experiment_;
   std::size_t planned_;
   Table machine_;
+  Bandwidth bandwidth_;
   Attributes attributes_;
   std::filesystem::path path_;
   std::vector<Record> records_;

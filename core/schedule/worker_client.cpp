@@ -3,6 +3,7 @@
 #include "common/errors.hpp"
 #include "common/units.hpp"
 #include "schedule/interrupt.hpp"
+#include "worker/session.hpp"
 #include "worker/wire.hpp"
 
 #include <assay/support/stopwatch.hpp>
@@ -12,35 +13,73 @@ namespace {
 
 constexpr double describe_timeout_s = 60;
 
-Outcome failed(Status status, const std::string& cause, const Progress& progress) {
-  Outcome outcome;
-  outcome.status = status;
-  outcome.message = fmt::format("{} (during {})", cause, progress.stage);
-  outcome.parameters = progress.parameters;
-  return outcome;
-}
-
 }  // namespace
 
-PluginInfo WorkerClient::describe_plugin(const std::string& path) {
-  Progress progress{"loading", {}};
-  Reply reply = ask(DescribePlugin{path}, describe_timeout_s, progress, {});
+WorkerClient::WorkerClient(WorkerOptions options) : options_(std::move(options)) {
+  if (!options_.in_process) return;
+  session_ = std::make_unique<Session>(options_.gpu, [](const Progress&) {});
+}
+
+WorkerClient::~WorkerClient() = default;
+
+PluginInfo WorkerClient::describe_plugin(const Names& paths) {
+  begin({"loading", {}}, describe_timeout_s);
+  Reply reply = ask(DescribePlugin{paths});
   if (const auto* refusal = std::get_if<Refusal>(&reply)) fail("{}", refusal->reason);
   if (const auto* lost = std::get_if<Outcome>(&reply)) fail("{}", lost->message);
   return std::get<PluginInfo>(std::move(reply));
 }
 
-GpuInfo WorkerClient::describe_gpu() {
-  Progress progress;
-  const Reply reply = ask(DescribeGpu{}, describe_timeout_s, progress, {});
+GpuInfo WorkerClient::describe_gpu(bool checks_timer) {
+  begin({}, describe_timeout_s);
+  const Reply reply = ask(DescribeGpu{checks_timer});
   return std::holds_alternative<GpuInfo>(reply) ? std::get<GpuInfo>(reply) : GpuInfo{};
 }
 
+double WorkerClient::measure_bandwidth(bool on_gpu) {
+  begin({}, describe_timeout_s);
+  const Reply reply = ask(MeasureBandwidth{on_gpu});
+  return std::holds_alternative<double>(reply) ? std::get<double>(reply) : not_a_number;
+}
+
 Outcome WorkerClient::run(const RunCase& request, const Tick& tick) {
-  Progress progress{"start-up", request.current.parameters};
-  Reply reply = ask(request, request.measure.timeout_s, progress, tick);
+  return std::get<Outcome>(start(request, tick));
+}
+
+WorkerClient::Pause WorkerClient::start(const RunCase& request, const Tick& tick) {
+  plugin_path_ = request.paths.at(0);
+  begin({"start-up", request.current.parameters}, request.measure.timeout_s);
+  return settle(ask(request, tick));
+}
+
+WorkerClient::Pause WorkerClient::resume(const Turn& turn, const Tick& tick) {
+  process_->freeze(false);
+  return settle(ask(turn, tick));
+}
+
+bool WorkerClient::close() {
+  if (!process_) return true;
+  process_->finish();
+  const bool clean = process_->exited_cleanly();
+  process_.reset();
+  return clean;
+}
+
+void WorkerClient::begin(Progress progress, double timeout_s) {
+  throw_if_interrupted();
+  if (!session_ && (!process_ || process_->has_ended())) process_.emplace(options_);
+  progress_ = std::move(progress);
+  timeout_s_ = timeout_s;
+  spent_s_ = 0;
+}
+
+WorkerClient::Pause WorkerClient::settle(Reply reply) {
+  if (const auto* waiting = std::get_if<Waiting>(&reply)) {
+    process_->freeze(true);
+    return *waiting;
+  }
   if (const auto* refusal = std::get_if<Refusal>(&reply)) {
-    reply = failed(Status::error, request.plugin_path + ": " + refusal->reason, progress);
+    reply = failed(Status::error, plugin_path_ + ": " + refusal->reason);
   }
   Outcome outcome = std::get<Outcome>(std::move(reply));
   // Faulty code may have damaged the heap, or left the CUDA context with a sticky error.
@@ -48,19 +87,16 @@ Outcome WorkerClient::run(const RunCase& request, const Tick& tick) {
   return outcome;
 }
 
-Reply WorkerClient::ask(Request request, double timeout_s, Progress& progress, const Tick& tick) {
-  throw_if_interrupted();
-  if (!process_ || process_->has_ended()) process_.emplace(options_);
-  const Stopwatch watch;
-  double timeout_extension_s =
-      0;  // A tick may write the result file, which is not the case's fault.
-  const auto overdue = [&] { return watch.seconds() > timeout_s + timeout_extension_s; };
+Reply WorkerClient::ask(Request request, const Tick& tick) {
+  if (session_) return session_->answer(request);
+  Stopwatch watch;
   const auto keep_waiting = [&] {
     throw_if_interrupted();
-    const Stopwatch ticking;
-    if (tick) tick(progress.stage);
-    timeout_extension_s += ticking.seconds();
-    return !overdue();
+    spent_s_ += watch.seconds();
+    if (tick)
+      tick(progress_.stage);  // It may write the result file, which is not the case's fault.
+    watch.restart();
+    return spent_s_ <= timeout_s_;
   };
 
   std::string cause;
@@ -69,8 +105,8 @@ Reply WorkerClient::ask(Request request, double timeout_s, Progress& progress, c
     while (const auto message = process_->channel().receive(keep_waiting)) {
       auto reply = wire::decode<Reply>(*message);
       if (!std::holds_alternative<Progress>(reply)) return reply;
-      progress = std::get<Progress>(std::move(reply));
-      if (progress.stage == sampling_stage) process_->channel().send("");
+      progress_ = std::get<Progress>(std::move(reply));
+      if (progress_.stage == sampling_stage) process_->channel().send("");
     }
   } catch (const Interrupted&) {
     process_->kill();
@@ -79,12 +115,20 @@ Reply WorkerClient::ask(Request request, double timeout_s, Progress& progress, c
     cause = fmt::format("the worker's reply could not be read: {}", error.what());
   }
 
-  const Status status = overdue() ? Status::timeout : Status::crashed;
-  if (status == Status::timeout) cause = "over the timeout of " + format_time(timeout_s);
+  const Status status = spent_s_ > timeout_s_ ? Status::timeout : Status::crashed;
+  if (status == Status::timeout) cause = "over the timeout of " + format_time(timeout_s_);
   if (cause.empty()) cause = process_->finish();
   process_->kill();
   process_.reset();
-  return failed(status, cause, progress);
+  return failed(status, cause);
+}
+
+Outcome WorkerClient::failed(Status status, const std::string& cause) const {
+  Outcome outcome;
+  outcome.status = status;
+  outcome.message = fmt::format("{} (during {})", cause, progress_.stage);
+  outcome.parameters = progress_.parameters;
+  return outcome;
 }
 
 }  // namespace assay::host

@@ -4,10 +4,13 @@
 #include "worker/protocol.hpp"
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
 namespace assay::host {
+
+class Session;
 
 // The runner's side of the protocol. It keeps one worker for as long as that can be trusted, and
 // starts another when needed. Every call may throw Interrupted.
@@ -15,21 +18,41 @@ class WorkerClient {
  public:
   // Called with the current stage, at least ten times a second.
   using Tick = std::function<void(const std::string& stage)>;
+  using Pause = std::variant<Waiting, Outcome>;
 
-  explicit WorkerClient(WorkerOptions options = {}) : options_(options) {}
+  explicit WorkerClient(WorkerOptions options = {});
+  ~WorkerClient();
 
-  // Throws std::runtime_error, with the reason, if the file is not a usable plugin.
-  PluginInfo describe_plugin(const std::string& path);
-  GpuInfo describe_gpu();
+  // Throws std::runtime_error, with the reason, if the files are not a usable plugin.
+  PluginInfo describe_plugin(const Names& paths);
+  // Empty without a usable GPU; each CUDA case will record the reason.
+  GpuInfo describe_gpu(bool checks_timer = false);
+  // NaN if it cannot be measured.
+  double measure_bandwidth(bool on_gpu);
+
   // A crash or an overrun is an outcome like any other.
   Outcome run(const RunCase& request, const Tick& tick = {});
+  // For a case that takes turns. While it waits, its worker is frozen and its timeout stands still.
+  Pause start(const RunCase& request, const Tick& tick);
+  Pause resume(const Turn& turn, const Tick& tick);
+
+  // Ends the worker, if there is one. False if its exit status was not 0.
+  bool close();
 
  private:
-  // Passes Progress on, and returns the final reply. A lost worker becomes a failed Outcome.
-  Reply ask(Request request, double timeout_s, Progress& progress, const Tick& tick);
+  void begin(Progress progress, double timeout_s);
+  // Passes Progress on, and returns the next other reply. A lost worker becomes a failed Outcome.
+  Reply ask(Request request, const Tick& tick = {});
+  Pause settle(Reply reply);
+  Outcome failed(Status status, const std::string& cause) const;
 
   WorkerOptions options_;
   std::optional<WorkerProcess> process_;
+  std::unique_ptr<Session> session_;  // Instead, if in_process.
+  std::string plugin_path_;
+  Progress progress_;
+  double timeout_s_ = 0;
+  double spent_s_ = 0;
 };
 
 }  // namespace assay::host

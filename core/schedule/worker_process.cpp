@@ -1,5 +1,6 @@
 #include "schedule/worker_process.hpp"
 
+#include "common/installation.hpp"
 #include "schedule/interrupt.hpp"
 #include "worker/protocol.hpp"
 
@@ -28,8 +29,16 @@ namespace {
   const bool ready = prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
                      dup2(socket, worker_socket) >= 0 && fcntl(worker_socket, F_SETFD, 0) == 0 &&
                      (options.keeps_stdout || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0);
-  if (ready) {
-    execl("/proc/self/exe", "runner", worker_command, std::to_string(options.gpu).c_str(), nullptr);
+  const bool direct = options.launcher.empty();
+  Names words = options.launcher;
+  words.insert(words.end(), {direct ? "runner" : own_executable().string(), worker_command,
+                             std::to_string(options.gpu)});
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  // A launcher leads a process group, so that what it starts can be killed with it.
+  if (ready && (direct || setpgid(0, 0) == 0)) {
+    execv(direct ? "/proc/self/exe" : arguments[0], arguments.data());
   }
   std::perror("runner: cannot start a worker");
   _exit(127);
@@ -41,7 +50,8 @@ namespace {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(const WorkerOptions& options) {
+WorkerProcess::WorkerProcess(const WorkerOptions& options)
+    : has_launcher_(!options.launcher.empty()) {
   std::signal(SIGCHLD, SIG_DFL);  // If inherited as ignored, a child's status would be lost.
   std::array<int, 2> sockets{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) fail_to_start();
@@ -63,9 +73,18 @@ bool WorkerProcess::has_ended() {
   return wait_status_.has_value();
 }
 
-void WorkerProcess::kill() {
+void WorkerProcess::send_signal(int signal) {
   if (has_ended()) return;
-  ::kill(pid_, SIGKILL);
+  if (!has_launcher_ || ::kill(-pid_, signal) != 0) ::kill(pid_, signal);
+}
+
+void WorkerProcess::freeze(bool frozen) {
+  send_signal(frozen ? SIGSTOP : SIGCONT);
+}
+
+void WorkerProcess::kill() {
+  send_signal(SIGKILL);
+  if (wait_status_) return;
   int status = 0;
   while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
   }
@@ -73,8 +92,9 @@ void WorkerProcess::kill() {
 }
 
 std::string WorkerProcess::finish() {
-  constexpr double grace_s = 5;
+  const double grace_s = has_launcher_ ? 60 : 5;
   channel_.reset();
+  freeze(false);
   for (const Stopwatch watch; !has_ended() && watch.seconds() < grace_s;) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }

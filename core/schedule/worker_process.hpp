@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/text.hpp"
 #include "worker/channel.hpp"
 
 #include <sys/types.h>
@@ -12,6 +13,8 @@ namespace assay::host {
 struct WorkerOptions {
   int gpu = 0;
   bool keeps_stdout = false;  // Otherwise what plugins print goes to stderr, clear of the results.
+  bool in_process = false;    // No worker at all, and so no timeout and no surviving a crash.
+  Names launcher = {};        // A program and its options, which is to start the worker.
 };
 
 // A child that runs this executable as a worker. It dies with its parent, however that ends.
@@ -25,10 +28,16 @@ class WorkerProcess {
   const Channel& channel() const { return *channel_; }
   bool has_ended();
   void kill();
+  // While frozen it uses no CPU, not even in threads that spin when idle.
+  void freeze(bool frozen);
   // Gives it a few seconds to exit, kills it if it has not, and says how it ended.
   std::string finish();
+  bool exited_cleanly() const { return wait_status_ == 0; }
 
  private:
+  void send_signal(int signal);
+
+  bool has_launcher_;
   std::optional<Channel> channel_;
   pid_t pid_ = -1;
   std::optional<int> wait_status_;

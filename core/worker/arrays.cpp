@@ -85,17 +85,28 @@ double Arrays::transfer(std::uint32_t role) {
   return total;
 }
 
-void Arrays::poison_outputs() {
+void Arrays::poison_outputs(bool without_nan) {
   integer_poison_ ^= 0xFF;
   for (Array& array : arrays_) {
     if (!is_due(array, ASSAY_OUTPUT)) continue;
-    const std::uint8_t poison = array.description.element >= ASSAY_FLOAT32 ? 0xFF : integer_poison_;
+    const bool with_nan = array.description.element >= ASSAY_FLOAT32 && !without_nan;
+    const std::uint8_t poison = with_nan ? 0xFF : integer_poison_;
     if (array.device) {
       gpu_->fill({array.device.get(), array.bytes}, poison);
     } else {
       std::fill_n(array.host.data(), array.bytes, std::byte{poison});
     }
   }
+}
+
+bool Arrays::outputs_are_empty() const {
+  bool any = false;
+  for (const Array& array : arrays_) {
+    if (array.description.role != ASSAY_OUTPUT) continue;
+    if (array.bytes > 0) return false;
+    any = true;
+  }
+  return any;
 }
 
 void Arrays::check_outputs_for_nan() const {

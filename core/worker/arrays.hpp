@@ -28,7 +28,10 @@ class Arrays {
 
   // Floats become NaN. Integers get a pattern that differs from one call to the next, so that no
   // answer can equal the poison both times.
-  void poison_outputs();
+  // With `without_nan`, floats get that pattern too, and are then finite.
+  void poison_outputs(bool without_nan = false);
+  // Whether there are outputs, and none of them has an element.
+  bool outputs_are_empty() const;
   // Throws Wrong.
   void check_outputs_for_nan() const;
 

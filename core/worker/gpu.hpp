@@ -27,9 +27,12 @@ class Gpu {
   virtual double upload(Bytes host, std::byte* device) = 0;
   virtual double download(Bytes host, const std::byte* device) = 0;
   virtual void synchronize() = 0;
-  virtual double used_bytes() = 0;  // By every process on the card.
+  virtual double used_bytes() = 0;  // By every process on the card. Any thread may ask.
+  virtual CardState state() = 0;
 
   virtual std::unique_ptr<Timer> make_timer(bool cold_cache) = 0;
+  virtual std::vector<TimerReading> check_timer() = 0;
+  virtual double measure_bandwidth() = 0;  // The best of reading, writing and copying, in B/s.
 };
 
 // Throws Skipped, with the reason, if there is no such GPU to use.

@@ -5,9 +5,12 @@
 #include <dlfcn.h>
 #include <boost/dll/shared_library.hpp>
 
-namespace assay::host {
+#include <span>
 
-PluginTable load_plugin(const std::string& path) {
+namespace assay::host {
+namespace {
+
+PluginTable load_library(const std::string& path) {
   constexpr const char* entry = "assay_plugin_entry";
   // With lazy binding, a missing symbol would surface in the middle of a sweep.
   const auto mode =
@@ -20,8 +23,16 @@ PluginTable load_plugin(const std::string& path) {
   }
   if (!library.has(entry)) fail("it is not a plugin: it does not export {}", entry);
   PluginTable table = read_table(library.get<decltype(assay_plugin_entry)>(entry)());
-  table.info.path = path;
+  table.info.libraries[0].path = path;
   return table;
+}
+
+}  // namespace
+
+PluginTable load_plugin(const Names& paths) {
+  PluginTable plugin = load_library(paths.at(0));
+  for (const std::string& path : std::span(paths).subspan(1)) extend(plugin, load_library(path));
+  return plugin;
 }
 
 }  // namespace assay::host

@@ -1,11 +1,14 @@
 #pragma once
 
 #include "worker/gpu.hpp"
+#include "worker/profilers.hpp"
 
 #include <assay/support/host_buffer.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
+#include <thread>
 
 namespace assay::host {
 
@@ -17,10 +20,26 @@ class PeakMemory {
     gpu_ = gpu;
     if (gpu_ != nullptr) device_before_ = gpu_->used_bytes();
   }
+  void stop() { gpu_ = nullptr; }
 
   // CUDA keeps no high-water mark, so the device's is the most seen at these calls.
   void look() {
     if (gpu_ != nullptr) device_peak_ = std::max(device_peak_, gpu_->used_bytes() - device_before_);
+  }
+
+  // Looks, from another thread, for as long as the result lives. That finds memory which is freed
+  // again within a step, like Thrust's: allocating and freeing it take longer than a pause here.
+  std::jthread watch() {
+    if (gpu_ == nullptr || under_a_profiler()) return {};
+    return std::jthread([this](const std::stop_token& stop) {
+      try {
+        for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::microseconds(10))) {
+          look();
+        }
+      } catch (const std::runtime_error&) {
+        return;  // The step has broken the context, and will report that itself.
+      }
+    });
   }
 
   // The whole worker process, libraries included.

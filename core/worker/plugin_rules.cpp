@@ -35,6 +35,9 @@ void check_parameter(const ParameterInfo& parameter) {
   }
   const bool is_path =
       parameter.input_path || parameter.output_path || parameter.folder || parameter.output_name;
+  if (parameter.threads && parameter.type != Type::integer) {
+    fail("parameter '{}' counts threads, so it must be an integer", name);
+  }
   if (is_path && parameter.type != Type::text) {
     fail("parameter '{}' is a path, so it must be text", name);
   }
@@ -59,7 +62,7 @@ void check_variant(const PluginInfo& plugin, const VariantInfo& variant) {
 }  // namespace
 
 void check_plugin_rules(const PluginInfo& plugin) {
-  check_name("plugin", plugin.name, contains(command_names, plugin.name));
+  check_plugin_name(plugin.name);
   Names columns = names_of(plugin.parameters);
   for (const ParameterInfo& parameter : plugin.parameters) check_parameter(parameter);
   for (const MetricInfo& metric : plugin.metrics) {
@@ -69,9 +72,12 @@ void check_plugin_rules(const PluginInfo& plugin) {
   check_distinct(columns);
   for (const OutputInfo& output : plugin.outputs) check_name("output", output.name, false);
   check_distinct(names_of(plugin.outputs));
-  if (plugin.variants.empty()) fail("it has no variants");
   check_distinct(names_of(plugin.variants));
   for (const VariantInfo& variant : plugin.variants) check_variant(plugin, variant);
+}
+
+void check_plugin_name(const std::string& name) {
+  check_name("plugin", name, contains(command_names, name));
 }
 
 void check_phase_name(const std::string& name) {

@@ -8,6 +8,8 @@ namespace assay::host {
 // declarations contradict each other.
 void check_plugin_rules(const PluginInfo& plugin);
 
+void check_plugin_name(const std::string& name);
+
 // Phases become columns of /samples. They are named as they occur, so are checked then.
 void check_phase_name(const std::string& name);
 

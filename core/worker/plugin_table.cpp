@@ -49,7 +49,8 @@ ParameterInfo describe(const assay_parameter& raw) {
           (raw.flags & ASSAY_OUTPUT_PATH) != 0,
           (raw.flags & ASSAY_POSITIONAL) != 0,
           (raw.flags & ASSAY_FOLDER) != 0,
-          (raw.flags & ASSAY_OUTPUT_NAME) != 0};
+          (raw.flags & ASSAY_OUTPUT_NAME) != 0,
+          (raw.flags & ASSAY_THREADS) != 0};
 }
 
 VariantInfo describe(const assay_variant& raw) {
@@ -70,6 +71,20 @@ void pair_alternatives(std::vector<ParameterInfo>& parameters) {
     }
     other->alternative = parameter.name;
   }
+}
+
+void check_workload(const assay_plugin& raw) {
+  if (raw.extends == nullptr && (raw.setup == nullptr || raw.verify == nullptr)) {
+    fail("it has no workload with both setup and verify");
+  }
+  if (raw.extends != nullptr && (raw.setup != nullptr || raw.verify != nullptr)) {
+    fail("it extends '{}', so it cannot have a workload of its own", from_abi(raw.extends));
+  }
+}
+
+template <class Item>
+void append(std::vector<Item>& items, const std::vector<Item>& more) {
+  items.insert(items.end(), more.begin(), more.end());
 }
 
 }  // namespace
@@ -108,14 +123,13 @@ PluginTable read_table(const assay_plugin* raw) {
   }
   PluginTable table;
   const assay_plugin& workload = table.workload = copy_known(raw);
-  if (workload.setup == nullptr || workload.verify == nullptr) {
-    fail("it has no workload with both setup and verify");
-  }
+  check_workload(workload);
   PluginInfo& info = table.info;
-  info.name = from_abi(workload.name);
+  info.is_extension = workload.extends != nullptr;
+  info.name = from_abi(info.is_extension ? workload.extends : workload.name);
   info.help = from_abi(workload.help);
-  info.compiler = from_abi(workload.compiler);
-  info.compiler_flags = from_abi(workload.compiler_flags);
+  info.libraries = {{"", from_abi(workload.compiler), from_abi(workload.compiler_flags)}};
+  info.checks = copy_names(workload.checks);
   for (const assay_parameter& parameter : copy_list(workload.parameters)) {
     info.parameters.push_back(describe(parameter));
   }
@@ -129,8 +143,38 @@ PluginTable read_table(const assay_plugin* raw) {
   }
   table.variants = copy_list(workload.variants);
   for (const assay_variant& variant : table.variants) info.variants.push_back(describe(variant));
-  check_plugin_rules(info);
+  if (info.variants.empty()) fail("it has no variants");
+  if (!info.is_extension) check_plugin_rules(info);  // Otherwise once it has been added.
   return table;
+}
+
+void extend(PluginTable& plugin, const PluginTable& extension) {
+  PluginInfo& info = plugin.info;
+  const PluginInfo& added = extension.info;
+  // A variant knows the workload's parameters and those of its own library.
+  Names foreign;
+  for (const ParameterInfo& parameter : info.parameters) {
+    if (parameter.library != 0) foreign.push_back(parameter.name);
+  }
+  for (VariantInfo& variant : info.variants) append(variant.ignored, names_of(added.parameters));
+  for (VariantInfo variant : added.variants) {
+    if (variant.preferred) fail("an added variant cannot be preferred, as {} is", variant.name);
+    if (const VariantInfo* first = find_named(info.variants, variant.name)) {
+      fail("{} is already in {}", variant.name, info.libraries[first->library].path);
+    }
+    variant.library = info.libraries.size();
+    append(variant.ignored, foreign);
+    info.variants.push_back(std::move(variant));
+  }
+  for (const ParameterInfo& parameter : added.parameters) {
+    info.parameters.emplace_back(parameter).library = info.libraries.size();
+  }
+  append(plugin.variants, extension.variants);
+  append(info.metrics, added.metrics);
+  append(info.outputs, added.outputs);
+  append(info.checks, added.checks);
+  append(info.libraries, added.libraries);
+  check_plugin_rules(info);
 }
 
 }  // namespace assay::host

@@ -18,6 +18,9 @@ struct PluginTable {
 // Throws, with the reason, if the host cannot use the plugin.
 PluginTable read_table(const assay_plugin* raw);
 
+// Adds what an extension declares. Throws, with the reason, if the two do not fit together.
+void extend(PluginTable& plugin, const PluginTable& extension);
+
 Value from_abi(const assay_value& value);
 assay_value to_abi(const Value& value);  // Points into `value`.
 std::string from_abi(const char* text);

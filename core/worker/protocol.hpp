@@ -14,19 +14,48 @@ inline constexpr const char* worker_command = "run_worker";
 inline constexpr int worker_socket = 3;
 
 struct DescribePlugin {  // Answered by PluginInfo or Refusal.
-  std::string path;
-  auto fields() { return std::tie(path); }
+  Names paths;           // A library, and then any that extend it.
+  auto fields() { return std::tie(paths); }
 };
 
-struct DescribeGpu {};  // Answered by GpuInfo.
+struct DescribeGpu {  // Answered by GpuInfo.
+  bool checks_timer = false;
+  auto fields() { return std::tie(checks_timer); }
+};
 
-struct RunCase {  // Answered by Outcome or Refusal.
-  std::string plugin_path;
+struct MeasureBandwidth {  // Answered by bytes per second, or Refusal.
+  bool on_gpu = false;
+  auto fields() { return std::tie(on_gpu); }
+};
+
+enum class Purpose : std::uint8_t {
+  measure,
+  take_turns,   // Measures, but waits for a Turn before each sample.
+  without_run,  // `ok` if verify notices that run was left out.
+  find_leaks    // `ok` if repeating the case uses up nothing.
+};
+
+struct RunCase {  // Answered by Outcome or Refusal, or by Waiting if it takes turns.
+  Names paths;
   Case current;
   Measure measure;
   Names save;
   std::uint64_t sweep_id = 0;
-  auto fields() { return std::tie(plugin_path, current, measure, save, sweep_id); }
+  Purpose purpose = Purpose::measure;
+  bool writes_files = true;
+  auto fields() { return std::tie(paths, current, measure, save, sweep_id, purpose, writes_files); }
+};
+
+struct Waiting {
+  double last_run_s = 0;
+  auto fields() { return std::tie(last_run_s); }
+};
+
+struct Turn {  // The answer to Waiting, and answered like RunCase.
+  enum class Action : std::uint8_t { sample, rehearse_and_sample, stop, go_on_alone };
+  Action action = Action::sample;
+  std::string stopped_by;
+  auto fields() { return std::tie(action, stopped_by); }
 };
 
 struct Refusal {
@@ -45,7 +74,7 @@ struct Progress {
 // finished whatever else it was doing.
 inline constexpr const char* sampling_stage = "sampling";
 
-using Request = std::variant<DescribePlugin, DescribeGpu, RunCase>;
-using Reply = std::variant<Refusal, PluginInfo, GpuInfo, Progress, Outcome>;
+using Request = std::variant<DescribePlugin, DescribeGpu, MeasureBandwidth, RunCase, Turn>;
+using Reply = std::variant<Refusal, PluginInfo, GpuInfo, double, Progress, Waiting, Outcome>;
 
 }  // namespace assay::host

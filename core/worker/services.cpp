@@ -3,6 +3,8 @@
 #include "worker/plugin_rules.hpp"
 #include "worker/plugin_table.hpp"
 
+#include <assay/support/cores.hpp>
+
 namespace assay::host {
 namespace {
 
@@ -33,6 +35,11 @@ Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays
       arrays_(arrays),
       parameters_(current.parameters),
       tallies_(plugin.metrics.size()) {
+  for (std::size_t index = 0; index < parameters_.size(); ++index) {
+    if (plugin.parameters[index].threads && parameters_[index] == Value(std::int64_t{0})) {
+      parameters_[index] = std::int64_t{usable_cores()};
+    }
+  }
   raw_.size = sizeof raw_;
   raw_.seed = static_cast<std::uint64_t>(current.seed);
   raw_.is_tool = is_tool ? 1 : 0;
@@ -162,6 +169,7 @@ void Services::begin_phase(const char* name) {
   if (step_ != Step::run) throw Error("phase '", name, "' must be marked in run");
   phases_begun_.push_back(phase_index(name));
   timer_->mark();
+  phase_range_.emplace(name);
 }
 
 void Services::report_phase(const char* name, double seconds) {

@@ -2,11 +2,13 @@
 
 #include "common/case.hpp"
 #include "worker/arrays.hpp"
+#include "worker/profilers.hpp"
 #include "worker/timer.hpp"
 
 #include <assay/abi.h>
 #include <assay/case.hpp>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -41,6 +43,8 @@ class Services {
 
   // Prepares the table that the step is to be called with.
   assay_case* enter(Step step, std::uint64_t sample = 0, Times times = {});
+  // For profilers, when run has returned.
+  void end_phase() { phase_range_.reset(); }
   // Throws the Failure, with the plugin's message, that a step's status stands for.
   void check(assay_status status) const;
 
@@ -90,6 +94,7 @@ class Services {
   Names phase_names_;
   std::vector<std::size_t> phases_begun_;
   PhaseReports phase_reports_;
+  std::optional<ProfilerRange> phase_range_;
 };
 
 }  // namespace assay::host

@@ -102,7 +102,7 @@ void declare_parameters(assay::Plugin& plugin) {
   rule("alignment", 5, 0.1, "Of the neighbours' mean velocity");
   plugin.integer("cells", "Cells that the classic grids search", 8).choices({"8", "27"});
   plugin.integer("block_size", "Threads per block in the classic kernels", 128).range(1, 1024);
-  plugin.integer("threads", "CPU threads; 0 for every core", 0).range(0, 1024);
+  plugin.threads();
   plugin.integer("trajectory_every", "Keep the state at every so many steps; 0 for never", 0)
       .range(0, most_steps);
   plugin.text("animation", "GIF file to write").output_path();
@@ -132,6 +132,10 @@ ASSAY_PLUGIN(plugin) {
   plugin.workload<Workload>("boids", "Flocking in three dimensions");
   declare_parameters(plugin);
   declare_results(plugin);
+  plugin.check("boids: [0, 1, 2, 33, 257], steps: 3, scene_scale: 10");
+  plugin.check(
+      "boids: 600, steps: 2, scene_scale: [1, 100], cells: 27, block_size: 33, threads: 3");
+  plugin.check("boids: 100, steps: 5, warmup_steps: 2, trajectory_every: 2, scene_scale: 10");
 
   plugin.variant<Flying<OnCpu, cpu_naive>>("cpu.naive", "All pairs, on one thread")
       .ignores({"cells", "block_size", "threads"});

@@ -77,7 +77,6 @@ void animate(Case& c) {
 }  // namespace
 
 void Workload::resolve(Case& c) {
-  if (c.integer("threads") == 0) c.set("threads", assay::usable_cores());
   if (c.has("animation")) prepare_animation(c);
 }
 

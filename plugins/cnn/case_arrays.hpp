@@ -10,7 +10,7 @@ namespace cnn {
 // The lab's, where it is not given.
 inline Shape shape_of(const assay::Case& c) {
   const auto integer = [&](const char* name, int otherwise) {
-    return c.has(name) ? static_cast<int>(c.integer(name)) : otherwise;
+    return static_cast<int>(c.integer_or(name, otherwise));
   };
   return {integer("input_side", lab_shape.input_side),
           integer("filter_side", lab_shape.filter_side), integer("filters", lab_shape.filters),

@@ -4,7 +4,6 @@
 #include "job.hpp"
 
 #include <assay/plugin.hpp>
-#include <assay/support/cores.hpp>
 
 namespace cnn {
 namespace {
@@ -14,7 +13,6 @@ using assay::Case;
 class Workload {
  public:
   static void resolve(Case& c) {
-    if (c.integer("threads") == 0) c.set("threads", assay::usable_cores());
     if (!c.has("data_on")) c.set("data_on", c.has("input_file") ? "host" : "device");
   }
 
@@ -97,7 +95,7 @@ void declare_parameters(assay::Plugin& plugin) {
   plugin.integer("outputs", "Scores per image; as in cnn_file, or 10").range(1, 1 << 16);
   plugin.text("data_on", "Where a GPU finds images and leaves scores; host with an input_file")
       .choices({"device", "host"});
-  plugin.integer("threads", "CPU threads, also for parsing; 0 for every core", 0).range(0, 1024);
+  plugin.threads("threads", "CPU threads, also for parsing; 0 for every core");
   plugin.text("expected_file", "Scores to compare with").input_path();
   plugin.real("tolerance", "Relative difference that the comparison accepts", 1e-9).at_least(0);
   plugin.text("write_cnn", "Where to write the network").output_path();
@@ -116,6 +114,9 @@ ASSAY_PLUGIN(plugin) {
   plugin.output("pixels", "images x input_side x input_side");
   plugin.output("filter_taps", "filters x filter_side x filter_side");
   plugin.output("weights", "outputs x activations");
+  plugin.check("images: [0, 1, 17], precision: [float64, float32]");
+  plugin.check("images: 3, data_on: host, threads: 3");
+  plugin.check("images: 33, input_side: 21, filter_side: [1, 7, 21], filters: 3, outputs: [1, 37]");
 
   plugin.variant<Inference<Serial>>("cpu.serial", "Three layers of plain loops, an image at a time")
       .ignores({"data_on", "threads"});

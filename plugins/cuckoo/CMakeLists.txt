@@ -1,7 +1,5 @@
-# The bucketed tables alone, for other programs. They are all headers.
-add_library(cuckoo_table INTERFACE)
-target_include_directories(cuckoo_table INTERFACE include)
-target_link_libraries(cuckoo_table INTERFACE assay::sdk)
+# assay::cuckoo_table, under the name that projects which build all of this one may link.
+add_library(cuckoo_table ALIAS assay::cuckoo_table)
 
 assay_add_algorithms(cuckoo_algorithms
   bucketed/cpu_tables.cpp

@@ -46,7 +46,7 @@ void declare_methods(assay::Plugin& plugin) {
   plugin.real("bound_factor", "The rule `factor` allows this times ceil(log2 keys)", 4.0)
       .range(0.01, 1e6);
   plugin.integer("max_rebuilds", "New hash functions tried before giving up", 16).range(0, 10'000);
-  plugin.integer("threads", "CPU threads; 0 for every core", 0).range(0, 1024);
+  plugin.threads();
 }
 
 void declare_results(assay::Plugin& plugin) {
@@ -65,6 +65,13 @@ void declare_results(assay::Plugin& plugin) {
   plugin.output("found_values", "The value found for each query, or 0");
   plugin.output("table", "After insert or erase, the slots; all ones is free");
   plugin.output("table_values", "The value in each slot");
+}
+
+void declare_checks(assay::Plugin& plugin) {
+  plugin.check("operation: [insert, lookup, erase], keys: [1, 17, 5003], hit_percent: 50");
+  plugin.check("operation: [insert, lookup, erase], keys: 1000, key_bits: 64, values: true");
+  plugin.check("keys: 1000, distribution: [sequential, strided], repeats: 40, layout: separate");
+  plugin.check("keys: 20011, ratio: 1.05, hashes: 4, preload_percent: [0, 50], threads: 3");
 }
 
 // The parameters of the classic algorithm, and these.
@@ -121,5 +128,6 @@ ASSAY_PLUGIN(plugin) {
   declare_files(plugin);
   declare_methods(plugin);
   declare_results(plugin);
+  declare_checks(plugin);
   declare_variants(plugin);
 }

@@ -5,7 +5,6 @@
 #include "problem/draws.hpp"
 #include "problem/key_file.hpp"
 
-#include <assay/support/cores.hpp>
 #include <assay/support/staged_file.hpp>
 
 #include <cmath>
@@ -42,9 +41,8 @@ std::vector<std::uint64_t> read_listed(const Case& c, const std::string& what) {
     return {};
   }
   auto listed =
-      read_keys(c.text(file.c_str()),
-                {c.has(column.c_str()) ? c.text(column.c_str()) : "", column, c.boolean("hex_keys"),
-                 c.has("key_bits") ? static_cast<int>(c.integer("key_bits")) : 64});
+      read_keys(c.text(file.c_str()), {c.text_or(column.c_str(), ""), column, c.boolean("hex_keys"),
+                                       static_cast<int>(c.integer_or("key_bits", 64))});
   if (listed.size() > most_keys) throw assay::Skipped(file, " has more than 2^31 numbers");
   return listed;
 }
@@ -97,7 +95,6 @@ void write_found(const Case& c) {
 }  // namespace
 
 void Workload::resolve(Case& c) {
-  if (c.integer("threads") == 0) c.set("threads", assay::usable_cores());
   if (c.has("key_bits") && c.integer("key_bits") % 32 != 0) {
     throw assay::Error("key_bits must be 32 or 64");
   }

@@ -13,7 +13,6 @@
 #endif
 
 #include <assay/plugin.hpp>
-#include <assay/support/cores.hpp>
 #include <assay/support/stopwatch.hpp>
 
 #include <optional>
@@ -47,7 +46,6 @@ std::span<Label> labels_of(const Case& c) {
 class Workload {
  public:
   static void resolve(Case& c) {
-    if (c.integer("threads") == 0) c.set("threads", assay::usable_cores());
     if (!c.has("height")) c.set("height", c.integer("width"));
     if (c.has("sites_file")) c.set("distribution", "file");
   }
@@ -158,7 +156,7 @@ void declare_parameters(assay::Plugin& plugin) {
       .choices({"fit", "pixels"});
   plugin.integer("bins", "Grid bins along each side; 0 for about two sites a bin", 0)
       .range(0, 1 << 14);
-  plugin.integer("threads", "CPU threads; 0 for every core", 0).range(0, 1024);
+  plugin.threads();
   plugin.text("image", "PNG file to write").output_path();
   plugin.boolean("dots", "Mark the sites in the image");
   plugin.boolean("borders", "Outline the cells in the image");
@@ -174,6 +172,9 @@ ASSAY_PLUGIN(plugin) {
   plugin.metric("image_s", "Time to draw and write the image", "s");
   plugin.output("labels", "height x width: the index of the nearest site, the lowest on a tie");
   plugin.output("site_positions", "sites x 2: whole-pixel x and y, in input order");
+  plugin.check("width: [1, 67], height: [1, 33], sites: [1, 300]");
+  plugin.check("width: 257, height: 129, sites: [2, 33], bins: 1, threads: 3");
+  plugin.check("width: 70, sites: 2000, distribution: [clustered, line, ring, corner]");
 
   plugin.variant<CpuBrute>("cpu.brute", "Every pixel tries every site, on one thread")
       .ignores({"bins", "threads"});

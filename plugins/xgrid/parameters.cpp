@@ -4,7 +4,6 @@
 #include "geometry/cube.hpp"
 
 #include <assay/plugin.hpp>
-#include <assay/support/cores.hpp>
 
 #include <map>
 
@@ -57,7 +56,7 @@ void declare_work(assay::Plugin& plugin) {
                  "Reports closure and integrals; fails if global grids lose area");
   plugin.integer("slices", "Horizontal slices remapped at a time; of test fields, 4 by default")
       .range(1, 1 << 20);
-  plugin.integer("nthreads", "CPU threads; 0 for every core", 0).range(0, 1024);
+  plugin.threads("nthreads");
 }
 
 void declare_data(assay::Plugin& plugin) {
@@ -141,10 +140,6 @@ Grid make_cube(const Case& c, const char* size, const std::optional<Stretch>& st
                       stretch);
 }
 
-std::string text_or(const Case& c, const char* name, const std::string& otherwise) {
-  return c.has(name) ? c.text(name) : otherwise;
-}
-
 Selection selection(const Case& c, const char* begin, const char* end) {
   Selection chosen;
   if (c.has(begin)) chosen.begin = c.integer(begin);
@@ -163,7 +158,6 @@ void declare_parameters(assay::Plugin& plugin) {
 
 void resolve_parameters(Case& c) {
   refuse_unsupported(c);
-  if (c.integer("nthreads") == 0) c.set("nthreads", assay::usable_cores());
   require_with(c, "cube", {"stretch_factor", "write_mosaic"});
   require_with(c, "stretch_factor", {"target_lon", "target_lat"});
   require_with(c, "target_lon", {"stretch_factor"});
@@ -197,12 +191,16 @@ Grid make_target(const Case& c, FileBatch& files) {
 }
 
 FieldRequest field_request(const Case& c, bool can_use_order_2) {
-  const std::string folder = text_or(c, "input_dir", ".");
-  return {Path(folder) / c.text("input_file"),      c.list("scalar_field"),
-          *recipe_named(c.text("interp_method")),   can_use_order_2,
-          selection(c, "KlevelBegin", "KlevelEnd"), selection(c, "LstepBegin", "LstepEnd"),
-          text_or(c, "weight_field", ""),           text_or(c, "weight_file", ""),
-          text_or(c, "associated_file_dir", folder)};
+  const std::string folder = c.text_or("input_dir", ".");
+  return {Path(folder) / c.text("input_file"),
+          c.list("scalar_field"),
+          *recipe_named(c.text("interp_method")),
+          can_use_order_2,
+          selection(c, "KlevelBegin", "KlevelEnd"),
+          selection(c, "LstepBegin", "LstepEnd"),
+          c.text_or("weight_field", ""),
+          c.text_or("weight_file", ""),
+          c.text_or("associated_file_dir", folder)};
 }
 
 StorageChoice storage_choice(const Case& c) {
@@ -220,7 +218,7 @@ StorageChoice storage_choice(const Case& c) {
 std::optional<Path> output_path(const Case& c) {
   if (!c.has("output_file") && !c.is_tool()) return {};
   const Path input_name = Path(c.text("input_file")).filename();
-  return Path(text_or(c, "output_dir", ".")) / text_or(c, "output_file", input_name);
+  return Path(c.text_or("output_dir", ".")) / c.text_or("output_file", input_name);
 }
 
 }  // namespace xgrid

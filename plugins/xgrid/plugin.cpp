@@ -85,6 +85,11 @@ ASSAY_PLUGIN(plugin) {
   plugin.output("fields", "A row for each slice; NaN is missing");
   plugin.output("remapped", "The same on the target");
 
+  plugin.check("cube: [1, 3], nlon: 7, nlat: 5, operation: [generate, both], nthreads: 3");
+  plugin.check("cube: 4, operation: [apply, both], interp_method: conserve_order2, slices: 5");
+  plugin.check("cube: 3, output_cube: 2, great_circle_algorithm: [false, true]");
+  plugin.check("cube: 5, nlon: 1, nlat: 3, lonBegin: -10, lonEnd: 10, latBegin: 60");
+
   plugin.variant<Variant<AllPairsSearch, CpuRemapper>>("cpu.serial", "All pairs of bounding boxes")
       .ignores({"nthreads"});
   plugin

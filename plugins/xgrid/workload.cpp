@@ -125,7 +125,7 @@ void Workload::accept_overlaps(Case& c, Origin origin) {
 
 // An experiment times all of its data at once; a tool works through it in bounded memory.
 std::size_t Workload::chunk_capacity(const Case& c) const {
-  if (!reader_) return c.has("slices") ? c.integer("slices") : slices_per_pass;
+  if (!reader_) return c.integer_or("slices", slices_per_pass);
   const std::size_t all = reader_->slices().size();
   if (!c.is_tool()) return all;
   constexpr std::size_t chunk_values = 1 << 23;
@@ -133,7 +133,7 @@ std::size_t Workload::chunk_capacity(const Case& c) const {
       slices_per_pass * (std::size_t{source_->cells()} + target_->cells());
   const std::size_t fitting =
       std::max<std::size_t>(chunk_values / pass_values * slices_per_pass, 1);
-  return std::min<std::size_t>(all, c.has("slices") ? c.integer("slices") : fitting);
+  return std::min<std::size_t>(all, c.integer_or("slices", fitting));
 }
 
 void Workload::set_up_slices(Case& c) {

@@ -66,3 +66,32 @@ TEST_CASE("members past a table's size are taken as absent", "[core]") {
   older.size = offsetof(assay_plugin, destroy);
   CHECK(read_table(&older).workload.destroy == nullptr);
 }
+
+TEST_CASE("an extension's variants are never preferred, and each ignores the other's parameters",
+          "[core]") {
+  const auto table_of = [](void (*describe)(assay::Plugin&)) {
+    return read_table(assay::Plugin(describe).table());
+  };
+  PluginTable plugin = table_of([](assay::Plugin& base) {
+    base.workload<Idle>("idle", "");
+    base.integer("n", "", 1);
+    base.variant<Idle>("cpu.a", "");
+  });
+  const auto add = [&](void (*describe)(assay::Plugin&)) {
+    PluginTable extended = plugin;
+    extend(extended, table_of(describe));
+    plugin = extended;
+  };
+#define EXTENSION(...) [](assay::Plugin& added) { added.extends("idle"), __VA_ARGS__; }
+  add(EXTENSION(added.integer("p", ""), added.variant<Idle>("cuda.b", "").ignores({"n"})));
+  add(EXTENSION(added.integer("q", ""), added.variant<Idle>("cpu.c", "")));
+  CHECK(plugin.info.preferred("cuda") == nullptr);
+  CHECK(plugin.info.variants[0].ignored == Names{"p", "q"});
+  CHECK(plugin.info.variants[1].ignored == Names{"n", "q"});
+  CHECK(plugin.info.variants[2].ignored == Names{"p"});
+  CHECK_THROWS_WITH(add(EXTENSION(added.variant<Idle>("cpu.d", "").preferred())),
+                    Says("cannot be preferred"));
+  CHECK_THROWS_WITH(add(EXTENSION(added.real("n", ""), added.variant<Idle>("cpu.d", ""))),
+                    Says("'n' twice"));
+  CHECK_THROWS_WITH(add(EXTENSION(added.workload<Idle>("own", ""))), Says("workload of its own"));
+}

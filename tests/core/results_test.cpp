@@ -20,7 +20,7 @@ struct Sweep {
 
   Sweep() {
     plugin.name = "demo";
-    plugin.path = box.write("demo.so", "123456789");
+    plugin.libraries = {{box.write("demo.so", "123456789"), "", ""}};
     plugin.parameters.emplace_back().name = "n";
     plugin.variants = {{"cpu.slow", "", {}}, {"cuda.fast", "", {"n"}}};
     add(0, "cuda.fast", {1, 2, 3}).measurement.phases = {{"sort", {0.5, 0.6, 0.7}}};
@@ -44,7 +44,7 @@ struct Sweep {
                   {{{"complete", 1}, {"name", "démo"}},
                    tabulate_cases(plugin, records, "cpu.slow", true),
                    tabulate_samples(records),
-                   describe_machine(plugin, {})},
+                   describe_machine(plugin.libraries, {})},
                   {});
     return box.results();
   }
@@ -95,6 +95,23 @@ TEST_CASE_METHOD(Sweep, "the summary shows what varies, and no control character
   CHECK_THAT(text, Says("case 3: wrong: naïve  [31m") && Says("3 ok, 1 wrong\n") && Says("seed=1"));
   records.clear();
   CHECK_THAT(format_summary(round_trip()), Says("no cases"));
+}
+
+TEST_CASE_METHOD(Sweep, "a disturbed GPU and a timer that is off are warned of", "[core]") {
+  records[0].outcome.measurement.card = {1e9, 2e9, {"power cap", "temperature"}, 0};
+  records[2].outcome.measurement.card = {1e9, 2e9, {}, 1};
+  Results results = round_trip();
+  CHECK_THAT(format_summary(results),
+             Says("case 0: warning: the GPU was throttled: power cap, temperature\n"
+                  "case 2: warning: another process") &&
+                 !Says("timer"));
+  GpuInfo gpu;
+  gpu.timer_readings = {{5e-6, 6.9e-6}, {10e-3, 10.09e-3}};
+  results.machines = describe_machine(plugin.libraries, gpu);
+  CHECK_THAT(format_summary(results), !Says("timer"));
+  gpu.timer_readings.push_back({1e-3, 0.97e-3});
+  results.machines = describe_machine(plugin.libraries, gpu);
+  CHECK_THAT(format_summary(results), Says("timer was off by 3.0 times"));
 }
 
 TEST_CASE_METHOD(Sweep, "a file that is not ours to read says why", "[core]") {

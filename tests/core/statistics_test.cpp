@@ -1,6 +1,7 @@
 #include "common/statistics.hpp"
 
 #include "common/units.hpp"
+#include "common/verdict.hpp"
 #include "support/catch.hpp"
 #include "worker/stopping_rule.hpp"
 
@@ -79,4 +80,19 @@ TEST_CASE("quantities get three digits and a fitting unit", "[core]") {
   CHECK(format_rate(3.03e12, "B") == "3.03 TB/s");
   CHECK(format_duration(125) == "2 min 05 s");
   CHECK(format_time(not_a_number).empty());
+}
+
+TEST_CASE("a verdict needs a change that is both significant and past the threshold", "[core]") {
+  const auto ratio = [](double low, double median, double high) {
+    return Summary{.median = median, .ci_low = low, .ci_high = high};
+  };
+  CHECK(judge(ratio(1.01, 1.06, 1.2), 0.05) == Verdict::slower);
+  CHECK(judge(ratio(0.99, 1.3, 1.5), 0.05) == Verdict::undecided);
+  CHECK(judge(ratio(1.03, 1.04, 1.06), 0.05) == Verdict::undecided);
+  CHECK(judge(ratio(1.02, 1.03, 1.04), 0.05) == Verdict::same);
+  CHECK(judge(ratio(0.8, 0.9, 0.99), 0.05) == Verdict::faster);
+  CHECK(judge(summarize({2, 2, 2}), 0.05) == Verdict::undecided);
+  CHECK(is_clear(ratio(1.06, 1.1, 1.2), 0.05));
+  CHECK(is_clear(ratio(0.5, 1, 1.05), 0.05));
+  CHECK_FALSE(is_clear(ratio(1.01, 1.06, 1.2), 0.05));
 }

@@ -16,6 +16,7 @@ namespace {
 struct FakeGpu : Gpu {
   std::function<double(int run)> stray_s = [](int) { return 0.0; };
   bool jams = false;
+  std::vector<CardState> states{{}};  // The last one stays.
 
   struct FakeTimer : Timer {
     explicit FakeTimer(const FakeGpu& gpu) : gpu(gpu) {}
@@ -49,6 +50,13 @@ struct FakeGpu : Gpu {
   }
   void synchronize() override {}
   double used_bytes() override { return 0; }
+  CardState state() override {
+    CardState next = states.front();
+    if (states.size() > 1) states.erase(states.begin());
+    return next;
+  }
+  std::vector<TimerReading> check_timer() override { return {}; }
+  double measure_bandwidth() override { return 0; }
   std::unique_ptr<Timer> make_timer(bool /*cold_cache*/) override {
     return std::make_unique<FakeTimer>(*this);
   }
@@ -101,10 +109,9 @@ Outcome run_on(FakeGpu& gpu, const char* variant, const Measure& measure = {}) {
     plugin.variant<Early>("cuda.early", "");
     plugin.variant<Idle>("cuda.idle", "");
   });
-  const RunCase request{"", {0, 0, variant, 1, {}}, measure, {"y"}};
-  return run_trial(
-      read_table(described.table()), request, [&]() -> Gpu& { return gpu; },
-      [](const Progress&) {});
+  const RunCase request{{}, {0, 0, variant, 1, {}}, measure, {"y"}};
+  return run_trial(read_table(described.table()), request,
+                   {[&]() -> Gpu& { return gpu; }, [](const Progress&) {}, {}});
 }
 
 }  // namespace
@@ -156,4 +163,14 @@ TEST_CASE("a variant that jams its gate is timed without it", "[core]") {
   const Outcome outcome = run_on(gpu, "cuda.gated");
   CHECK(outcome.measurement.times_s == std::vector(6, 1e-3));
   CHECK_THAT(outcome.message, Says("remove .gated()"));
+}
+
+TEST_CASE("the card's worst state during sampling is kept", "[core]") {
+  FakeGpu gpu;
+  gpu.states = {{1e9, 3e9, {"power cap"}, 3}, {2e9, 2e9, {"temperature", "power cap"}, 1}};
+  const CardState card = run_on(gpu, "cuda.copy").measurement.card;
+  CHECK(card.sm_clock_hz == 1e9);
+  CHECK(card.memory_clock_hz == 2e9);
+  CHECK(card.throttled_by == Names{"power cap", "temperature"});
+  CHECK(card.processes == 2);
 }

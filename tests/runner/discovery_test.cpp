@@ -1,6 +1,8 @@
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
+using namespace assay::host;
+
 TEST_CASE("an unusable library is named, and the others still work", "[runner]") {
   Sandbox box;
   box.write("dir/text.so",
@@ -33,8 +35,35 @@ TEST_CASE("the first folder wins, and the current one is never searched unasked"
   CHECK(box.shell("runner list --plugin-dir absent").status == 2);
 }
 
-TEST_CASE("the manual's example plugin works", "[runner]") {
+TEST_CASE("another library adds variants to a workload and its experiments", "[runner]") {
   Sandbox box;
-  CHECK(box.sweep("plugin: square\nsweep: {n: [1, 1000]}\nmeasure: {budget: 10ms}").status == 0);
-  CHECK(box.results().cases.get<assay::host::Texts>("status")[0] == "ok");
+  if (box.shell("runner list voronoi").status != 0) return;  // Built without libpng.
+  const std::string added = " --plugin-dir \"$FIXTURES\"/added";
+  const Exit exit = box.sweep(
+      "plugin: voronoi\nvariants: [cpu, cpu.mine]\nbaseline: cpu\nsave: labels\n"
+      "params: {width: 40, sites: 9, batch: 32}\nmeasure: {budget: 1ms}",
+      added);
+  REQUIRE(exit.status == 0);
+  const Results results = box.results();
+  CHECK(results.cases.get<Texts>("variant") == Texts{"cpu.tiles", "cpu.mine"});
+  CHECK(results.cases.get<Texts>("ignored")[0] == "bins,batch");
+  CHECK(results.cases.get<Reals>("speedup")[1] > 0);
+  CHECK(results.cases.get<Integers>("machine") == Integers{0, 1});
+  CHECK_THAT(results.machines.get<Texts>("plugin_path").at(1), Says("added/voronoi_mine.so"));
+  CHECK_THAT(box.shell("runner list voronoi" + added).out, Says("added/voronoi_mine.so"));
+  CHECK_THAT(box.shell("runner voronoi cpu.mine --width 9" + added).out, Says("cpu.mine: ok"));
+  CHECK(box.shell("runner check voronoi --variant '*.mine'" + added).status == 0);
+
+  const Exit twice =
+      box.shell("cp -r \"$FIXTURES\"/added twin && runner list --plugin-dir twin" + added);
+  CHECK_THAT(twice.err, Says("cannot add to voronoi: cpu.mine is already in twin/"));
+  CHECK_THAT(twice.out, Says("cpu.mine"));
+
+  const Exit compared = box.sweep(
+      "plugin: voronoi\nvariants: [cpu, cpu.mine]\nparams: {width: 40}\n"
+      "measure: {max_samples: 2}",
+      added + " --against twin");
+  CHECK(compared.status == 0);
+  CHECK(box.results().cases.get<Texts>("run_verdict") == Texts{"unpaired", "undecided"});
+  CHECK(box.results().cases.get<Integers>("run_against_machine") == Integers{-1, 3});
 }

@@ -129,9 +129,10 @@ typedef void (*assay_destroy)(void* state);
 enum {
   ASSAY_INPUT_PATH = 1,
   ASSAY_OUTPUT_PATH = 2,
-  ASSAY_POSITIONAL = 4,  /* as a tool, may be given without its flag, in declaration order */
-  ASSAY_FOLDER = 8,      /* a path that, unless given, is the folder from which paths start */
-  ASSAY_OUTPUT_NAME = 16 /* takes placeholders like an output path, but stays relative */
+  ASSAY_POSITIONAL = 4,   /* as a tool, may be given without its flag, in declaration order */
+  ASSAY_FOLDER = 8,       /* a path that, unless given, is the folder from which paths start */
+  ASSAY_OUTPUT_NAME = 16, /* takes placeholders like an output path, but stays relative */
+  ASSAY_THREADS = 32      /* an integer whose 0 the host replaces with the number of usable cores */
 };
 
 typedef struct assay_parameter {
@@ -206,6 +207,12 @@ typedef struct assay_plugin {
   /* Optional, and for a tool only: called after each verified run. If it refills the inputs and
    * sets *more, they are run and verified too, and the times add up. */
   assay_status (*next_chunk)(assay_case*, void* state, int32_t* more);
+  /* Small and awkward cases for `runner check`. Each is the inside of a `sweep` mapping, as in
+   * "rows: [1, 33], columns: 7". */
+  const char* const* checks;
+  /* If not NULL, the library only adds to the plugin of this name: its variants, and any
+   * parameters, metrics, outputs and checks of its own. It has no name and no workload steps. */
+  const char* extends;
 } assay_plugin;
 
 /* NULL means that the plugin could not describe itself. */

@@ -91,9 +91,16 @@ class Case {
   double real(const char* name) const { return value(name, ASSAY_REAL).real; }
   bool boolean(const char* name) const { return value(name, ASSAY_BOOLEAN).integer != 0; }
   std::string text(const char* name) const { return value(name, ASSAY_TEXT).text; }
+  // For parameters that may be unset.
+  std::int64_t integer_or(const char* name, std::int64_t otherwise) const {
+    return has(name) ? integer(name) : otherwise;
+  }
+  std::string text_or(const char* name, const std::string& otherwise) const {
+    return has(name) ? text(name) : otherwise;
+  }
   std::vector<std::string> list(const char* name) const {
     std::vector<std::string> items;
-    std::istringstream joined(has(name) ? text(name) : "");
+    std::istringstream joined(text_or(name, ""));
     for (std::string item; std::getline(joined, item, ',');) items.push_back(item);
     return items;
   }

@@ -104,6 +104,8 @@ class Parameter {
   Parameter& positional() { return flag(ASSAY_POSITIONAL); }
 
  private:
+  friend class Plugin;
+
   Parameter& flag(std::uint32_t bit) {
     raw_.flags |= bit;
     return *this;
@@ -150,6 +152,7 @@ class Plugin {
     table_.metrics = metrics_.list();
     table_.outputs = outputs_.list();
     table_.variants = variants_.list();
+    table_.checks = strings_.keep(checks_);
   }
   Plugin(const Plugin&) = delete;
   Plugin& operator=(const Plugin&) = delete;
@@ -168,6 +171,9 @@ class Plugin {
     if constexpr (detail::NextChunk::in<T>()) table_.next_chunk = detail::next_chunk<T>;
     table_.write_files = detail::optional_step<detail::WriteFiles, T>();
   }
+
+  // Instead of a workload: this library adds its variants to the plugin of that name.
+  void extends(Text name) { table_.extends = strings_.keep(name); }
 
   // T has run, and may have setup, reset, after_run and collect. Each takes a Case&.
   template <class T>
@@ -201,6 +207,11 @@ class Plugin {
     return parameter(ASSAY_LIST, name, help, initial);
   }
 
+  // A number of CPU threads. The default, 0, is read and recorded as the number of usable cores.
+  void threads(Text name = "threads", Text help = "CPU threads; 0 for every core") {
+    integer(name, help, 0).range(0, 1024).flag(ASSAY_THREADS);
+  }
+
   // `combine` is ASSAY_MEAN or ASSAY_LARGEST, over the reports made during timed samples, or
   // over all of them if there are none such.
   void metric(Text name, Text help, Text units = "", std::uint32_t combine = ASSAY_MEAN) {
@@ -211,6 +222,9 @@ class Plugin {
 
   // Lets an experiment save the array of this name, be it an input or an output.
   void output(Text name, Text help) { named(outputs_.add(), name, help); }
+
+  // Adds cases to `runner check`, written like an experiment's sweep: "rows: [1, 33], columns: 7".
+  void check(Text sweep) { checks_.push_back(sweep); }
 
   const assay_plugin* table() const { return &table_; }
 
@@ -238,6 +252,7 @@ class Plugin {
   detail::Entries<assay_metric> metrics_;
   detail::Entries<assay_output> outputs_;
   detail::Entries<assay_variant> variants_;
+  std::vector<std::string> checks_;
 };
 
 }  // namespace assay

@@ -1,12 +1,17 @@
+#include "worker/cuda/calibration.hpp"
 #include "worker/cuda/event_timer.hpp"
 #include "worker/gpu.hpp"
+#include "worker/nvml.hpp"
+#include "worker/profilers.hpp"
 
 #include <assay/failure.hpp>
 #include <assay/support/cuda.hpp>
 
 #include <fmt/core.h>
 
+#include <array>
 #include <fstream>
+#include <optional>
 
 namespace assay::host {
 namespace {
@@ -42,12 +47,16 @@ class CudaGpu final : public Gpu {
   CudaGpu(int ordinal, int driver) : ordinal_(ordinal) {
     cudaDeviceProp properties{};
     check_cuda(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
-    info_ = {properties.name, fmt::format("{}.{}", properties.major, properties.minor),
-             static_cast<std::int64_t>(properties.totalGlobalMem), driver_version(driver)};
     // A blocking stream: work on the default stream is ordered with it, and so is timed.
     stream_ = make_stream(cudaStreamDefault);
     flush_zeros_ = DeviceBuffer<std::byte>(3 * static_cast<std::size_t>(properties.l2CacheSize));
     fill(flush_zeros_.span(), 0);
+    info_ = {properties.name,
+             fmt::format("{}.{}", properties.major, properties.minor),
+             static_cast<std::int64_t>(properties.totalGlobalMem),
+             driver_version(driver),
+             under_a_profiler() ? 0 : measure_timer_zero(stream_.get()),
+             {}};
   }
 
   GpuInfo info() const override { return info_; }
@@ -74,14 +83,40 @@ class CudaGpu final : public Gpu {
   void synchronize() override { check_cuda(cudaDeviceSynchronize(), "work on the GPU"); }
 
   double used_bytes() override {
+    check_cuda(cudaSetDevice(ordinal_), "selecting the GPU");
+    // Otherwise this call could break a graph that a plugin is capturing on another thread.
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    check_cuda(cudaThreadExchangeStreamCaptureMode(&mode), "relaxing stream capture");
     std::size_t available = 0;
     std::size_t total = 0;
     check_cuda(cudaMemGetInfo(&available, &total), "cudaMemGetInfo");
+    check_cuda(cudaThreadExchangeStreamCaptureMode(&mode), "restoring stream capture");
     return static_cast<double>(total - available);
   }
 
+  CardState state() override {
+    if (!nvml_) {
+      std::array<char, 32> bus_id{};
+      check_cuda(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal_),
+                 "cudaDeviceGetPCIBusId");
+      nvml_.emplace(bus_id.data());
+    }
+    return nvml_->state();
+  }
+
   std::unique_ptr<Timer> make_timer(bool cold_cache) override {
-    return std::make_unique<EventTimer>(stream_.get(), cold_cache ? flush_zeros_.span() : Bytes{});
+    return std::make_unique<EventTimer>(stream_.get(), cold_cache ? flush_zeros_.span() : Bytes{},
+                                        info_.timer_zero_s);
+  }
+
+  std::vector<TimerReading> check_timer() override {
+    if (under_a_profiler()) return {};
+    return time_known_kernels(*make_timer(false), stream_.get());
+  }
+
+  double measure_bandwidth() override {
+    if (under_a_profiler()) return not_a_number;
+    return measure_device_bandwidth(*make_timer(false), stream_.get());
   }
 
  private:
@@ -97,6 +132,7 @@ class CudaGpu final : public Gpu {
   GpuInfo info_;
   CudaStream stream_;
   DeviceBuffer<std::byte> flush_zeros_;
+  std::optional<Nvml> nvml_;
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include "worker/cuda/event_timer.hpp"
 
+#include "worker/profilers.hpp"
+
 #include <algorithm>
-#include <array>
-#include <cstdlib>
 
 namespace assay::host {
 namespace {
@@ -13,19 +13,10 @@ double seconds_to_synchronize() {
   return watch.seconds();
 }
 
-// compute-sanitizer and the profilers do their own work when the device is waited for.
-bool under_a_tool() {
-  constexpr std::array variables{"CUDA_INJECTION64_PATH", "NV_SANITIZER_INJECTION_PORT_BASE",
-                                 "NV_NSIGHT_INJECTION_PORT_BASE"};
-  static const bool found =
-      std::ranges::any_of(variables, [](const char* name) { return std::getenv(name) != nullptr; });
-  return found;
-}
-
 }  // namespace
 
-EventTimer::EventTimer(cudaStream_t stream, std::span<std::byte> flush_zeros)
-    : stream_(stream), flush_zeros_(flush_zeros) {
+EventTimer::EventTimer(cudaStream_t stream, std::span<std::byte> flush_zeros, double zero_s)
+    : stream_(stream), flush_zeros_(flush_zeros), zero_s_(zero_s) {
   add_event();
   add_event();
 }
@@ -43,7 +34,7 @@ void EventTimer::start(bool gated) {
   }
   gate_->open = 0;
   gate_->jammed = 0;
-  if (gated) launch_gate(gate_.get(), stream_);
+  if (gated && !under_a_profiler()) launch_gate(gate_.get(), stream_);
   recorded_ = 0;
   mark();
 }
@@ -61,7 +52,7 @@ Lap EventTimer::stop() {
   Lap lap;
   // The second wait finds the device idle, and so measures the cost of asking.
   const double until_idle = seconds_to_synchronize();
-  if (!under_a_tool()) lap.stray_s = std::max(0.0, until_idle - seconds_to_synchronize());
+  if (!under_a_profiler()) lap.stray_s = std::max(0.0, until_idle - seconds_to_synchronize());
   lap.seconds = seconds_until(end);
   for (std::size_t event = 1; event < end; ++event) lap.marks_s.push_back(seconds_until(event));
   lap.gate_jammed = gate_->jammed != 0;
@@ -76,7 +67,8 @@ double EventTimer::seconds_until(std::size_t event) const {
   float milliseconds = 0;
   check_cuda(cudaEventElapsedTime(&milliseconds, events_[0].get(), events_[event].get()),
              "cudaEventElapsedTime");
-  return milliseconds * 1e-3;
+  constexpr double least_s = 1e-9;  // Rates and ratios divide by it.
+  return std::max(milliseconds * 1e-3 - zero_s_, least_s);
 }
 
 }  // namespace assay::host

@@ -14,7 +14,8 @@ namespace assay::host {
 class EventTimer final : public Timer {
  public:
   // Unless `flush_zeros` is empty, reading it clears L2 before each run.
-  EventTimer(cudaStream_t stream, std::span<std::byte> flush_zeros);
+  // `zero_s`, the cost of an event itself, is taken off each time.
+  EventTimer(cudaStream_t stream, std::span<std::byte> flush_zeros, double zero_s);
   ~EventTimer() override;
 
   void start(bool gated) override;
@@ -27,6 +28,7 @@ class EventTimer final : public Timer {
 
   cudaStream_t stream_;
   std::span<std::byte> flush_zeros_;
+  double zero_s_;
   Pinned<Gate> gate_ = make_pinned<Gate>();
   std::vector<CudaEvent> events_;  // The start, the marks, the end; reused from run to run.
   std::size_t recorded_ = 0;

@@ -1,6 +1,6 @@
 #include "worker/cuda/kernels.hpp"
 
-#include <assay/support/cuda.hpp>
+#include <assay/support/launch.cuh>
 
 #include <cstdint>
 
@@ -23,8 +23,15 @@ __global__ void wait_at(Gate* gate) {
   }
 }
 
+__global__ void spin(std::uint64_t least_ns, std::uint64_t* spent_ns) {
+  const std::uint64_t start = nanoseconds();
+  std::uint64_t spent = 0;
+  while (spent < least_ns) spent = nanoseconds() - start;
+  *spent_ns = spent;
+}
+
 __global__ void read_all(uint4* zeros, std::size_t count) {
-  const std::size_t index = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const std::size_t index = thread_index();
   if (index >= count) return;
   const uint4 words = __ldcg(zeros + index);
   // Never true, but the compiler cannot know, and so keeps the load.
@@ -34,16 +41,16 @@ __global__ void read_all(uint4* zeros, std::size_t count) {
 }  // namespace
 
 void launch_gate(Gate* gate, cudaStream_t stream) {
-  wait_at<<<1, 1, 0, stream>>>(gate);
-  check_cuda(cudaGetLastError(), "launching the gate");
+  launch_threads(wait_at, 1, 1, stream, gate);
 }
 
 void launch_cache_flush(std::span<std::byte> zeros, cudaStream_t stream) {
-  constexpr unsigned block = 256;
   const std::size_t count = zeros.size() / sizeof(uint4);
-  read_all<<<static_cast<unsigned>(count / block + 1), block, 0, stream>>>(
-      reinterpret_cast<uint4*>(zeros.data()), count);
-  check_cuda(cudaGetLastError(), "launching the cache flush");
+  launch_threads(read_all, count, 256, stream, reinterpret_cast<uint4*>(zeros.data()), count);
+}
+
+void launch_spin(std::uint64_t least_ns, std::uint64_t* spent_ns, cudaStream_t stream) {
+  launch_threads(spin, 1, 1, stream, least_ns, spent_ns);
 }
 
 }  // namespace assay::host

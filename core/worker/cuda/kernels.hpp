@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace assay::host {
@@ -19,5 +20,8 @@ void launch_gate(Gate* gate, cudaStream_t stream);
 // Reads `zeros`, which displaces whatever else is in L2. Writing would do so too, but would leave
 // dirty lines for the timed work to write back.
 void launch_cache_flush(std::span<std::byte> zeros, cudaStream_t stream);
+
+// Runs for at least this long by the card's own clock, and stores how long it did.
+void launch_spin(std::uint64_t least_ns, std::uint64_t* spent_ns, cudaStream_t stream);
 
 }  // namespace assay::host

@@ -3,7 +3,7 @@
 
 #include "baseline/ping_pong.hpp"
 
-#include <assay/support/cuda.hpp>
+#include <assay/support/launch.cuh>
 
 namespace boids {
 
@@ -16,10 +16,7 @@ __global__ void __launch_bounds__(1024) each_index(std::uint32_t count, Body bod
 // Calls body(index) in a thread for each index below `count`.
 template <class Body>
 void launch_each(Launch launch, std::uint32_t count, Body body) {
-  if (count == 0) return;
-  each_index<<<(count - 1) / launch.block_size + 1, launch.block_size, 0, launch.stream>>>(count,
-                                                                                           body);
-  assay::check_cuda(cudaGetLastError(), "launching a kernel");
+  assay::launch_threads(each_index<Body>, count, launch.block_size, launch.stream, count, body);
 }
 
 class DeviceFlock {

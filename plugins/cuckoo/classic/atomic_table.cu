@@ -2,19 +2,17 @@
 
 #include "classic/chain.hpp"
 
+#include <assay/support/launch.cuh>
+
 namespace cuckoo {
 namespace {
 
 constexpr unsigned block_size = 256;
 
-unsigned blocks_for(std::size_t items) {
-  return static_cast<unsigned>(items / block_size + 1);
-}
-
 __global__ void insert_keys(const __grid_constant__ HashFunctions hashes, Key* slots,
                             const Key* keys, std::size_t count, std::uint32_t bound,
                             BuildStatus* status) {
-  const std::size_t index = std::size_t{blockIdx.x} * block_size + threadIdx.x;
+  const std::size_t index = assay::thread_index();
   if (index >= count) return;
   if (keys[index] == empty_slot) {
     status->has_marker = 1;
@@ -33,7 +31,7 @@ __global__ void insert_keys(const __grid_constant__ HashFunctions hashes, Key* s
 __global__ void find_keys(const __grid_constant__ HashFunctions hashes, const Key* slots,
                           bool has_marker, const Key* queries, std::size_t count,
                           std::uint8_t* found) {
-  const std::size_t index = std::size_t{blockIdx.x} * block_size + threadIdx.x;
+  const std::size_t index = assay::thread_index();
   if (index < count) found[index] = classic_contains(hashes, slots, has_marker, queries[index]);
 }
 
@@ -44,17 +42,16 @@ BuildReport AtomicTable::build(std::span<const Key> keys, std::uint64_t seed) {
     hashes_.redraw(random);
     assay::check_cuda(cudaMemsetAsync(slots_.data(), 0xFF, slots_.size_bytes(), stream_),
                       "clearing the table");
-    insert_keys<<<blocks_for(keys.size()), block_size, 0, stream_>>>(
-        hashes_, slots_.data(), keys.data(), keys.size(), limits_.chain, status_.cleared(stream_));
+    assay::launch_threads(insert_keys, keys.size(), block_size, stream_, hashes_, slots_.data(),
+                          keys.data(), keys.size(), limits_.chain, status_.cleared(stream_));
     status_.fetch(stream_);
     return status_.longest_chain();
   });
 }
 
 void AtomicTable::find(std::span<const Key> queries, std::span<std::uint8_t> found) const {
-  find_keys<<<blocks_for(queries.size()), block_size, 0, stream_>>>(
-      hashes_, slots_.data(), status_.has_marker(), queries.data(), queries.size(), found.data());
-  assay::check_cuda(cudaGetLastError(), "launching the lookup");
+  assay::launch_threads(find_keys, queries.size(), block_size, stream_, hashes_, slots_.data(),
+                        status_.has_marker(), queries.data(), queries.size(), found.data());
 }
 
 }  // namespace cuckoo

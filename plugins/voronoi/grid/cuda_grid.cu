@@ -24,9 +24,8 @@ void CudaGrid::bin(std::span<const Point> sites) {
   constexpr unsigned threads = 256;
   const auto count = static_cast<Label>(sites.size());
   assay::check_cuda(cudaMemsetAsync(starts_.data(), 0, starts_.bytes(), stream_), "cudaMemset");
-  hash_sites<<<count / threads + 1, threads, 0, stream_>>>(grid_, sites.data(), count, keys_.data(),
-                                                           sorted_.data(), starts_.data());
-  assay::check_cuda(cudaGetLastError(), "launching the hash");
+  assay::launch_threads(hash_sites, count, threads, stream_, grid_, sites.data(), count,
+                        keys_.data(), sorted_.data(), starts_.data());
   const auto policy = thrust::cuda::par.on(stream_);
   thrust::sort_by_key(policy, keys_.data(), keys_.data() + count, sorted_.data());
   thrust::exclusive_scan(policy, starts_.data(), starts_.data() + starts_.size(), starts_.data());

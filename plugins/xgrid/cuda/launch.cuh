@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/support/cuda.hpp>
+#include <assay/support/launch.cuh>
 
 #include <cstddef>
 
@@ -12,18 +12,13 @@ inline constexpr unsigned block_size = 128;
 template <bool BoxesOnly>
 inline constexpr int clipping_blocks = BoxesOnly ? 5 : 4;
 
-__device__ inline std::size_t thread_index() {
-  return std::size_t{blockIdx.x} * block_size + threadIdx.x;
-}
+using assay::thread_index;
 
 // With at least `threads` threads.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), std::size_t threads, cudaStream_t stream,
             const Arguments&... arguments) {
-  if (threads == 0) return;
-  const auto blocks = static_cast<unsigned>((threads + block_size - 1) / block_size);
-  kernel<<<blocks, block_size, 0, stream>>>(arguments...);
-  assay::check_cuda(cudaGetLastError(), "launching a kernel");
+  assay::launch_threads(kernel, threads, block_size, stream, arguments...);
 }
 
 // How many of the sorted values are below `limit`, given that the answer is in [low, high].

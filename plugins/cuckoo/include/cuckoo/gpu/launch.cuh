@@ -3,16 +3,14 @@
 
 #include <cuckoo/common.hpp>
 
-#include <assay/support/cuda.hpp>
+#include <assay/support/launch.cuh>
 
 namespace cuckoo::detail {
 
 // Ample for what the kernels with dynamic shared memory declare besides.
 inline constexpr int static_shared_bytes = 1024;
 
-inline unsigned blocks_for(std::size_t items, unsigned per_block) {
-  return static_cast<unsigned>((items + per_block - 1) / per_block);
-}
+using assay::blocks_for;
 
 // An empty grid is no error.
 template <class... Parameters>

@@ -1,0 +1,83 @@
+"""How often `runner --against` raises a false alarm, and how often it catches a 10% slowdown.
+
+Compiles planted.cpp three times, and compares the builds while other processes load the machine.
+"""
+
+import argparse
+import multiprocessing
+import os
+import random
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+WORKS = {
+    "in cache, one thread": "{n: 2^18, threads: 1}",
+    "in memory, one thread": "{n: 2^23, threads: 1}",
+    "in cache, every core": "{n: 2^20, threads: 0}",
+}
+
+
+def make_noise(seed: int) -> None:
+    """Bursts of copying that outgrow the caches, half of the time."""
+    lengths = random.Random(seed)
+    source, target = bytearray(1 << 25), bytearray(1 << 25)
+    while True:
+        until = time.monotonic() + lengths.expovariate(1 / 0.05)
+        while time.monotonic() < until:
+            target[:] = source
+        time.sleep(lengths.expovariate(1 / 0.05))
+
+
+def build(folder: Path, passes: int) -> Path:
+    folder.mkdir()
+    flags = ["-std=c++20", "-O2", "-fopenmp", "-shared", "-fPIC", "-fvisibility=hidden"]
+    source = ["-I", str(ROOT / "core/sdk"), str(ROOT / "benchmarks/planted.cpp")]
+    command = ["g++", *flags, f"-DPASSES={passes}", *source, "-o", str(folder / "planted.so")]
+    subprocess.run(command, check=True)
+    return folder
+
+
+def raises_alarm(runner: Path, study: Path, new: Path, old: Path) -> bool:
+    out = study.with_suffix(".h5")
+    command = [runner, study, "--plugin-dir", new, "--against", old, "-o", out, "--force"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    slower = "1 ok; 1 slower" in result.stdout
+    if result.returncode != int(slower):
+        raise RuntimeError(result.stdout + result.stderr)
+    return slower
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runner", type=Path, default=ROOT / "build/bin/runner")
+    parser.add_argument("--trials", type=int, default=100)
+    parser.add_argument("--budget", default="250ms")
+    parser.add_argument("--noise", type=int, default=len(os.sched_getaffinity(0)), help="processes")
+    arguments = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        old, same, slower = (
+            build(folder / label, passes) for label, passes in (("a", 10), ("b", 10), ("c", 11))
+        )
+        for seed in range(arguments.noise):
+            multiprocessing.Process(target=make_noise, args=(seed,), daemon=True).start()
+        for work, params in WORKS.items():
+            study = folder / "study.yaml"
+            measure = f"{{budget: {arguments.budget}}}"
+            study.write_text(f"plugin: planted\nparams: {params}\nmeasure: {measure}\n")
+            false_alarms = caught = 0
+            for _ in range(arguments.trials):
+                false_alarms += raises_alarm(arguments.runner, study, same, old)
+                caught += raises_alarm(arguments.runner, study, slower, old)
+            print(
+                f"{work}: {false_alarms} false alarms and {caught} caught, of {arguments.trials}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()

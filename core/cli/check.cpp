@@ -1,0 +1,173 @@
+// Tests a plugin on the small and awkward cases that it lists.
+#include "cli/case_labels.hpp"
+#include "cli/commands.hpp"
+#include "cli/one_case.hpp"
+#include "cli/text_table.hpp"
+#include "experiment/expand.hpp"
+#include "schedule/catalog.hpp"
+#include "schedule/interrupt.hpp"
+#include "schedule/sanitizer.hpp"
+#include "schedule/worker_client.hpp"
+#include "worker/usage.hpp"
+
+namespace assay::host {
+namespace {
+
+struct CheckPlan {
+  Names variants;
+  Measure measure{.min_samples = 2, .max_samples = 2, .cold_cache = false};
+  std::vector<Case> cases;
+};
+
+CheckPlan plan_checks(const PluginInfo& plugin, const CheckOptions& options) {
+  if (plugin.checks.empty()) {
+    notice(plugin.name +
+           " lists no sizes, so only its defaults are tried; list some with plugin.check(\"n: [1, "
+           "33]\")");
+  }
+  CheckPlan plan;
+  for (const std::string& sweep : plugin.checks.empty() ? Names{""} : plugin.checks) {
+    Experiment experiment = read_check(plugin, sweep, plan.measure);
+    apply_overrides(experiment, options.overrides);
+    plan.variants = experiment.variants;
+    plan.measure = experiment.measure;
+    for (Case& current : expand(experiment)) {
+      current.number = std::ssize(plan.cases);
+      plan.cases.push_back(std::move(current));
+    }
+  }
+  select_case(plan.cases, options);
+  return plan;
+}
+
+// What became of one variant's cases. They stop at the first failure.
+struct Tally {
+  std::vector<RunCase> passed;
+  std::map<Status, int> declined;  // `infeasible` or `skipped`.
+  std::string reason;              // For the first of those.
+  std::string failure;
+  bool sanitized = false;
+};
+
+class Checker {
+ public:
+  Checker(const PluginInfo& plugin, const CheckOptions& options, const CheckPlan& plan)
+      : plugin_(plugin),
+        options_(options),
+        plan_(plan),
+        worker_({.gpu = options.device, .in_process = options.in_process}) {}
+
+  Tally check(const std::string& variant) {
+    Tally tally;
+    for (const Case& current : plan_.cases) {
+      if (current.variant == variant && tally.failure.empty()) check_case(current, tally);
+    }
+    if (options_.sanitize && find_named(plugin_.variants, variant)->on_gpu() &&
+        tally.failure.empty() && !tally.passed.empty()) {
+      sanitize(variant, tally);
+    }
+    return tally;
+  }
+
+ private:
+  void check_case(const Case& current, Tally& tally) {
+    const RunCase request{plugin_.paths(), current, plan_.measure, {}};
+    Outcome outcome = worker_.run(request);
+    for (const Purpose purpose : {Purpose::find_leaks, Purpose::without_run}) {
+      RunCase audit = request;
+      audit.purpose = purpose;
+      if (outcome.status == Status::ok) outcome = worker_.run(audit);
+    }
+    if (outcome.status == Status::ok) {
+      tally.passed.push_back(request);
+    } else if (!is_fault(outcome.status)) {
+      tally.declined[outcome.status] += 1;
+      if (tally.reason.empty()) tally.reason = outcome.message;
+    } else {
+      add_debug_hint(outcome, {"check", plugin_.name}, options_, current);
+      tally.failure = printable(fmt::format("case {}, {}: {}: {}", current.number, label(current),
+                                            status_name(outcome.status), outcome.message));
+    }
+  }
+
+  void sanitize(const std::string& variant, Tally& tally) const {
+    const std::filesystem::path sanitizer = find_sanitizer();
+    for (const char* tool : sanitizer_tools) {
+      notice(fmt::format("{} under {}", variant, tool));
+      const Finding finding = run_sanitized(sanitizer, tool, options_.device, tally.passed);
+      if (finding.summary.empty()) continue;
+      std::fputs(finding.report.c_str(), stderr);
+      tally.failure = printable(fmt::format("{} under {}: {}", variant, tool, finding.summary));
+      return;
+    }
+    tally.sanitized = true;
+  }
+
+  // The variant, and the parameters that are not at their defaults.
+  std::string label(const Case& current) const {
+    Case usual = current;
+    std::ranges::transform(plugin_.parameters, usual.parameters.begin(),
+                           &ParameterInfo::default_value);
+    usual.seed = Case{}.seed;
+    return CaseLabels(plugin_, {current, usual}).label(current);
+  }
+
+  const PluginInfo& plugin_;
+  const CheckOptions& options_;
+  const CheckPlan& plan_;
+  WorkerClient worker_;
+};
+
+Names tally_row(const std::string& variant, const Tally& tally) {
+  Names counts;
+  if (!tally.passed.empty()) counts.push_back(fmt::format("{} ok", tally.passed.size()));
+  for (const auto& [status, count] : tally.declined)
+    counts.push_back(fmt::format("{} {}", count, status_name(status)));
+  if (!tally.failure.empty()) return {variant, "FAILED", join(counts)};
+  if (tally.passed.empty())
+    return {variant, "not checked", join(counts) + ": " + printable(tally.reason)};
+  return {variant, "passed",
+          join(counts) + (tally.sanitized ? "; clean under compute-sanitizer" : "")};
+}
+
+void use_exact_heap_in_workers() {
+  const char* given = std::getenv("GLIBC_TUNABLES");
+  const std::string tunables =
+      given != nullptr ? fmt::format("{}:{}", given, exact_heap_tunable) : exact_heap_tunable;
+  setenv("GLIBC_TUNABLES", tunables.c_str(), 1);
+}
+
+}  // namespace
+
+int check_command(const CheckOptions& options) {
+  const PluginInfo plugin = plugin_named(find_plugins(options.plugin_dirs), options.plugin);
+  const CheckPlan plan = plan_checks(plugin, options);
+  use_exact_heap_in_workers();
+  if (!options.in_process) catch_interrupts();
+  Checker checker(plugin, options, plan);
+  std::vector<Names> rows;
+  Names failures;
+  std::size_t passed = 0;
+  bool sanitized = false;
+  for (const std::string& variant : plan.variants) {
+    if (options.only_case && variant != plan.cases[0].variant) continue;
+    const Tally tally = checker.check(variant);
+    rows.push_back(tally_row(variant, tally));
+    if (!tally.failure.empty())
+      failures.push_back(replace_all(tally.failure, debug_hint, "\n  to debug: "));
+    passed += tally.passed.size();
+    sanitized |= tally.sanitized;
+  }
+  print(align_columns(rows));
+  if (!failures.empty()) print("\n" + join(failures, "\n") + "\n");
+  const bool passes = failures.empty() && passed > 0;
+  if (passes && options.sanitize && !sanitized)
+    notice("no CUDA case could run, so nothing was sanitized");
+  print(fmt::format("\n{}: {}\n", plugin.name,
+                    passes             ? "passed"
+                    : failures.empty() ? "no case could be checked"
+                                       : "FAILED"));
+  return passes ? 0 : exit_failure;
+}
+
+}  // namespace assay::host

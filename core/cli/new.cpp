@@ -1,0 +1,92 @@
+// Starts a plugin project from the template in share/assay/new.
+#include "cli/commands.hpp"
+#include "cli/one_case.hpp"
+#include "common/installation.hpp"
+#include "experiment/text_file.hpp"
+#include "worker/plugin_rules.hpp"
+
+#include <fstream>
+
+namespace assay::host {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The template is a working project of this name.
+constexpr const char* template_name = "my_plugin";
+
+void check_new_name(const std::string& name, const std::vector<PluginInfo>& plugins) {
+  try {
+    check_plugin_name(name);
+  } catch (const std::runtime_error& error) {
+    throw UsageError(error.what());
+  }
+  constexpr std::array<std::string_view, 6> cmake_targets{"all",  "clean",   "edit_cache",
+                                                          "help", "install", "rebuild_cache"};
+  if (contains(cmake_targets, name)) fail<UsageError>("CMake keeps the name '{}' for itself", name);
+  if (const PluginInfo* taken = find_named(plugins, name)) {
+    fail<UsageError>("the name '{}' is taken by {}; to add a variant to that, see {}", name,
+                     taken->paths()[0], (own_prefix() / "share/assay/examples").string());
+  }
+  std::error_code ignored;
+  if (fs::exists(fs::symlink_status(name, ignored)) &&
+      !(fs::is_directory(name, ignored) && fs::is_empty(name, ignored))) {
+    fail<UsageError>("./{} exists; choose another name, or remove it", name);
+  }
+}
+
+std::string cmake_quoted(std::string text) {
+  for (const std::string special : {"\\", "\"", "$", ";"})
+    text = replace_all(text, special, "\\" + special);
+  return '"' + text + '"';
+}
+
+using Files = std::map<std::string, std::string>;
+
+Files fill_in_template(const std::string& name) {
+  const fs::path folder = own_prefix() / "share/assay/new";
+  std::error_code error;
+  Files files;
+  for (const fs::path& file : fs::directory_iterator(folder, error)) {
+    if (!fs::is_regular_file(file)) continue;
+    const std::string text = replace_all(read_text_file(file), template_name, name);
+    files[replace_all(file.filename().string(), template_name, name)] = replace_all(
+        text, "(assay REQUIRED)", "(assay REQUIRED HINTS " + cmake_quoted(own_prefix()) + ")");
+  }
+  if (files.empty()) fail("the template is missing from {}", folder.string());
+  return files;
+}
+
+void write_project(const fs::path& folder, const Files& files) {
+  std::error_code error;
+  const bool made = fs::create_directory(folder, error);
+  if (error) fail("cannot make {}: {}", folder.string(), error.message());
+  for (const auto& [name, text] : files) {
+    std::ofstream file(folder / name);
+    file << text;
+    file.close();
+    if (file) continue;
+    const std::error_code cause(errno, std::generic_category());
+    for (const auto& entry : files) fs::remove(folder / entry.first, error);
+    if (made) fs::remove(folder, error);
+    fail("cannot write {}: {}", (folder / name).string(), cause.message());
+  }
+}
+
+}  // namespace
+
+int new_command(const std::string& name, const std::vector<PluginInfo>& plugins) {
+  check_new_name(name, plugins);
+  const Files files = fill_in_template(name);
+  write_project(name, files);
+  Names written;
+  for (const auto& entry : files) written.push_back(entry.first);
+  print(
+      fmt::format("Wrote {1} in {0}/. To build and run it:\n\n"
+                  "  cmake -S {0} -B {0}/build && cmake --build {0}/build\n  {2}\n",
+                  name, join(written),
+                  own_command({name + "/" + name + ".yaml", "--plugin-dir", name + "/build"})));
+  return 0;
+}
+
+}  // namespace assay::host

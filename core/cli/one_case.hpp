@@ -1,0 +1,22 @@
+// Picking one case out of a sweep, and telling the user how to.
+#pragma once
+
+#include "cli/commands.hpp"
+
+namespace assay::host {
+
+// Comes between the cause in a failed case's message and the command that repeats the case.
+inline constexpr std::string_view debug_hint = "; to debug: ";
+
+// Leaves only the case that --case names, if it does. Throws UsageError.
+void select_case(std::vector<Case>& cases, const SweepOptions& options);
+
+// This program as it was called, and these arguments, quoted for a shell.
+std::string own_command(const Names& arguments);
+
+// If the outcome is a fault, ends its message with the command that repeats the case in-process.
+// `subject` is what the command starts with: the experiment file, or "check" and the plugin.
+void add_debug_hint(Outcome& outcome, const Names& subject, const SweepOptions& options,
+                    const Case& current);
+
+}  // namespace assay::host

@@ -1,0 +1,97 @@
+#include "schedule/pairing.hpp"
+
+#include "common/verdict.hpp"
+#include "worker/stopping_rule.hpp"
+
+#include <assay/support/stopwatch.hpp>
+
+#include <array>
+#include <random>
+
+namespace assay::host {
+namespace {
+
+class Pairing {
+ public:
+  Pairing(const Contender& ours, const Contender& theirs, const WorkerClient::Tick& tick)
+      : contenders_{&ours, &theirs}, tick_(tick), random_(std::random_device()()) {}
+
+  PairOutcome conduct(double threshold) {
+    for (const int side : draw_order()) {
+      RunCase request = contenders_[side]->request;
+      request.purpose = Purpose::take_turns;
+      pauses_[side] = contenders_[side]->worker.start(request, tick_);
+    }
+    const char* reason = both_wait() ? sample(threshold) : nullptr;
+    // Without a reason, one has failed, and the other is measured like any case.
+    const Turn last =
+        reason != nullptr ? Turn{Turn::Action::stop, reason} : Turn{Turn::Action::go_on_alone, ""};
+    for (const int side : {1, 0}) {
+      if (std::holds_alternative<Waiting>(pauses_[side])) take(side, last);
+    }
+    return {std::get<Outcome>(std::move(pauses_[0])), std::get<Outcome>(std::move(pauses_[1]))};
+  }
+
+ private:
+  // A budget is spent again, a few times, while the verdict hangs on too few samples.
+  const char* sample(double threshold) {
+    constexpr int most_budgets = 5;
+    // A short run is preceded by an untimed one, since the other build has cooled the caches.
+    constexpr double short_s = 0.01;
+    const bool rehearses = std::max(last_run_s(0), last_run_s(1)) < short_s;
+    const Turn turn{rehearses ? Turn::Action::rehearse_and_sample : Turn::Action::sample, ""};
+    const char* reason = nullptr;
+    for (int budget = 0; budget < most_budgets; ++budget) {
+      reason = spend_budget(turn);
+      if (reason == nullptr || reason != std::string_view("budget")) break;
+      if (is_clear(summarize(ratios_), threshold)) break;
+    }
+    return reason;
+  }
+
+  const char* spend_budget(const Turn& turn) {
+    StoppingRule rule(contenders_[0]->request.measure);
+    const Stopwatch watch;
+    const char* reason = nullptr;
+    while (reason == nullptr) {
+      for (const int side : draw_order()) {
+        take(side, turn);
+        if (!both_wait()) return nullptr;
+      }
+      ratios_.push_back(last_run_s(0) / last_run_s(1));
+      reason = rule.reason_to_stop(ratios_, watch.seconds() / 2);  // Each build has the budget.
+    }
+    return reason;
+  }
+
+  void take(int side, const Turn& turn) {
+    pauses_[side] = contenders_[side]->worker.resume(turn, tick_);
+  }
+
+  std::array<int, 2> draw_order() {
+    const int first = std::bernoulli_distribution()(random_) ? 1 : 0;
+    return {first, 1 - first};
+  }
+
+  bool both_wait() const {
+    return std::holds_alternative<Waiting>(pauses_[0]) &&
+           std::holds_alternative<Waiting>(pauses_[1]);
+  }
+
+  double last_run_s(int side) const { return std::get<Waiting>(pauses_[side]).last_run_s; }
+
+  std::array<const Contender*, 2> contenders_;
+  const WorkerClient::Tick& tick_;
+  std::mt19937 random_;
+  std::array<WorkerClient::Pause, 2> pauses_;
+  std::vector<double> ratios_;
+};
+
+}  // namespace
+
+PairOutcome run_in_turns(const Contender& ours, const Contender& theirs, double threshold,
+                         const WorkerClient::Tick& tick) {
+  return Pairing(ours, theirs, tick).conduct(threshold);
+}
+
+}  // namespace assay::host

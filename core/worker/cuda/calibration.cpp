@@ -1,0 +1,74 @@
+#include "worker/cuda/calibration.hpp"
+
+#include "worker/cuda/event_timer.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace assay::host {
+namespace {
+
+template <class Enqueue>
+double time_gated(Timer& timer, Enqueue enqueue) {
+  timer.start(true);
+  enqueue();
+  return timer.stop().seconds;
+}
+
+template <class Enqueue>
+double least_time(Timer& timer, int runs, Enqueue enqueue) {
+  double least_s = std::numeric_limits<double>::infinity();
+  for (int run = 0; run < runs; ++run) least_s = std::min(least_s, time_gated(timer, enqueue));
+  return least_s;
+}
+
+}  // namespace
+
+double measure_timer_zero(cudaStream_t stream) {
+  EventTimer timer(stream, {}, 0);
+  return least_time(timer, 15, [] {});
+}
+
+std::vector<TimerReading> time_known_kernels(Timer& timer, cudaStream_t stream) {
+  const DeviceBuffer<std::uint64_t> spent_ns(1);
+  const auto read = [&](std::uint64_t least_ns) -> TimerReading {
+    const double timed_s =
+        time_gated(timer, [&] { launch_spin(least_ns, spent_ns.data(), stream); });
+    std::uint64_t known_ns = 0;
+    check_cuda(cudaMemcpy(&known_ns, spent_ns.data(), sizeof known_ns, cudaMemcpyDefault),
+               "cudaMemcpy");
+    return {static_cast<double>(known_ns) * 1e-9, timed_s};
+  };
+  std::vector<TimerReading> medians;
+  for (const std::uint64_t least_ns : {5'000, 50'000, 500'000, 10'000'000}) {
+    std::vector<TimerReading> readings(least_ns < 1'000'000 ? 15 : 3);
+    std::ranges::generate(readings, [&] { return read(least_ns); });
+    std::ranges::sort(readings, {},
+                      [](const TimerReading& one) { return one.timed_s - one.known_s; });
+    medians.push_back(readings[readings.size() / 2]);
+  }
+  return medians;
+}
+
+double measure_device_bandwidth(Timer& timer, cudaStream_t stream) {
+  std::size_t available = 0;
+  std::size_t total = 0;
+  check_cuda(cudaMemGetInfo(&available, &total), "cudaMemGetInfo");
+  constexpr std::size_t mebibyte = 1 << 20;
+  const std::size_t half = std::min<std::size_t>(1024, available / 4 / mebibyte) * mebibyte;
+  const DeviceBuffer<std::byte> zeros(2 * half);
+  const auto write = [&] {
+    check_cuda(cudaMemsetAsync(zeros.data(), 0, 2 * half, stream), "cudaMemset");
+  };
+  const auto read = [&] { launch_cache_flush(zeros.span(), stream); };
+  const auto copy = [&] {
+    check_cuda(cudaMemcpyAsync(zeros.data(), zeros.data() + half, half, cudaMemcpyDefault, stream),
+               "cudaMemcpy");
+  };
+  constexpr int runs = 3;
+  return static_cast<double>(zeros.bytes()) /
+         std::min({least_time(timer, runs, write), least_time(timer, runs, read),
+                   least_time(timer, runs, copy)});
+}
+
+}  // namespace assay::host

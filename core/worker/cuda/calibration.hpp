@@ -1,0 +1,20 @@
+// Measurements of the timer and the card themselves.
+#pragma once
+
+#include "common/case.hpp"
+#include "worker/timer.hpp"
+
+#include <cuda_runtime_api.h>
+
+namespace assay::host {
+
+// The least that two events read with nothing between them.
+double measure_timer_zero(cudaStream_t stream);
+
+// The median reading for each of several kernels that last from 5 µs to 10 ms.
+std::vector<TimerReading> time_known_kernels(Timer& timer, cudaStream_t stream);
+
+// The best of reading, writing and copying up to 2 GiB, in B/s.
+double measure_device_bandwidth(Timer& timer, cudaStream_t stream);
+
+}  // namespace assay::host

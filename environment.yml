@@ -1,0 +1,27 @@
+# Everything that building and testing Assay needs, for machines on which you are not root.
+# docs/install.md has the commands.
+name: assay
+channels: [conda-forge, nodefaults]
+dependencies:
+  - cmake>=3.25
+  - ninja
+  - gcc=14
+  - gxx=14
+  - gxx_linux-64=14
+  - cli11>=2
+  - fmt>=9
+  - hdf5>=1.10.7
+  - libboost-devel>=1.81
+  - yaml-cpp>=0.7
+  # For the plugins
+  - giflib
+  - libnetcdf
+  - libpng
+  - zlib
+  # For the CUDA variants; leave these out on a machine that will never see a GPU
+  - cuda-version=13
+  - cuda-nvcc
+  - cuda-nvtx-dev
+  - cuda-sanitizer-api
+  # For the tests
+  - catch2

@@ -1,0 +1,91 @@
+#include "common/statistics.hpp"
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+#include <csignal>
+#include <thread>
+
+using namespace assay::host;
+
+namespace {
+
+Exit compare_builds(Sandbox& box, const char* ours, const char* theirs, const char* flags = "") {
+  return box.sweep("plugin: plain\nmeasure: {min_samples: 20, budget: 10ms}",
+                   fmt::format("--plugin-dir \"$FIXTURES\"/{} --against \"$FIXTURES\"/{} {}", ours,
+                               theirs, flags));
+}
+
+}  // namespace
+
+TEST_CASE("a comparison gives a verdict, and fails only on a regression", "[runner]") {
+  const auto [ours, theirs, verdict, status] = GENERATE(
+      table<const char*, const char*, std::string, int>({{"slow", "fast", "slower", 1},
+                                                         {"fast", "slow", "faster", 0},
+                                                         {"wrong", "fast", "broken", 1},
+                                                         {"infeasible", "fast", "broken", 1},
+                                                         {"fast", "wrong", "unpaired", 1},
+                                                         {"fast", "infeasible", "unpaired", 1}}));
+  CAPTURE(ours, theirs);
+  Sandbox box;
+  const Exit exit = compare_builds(box, ours, theirs);
+  CHECK(exit.status == status);
+  CHECK_THAT(exit.out, Says("1 " + verdict));
+  const Table cases = box.results().cases;
+  CHECK(cases.get<Texts>("run_verdict") == Texts{verdict});
+  if (verdict != "unpaired") return;
+  CHECK(cases.get<Integers>("samples")[0] >= 20);  // Ours is still measured in full.
+  CHECK(cases.get<Texts>("run_against_status") == Texts{theirs});
+  CHECK_THAT(cases.get<Texts>("message")[0], Says("in the other build"));
+  CHECK_THAT(exit.err, Says("no case could be compared"));
+}
+
+TEST_CASE("the stored pairs give the stored ratio, and both builds are recorded", "[runner]") {
+  Sandbox box;
+  CHECK(compare_builds(box, "slow", "slow", "--threshold 100%").status == 0);
+  const Results results = box.results();
+  Reals ratios = results.samples.get<Reals>("time_s");
+  const Reals& their_s = results.samples.get<Reals>("run_against_s");
+  for (std::size_t pair = 0; pair < ratios.size(); ++pair) ratios[pair] /= their_s[pair];
+  CHECK(ratios.size() >= 20);
+  CHECK(results.cases.get<Reals>("run_ratio")[0] == summarize(ratios).median);
+  CHECK(results.cases.get<Reals>("run_ratio_low")[0] == summarize(ratios).ci_low);
+  CHECK(results.cases.get<Reals>("run_against_s")[0] == summarize(their_s).median);
+  CHECK(results.cases.get<Integers>("run_against_machine") == Integers{1});
+  CHECK(results.machines.rows() == 2);
+  CHECK_THAT(box.shell("runner show out.h5").out, Says("verdict"));
+}
+
+TEST_CASE("a comparison survives crashes, and needs a build to compare with", "[runner]") {
+  Sandbox box;
+  box.sweep(
+      "plugin: faulty\nvariants: [cpu.segfault, cpu.wrong_later, cpu.good]\nmeasure: {max_samples: "
+      "5}",
+      "--against \"$FIXTURES\"");
+  CHECK(box.results().cases.get<Texts>("status") == Texts{"crashed", "wrong", "ok"});
+  CHECK(box.results().cases.get<Texts>("run_against_status") == Texts{"crashed", "wrong", "ok"});
+
+  const auto [flags, cause] = GENERATE(table<std::string, std::string>({
+      {"--against absent", "there is no folder absent"},
+      {"--against .", "holds no build of echo"},
+      {"--against . --threshold 5", "is not a fraction"},
+      {"--against . --in-process", "excludes"},
+      {"--threshold 5%", "requires --against"},
+  }));
+  const Exit exit = box.sweep("plugin: echo", flags);
+  CHECK(exit.status == 2);
+  CHECK_THAT(exit.err, Says(cause));
+}
+
+TEST_CASE("Ctrl-C ends a comparison while one worker is frozen", "[runner]") {
+  Sandbox box;
+  const pid_t runner = box.start_sweep(
+      "plugin: echo\nvariants: cpu\nsweep: {sleep_ms: [0, 50]}\n"
+      "measure: {min_samples: 200, max_samples: 200}",
+      "--against \"$FIXTURES\"");
+  REQUIRE(eventually([&] { return box.read("stderr").find("[1/2]") != std::string::npos; }));
+  std::this_thread::sleep_for(std::chrono::milliseconds(700));
+  kill(runner, SIGINT);
+  CHECK(box.wait().status == 130);
+  CHECK(box.results().cases.rows() == 1);
+  CHECK(kill(-runner, 0) != 0);  // No worker is left.
+}
