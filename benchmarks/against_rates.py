@@ -54,7 +54,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runner", type=Path, default=ROOT / "build/bin/runner")
     parser.add_argument("--trials", type=int, default=100)
-    parser.add_argument("--budget", default="250ms")
+    parser.add_argument("--budget", default="500ms")
     parser.add_argument("--noise", type=int, default=len(os.sched_getaffinity(0)), help="processes")
     arguments = parser.parse_args()
 

@@ -90,8 +90,9 @@ class Checker {
     }
   }
 
-  void sanitize(const std::string& variant, Tally& tally) const {
+  void sanitize(const std::string& variant, Tally& tally) {
     const std::filesystem::path sanitizer = find_sanitizer();
+    worker_.close();  // A card may allow only one process.
     for (const char* tool : sanitizer_tools) {
       notice(fmt::format("{} under {}", variant, tool));
       const Finding finding = run_sanitized(sanitizer, tool, options_.device, tally.passed);

@@ -21,7 +21,7 @@ inline Names card_warnings(const std::string& throttled_by, double other_process
 inline std::string timer_warning(double error) {
   if (!(error > 1)) return {};
   return fmt::format(
-      "on kernels of known duration, the GPU's timer was off by {:.1f} times the "
+      "on kernels of known duration, the GPU's timer was off by {:.2f} times the "
       "1% or 2 µs allowed",
       error);
 }

@@ -110,7 +110,7 @@ struct Outcome {
   auto fields() { return std::tie(status, message, parameters, metrics, measurement); }
 };
 
-// A kernel that knows how long it ran, and what the timer made of that.
+// How long a kernel is known to take, and what the timer made of that.
 struct TimerReading {
   double known_s = 0;
   double timed_s = 0;

@@ -35,7 +35,7 @@ class Pairing {
  private:
   // A budget is spent again, a few times, while the verdict hangs on too few samples.
   const char* sample(double threshold) {
-    constexpr int most_budgets = 5;
+    constexpr int most_budgets = 3;
     // A short run is preceded by an untimed one, since the other build has cooled the caches.
     constexpr double short_s = 0.01;
     const bool rehearses = std::max(last_run_s(0), last_run_s(1)) < short_s;

@@ -3,6 +3,8 @@
 #include "common/errors.hpp"
 #include "schedule/pairing.hpp"
 
+#include <cmath>
+
 namespace assay::host {
 namespace {
 
@@ -11,28 +13,49 @@ const ParameterInfo* counterpart(const ParameterInfo& parameter, const PluginInf
   return found != nullptr && found->type == parameter.type ? found : nullptr;
 }
 
-Comparison pair_up(const Outcome& ours, const Outcome& theirs, double threshold) {
-  Comparison comparison;
-  comparison.status = theirs.status;
-  if (theirs.status != Status::ok) return comparison;
-  const std::vector<double>& our_s = ours.measurement.times_s;
-  const std::vector<double>& their_s = theirs.measurement.times_s;
-  comparison.median_s = summarize(their_s).median;
-  if (ours.status != Status::ok) {
-    comparison.verdict = Verdict::broken;
-    return comparison;
-  }
-  // A jammed gate makes a build discard its earlier samples.
-  comparison.times_s.assign(our_s.size(), not_a_number);
+// Their samples beside ours. A jammed gate makes a build discard its earlier ones.
+std::vector<double> align(const std::vector<double>& their_s, std::size_t count) {
+  std::vector<double> aligned(count, not_a_number);
+  std::copy_n(their_s.rbegin(), std::min(count, their_s.size()), aligned.rbegin());
+  return aligned;
+}
+
+void judge_pairs(Record& record, double threshold) {
+  Comparison& against = *record.against;
+  std::vector<double> their_s;
   std::vector<double> ratios;
-  for (std::size_t back = 1; back <= std::min(our_s.size(), their_s.size()); ++back) {
-    const std::size_t sample = our_s.size() - back;
-    comparison.times_s[sample] = their_s[their_s.size() - back];
-    ratios.push_back(our_s[sample] / comparison.times_s[sample]);
+  for (std::size_t pair = 0; pair < against.times_s.size(); ++pair) {
+    if (std::isnan(against.times_s[pair])) continue;
+    their_s.push_back(against.times_s[pair]);
+    ratios.push_back(record.outcome.measurement.times_s[pair] / their_s.back());
   }
-  comparison.ratio = summarize(std::move(ratios));
-  comparison.verdict = judge(comparison.ratio, threshold);
-  return comparison;
+  against.median_s = summarize(std::move(their_s)).median;
+  against.ratio = summarize(std::move(ratios));
+  against.verdict = judge(against.ratio, threshold);
+}
+
+void append_samples(Record& record, const Record& more) {
+  const auto append = [](std::vector<double>& to, const std::vector<double>& from) {
+    to.insert(to.end(), from.begin(), from.end());
+  };
+  Measurement& measured = record.outcome.measurement;
+  for (const Phase& phase : more.outcome.measurement.phases) {
+    if (find_named(measured.phases, phase.name) == nullptr)
+      measured.phases.push_back({phase.name, {}});
+    std::vector<double>& times_s = find_named(measured.phases, phase.name)->times_s;
+    times_s.resize(measured.times_s.size(), not_a_number);
+    append(times_s, phase.times_s);
+  }
+  append(measured.times_s, more.outcome.measurement.times_s);
+  append(record.against->times_s, more.against->times_s);
+}
+
+// Where its memory happens to lie makes one process a few percent faster than another of the same
+// build, however many samples are taken.
+bool needs_other_processes(const Summary& ratio, double threshold) {
+  constexpr double luck = 0.05;
+  return !std::isnan(ratio.ci_low) && ratio.median > 1 + threshold / 2 &&
+         ratio.ci_low < 1 + threshold + luck;
 }
 
 }  // namespace
@@ -58,15 +81,43 @@ Record Rival::compare(WorkerClient& worker, const RunCase& request,
   if (variant == nullptr || (variant->library == 0 && !other_.has_own_workload)) {
     return {request.current, worker.run(request, tick), Comparison{}};
   }
+  constexpr int further_rounds = 2;
+  Record record = run_round(worker, request, tick);
+  if (!needs_other_processes(record.against->ratio, threshold_)) return record;
+  for (int round = 0; round < further_rounds; ++round) {
+    worker.close();
+    worker_.close();
+    Record more = run_round(worker, request, tick);
+    if (more.against->times_s.empty()) return more;  // One of the builds has failed.
+    append_samples(record, more);
+  }
+  judge_pairs(record, threshold_);
+  return record;
+}
+
+Record Rival::run_round(WorkerClient& worker, const RunCase& request,
+                        const WorkerClient::Tick& tick) {
   auto [ours, theirs] =
       run_in_turns({worker, request}, {worker_, translate(request)}, threshold_, tick);
-  Comparison comparison = pair_up(ours, theirs, threshold_);
-  comparison.machine = static_cast<std::int64_t>(ours_.libraries.size() + variant->library);
-  if (ours.status == Status::ok && theirs.status != Status::ok) {
-    ours.message += fmt::format("{}in the other build: {}, {}", ours.message.empty() ? "" : "; ",
-                                status_name(theirs.status), theirs.message);
+  Record record{request.current, std::move(ours), Comparison{}};
+  Comparison& against = *record.against;
+  against.status = theirs.status;
+  against.machine = static_cast<std::int64_t>(
+      ours_.libraries.size() +
+      find_named(other_.plugin.variants, request.current.variant)->library);
+  const bool ours_is_ok = record.outcome.status == Status::ok;
+  if (theirs.status == Status::ok && ours_is_ok) {
+    against.times_s = align(theirs.measurement.times_s, record.outcome.measurement.times_s.size());
+    judge_pairs(record, threshold_);
+  } else if (theirs.status == Status::ok) {
+    against.median_s = summarize(theirs.measurement.times_s).median;
+    against.verdict = Verdict::broken;
+  } else if (ours_is_ok) {
+    std::string& message = record.outcome.message;
+    message += fmt::format("{}in the other build: {}, {}", message.empty() ? "" : "; ",
+                           status_name(theirs.status), theirs.message);
   }
-  return {request.current, std::move(ours), std::move(comparison)};
+  return record;
 }
 
 RunCase Rival::translate(const RunCase& request) const {

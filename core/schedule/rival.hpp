@@ -16,6 +16,7 @@ class Rival {
   Record compare(WorkerClient& worker, const RunCase& request, const WorkerClient::Tick& tick);
 
  private:
+  Record run_round(WorkerClient& worker, const RunCase& request, const WorkerClient::Tick& tick);
   RunCase translate(const RunCase& request) const;
 
   const PluginInfo& ours_;

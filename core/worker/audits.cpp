@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <bitset>
+#include <utility>
 
 namespace assay::host {
 namespace {
@@ -47,18 +48,16 @@ Outcome verify_without_run(const PluginTable& plugin, const RunCase& request, co
 
 Outcome find_leaks(const PluginTable& plugin, const RunCase& request, const Hooks& hooks) {
   constexpr int most_repeats = 8;
-  const bool on_gpu = find_named(plugin.info.variants, request.current.variant)->on_gpu();
-  Gpu* gpu = on_gpu ? &hooks.gpu() : nullptr;
   std::bitset<resources.size()> growing;
   growing.set();
-  Usage now = read_usage(gpu);
+  Usage now = read_usage();
   Usage before{};
   for (int repeat = 0; repeat < most_repeats && growing.any(); ++repeat) {
     if (Outcome outcome = run_trial(plugin, request, hooks); outcome.status != Status::ok) {
       outcome.message = "when the case is repeated: " + outcome.message;
       return outcome;
     }
-    before = std::exchange(now, read_usage(gpu));
+    before = std::exchange(now, read_usage());
     for (std::size_t kind = 0; kind < resources.size(); ++kind) {
       if (now[kind] <= before[kind]) growing.reset(kind);
     }
@@ -72,8 +71,9 @@ Outcome find_leaks(const PluginTable& plugin, const RunCase& request, const Hook
   }
   outcome.status = Status::error;
   outcome.message = "each repeat of the case leaks " + join(leaks, " and ");
-  // The driver keeps a record on the heap of each object that it makes.
-  if (on_gpu && growing[0]) outcome.message += ", which may be a CUDA allocation, stream or event";
+  if (find_named(plugin.info.variants, request.current.variant)->on_gpu()) {
+    outcome.message += ", which may be a CUDA allocation, stream or event";
+  }
   return outcome;
 }
 

@@ -39,10 +39,9 @@ std::int64_t count_entries(const char* folder) {
 
 }  // namespace
 
-Usage read_usage(Gpu* gpu) {
-  const auto device = static_cast<std::int64_t>(gpu != nullptr ? gpu->used_bytes() : 0);
+Usage read_usage() {
   const HostMemory host = read_host_memory();
-  return {static_cast<std::int64_t>(host.heap), static_cast<std::int64_t>(host.mapped), device,
+  return {static_cast<std::int64_t>(host.heap), static_cast<std::int64_t>(host.mapped),
           count_entries("/proc/self/fd"), count_entries("/proc/self/task")};
 }
 

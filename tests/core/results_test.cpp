@@ -111,7 +111,7 @@ TEST_CASE_METHOD(Sweep, "a disturbed GPU and a timer that is off are warned of",
   CHECK_THAT(format_summary(results), !Says("timer"));
   gpu.timer_readings.push_back({1e-3, 0.97e-3});
   results.machines = describe_machine(plugin.libraries, gpu);
-  CHECK_THAT(format_summary(results), Says("timer was off by 3.0 times"));
+  CHECK_THAT(format_summary(results), Says("timer was off by 3.00 times"));
 }
 
 TEST_CASE_METHOD(Sweep, "a file that is not ours to read says why", "[core]") {

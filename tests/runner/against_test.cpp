@@ -55,6 +55,17 @@ TEST_CASE("the stored pairs give the stored ratio, and both builds are recorded"
   CHECK_THAT(box.shell("runner show out.h5").out, Says("verdict"));
 }
 
+TEST_CASE("a ratio near the threshold is measured in three pairs of workers", "[runner]") {
+  Sandbox box;
+  compare_builds(box, "slower", "slow", "--threshold 100% --set measure.max_samples=20");
+  const Results results = box.results();
+  const double ratio = results.cases.get<Reals>("run_ratio")[0];
+  const std::size_t pairs = results.samples.get<Reals>("run_against_s").size();
+  CAPTURE(ratio);
+  // The sleeps make it just under 2, unless the machine is too busy to wake on time.
+  CHECK(pairs == (ratio > 1.8 && ratio < 2 ? 60 : pairs / 20 * 20));
+}
+
 TEST_CASE("a comparison survives crashes, and needs a build to compare with", "[runner]") {
   Sandbox box;
   box.sweep(

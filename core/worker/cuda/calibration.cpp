@@ -3,6 +3,7 @@
 #include "worker/cuda/event_timer.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 namespace assay::host {
@@ -30,19 +31,23 @@ double measure_timer_zero(cudaStream_t stream) {
 }
 
 std::vector<TimerReading> time_known_kernels(Timer& timer, cudaStream_t stream) {
-  const DeviceBuffer<std::uint64_t> spent_ns(1);
-  const auto read = [&](std::uint64_t least_ns) -> TimerReading {
-    const double timed_s =
-        time_gated(timer, [&] { launch_spin(least_ns, spent_ns.data(), stream); });
-    std::uint64_t known_ns = 0;
-    check_cuda(cudaMemcpy(&known_ns, spent_ns.data(), sizeof known_ns, cudaMemcpyDefault),
+  const DeviceBuffer<std::uint64_t> stamps(2);
+  const auto read = [&](std::uint64_t length_ns) -> TimerReading {
+    const auto spin = [&] { launch_spin(length_ns, stamps.data(), stream); };
+    const double timed_s = time_gated(timer, spin);
+    time_gated(timer, [&] {
+      spin();
+      launch_spin(0, stamps.data() + 1, stream);
+    });
+    std::array<std::uint64_t, 2> began_ns{};
+    check_cuda(cudaMemcpy(began_ns.data(), stamps.data(), stamps.bytes(), cudaMemcpyDefault),
                "cudaMemcpy");
-    return {static_cast<double>(known_ns) * 1e-9, timed_s};
+    return {static_cast<double>(began_ns[1] - began_ns[0]) * 1e-9, timed_s};
   };
   std::vector<TimerReading> medians;
-  for (const std::uint64_t least_ns : {5'000, 50'000, 500'000, 10'000'000}) {
-    std::vector<TimerReading> readings(least_ns < 1'000'000 ? 15 : 3);
-    std::ranges::generate(readings, [&] { return read(least_ns); });
+  for (const std::uint64_t length_ns : {3'000, 50'000, 500'000, 10'000'000}) {
+    std::vector<TimerReading> readings(length_ns < 1'000'000 ? 15 : 3);
+    std::ranges::generate(readings, [&] { return read(length_ns); });
     std::ranges::sort(readings, {},
                       [](const TimerReading& one) { return one.timed_s - one.known_s; });
     medians.push_back(readings[readings.size() / 2]);

@@ -11,7 +11,8 @@ namespace assay::host {
 // The least that two events read with nothing between them.
 double measure_timer_zero(cudaStream_t stream);
 
-// The median reading for each of several kernels that last from 5 µs to 10 ms.
+// The median reading for each of several kernels that last from 5 µs to 10 ms. A kernel lasts
+// until the next one begins, by the card's clock, so the cost of starting and retiring it counts.
 std::vector<TimerReading> time_known_kernels(Timer& timer, cudaStream_t stream);
 
 // The best of reading, writing and copying up to 2 GiB, in B/s.

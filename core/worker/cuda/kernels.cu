@@ -23,11 +23,11 @@ __global__ void wait_at(Gate* gate) {
   }
 }
 
-__global__ void spin(std::uint64_t least_ns, std::uint64_t* spent_ns) {
+__global__ void spin(std::uint64_t length_ns, std::uint64_t* began_ns) {
   const std::uint64_t start = nanoseconds();
-  std::uint64_t spent = 0;
-  while (spent < least_ns) spent = nanoseconds() - start;
-  *spent_ns = spent;
+  *began_ns = start;
+  while (nanoseconds() - start < length_ns) {
+  }
 }
 
 __global__ void read_all(uint4* zeros, std::size_t count) {
@@ -49,8 +49,8 @@ void launch_cache_flush(std::span<std::byte> zeros, cudaStream_t stream) {
   launch_threads(read_all, count, 256, stream, reinterpret_cast<uint4*>(zeros.data()), count);
 }
 
-void launch_spin(std::uint64_t least_ns, std::uint64_t* spent_ns, cudaStream_t stream) {
-  launch_threads(spin, 1, 1, stream, least_ns, spent_ns);
+void launch_spin(std::uint64_t length_ns, std::uint64_t* began_ns, cudaStream_t stream) {
+  launch_threads(spin, 1, 1, stream, length_ns, began_ns);
 }
 
 }  // namespace assay::host

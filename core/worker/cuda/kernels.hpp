@@ -21,7 +21,7 @@ void launch_gate(Gate* gate, cudaStream_t stream);
 // dirty lines for the timed work to write back.
 void launch_cache_flush(std::span<std::byte> zeros, cudaStream_t stream);
 
-// Runs for at least this long by the card's own clock, and stores how long it did.
-void launch_spin(std::uint64_t least_ns, std::uint64_t* spent_ns, cudaStream_t stream);
+// Stores when it began, by the card's own clock, and runs for this long.
+void launch_spin(std::uint64_t length_ns, std::uint64_t* began_ns, cudaStream_t stream);
 
 }  // namespace assay::host
