@@ -59,11 +59,13 @@ TEST_CASE("a ratio near the threshold is measured in three pairs of workers", "[
   Sandbox box;
   compare_builds(box, "slower", "slow", "--threshold 100% --set measure.max_samples=20");
   const Results results = box.results();
-  const double ratio = results.cases.get<Reals>("run_ratio")[0];
-  const std::size_t pairs = results.samples.get<Reals>("run_against_s").size();
-  CAPTURE(ratio);
+  Reals first_round = results.samples.get<Reals>("time_s");
+  first_round.resize(20);
+  const Reals& their_s = results.samples.get<Reals>("run_against_s");
+  for (std::size_t pair = 0; pair < 20; ++pair) first_round[pair] /= their_s[pair];
   // The sleeps make it just under 2, unless the machine is too busy to wake on time.
-  CHECK(pairs == (ratio > 1.8 && ratio < 2 ? 60 : pairs / 20 * 20));
+  const Summary ratio = summarize(first_round);
+  CHECK(their_s.size() == (ratio.median > 1.5 && ratio.ci_low < 2.05 ? 60U : 20U));
 }
 
 TEST_CASE("a comparison survives crashes, and needs a build to compare with", "[runner]") {
