@@ -14,9 +14,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 WORKS = {
-    "in cache, one thread": "{n: 2^18, threads: 1}",
-    "in memory, one thread": "{n: 2^23, threads: 1}",
-    "in cache, every core": "{n: 2^20, threads: 0}",
+    "1 MiB, one thread": "{n: 2^18, threads: 1}",
+    "32 MiB, one thread": "{n: 2^23, threads: 1}",
+    "8 MiB, every core": "{n: 2^21, threads: 0}",
 }
 
 

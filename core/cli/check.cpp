@@ -45,6 +45,8 @@ struct Tally {
   std::vector<RunCase> passed;
   std::map<Status, int> declined;  // `infeasible` or `skipped`.
   std::string reason;              // For the first of those.
+  bool needs_run = false;          // In at least one case,
+  std::string excuse;              // or why not.
   std::string failure;
   bool sanitized = false;
 };
@@ -62,6 +64,10 @@ class Checker {
     for (const Case& current : plan_.cases) {
       if (current.variant == variant && tally.failure.empty()) check_case(current, tally);
     }
+    if (tally.failure.empty() && !tally.passed.empty() && !tally.needs_run && !options_.only_case) {
+      tally.failure = fmt::format("{}: verify passed although run was left out, in every case: {}",
+                                  variant, tally.excuse);
+    }
     if (options_.sanitize && find_named(plugin_.variants, variant)->on_gpu() &&
         tally.failure.empty() && !tally.passed.empty()) {
       sanitize(variant, tally);
@@ -73,10 +79,20 @@ class Checker {
   void check_case(const Case& current, Tally& tally) {
     const RunCase request{plugin_.paths(), current, plan_.measure, {}};
     Outcome outcome = worker_.run(request);
-    for (const Purpose purpose : {Purpose::find_leaks, Purpose::without_run}) {
-      RunCase audit = request;
-      audit.purpose = purpose;
-      if (outcome.status == Status::ok) outcome = worker_.run(audit);
+    const auto audit = [&](Purpose purpose) {
+      RunCase changed = request;
+      changed.purpose = purpose;
+      return worker_.run(changed);
+    };
+    // This process's heap cannot be counted exactly: it started without exact_heap_tunable.
+    if (outcome.status == Status::ok && !options_.in_process) outcome = audit(Purpose::find_leaks);
+    if (outcome.status == Status::ok) {
+      outcome = audit(Purpose::without_run);
+      tally.needs_run |= outcome.status == Status::ok;
+      if (outcome.status == Status::skipped) {
+        tally.excuse = outcome.message;
+        outcome.status = Status::ok;
+      }
     }
     if (outcome.status == Status::ok) {
       tally.passed.push_back(request);
@@ -131,6 +147,20 @@ Names tally_row(const std::string& variant, const Tally& tally) {
           join(counts) + (tally.sanitized ? "; clean under compute-sanitizer" : "")};
 }
 
+// An extension that does not load would otherwise pass, as the plugin that it was to add to.
+void refuse_lost_library(const PluginInfo& plugin, const Names& ignored, const Names& folders) {
+  for (const std::string& folder : folders) {
+    const auto is_there = [&](const std::filesystem::path& library) {
+      std::error_code unreadable;
+      return std::filesystem::equivalent(library.parent_path(), folder, unreadable);
+    };
+    const auto lost = std::ranges::find_if(ignored, is_there);
+    if (lost != ignored.end() && std::ranges::none_of(plugin.paths(), is_there)) {
+      fail("{} cannot be used, and nothing else in its folder belongs to {}", *lost, plugin.name);
+    }
+  }
+}
+
 void use_exact_heap_in_workers() {
   const char* given = std::getenv("GLIBC_TUNABLES");
   const std::string tunables =
@@ -141,9 +171,13 @@ void use_exact_heap_in_workers() {
 }  // namespace
 
 int check_command(const CheckOptions& options) {
-  const PluginInfo plugin = plugin_named(find_plugins(options.plugin_dirs), options.plugin);
+  Names ignored;
+  const PluginInfo plugin =
+      plugin_named(find_plugins(options.plugin_dirs, &ignored), options.plugin);
+  refuse_lost_library(plugin, ignored, options.plugin_dirs);
   const CheckPlan plan = plan_checks(plugin, options);
   use_exact_heap_in_workers();
+  if (options.in_process) notice("leaks are not looked for with --in-process");
   if (!options.in_process) catch_interrupts();
   Checker checker(plugin, options, plan);
   std::vector<Names> rows;

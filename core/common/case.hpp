@@ -4,6 +4,7 @@
 #include "common/plugin_info.hpp"
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -76,6 +77,14 @@ struct CardState {
   Names throttled_by;
   double processes = not_a_number;
 
+  void keep_worst(const CardState& other) {
+    sm_clock_hz = std::fmin(sm_clock_hz, other.sm_clock_hz);
+    memory_clock_hz = std::fmin(memory_clock_hz, other.memory_clock_hz);
+    processes = std::fmax(processes, other.processes);
+    for (const std::string& cause : other.throttled_by) {
+      if (!contains(throttled_by, cause)) throttled_by.push_back(cause);
+    }
+  }
   auto fields() { return std::tie(sm_clock_hz, memory_clock_hz, throttled_by, processes); }
 };
 

@@ -87,11 +87,16 @@ std::string read_baseline(const PluginInfo& plugin, const Node& node) {
   return matched.empty() ? "" : matched[0];
 }
 
+void apply_variants(Experiment& experiment, const Node& patterns) {
+  experiment.variants = select_variants(experiment.plugin, patterns);
+  experiment.variant_patterns.clear();
+  for (const Node& pattern : patterns.items()) experiment.variant_patterns.push_back(pattern.text);
+}
+
 void apply_layer(Experiment& experiment, const Node& layer) {
   const PluginInfo& plugin = experiment.plugin;
   apply_settings(experiment, layer);
-  if (const Node* node = layer.find("variants"))
-    experiment.variants = select_variants(plugin, *node);
+  if (const Node* node = layer.find("variants")) apply_variants(experiment, *node);
   if (const Node* node = layer.find("baseline")) experiment.baseline = read_baseline(plugin, *node);
   if (const Node* node = layer.find("exclude")) experiment.exclude = read_exclude(plugin, *node);
   if (const Node* node = layer.find("save")) experiment.save = read_save(plugin, *node);
@@ -149,7 +154,7 @@ void apply_overrides(Experiment& experiment, const Overrides& overrides) {
   for (const std::string& pattern : overrides.variants) {
     patterns.children.push_back(Node::argument("--variant", pattern));
   }
-  experiment.variants = select_variants(experiment.plugin, patterns);
+  apply_variants(experiment, patterns);
 }
 
 Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const Measure& measure) {

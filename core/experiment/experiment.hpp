@@ -33,6 +33,7 @@ struct Experiment {
   Location at;
   PluginInfo plugin;
   Names variants;
+  Names variant_patterns{"*"};  // What selected them.
   std::string baseline;
   Settings params;  // One value each.
   Settings sweep;

@@ -128,7 +128,8 @@ double read_fraction(const Node& node) {
   const double fraction =
       to_real(node, text, "a fraction (such as 1% or 0.01)") / (percent ? 100 : 1);
   if (fraction < 0 || fraction > 1 || (fraction == 1 && !percent)) {
-    node.at.reject("'{}' is not a fraction below 1 or a percentage such as 1%", node.text);
+    node.at.reject("'{}' is not a fraction below 1 or a percentage such as 1%, up to 100%",
+                   node.text);
   }
   return fraction;
 }

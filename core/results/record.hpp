@@ -13,8 +13,9 @@ struct Comparison {
   std::optional<Status> status;  // None if that build lacks the variant.
   std::int64_t machine = -1;
   double median_s = not_a_number;
-  std::vector<double> times_s;  // One for each of our samples, or none.
-  Summary ratio;                // Of our time to theirs, pair by pair.
+  std::vector<double> times_s;       // One for each of our samples, or none.
+  std::vector<std::int64_t> rounds;  // Likewise: the pair of workers that took it, from 0.
+  Summary ratio;                     // Of our time to theirs.
   Verdict verdict = Verdict::unpaired;
 };
 

@@ -171,6 +171,7 @@ Table tabulate_samples(const std::vector<Record>& records) {
   Integers cases;
   Reals times;
   Reals against_times;
+  Integers rounds;
   std::vector<Phase> phases;
   for (const auto& [requested, outcome, against] : records) {
     const Measurement& measured = outcome.measurement;
@@ -185,6 +186,8 @@ Table tabulate_samples(const std::vector<Record>& records) {
     if (!against) continue;
     against_times.insert(against_times.end(), against->times_s.begin(), against->times_s.end());
     against_times.resize(times.size(), not_a_number);
+    rounds.insert(rounds.end(), against->rounds.begin(), against->rounds.end());
+    rounds.resize(times.size(), 0);
   }
   Integers numbers(times.size());
   std::iota(numbers.begin(), numbers.end(), 0);
@@ -192,8 +195,10 @@ Table tabulate_samples(const std::vector<Record>& records) {
   table.columns.push_back({"sample", "host", "", std::move(numbers)});
   table.columns.push_back({"case", "host", "", std::move(cases)});
   table.columns.push_back({"time_s", "host", "s", std::move(times)});
-  if (are_compared(records))
+  if (are_compared(records)) {
     table.columns.push_back({"run_against_s", "host", "s", std::move(against_times)});
+    table.columns.push_back({"run_round", "host", "", std::move(rounds)});
+  }
   for (Phase& phase : phases) {
     phase.times_s.resize(table.rows(), not_a_number);
     table.columns.push_back({phase.name, "phase", "s", std::move(phase.times_s)});

@@ -45,83 +45,90 @@ std::vector<fs::path> libraries_in(const fs::path& folder) {
   return files;
 }
 
-void ignore_library(const std::string& path, const std::string& reason) {
-  notice(printable(fmt::format("ignoring {}: {}", path, reason)));
-}
+// The libraries in some folders, each described alone.
+class Libraries {
+ public:
+  explicit Libraries(const std::vector<fs::path>& folders) {
+    for (const fs::path& folder : folders) {
+      for (const fs::path& file : libraries_in(folder)) describe(file);
+    }
+  }
 
-struct Libraries {
-  std::vector<PluginInfo> plugins;
-  std::vector<PluginInfo> extensions;
-};
-
-Libraries describe_libraries(WorkerClient& worker, const std::vector<fs::path>& folders) {
-  Libraries found;
-  for (const fs::path& folder : folders) {
-    for (const fs::path& file : libraries_in(folder)) {
+  void extend(PluginInfo& plugin) {
+    for (const PluginInfo& extension : extensions) {
+      if (extension.name != plugin.name) continue;
+      Names paths = plugin.paths();
+      paths.push_back(extension.paths()[0]);
       try {
-        PluginInfo library = worker.describe_plugin({file});
-        const PluginInfo* first = find_named(found.plugins, library.name);
-        if (first != nullptr && !library.is_extension) {
-          fail("the name '{}' is already taken by {}", library.name, first->paths()[0]);
-        }
-        (library.is_extension ? found.extensions : found.plugins).push_back(std::move(library));
+        plugin = worker.describe_plugin(paths);
       } catch (const std::runtime_error& error) {
-        ignore_library(file, error.what());
+        ignore(paths.back(), fmt::format("it cannot add to {}: {}", plugin.name, error.what()));
       }
     }
   }
-  return found;
-}
 
-void add_extension(WorkerClient& worker, PluginInfo& plugin, const PluginInfo& extension) {
-  Names paths = plugin.paths();
-  paths.push_back(extension.paths()[0]);
-  try {
-    plugin = worker.describe_plugin(paths);
-  } catch (const std::runtime_error& error) {
-    ignore_library(paths.back(), fmt::format("it cannot add to {}: {}", plugin.name, error.what()));
+  void ignore(const std::string& path, const std::string& reason) {
+    notice(printable(fmt::format("ignoring {}: {}", path, reason)));
+    ignored.push_back(path);
   }
-}
+
+  WorkerClient worker;
+  std::vector<PluginInfo> plugins;
+  std::vector<PluginInfo> extensions;
+  Names ignored;
+
+ private:
+  void describe(const fs::path& file) {
+    try {
+      PluginInfo library = worker.describe_plugin({file});
+      const PluginInfo* first = find_named(plugins, library.name);
+      if (first != nullptr && !library.is_extension) {
+        fail("the name '{}' is already taken by {}", library.name, first->paths()[0]);
+      }
+      (library.is_extension ? extensions : plugins).push_back(std::move(library));
+    } catch (const std::runtime_error& error) {
+      ignore(file, error.what());
+    }
+  }
+};
 
 }  // namespace
 
-std::vector<PluginInfo> find_plugins(const Names& folders) {
-  WorkerClient worker;
-  Libraries found = describe_libraries(worker, search_path(folders));
+std::vector<PluginInfo> find_plugins(const Names& folders, Names* ignored) {
+  Libraries found(search_path(folders));
+  for (PluginInfo& plugin : found.plugins) found.extend(plugin);
   for (const PluginInfo& extension : found.extensions) {
-    if (PluginInfo* plugin = find_named(found.plugins, extension.name)) {
-      add_extension(worker, *plugin, extension);
-    } else {
-      ignore_library(
-          extension.paths()[0],
-          "it extends an " + unknown_name("plugin", extension.name, names_of(found.plugins)));
-    }
+    if (find_named(found.plugins, extension.name) != nullptr) continue;
+    found.ignore(extension.paths()[0], "it extends an " + unknown_name("plugin", extension.name,
+                                                                       names_of(found.plugins)));
   }
+  if (ignored != nullptr) *ignored = found.ignored;
   return std::move(found.plugins);
 }
 
 const PluginInfo& plugin_named(const std::vector<PluginInfo>& plugins, const std::string& name) {
   const PluginInfo* plugin = find_named(plugins, name);
-  if (plugin == nullptr) throw UsageError(unknown_name("plugin", name, names_of(plugins)));
-  return *plugin;
+  if (plugin != nullptr) return *plugin;
+  fail<UsageError>("{} (your own are found through --plugin-dir)",
+                   unknown_name("plugin", name, names_of(plugins)));
 }
 
 OtherBuild find_other_build(const PluginInfo& ours, const std::string& folder) {
   std::error_code ignored;
   if (!fs::is_directory(folder, ignored))
     fail<UsageError>("--against: there is no folder {}", folder);
-  WorkerClient worker;
-  const Libraries found = describe_libraries(worker, {folder});
+  Libraries found({folder});
   const PluginInfo* own = find_named(found.plugins, ours.name);
-  OtherBuild other{own != nullptr ? *own : worker.describe_plugin({ours.paths()[0]}),
+  OtherBuild other{own != nullptr ? *own : found.worker.describe_plugin({ours.paths()[0]}),
                    own != nullptr};
-  for (const PluginInfo& extension : found.extensions) {
-    if (extension.name == ours.name) add_extension(worker, other.plugin, extension);
-  }
+  found.extend(other.plugin);
   if (!other.has_own_workload && other.plugin.libraries.size() == 1) {
     fail<UsageError>("--against: {} holds no build of {}; name the folder that its .so file is in",
                      folder, ours.name);
   }
+  const std::string theirs = other.plugin.paths().back();
+  if (fs::equivalent(theirs, ours.paths().back(), ignored))
+    notice("--against: both builds are " + theirs);
   return other;
 }
 

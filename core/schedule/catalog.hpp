@@ -9,7 +9,8 @@ namespace assay::host {
 // The plugins in `folders`, then in ASSAY_PLUGIN_PATH, then those that came with the runner; each
 // with what other libraries there add to it. A library that cannot be used, or whose name is taken,
 // costs only a notice. They are loaded in a worker, so that even one that crashes does no harm.
-std::vector<PluginInfo> find_plugins(const Names& folders);
+// `ignored` gets their paths.
+std::vector<PluginInfo> find_plugins(const Names& folders, Names* ignored = nullptr);
 
 // Throws UsageError if there is none of that name.
 const PluginInfo& plugin_named(const std::vector<PluginInfo>& plugins, const std::string& name);

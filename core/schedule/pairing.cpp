@@ -1,6 +1,5 @@
 #include "schedule/pairing.hpp"
 
-#include "common/verdict.hpp"
 #include "worker/stopping_rule.hpp"
 
 #include <assay/support/stopwatch.hpp>
@@ -16,13 +15,13 @@ class Pairing {
   Pairing(const Contender& ours, const Contender& theirs, const WorkerClient::Tick& tick)
       : contenders_{&ours, &theirs}, tick_(tick), random_(std::random_device()()) {}
 
-  PairOutcome conduct(double threshold) {
+  PairOutcome conduct() {
     for (const int side : draw_order()) {
       RunCase request = contenders_[side]->request;
       request.purpose = Purpose::take_turns;
       pauses_[side] = contenders_[side]->worker.start(request, tick_);
     }
-    const char* reason = both_wait() ? sample(threshold) : nullptr;
+    const char* reason = both_wait() ? sample() : nullptr;
     // Without a reason, one has failed, and the other is measured like any case.
     const Turn last =
         reason != nullptr ? Turn{Turn::Action::stop, reason} : Turn{Turn::Action::go_on_alone, ""};
@@ -33,23 +32,13 @@ class Pairing {
   }
 
  private:
-  // A budget is spent again, a few times, while the verdict hangs on too few samples.
-  const char* sample(double threshold) {
-    constexpr int most_budgets = 3;
+  // Returns why it stopped, or null if a build has failed.
+  const char* sample() {
     // A short run is preceded by an untimed one, since the other build has cooled the caches.
     constexpr double short_s = 0.01;
     const bool rehearses = std::max(last_run_s(0), last_run_s(1)) < short_s;
     const Turn turn{rehearses ? Turn::Action::rehearse_and_sample : Turn::Action::sample, ""};
-    const char* reason = nullptr;
-    for (int budget = 0; budget < most_budgets; ++budget) {
-      reason = spend_budget(turn);
-      if (reason == nullptr || reason != std::string_view("budget")) break;
-      if (is_clear(summarize(ratios_), threshold)) break;
-    }
-    return reason;
-  }
-
-  const char* spend_budget(const Turn& turn) {
+    std::vector<double> ratios;
     StoppingRule rule(contenders_[0]->request.measure);
     const Stopwatch watch;
     const char* reason = nullptr;
@@ -58,8 +47,8 @@ class Pairing {
         take(side, turn);
         if (!both_wait()) return nullptr;
       }
-      ratios_.push_back(last_run_s(0) / last_run_s(1));
-      reason = rule.reason_to_stop(ratios_, watch.seconds() / 2);  // Each build has the budget.
+      ratios.push_back(last_run_s(0) / last_run_s(1));
+      reason = rule.reason_to_stop(ratios, watch.seconds() / 2);  // Each build has the budget.
     }
     return reason;
   }
@@ -84,14 +73,13 @@ class Pairing {
   const WorkerClient::Tick& tick_;
   std::mt19937 random_;
   std::array<WorkerClient::Pause, 2> pauses_;
-  std::vector<double> ratios_;
 };
 
 }  // namespace
 
-PairOutcome run_in_turns(const Contender& ours, const Contender& theirs, double threshold,
+PairOutcome run_in_turns(const Contender& ours, const Contender& theirs,
                          const WorkerClient::Tick& tick) {
-  return Pairing(ours, theirs, tick).conduct(threshold);
+  return Pairing(ours, theirs, tick).conduct();
 }
 
 }  // namespace assay::host

@@ -16,7 +16,7 @@ struct PairOutcome {
 };
 
 // If both are `ok`, their samples pair up from the last one back.
-PairOutcome run_in_turns(const Contender& ours, const Contender& theirs, double threshold,
+PairOutcome run_in_turns(const Contender& ours, const Contender& theirs,
                          const WorkerClient::Tick& tick);
 
 }  // namespace assay::host

@@ -6,23 +6,24 @@
 
 namespace assay::host {
 
-// The other build in a comparison, and the worker that runs it.
+// The other build in a comparison.
 class Rival {
  public:
   // Gives notice of parameters on which the builds differ.
-  Rival(const PluginInfo& ours, OtherBuild other, double threshold, const WorkerOptions& options);
+  Rival(const PluginInfo& ours, OtherBuild other, double threshold, int gpu);
 
-  // Runs the case in both builds, or only in ours if the other lacks the variant.
-  Record compare(WorkerClient& worker, const RunCase& request, const WorkerClient::Tick& tick);
+  // Runs the case in both builds, or only in ours if the other lacks the variant. Always in new
+  // workers: what ran in a process before changes how its malloc behaves.
+  Record compare(const RunCase& request, const WorkerClient::Tick& tick) const;
 
  private:
-  Record run_round(WorkerClient& worker, const RunCase& request, const WorkerClient::Tick& tick);
+  Record run_round(const RunCase& request, const WorkerClient::Tick& tick) const;
   RunCase translate(const RunCase& request) const;
 
   const PluginInfo& ours_;
   OtherBuild other_;
   double threshold_;
-  WorkerClient worker_;
+  WorkerOptions options_;
 };
 
 }  // namespace assay::host

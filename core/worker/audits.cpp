@@ -11,16 +11,21 @@
 namespace assay::host {
 namespace {
 
-bool accepts_poison(LiveCase& live, bool without_nan) {
-  live.arrays().poison_outputs(without_nan);
-  try {
-    live.reset();
-    live.collect();
-    live.arrays().check_outputs_for_nan();
-    live.verify();
-  } catch (const Failure&) {
-    if (live.gpu() != nullptr) live.gpu()->synchronize();  // A GPU fault is not a refusal.
-    return false;
+enum class Poison : std::uint8_t { usual, finite };
+
+// `between` runs after the outputs are poisoned, and before they are verified.
+bool accepts(LiveCase& live, Poison poison, const std::function<void()>& between) {
+  // The right answer may equal one of the two patterns.
+  for (int pattern = 0; pattern < 2; ++pattern) {
+    live.arrays().poison_outputs(poison == Poison::finite);
+    try {
+      between();
+      live.arrays().check_outputs_for_nan();
+      live.verify();
+    } catch (const Failure&) {
+      if (live.gpu() != nullptr) live.gpu()->synchronize();  // A GPU fault is not a refusal.
+      return false;
+    }
   }
   return true;
 }
@@ -30,18 +35,16 @@ bool accepts_poison(LiveCase& live, bool without_nan) {
 Outcome verify_without_run(const PluginTable& plugin, const RunCase& request, const Hooks& hooks) {
   LiveCase live(plugin, request, hooks);
   return live.conduct([&](Outcome&) {
-    if (live.arrays().outputs_are_empty()) return;
+    if (live.arrays().outputs_are_empty()) throw Skipped("its outputs are empty");
     live.begin("the check that leaves out run");
     // The host's own test for NaN would cover for a verify that looks at nothing.
-    for (const bool without_nan : {false, true}) {
-      int accepted = 0;
-      // The right answer may equal one of the two patterns.
-      while (accepted < 2 && accepts_poison(live, without_nan)) ++accepted;
-      if (accepted == 2) {
-        throw Wrong(
-            "verify passed although run was left out: it must test all that run "
-            "produces, and reset and collect must not do run's work");
+    for (const Poison poison : {Poison::usual, Poison::finite}) {
+      if (accepts(live, poison, [&] { live.arrays().download_outputs(); })) {
+        throw Wrong("verify passed although run was left out, and the outputs held only poison");
       }
+    }
+    if (accepts(live, Poison::usual, [&] { live.reset(), live.collect(); })) {
+      throw Skipped("setup, reset or collect gives the answer");
     }
   });
 }

@@ -6,7 +6,8 @@
 
 namespace assay::host {
 
-// Does all the steps of a checked run but `run`. One of them must then fail.
+// Verify must refuse poison, and also what reset and collect make of it. If it accepts the latter,
+// or there is nothing to write, the outcome is `skipped`: a sort of one element needs no run.
 Outcome verify_without_run(const PluginTable& plugin, const RunCase& request, const Hooks& hooks);
 
 // Repeats the whole case. Caches and thread pools soon stop growing; a leak never does.

@@ -5,7 +5,6 @@
 #include <assay/support/stopwatch.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 
 namespace assay::host {
@@ -30,13 +29,7 @@ class CardWatch {
  private:
   void look() {
     if (gpu_ == nullptr) return;
-    const CardState now = gpu_->state();
-    worst_.sm_clock_hz = std::fmin(worst_.sm_clock_hz, now.sm_clock_hz);
-    worst_.memory_clock_hz = std::fmin(worst_.memory_clock_hz, now.memory_clock_hz);
-    worst_.processes = std::fmax(worst_.processes, now.processes);
-    for (const std::string& cause : now.throttled_by) {
-      if (!contains(worst_.throttled_by, cause)) worst_.throttled_by.push_back(cause);
-    }
+    worst_.keep_worst(gpu_->state());
     since_look_.emplace();
   }
 

@@ -13,12 +13,12 @@ using namespace assay::host;
 
 namespace {
 
-struct Sweep {
+struct Finished {
   Sandbox box;
   PluginInfo plugin;
   std::vector<Record> records;
 
-  Sweep() {
+  Finished() {
     plugin.name = "demo";
     plugin.libraries = {{box.write("demo.so", "123456789"), "", ""}};
     plugin.parameters.emplace_back().name = "n";
@@ -52,7 +52,7 @@ struct Sweep {
 
 }  // namespace
 
-TEST_CASE_METHOD(Sweep, "records come back from the file as tables", "[core]") {
+TEST_CASE_METHOD(Finished, "records come back from the file as tables", "[core]") {
   const Results results = round_trip();
   const Table& cases = results.cases;
   CHECK(attribute<std::string>(results.attributes, "name") == "démo");
@@ -71,7 +71,7 @@ TEST_CASE_METHOD(Sweep, "records come back from the file as tables", "[core]") {
   CHECK(results.machines.get<Texts>("plugin_checksum")[0] == "crc64:995dc9bbdf1939fa");
 }
 
-TEST_CASE_METHOD(Sweep, "a speed-up needs an ok baseline with the same parameters", "[core]") {
+TEST_CASE_METHOD(Finished, "a speed-up needs an ok baseline with the same parameters", "[core]") {
   const Reals speedups = round_trip().cases.get<Reals>("speedup");
   CHECK(speedups[0] == 4);
   CHECK(speedups[1] == 1);
@@ -79,7 +79,7 @@ TEST_CASE_METHOD(Sweep, "a speed-up needs an ok baseline with the same parameter
   CHECK(std::isnan(speedups[3]));
 }
 
-TEST_CASE_METHOD(Sweep, "the host's columns are exactly the reserved ones", "[core]") {
+TEST_CASE_METHOD(Finished, "the host's columns are exactly the reserved ones", "[core]") {
   Names written;
   for (const Column& column : round_trip().cases.columns) {
     if (column.role == "host") written.push_back(column.name);
@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Sweep, "the host's columns are exactly the reserved ones", "[co
                             case_column_names.end()));
 }
 
-TEST_CASE_METHOD(Sweep, "the summary shows what varies, and no control characters", "[core]") {
+TEST_CASE_METHOD(Finished, "the summary shows what varies, and no control characters", "[core]") {
   const std::string text = format_summary(round_trip());
   CHECK_THAT(text, Says("case   n  variant    median  throughput  speed-up  status\n"
                         "   0  10  cuda.fast  2.00 s                 4.00×  ok\n"));
@@ -97,7 +97,7 @@ TEST_CASE_METHOD(Sweep, "the summary shows what varies, and no control character
   CHECK_THAT(format_summary(round_trip()), Says("no cases"));
 }
 
-TEST_CASE_METHOD(Sweep, "a disturbed GPU and a timer that is off are warned of", "[core]") {
+TEST_CASE_METHOD(Finished, "a disturbed GPU and a timer that is off are warned of", "[core]") {
   records[0].outcome.measurement.card = {1e9, 2e9, {"power cap", "temperature"}, 0};
   records[2].outcome.measurement.card = {1e9, 2e9, {}, 1};
   Results results = round_trip();
@@ -114,7 +114,7 @@ TEST_CASE_METHOD(Sweep, "a disturbed GPU and a timer that is off are warned of",
   CHECK_THAT(format_summary(results), Says("timer was off by 3.00 times"));
 }
 
-TEST_CASE_METHOD(Sweep, "a file that is not ours to read says why", "[core]") {
+TEST_CASE_METHOD(Finished, "a file that is not ours to read says why", "[core]") {
   round_trip();
   box.write("short.h5", box.read("out.h5").substr(0, 3000));
   CHECK_THROWS_WITH(box.results("short.h5"), Says("short.h5: truncated file"));

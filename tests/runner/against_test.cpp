@@ -41,31 +41,18 @@ TEST_CASE("a comparison gives a verdict, and fails only on a regression", "[runn
 
 TEST_CASE("the stored pairs give the stored ratio, and both builds are recorded", "[runner]") {
   Sandbox box;
-  CHECK(compare_builds(box, "slow", "slow", "--threshold 100%").status == 0);
+  CHECK(compare_builds(box, "slow", "fast", "--set measure.max_samples=1").status == 1);
   const Results results = box.results();
   Reals ratios = results.samples.get<Reals>("time_s");
   const Reals& their_s = results.samples.get<Reals>("run_against_s");
   for (std::size_t pair = 0; pair < ratios.size(); ++pair) ratios[pair] /= their_s[pair];
-  CHECK(ratios.size() >= 20);
+  CHECK(results.samples.get<Integers>("run_round") == Integers{0, 1, 2, 3, 4, 5});
   CHECK(results.cases.get<Reals>("run_ratio")[0] == summarize(ratios).median);
-  CHECK(results.cases.get<Reals>("run_ratio_low")[0] == summarize(ratios).ci_low);
+  CHECK(results.cases.get<Reals>("run_ratio_low")[0] == summarize(ratios).min);
   CHECK(results.cases.get<Reals>("run_against_s")[0] == summarize(their_s).median);
   CHECK(results.cases.get<Integers>("run_against_machine") == Integers{1});
   CHECK(results.machines.rows() == 2);
   CHECK_THAT(box.shell("runner show out.h5").out, Says("verdict"));
-}
-
-TEST_CASE("a ratio near the threshold is measured in three pairs of workers", "[runner]") {
-  Sandbox box;
-  compare_builds(box, "slower", "slow", "--threshold 100% --set measure.max_samples=20");
-  const Results results = box.results();
-  Reals first_round = results.samples.get<Reals>("time_s");
-  first_round.resize(20);
-  const Reals& their_s = results.samples.get<Reals>("run_against_s");
-  for (std::size_t pair = 0; pair < 20; ++pair) first_round[pair] /= their_s[pair];
-  // The sleeps make it just under 2, unless the machine is too busy to wake on time.
-  const Summary ratio = summarize(first_round);
-  CHECK(their_s.size() == (ratio.median > 1.5 && ratio.ci_low < 2.05 ? 60U : 20U));
 }
 
 TEST_CASE("a comparison survives crashes, and needs a build to compare with", "[runner]") {
@@ -93,7 +80,7 @@ TEST_CASE("Ctrl-C ends a comparison while one worker is frozen", "[runner]") {
   Sandbox box;
   const pid_t runner = box.start_sweep(
       "plugin: echo\nvariants: cpu\nsweep: {sleep_ms: [0, 50]}\n"
-      "measure: {min_samples: 200, max_samples: 200}",
+      "measure: {min_samples: 50, max_samples: 50}",
       "--against \"$FIXTURES\"");
   REQUIRE(eventually([&] { return box.read("stderr").find("[1/2]") != std::string::npos; }));
   std::this_thread::sleep_for(std::chrono::milliseconds(700));

@@ -25,7 +25,6 @@ TEST_CASE("check names each kind of fault, and the case that shows it", "[check]
   const auto [flags, cause] = GENERATE(table<std::string, std::string>({
       {"cpu.misses_odd", "case 1, cpu.misses_odd n=5: wrong: y[4] is 0"},
       {"cpu.first_time", "the run after sampling"},
-      {"cpu.works_in_reset", "verify passed although run was left out"},
       {"cpu.good --set trusting=true", "verify passed although run was left out"},
       {"cpu.leaks_heap", "bytes of heap"},
       {"cpu.leaks_mapping", "bytes of mapped memory"},
@@ -43,6 +42,13 @@ TEST_CASE("check names each kind of fault, and the case that shows it", "[check]
              Says(cause) && Says("faulty: FAILED") && Says("to debug: runner check faulty"));
 }
 
+TEST_CASE("some case must need run, but not every one", "[check]") {
+  CHECK(check_faulty("--variant cpu.in_place").status == 0);
+  const Exit exit = check_faulty("--variant cpu.works_in_reset");
+  CHECK(exit.status == 1);
+  CHECK_THAT(exit.out, Says("run was left out, in every case"));
+}
+
 TEST_CASE("check passes a cache that fills, and never a plugin that it could not try", "[check]") {
   const Exit exit =
       check_faulty("--variant cpu.good --variant cpu.fills_cache --variant cpu.unsupported");
@@ -54,6 +60,10 @@ TEST_CASE("check passes a cache that fills, and never a plugin that it could not
   CHECK_THAT(check_faulty("--variant cpu.good --sanitize").err, Says("nothing was sanitized"));
   CHECK(check_faulty("--variant cpu.misses_odd --case 0 --in-process").status == 0);
   CHECK(check_faulty("--variant cpu.misses_odd --case 1 --in-process").status == 1);
+  CHECK(Sandbox()
+            .shell("mkdir lost; echo >lost/mine.so; runner check cuckoo --plugin-dir lost")
+            .status == 1);
+  CHECK(Sandbox().shell("runner check cuckoo --case 0 --in-process").status == 0);
   CHECK(Sandbox().shell("runner check absent").status == 2);
 }
 

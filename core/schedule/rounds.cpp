@@ -1,0 +1,79 @@
+#include "schedule/rounds.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace assay::host {
+namespace {
+
+void append_times(std::vector<double>& times_s, const std::vector<double>& more) {
+  times_s.insert(times_s.end(), more.begin(), more.end());
+}
+
+void append_samples(Measurement& measured, const Measurement& more) {
+  for (const Phase& phase : more.phases) {
+    if (find_named(measured.phases, phase.name) == nullptr)
+      measured.phases.push_back({phase.name, {}});
+    std::vector<double>& times_s = find_named(measured.phases, phase.name)->times_s;
+    times_s.resize(measured.times_s.size(), not_a_number);
+    append_times(times_s, phase.times_s);
+  }
+  append_times(measured.times_s, more.times_s);
+  measured.card.keep_worst(more.card);
+}
+
+}  // namespace
+
+void Rounds::add(Record round) {
+  const std::vector<double>& our_s = round.outcome.measurement.times_s;
+  const std::vector<double>& their_s = round.against->times_s;
+  std::vector<double> ratios;
+  for (std::size_t pair = 0; pair < our_s.size(); ++pair) {
+    if (!std::isnan(their_s[pair])) ratios.push_back(our_s[pair] / their_s[pair]);
+  }
+  append_times(pair_ratios_, ratios);
+  if (record_) {
+    append_samples(record_->outcome.measurement, round.outcome.measurement);
+    append_times(record_->against->times_s, their_s);
+  } else {
+    record_ = std::move(round);
+  }
+  record_->against->rounds.resize(record_->against->times_s.size(), std::ssize(round_ratios_));
+  round_ratios_.push_back(summarize(std::move(ratios)).median);
+}
+
+bool Rounds::are_enough() const {
+  constexpr std::size_t fewest_for_same = 2;
+  constexpr std::size_t fewest_for_change = 6;  // With fewer, they have no 95% interval.
+  constexpr std::size_t most = 15;
+  const std::size_t count = round_ratios_.size();
+  if (count < fewest_for_same) return false;
+  if (judge(ratio(), threshold_) == Verdict::same) return true;
+  return count >= most || (count >= fewest_for_change && is_clear(ratio(), threshold_));
+}
+
+// The interval covers that of the pairs, and that of the rounds or, if they are too few, all of
+// them.
+Summary Rounds::ratio() const {
+  Summary ratio = summarize(round_ratios_);
+  if (std::isnan(ratio.ci_low)) {
+    ratio.ci_low = ratio.min;
+    ratio.ci_high = std::ranges::max(round_ratios_);
+  }
+  const Summary pairs = summarize(pair_ratios_);
+  ratio.ci_low = std::min(pairs.ci_low, ratio.ci_low);  // In this order, a NaN stays.
+  ratio.ci_high = std::max(pairs.ci_high, ratio.ci_high);
+  return ratio;
+}
+
+Record Rounds::take() {
+  Comparison& against = *record_->against;
+  std::vector<double> their_s = against.times_s;
+  std::erase_if(their_s, [](double seconds) { return std::isnan(seconds); });
+  against.median_s = summarize(std::move(their_s)).median;
+  against.ratio = ratio();
+  against.verdict = judge(against.ratio, threshold_);
+  return std::move(*record_);
+}
+
+}  // namespace assay::host

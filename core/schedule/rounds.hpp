@@ -1,0 +1,28 @@
+#pragma once
+
+#include "results/record.hpp"
+
+namespace assay::host {
+
+// Builds a comparison from rounds, each in a new pair of workers. Where its memory lies and which
+// core it settles on can make one process a tenth faster than its twin, however many samples they
+// take, so it is the rounds that are the independent observations.
+class Rounds {
+ public:
+  explicit Rounds(double threshold) : threshold_(threshold) {}
+
+  // Both builds must have been `ok`.
+  void add(Record round);
+  bool are_enough() const;
+  Record take();
+
+ private:
+  Summary ratio() const;
+
+  double threshold_;
+  std::optional<Record> record_;
+  std::vector<double> pair_ratios_;
+  std::vector<double> round_ratios_;
+};
+
+}  // namespace assay::host
