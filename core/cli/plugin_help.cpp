@@ -2,7 +2,7 @@
 
 #include "cli/text_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <boost/algorithm/string/case_conv.hpp>
 
 namespace assay::host {

@@ -4,7 +4,7 @@
 #include "common/statistics.hpp"
 #include "common/units.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 

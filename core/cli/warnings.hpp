@@ -3,7 +3,7 @@
 
 #include "common/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace assay::host {
 

@@ -1,6 +1,7 @@
 #include "common/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <boost/locale/encoding_utf.hpp>
 
 #include <cctype>

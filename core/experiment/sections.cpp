@@ -16,7 +16,7 @@ const ParameterInfo& parameter_of(const PluginInfo& plugin, const Node& entry) {
   entry.name_at.reject("{}", unknown_name("parameter", entry.name, known));
 }
 
-const std::string& read_choice(const Node& node, std::string_view kind, const Names& known) {
+std::string read_choice(const Node& node, std::string_view kind, const Names& known) {
   if (!contains(known, node.scalar())) node.at.reject("{}", unknown_name(kind, node.text, known));
   return node.text;
 }
@@ -86,7 +86,7 @@ Names read_save(const PluginInfo& plugin, const Node& section) {
       item.at.reject("{} offers nothing to save; a plugin does so with plugin.output(name, help)",
                      plugin.name);
     }
-    const std::string& name = read_choice(item, "output", names_of(plugin.outputs));
+    const std::string name = read_choice(item, "output", names_of(plugin.outputs));
     if (!contains(names, name)) names.push_back(name);
   }
   return names;

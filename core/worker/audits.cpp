@@ -3,7 +3,7 @@
 #include "worker/trial.hpp"
 #include "worker/usage.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bitset>
 #include <utility>

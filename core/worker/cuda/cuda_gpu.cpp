@@ -7,7 +7,7 @@
 #include <assay/failure.hpp>
 #include <assay/support/cuda.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <fstream>
