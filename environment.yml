@@ -8,6 +8,7 @@ dependencies:
   - gcc=14
   - gxx=14
   - gxx_linux-64=14
+  - sysroot_linux-64=2.28  # So that what is built here runs on older clusters too
   - cli11>=2
   - fmt>=9
   - hdf5>=1.10.7

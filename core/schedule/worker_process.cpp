@@ -20,6 +20,10 @@
 #include <system_error>
 #include <thread>
 
+#if !__GLIBC_PREREQ(2, 32)
+extern "C" const char* const sys_sigabbrev[];  // Exported, but in no header.
+#endif
+
 namespace assay::host {
 namespace {
 
@@ -103,7 +107,11 @@ std::string WorkerProcess::finish() {
   if (WIFEXITED(status))
     return fmt::format("the worker exited with status {}", WEXITSTATUS(status));
   const int signal = WTERMSIG(status);
+#if __GLIBC_PREREQ(2, 32)
   const char* name = sigabbrev_np(signal);
+#else
+  const char* name = signal < SIGRTMIN ? sys_sigabbrev[signal] : nullptr;
+#endif
   return fmt::format("the worker died of SIG{} ({}{})",
                      name != nullptr ? name : std::to_string(signal), strsignal(signal),
                      signal == SIGKILL ? ", perhaps for lack of memory" : "");

@@ -60,7 +60,8 @@ CudaTiles::CudaTiles(Size size, std::size_t sites, cudaStream_t stream)
       ranks_(sites),
       sorted_(sites) {
   std::size_t bytes = 0;
-  check_cuda(cub::DeviceScan::ExclusiveSum(nullptr, bytes, starts_.data(), starts_.size()),
+  // Without the stream, newer versions of CUB pick another overload.
+  check_cuda(cub::DeviceScan::ExclusiveSum(nullptr, bytes, starts_.data(), starts_.size(), stream_),
              "sizing the scan");
   scan_storage_ = assay::DeviceBuffer<std::byte>(bytes);
 }
