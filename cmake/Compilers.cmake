@@ -4,6 +4,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(THREADS_PREFER_PTHREAD_FLAG ON) # Or HDF5 sets it too late, and the next run rebuilds everything.
 
 include(${CMAKE_CURRENT_LIST_DIR}/AssayCuda.cmake)
 

@@ -1,6 +1,7 @@
 #include "worker/cuda/calibration.hpp"
 
 #include "worker/cuda/event_timer.hpp"
+#include "worker/profilers.hpp"
 
 #include <algorithm>
 #include <array>
@@ -26,8 +27,13 @@ double least_time(Timer& timer, int runs, Enqueue enqueue) {
 }  // namespace
 
 double measure_timer_zero(cudaStream_t stream) {
-  EventTimer timer(stream, {}, 0);
-  return least_time(timer, 15, [] {});
+  if (under_a_profiler()) return 0;
+  try {
+    EventTimer timer(stream, {}, 0);
+    return least_time(timer, 15, [] {});
+  } catch (const std::runtime_error&) {
+    return 0;  // The runner was built for another card, which its plugins need not be.
+  }
 }
 
 std::vector<TimerReading> time_known_kernels(Timer& timer, cudaStream_t stream) {

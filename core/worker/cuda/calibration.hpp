@@ -8,7 +8,8 @@
 
 namespace assay::host {
 
-// The least that two events read with nothing between them.
+// The least that two events read with nothing between them. 0 if the gate cannot be used, and then
+// nor can the functions below.
 double measure_timer_zero(cudaStream_t stream);
 
 // The median reading for each of several kernels that last from 5 µs to 10 ms. A kernel lasts

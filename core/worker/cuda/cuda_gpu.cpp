@@ -2,7 +2,6 @@
 #include "worker/cuda/event_timer.hpp"
 #include "worker/gpu.hpp"
 #include "worker/nvml.hpp"
-#include "worker/profilers.hpp"
 
 #include <assay/failure.hpp>
 #include <assay/support/cuda.hpp>
@@ -55,7 +54,7 @@ class CudaGpu final : public Gpu {
              fmt::format("{}.{}", properties.major, properties.minor),
              static_cast<std::int64_t>(properties.totalGlobalMem),
              driver_version(driver),
-             under_a_profiler() ? 0 : measure_timer_zero(stream_.get()),
+             measure_timer_zero(stream_.get()),
              {}};
   }
 
@@ -110,12 +109,12 @@ class CudaGpu final : public Gpu {
   }
 
   std::vector<TimerReading> check_timer() override {
-    if (under_a_profiler()) return {};
+    if (info_.timer_zero_s == 0) return {};
     return time_known_kernels(*make_timer(false), stream_.get());
   }
 
   double measure_bandwidth() override {
-    if (under_a_profiler()) return not_a_number;
+    if (info_.timer_zero_s == 0) return not_a_number;
     return measure_device_bandwidth(*make_timer(false), stream_.get());
   }
 
