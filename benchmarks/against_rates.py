@@ -35,15 +35,32 @@ def build(folder: Path, passes: int) -> Path:
     folder.mkdir()
     flags = ["-std=c++20", "-O2", "-fopenmp", "-shared", "-fPIC", "-fvisibility=hidden"]
     source = ["-I", str(ROOT / "core/sdk"), str(ROOT / "benchmarks/planted.cpp")]
-    command = ["g++", *flags, f"-DPASSES={passes}", *source, "-o", str(folder / "planted.so")]
+    command = [
+        "g++",
+        *flags,
+        f"-DPASSES={passes}",
+        *source,
+        "-o",
+        str(folder / "planted.so"),
+    ]
     subprocess.run(command, check=True)
     return folder
 
 
 def raises_alarm(runner: Path, study: Path, new: Path, old: Path) -> bool:
     out = study.with_suffix(".h5")
-    command = [runner, study, "--plugin-dir", new, "--against", old, "-o", out, "--force"]
-    result = subprocess.run(command, capture_output=True, text=True)
+    command = [
+        runner,
+        study,
+        "--plugin-dir",
+        new,
+        "--against",
+        old,
+        "-o",
+        out,
+        "--force",
+    ]
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True)
     slower = "1 ok; 1 slower" in result.stdout
     if result.returncode != int(slower):
         raise RuntimeError(result.stdout + result.stderr)
@@ -55,16 +72,21 @@ def main() -> None:
     parser.add_argument("--runner", type=Path, default=ROOT / "build/bin/runner")
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--budget", default="500ms")
-    parser.add_argument("--noise", type=int, default=len(os.sched_getaffinity(0)), help="processes")
+    parser.add_argument(
+        "--noise", type=int, default=len(os.sched_getaffinity(0)), help="processes"
+    )
     arguments = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         old, same, slower = (
-            build(folder / label, passes) for label, passes in (("a", 10), ("b", 10), ("c", 11))
+            build(folder / label, passes)
+            for label, passes in (("a", 10), ("b", 10), ("c", 11))
         )
         for seed in range(arguments.noise):
-            multiprocessing.Process(target=make_noise, args=(seed,), daemon=True).start()
+            multiprocessing.Process(
+                target=make_noise, args=(seed,), daemon=True
+            ).start()
         for work, params in WORKS.items():
             study = folder / "study.yaml"
             measure = f"{{budget: {arguments.budget}}}"

@@ -36,8 +36,9 @@ void check_new_name(const std::string& name, const std::vector<PluginInfo>& plug
 }
 
 std::string cmake_quoted(std::string text) {
-  for (const std::string special : {"\\", "\"", "$", ";"})
-    text = replace_all(text, special, "\\" + special);
+  for (const char special : {'\\', '"', '$', ';'}) {
+    text = replace_all(text, {&special, 1}, std::string{'\\', special});
+  }
   return '"' + text + '"';
 }
 

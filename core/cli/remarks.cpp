@@ -63,7 +63,7 @@ std::string format_remarks(const Results& results) {
   }
   std::string text = remarks.text();
   if (results.machines.has("gpu_timer_error")) {
-    const Reals& errors = results.machines.get<Reals>("gpu_timer_error");
+    const auto& errors = results.machines.get<Reals>("gpu_timer_error");
     const auto off = std::ranges::find_if(errors, [](double error) { return error > 1; });
     if (off != errors.end()) text += "warning: " + timer_warning(*off) + '\n';
   }

@@ -14,7 +14,8 @@ struct WorkerOptions {
   int gpu = 0;
   bool keeps_stdout = false;  // Otherwise what plugins print goes to stderr, clear of the results.
   bool in_process = false;    // No worker at all, and so no timeout and no surviving a crash.
-  Names launcher = {};        // A program and its options, which is to start the worker.
+  // NOLINTNEXTLINE(readability-redundant-member-init): it lets callers leave this out unwarned.
+  Names launcher = {};  // A program and its options, which is to start the worker.
 };
 
 // A child that runs this executable as a worker. It dies with its parent, however that ends.

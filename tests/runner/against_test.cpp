@@ -11,7 +11,7 @@ namespace {
 
 Exit compare_builds(Sandbox& box, const char* ours, const char* theirs, const char* flags = "") {
   return box.sweep("plugin: plain\nmeasure: {min_samples: 20, budget: 10ms}",
-                   fmt::format("--plugin-dir \"$FIXTURES\"/{} --against \"$FIXTURES\"/{} {}", ours,
+                   fmt::format(R"(--plugin-dir "$FIXTURES"/{} --against "$FIXTURES"/{} {})", ours,
                                theirs, flags));
 }
 
@@ -44,7 +44,7 @@ TEST_CASE("the stored pairs give the stored ratio, and both builds are recorded"
   CHECK(compare_builds(box, "slow", "fast", "--set measure.max_samples=1").status == 1);
   const Results results = box.results();
   Reals ratios = results.samples.get<Reals>("time_s");
-  const Reals& their_s = results.samples.get<Reals>("run_against_s");
+  const auto& their_s = results.samples.get<Reals>("run_against_s");
   for (std::size_t pair = 0; pair < ratios.size(); ++pair) ratios[pair] /= their_s[pair];
   CHECK(results.samples.get<Integers>("run_round") == Integers{0, 1, 2, 3, 4, 5});
   CHECK(results.cases.get<Reals>("run_ratio")[0] == summarize(ratios).median);
