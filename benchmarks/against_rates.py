@@ -71,6 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runner", type=Path, default=ROOT / "build/bin/runner")
     parser.add_argument("--trials", type=int, default=100)
+    parser.add_argument("--work", choices=WORKS, action="append", help="default: all")
     parser.add_argument("--budget", default="500ms")
     parser.add_argument(
         "--noise", type=int, default=len(os.sched_getaffinity(0)), help="processes"
@@ -87,10 +88,12 @@ def main() -> None:
             multiprocessing.Process(
                 target=make_noise, args=(seed,), daemon=True
             ).start()
-        for work, params in WORKS.items():
+        for work in arguments.work or WORKS:
             study = folder / "study.yaml"
             measure = f"{{budget: {arguments.budget}}}"
-            study.write_text(f"plugin: planted\nparams: {params}\nmeasure: {measure}\n")
+            study.write_text(
+                f"plugin: planted\nparams: {WORKS[work]}\nmeasure: {measure}\n"
+            )
             false_alarms = caught = 0
             for _ in range(arguments.trials):
                 false_alarms += raises_alarm(arguments.runner, study, same, old)

@@ -45,11 +45,16 @@ void Rounds::add(Record round) {
 bool Rounds::are_enough() const {
   constexpr std::size_t fewest_for_same = 2;
   constexpr std::size_t fewest_for_change = 6;  // With fewer, they have no 95% interval.
-  constexpr std::size_t most = 15;
+  constexpr std::size_t usual_most = 15;
+  constexpr std::size_t most = 40;
   const std::size_t count = round_ratios_.size();
   if (count < fewest_for_same) return false;
-  if (judge(ratio(), threshold_) == Verdict::same) return true;
-  return count >= most || (count >= fewest_for_change && is_clear(ratio(), threshold_));
+  const Summary now = ratio();
+  const Verdict verdict = judge(now, threshold_);
+  if (verdict == Verdict::same || count >= most) return true;
+  if (count >= fewest_for_change && is_clear(now, threshold_)) return true;
+  const bool is_suspect = verdict == Verdict::undecided && now.median > 1 + threshold_ / 2;
+  return count >= usual_most && !is_suspect;
 }
 
 // The interval covers that of the pairs, and that of the rounds or, if they are too few, all of

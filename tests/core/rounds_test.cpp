@@ -27,7 +27,8 @@ TEST_CASE("one lucky process neither raises an alarm nor hides a slowdown", "[co
       {{0.5}, Verdict::faster, 6},
       {{1.17, 1.0}, Verdict::same, 9},
       {{0.98, 1.1}, Verdict::slower, 9},
-      {{0.9, 1.2, 0.9, 1.2, 0.9, 1.2, 0.9, 1.2, 0.9, 1.2, 0.9, 1.2}, Verdict::undecided, 15},
+      {{0.9, 1.2, 0.9, 1.2, 0.9, 1.2, 0.9, 1.2, 1.0}, Verdict::undecided, 15},
+      {{0.9, 1.2, 0.9, 1.2, 0.9, 1.2, 0.9, 1.2, 0.9, 1.2}, Verdict::slower, 20},
   }));
   CAPTURE(ratios);
   const Comparison comparison = compare_rounds(ratios);
