@@ -39,7 +39,12 @@ void make_pass(int kind, std::span<char> ones) {
 double measure_host_bandwidth() {
   constexpr int passes = 3 * kinds_of_pass;
   const int cores = usable_cores();
+#ifdef __SANITIZE_ADDRESS__
+  // Times mean nothing here, and the full size would add half a second to every test's sweep.
+  const std::size_t bytes = std::min(bytes_per_core(cores), mebibyte);
+#else
   const std::size_t bytes = bytes_per_core(cores);
+#endif
   // Untouched, so that each thread's pages are placed near it.
   std::vector<std::unique_ptr<char[]>> buffers;
   for (int core = 0; core < cores; ++core) buffers.emplace_back(new char[bytes]);
