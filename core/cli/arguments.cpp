@@ -13,7 +13,9 @@ constexpr const char* other_commands = R"(Other commands:
   runner list [PLUGIN]                         List the plugins, or describe one
   runner new NAME                              Start a plugin project in ./NAME
   runner check PLUGIN [--sanitize]             Test a plugin on awkward sizes
-  runner show FILE.h5                          Print a result file as a table
+  runner show FILE.h5 [--best PARAM]           Print results as a table, CSV, JSON or Markdown
+  runner compare OLD.h5 NEW.h5                 Say which cases became faster or slower
+  runner report FILE.h5... [-o OUT.html]       Draw results on one page
   runner --version
 
 Exit status: 0 done; 1 a case failed or became slower, or all were skipped; 2 bad
@@ -78,17 +80,31 @@ void add_sweep_options(CLI::App& app, SweepOptions& options) {
   add_in_process(app, options.in_process);
 }
 
+CLI::Option* add_threshold(CLI::App& app, double& threshold) {
+  return app.add_option("--threshold", "The slowdown past which a comparison fails (default 5%)")
+      ->type_name("PERCENT")
+      ->each([&threshold](const std::string& text) {
+        threshold = read_fraction(Node::argument("--threshold", text));
+      });
+}
+
 void add_comparison_options(CLI::App& app, RunOptions& options) {
   CLI::Option* against =
       app.add_option("--against", "Compare with the plugin's other build in this folder")
           ->type_name("DIR")
           ->excludes("--in-process")
           ->each([&](const std::string& folder) { options.against = folder; });
-  app.add_option("--threshold", "The slowdown past which --against fails (default 5%)")
-      ->type_name("PERCENT")
-      ->needs(against)
-      ->each([&](const std::string& text) {
-        options.threshold = read_fraction(Node::argument("--threshold", text));
+  add_threshold(app, options.threshold)->needs(against);
+}
+
+void add_format(CLI::App& app, Format& format) {
+  app.add_option("--format", "table (the default), csv, json or markdown")
+      ->type_name("NAME")
+      ->each([&format](const std::string& name) {
+        const Names known{"table", "csv", "json", "markdown"};
+        const auto found = std::ranges::find(known, name);
+        if (found == known.end()) throw UsageError(unknown_name("format", name, known));
+        format = static_cast<Format>(found - known.begin());
       });
 }
 
@@ -150,12 +166,30 @@ std::string parse_list_arguments(const Names& arguments) {
   return plugin;
 }
 
-std::string parse_show_arguments(const Names& arguments) {
-  std::string file;
-  CLI::App app("Prints a result file as a table.", "runner show");
-  app.add_option("FILE.h5", file, "The result file")->required()->type_name("");
+ShowOptions parse_show_arguments(const Names& arguments) {
+  ShowOptions options;
+  CLI::App app("Prints the cases of a result file.", "runner show");
+  app.add_option("FILE.h5", options.file, "The result file")->required()->type_name("");
+  add_format(app, options.format);
+  app.add_option("--best", "Print its fastest value for each combination of the others")
+      ->type_name("PARAM")
+      ->each([&](const std::string& name) { options.best = name; });
   parse(app, arguments);
-  return file;
+  return options;
+}
+
+CompareOptions parse_compare_arguments(const Names& arguments) {
+  CompareOptions options;
+  CLI::App app(
+      "Compares the cases of two result files. Exits with 1 if one became slower, or\n"
+      "stopped being ok.",
+      "runner compare");
+  app.add_option("OLD.h5", options.old_file, "The earlier results")->required()->type_name("");
+  app.add_option("NEW.h5", options.new_file, "The later ones")->required()->type_name("");
+  add_format(app, options.format);
+  add_threshold(app, options.threshold);
+  parse(app, arguments);
+  return options;
 }
 
 ToolArguments parse_tool_arguments(const PluginInfo& plugin, const Names& arguments) {

@@ -17,7 +17,8 @@ CheckOptions parse_check_arguments(const Names& arguments, const Names& plugin_d
 
 std::string parse_new_arguments(const Names& arguments);
 std::string parse_list_arguments(const Names& arguments);
-std::string parse_show_arguments(const Names& arguments);
+ShowOptions parse_show_arguments(const Names& arguments);
+CompareOptions parse_compare_arguments(const Names& arguments);
 
 struct ToolArguments {
   std::map<std::string, std::string> values;  // Parameters and the seed, still as text.

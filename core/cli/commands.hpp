@@ -15,6 +15,8 @@ inline constexpr int exit_failure = 1;
 inline constexpr int exit_usage = 2;
 inline constexpr int exit_interrupted = 130;
 
+inline constexpr double default_threshold = 0.05;
+
 // Results go to stdout; main checks once that they arrived.
 inline void print(const std::string& text) {
   std::fputs(text.c_str(), stdout);
@@ -34,7 +36,7 @@ struct RunOptions : SweepOptions {
   Destination destination;
   bool dry_run = false;
   std::optional<std::string> against;
-  double threshold = 0.05;
+  double threshold = default_threshold;
   std::string command_line;
 };
 int run_command(const RunOptions& options);
@@ -53,6 +55,24 @@ int tool_command(const PluginInfo& plugin, const Names& arguments, const Names& 
 // Every plugin in brief, or the named one in full.
 int list_command(const std::string& name, const std::vector<PluginInfo>& plugins);
 
-int show_command(const std::string& file);
+enum class Format : std::uint8_t { table, csv, json, markdown };
+
+struct ShowOptions {
+  std::string file;
+  Format format = Format::table;
+  std::optional<std::string> best;
+};
+int show_command(const ShowOptions& options);
+
+struct CompareOptions {
+  std::string old_file;
+  std::string new_file;
+  Format format = Format::table;
+  double threshold = default_threshold;
+};
+int compare_command(const CompareOptions& options);
+
+// Python parses the arguments, and takes over the process.
+int report_command(const Names& arguments);
 
 }  // namespace assay::host

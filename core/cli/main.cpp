@@ -35,6 +35,8 @@ int dispatch(const Names& arguments) {
   if (first == worker_command) return serve_requests(std::stoi(take_first(words)));
   if (first == "--version") return version_command();
   if (first == "show") return show_command(parse_show_arguments(words));
+  if (first == "compare") return compare_command(parse_compare_arguments(words));
+  if (first == "report") return report_command(words);
   if (first == "list") return list_command(parse_list_arguments(words), find_plugins(folders));
   if (first == "new") return new_command(parse_new_arguments(words), find_plugins(folders));
   if (first == "check") return check_command(parse_check_arguments(words, folders));
@@ -50,7 +52,7 @@ int dispatch(const Names& arguments) {
   Names known = names_of(plugins);
   if (long_form) throw UsageError(unknown_name("plugin", name, known));
   if (std::filesystem::is_regular_file(name)) return run_command(parse_run_arguments(arguments));
-  known.insert(known.end(), {"check", "list", "new", "show", "tool"});
+  known.insert(known.end(), {"check", "compare", "list", "new", "report", "show", "tool"});
   throw UsageError(unknown_name("plugin or command", name, known));
 }
 

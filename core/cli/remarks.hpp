@@ -1,12 +1,27 @@
+// What stands under a table: each message and warning once, with the cases that it applies to.
 #pragma once
 
 #include "results/table.hpp"
 
-#include <string>
-
 namespace assay::host {
 
-// What stands under the table: each message and warning once, with the cases that it applies to.
-std::string format_remarks(const Results& results);
+class Remarks {
+ public:
+  // Messages that differ only in their command to debug are one, and the first command stands.
+  void add(std::int64_t number, const std::string& text);
+  Names lines() const;
+
+ private:
+  struct Remark {
+    std::vector<std::int64_t> numbers;
+    std::string command;
+  };
+
+  Names order_;
+  std::map<std::string, Remark> remarks_;
+};
+
+// Reasons to doubt the file's times, and if asked, the cases' messages.
+Names remarks_on(const Results& results, bool with_messages);
 
 }  // namespace assay::host

@@ -1,14 +1,30 @@
+#include "cli/best.hpp"
 #include "cli/commands.hpp"
+#include "cli/formats.hpp"
 #include "cli/summary.hpp"
-#include "results/result_file.hpp"
 
 namespace assay::host {
+namespace {
 
-int show_command(const std::string& file) {
-  try {
-    print(format_summary(read_results(file)));
-  } catch (const std::runtime_error& error) {
-    throw UsageError(error.what());
+struct AllCases {
+  const Results* results;
+
+  View view() const { return summary_of(*results); }
+  Sheet sheet() const { return sheet_of(results->cases); }
+};
+
+}  // namespace
+
+int show_command(const ShowOptions& options) {
+  const Results results = read_named_results(options.file);
+  if (options.best) {
+    print_as(options.format, BestValues(results, *options.best));
+  } else {
+    print_as(options.format, AllCases{&results});
+  }
+  const bool has_totals = options.format == Format::table || options.format == Format::markdown;
+  if (const std::string gap = incompleteness(results); !gap.empty() && !has_totals) {
+    notice(printable(options.file) + " is " + gap);
   }
   return 0;
 }

@@ -1,12 +1,23 @@
 #pragma once
 
-#include "results/table.hpp"
-
-#include <string>
+#include "cli/view.hpp"
 
 namespace assay::host {
 
 // A result file for people: what ran where, a row per case, and each message once.
-std::string format_summary(const Results& results);
+View summary_of(const Results& results);
+
+inline std::string format_summary(const Results& results) {
+  return as_text(summary_of(results));
+}
+
+// The study, its machines, and the settings that all its cases share.
+Names heading_of(const Results& results);
+
+// A line for each different machine.
+Names machines_of(const Results& results);
+
+// "incomplete: 3 of 8 cases", or nothing.
+std::string incompleteness(const Results& results);
 
 }  // namespace assay::host

@@ -22,8 +22,9 @@ struct Case {
   std::string variant;
   std::int64_t seed = 1;
   std::vector<Value> parameters;  // In the plugin's order.
+  std::string chosen;             // Those that were moved from their defaults, with commas.
 
-  auto fields() { return std::tie(number, group, variant, seed, parameters); }
+  auto fields() { return std::tie(number, group, variant, seed, parameters, chosen); }
 };
 
 struct Measure {

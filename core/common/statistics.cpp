@@ -41,4 +41,18 @@ Summary summarize(std::vector<double> samples) {
   return summary;
 }
 
+Summary ratio_of_medians(const Summary& numerator, const Summary& denominator) {
+  Summary ratio;
+  if (!(numerator.median > 0 && denominator.median > 0)) return ratio;
+  ratio.median = numerator.median / denominator.median;
+  if (std::isnan(numerator.ci_low) || std::isnan(denominator.ci_low)) return ratio;
+  // In logarithms the ratio is a difference, so the two medians' errors add in quadrature. Each
+  // end takes the two half-intervals that push the ratio its way, which keeps their skew.
+  const auto below = [](const Summary& times) { return std::log(times.median / times.ci_low); };
+  const auto above = [](const Summary& times) { return std::log(times.ci_high / times.median); };
+  ratio.ci_low = ratio.median / std::exp(std::hypot(below(numerator), above(denominator)));
+  ratio.ci_high = ratio.median * std::exp(std::hypot(above(numerator), below(denominator)));
+  return ratio;
+}
+
 }  // namespace assay::host

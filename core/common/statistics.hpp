@@ -19,6 +19,9 @@ struct Summary {
 
 Summary summarize(std::vector<double> samples);
 
+// One median over another, with a 95% interval, for two independent sets of positive samples.
+Summary ratio_of_medians(const Summary& numerator, const Summary& denominator);
+
 // The largest k for which the k-th smallest and k-th largest of `count` samples enclose the median
 // of any distribution with at least 95% probability. It is 0 below six samples.
 std::size_t median_interval_rank(std::size_t count);

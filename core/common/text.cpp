@@ -63,6 +63,8 @@ std::string unknown_name(std::string_view kind, std::string_view name, const Nam
 }
 
 std::string valid_utf8(std::string_view text) {
+  const auto is_ascii = [](unsigned char byte) { return byte > 0 && byte < 0x80; };
+  if (std::ranges::all_of(text, is_ascii)) return std::string(text);
   std::string valid = boost::locale::conv::utf_to_utf<char>(text.data(), text.data() + text.size());
   std::erase(valid, '\0');
   return valid;

@@ -53,6 +53,15 @@ std::string format_rate(double per_second, const char* unit) {
   return fmt::format("{} {}{}/s", format_number(per_second / prefix.size), prefix.name, unit);
 }
 
+std::string format_ratio(double ratio) {
+  if (std::isnan(ratio)) return {};
+  return ratio < 0.1 ? fmt::format("{:.3g}", ratio) : fmt::format("{:.3f}", ratio);
+}
+
+std::string format_ratio_interval(double low, double high) {
+  return std::isnan(low) ? "" : format_ratio(low) + "–" + format_ratio(high);
+}
+
 std::string format_duration(double seconds) {
   if (seconds < 59.5) return fmt::format("{:.{}f} s", seconds, seconds < 9.95 ? 1 : 0);
   const auto whole = std::llround(seconds);

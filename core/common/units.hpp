@@ -9,6 +9,8 @@ std::string format_number(double value);
 std::string format_time(double seconds);                            // 1.23 ms
 std::string format_interval(double low_s, double high_s);           // 1.21–1.26 ms
 std::string format_rate(double per_second, const char* unit = "");  // 45.6 G/s, 1.20 TB/s
+std::string format_ratio(double ratio);                             // 1.052
+std::string format_ratio_interval(double low, double high);         // 1.048–1.060
 std::string format_duration(double seconds);                        // 2 min 05 s
 
 }  // namespace assay::host

@@ -45,9 +45,15 @@ Case make_case(const PluginInfo& plugin, const Combination& given) {
   };
   Case made;
   made.seed = std::get<std::int64_t>(value_of(seed_parameter()));
+  Names chosen;
   for (const ParameterInfo& parameter : plugin.parameters) {
-    made.parameters.push_back(value_of(parameter));
+    const Value& value = made.parameters.emplace_back(value_of(parameter));
+    const bool is_output = parameter.output_path || parameter.output_name;
+    if (is_set(value) && value != parameter.default_value && !is_output) {
+      chosen.push_back(parameter.name);
+    }
   }
+  made.chosen = join(chosen, ",");
   return made;
 }
 

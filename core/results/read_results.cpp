@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <memory_resource>
 
 namespace assay::host {
 namespace {
@@ -13,10 +14,10 @@ using hdf5::check;
 using hdf5::Handle;
 using Values = decltype(Column::values);
 
-// `read` fills a buffer of `count` values, given their type in memory. A type that we never write
-// gives no values.
+// Numbers of either kind, or variable-length text. A type that we never write gives no values.
+// `read` fills a buffer, given its type in memory; with `in_arena`, its texts need no freeing.
 template <class Read>
-Values read_values(const Handle& stored_type, const Handle& space, Read read) {
+Values read_values(const Handle& stored_type, const Handle& space, bool in_arena, Read read) {
   const auto count = static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(space)));
   const auto read_as = [&](hid_t type, auto values) {
     if (count > 0) check(read(type, static_cast<void*>(values.data())));
@@ -30,7 +31,7 @@ Values read_values(const Handle& stored_type, const Handle& space, Read read) {
   texts.reserve(count);
   for (char* text : read_as(hdf5::text_type(), std::vector<char*>(count))) {
     texts.emplace_back(text != nullptr ? text : "");
-    check(H5free_memory(text));
+    if (!in_arena) check(H5free_memory(text));
   }
   return texts;
 }
@@ -48,7 +49,7 @@ Attributes read_attributes(hid_t object) {
   for (const std::string& name : names) {
     const Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
     const Values values =
-        read_values(Handle(H5Aget_type(attribute)), Handle(H5Aget_space(attribute)),
+        read_values(Handle(H5Aget_type(attribute)), Handle(H5Aget_space(attribute)), false,
                     [&](hid_t type, void* buffer) { return H5Aread(attribute, type, buffer); });
     if (const auto* texts = std::get_if<Texts>(&values); texts != nullptr && texts->size() == 1) {
       attributes[name] = texts->front();
@@ -60,18 +61,28 @@ Attributes read_attributes(hid_t object) {
   return attributes;
 }
 
-Column read_column(hid_t group, const std::string& name) {
-  const Handle dataset(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
-  const Attributes attributes = read_attributes(dataset);
-  const auto read = [&](hid_t type, void* buffer) {
-    return H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
-  };
-  return {name, attribute<std::string>(attributes, "role"),
-          attribute<std::string>(attributes, "units"),
-          read_values(Handle(H5Dget_type(dataset)), Handle(H5Dget_space(dataset)), read)};
+void* allocate_text(std::size_t bytes, void* arena) noexcept {
+  try {
+    return static_cast<std::pmr::memory_resource*>(arena)->allocate(bytes, 1);
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
 }
 
-Table read_table(hid_t file, const char* name) {
+Values read_dataset(const Handle& dataset) {
+  // A malloc and a free for each text would take a quarter of the time of reading.
+  std::pmr::monotonic_buffer_resource arena;
+  const Handle transfer(H5Pcreate(H5P_DATASET_XFER));
+  check(H5Pset_vlen_mem_manager(
+      transfer, allocate_text, &arena, [](void*, void*) {}, nullptr));
+  return read_values(Handle(H5Dget_type(dataset)), Handle(H5Dget_space(dataset)), true,
+                     [&](hid_t type, void* buffer) {
+                       return H5Dread(dataset, type, H5S_ALL, H5S_ALL, transfer, buffer);
+                     });
+}
+
+Table read_table(hid_t file, const char* name, const ColumnFilter& is_wanted) {
+  if (check(H5Lexists(file, name, H5P_DEFAULT)) == 0) fail("it has no /{}", name);
   const Handle group(H5Gopen2(file, name, H5P_DEFAULT));
   unsigned order = 0;  // A tool that copied the file may have dropped the order of creation.
   check(H5Pget_link_creation_order(Handle(H5Gget_create_plist(group)), &order));
@@ -80,7 +91,12 @@ Table read_table(hid_t file, const char* name) {
                    collect_name<H5L_info_t>, &names));
   Table table;
   for (const std::string& column : names) {
-    table.columns.push_back(read_column(group, column));
+    const Handle dataset(H5Dopen2(group, column.c_str(), H5P_DEFAULT));
+    const Attributes attributes = read_attributes(dataset);
+    const auto role = attribute<std::string>(attributes, "role");
+    if (is_wanted && !is_wanted(column, role)) continue;
+    table.columns.push_back(
+        {column, role, attribute<std::string>(attributes, "units"), read_dataset(dataset)});
     if (table.columns.back().size() != table.rows()) {
       fail("/{}/{} does not have one value for each row", name, column);
     }
@@ -88,7 +104,17 @@ Table read_table(hid_t file, const char* name) {
   return table;
 }
 
-Results read_file(const std::filesystem::path& path) {
+// Those that the views cannot do without.
+void check_columns(const Results& results) {
+  for (const char* name : {"plugin", "variant", "status", "message"})
+    results.cases.get<Texts>(name);
+  for (const char* name : {"median_s", "ci_low_s", "ci_high_s"}) results.cases.get<Reals>(name);
+  results.cases.get<Integers>("case");
+  results.samples.get<Integers>("case");
+  results.samples.get<Reals>("time_s");
+}
+
+Results read_file(const std::filesystem::path& path, const ColumnFilter& is_wanted) {
   if (access(path.c_str(), R_OK) != 0) fail("{}", std::strerror(errno));
   if (!std::filesystem::is_regular_file(path) || check(H5Fis_hdf5(path.c_str())) == 0) {
     fail("it is not an HDF5 file");
@@ -102,16 +128,19 @@ Results read_file(const std::filesystem::path& path) {
   if (version > format_version) {
     fail("it has format version {}, and this runner reads up to {}", version, format_version);
   }
-  return {std::move(attributes), read_table(file, "cases"), read_table(file, "samples"),
-          read_table(file, "machines")};
+  if (version < 1) fail("it does not say which format version it has");
+  Results results{std::move(attributes), read_table(file, "cases", is_wanted),
+                  read_table(file, "samples", is_wanted), read_table(file, "machines", nullptr)};
+  check_columns(results);
+  return results;
 }
 
 }  // namespace
 
-Results read_results(const std::filesystem::path& path) {
+Results read_results(const std::filesystem::path& path, const ColumnFilter& is_wanted) {
   hdf5::initialize();
   try {
-    return read_file(path);
+    return read_file(path, is_wanted);
   } catch (const std::exception& error) {
     fail("cannot read {}: {}", path.string(), error.what());
   }

@@ -4,6 +4,7 @@
 #include "results/table.hpp"
 
 #include <filesystem>
+#include <functional>
 #include <vector>
 
 namespace assay::host {
@@ -14,6 +15,9 @@ inline constexpr std::int64_t format_version = 1;
 void write_results(const std::filesystem::path& path, const Results& results,
                    const std::vector<CaseOutput>& outputs);
 
-Results read_results(const std::filesystem::path& path);
+// Says which columns of /cases and /samples to read. Without one, all are.
+using ColumnFilter = std::function<bool(const std::string& name, const std::string& role)>;
+
+Results read_results(const std::filesystem::path& path, const ColumnFilter& is_wanted = nullptr);
 
 }  // namespace assay::host

@@ -37,13 +37,17 @@ struct Table {
   std::size_t rows() const { return columns.empty() ? 0 : columns[0].size(); }
   bool has(std::string_view name) const { return find_named(columns, name) != nullptr; }
 
+  const Column& column(std::string_view name) const {
+    const Column* found = find_named(columns, name);
+    if (found == nullptr) fail("column '{}' is missing", name);
+    return *found;
+  }
+
   template <class Values>
   const Values& get(std::string_view name) const {
-    const Column* column = find_named(columns, name);
-    if (column == nullptr || !std::holds_alternative<Values>(column->values)) {
-      fail("column '{}' is missing or has the wrong type", name);
-    }
-    return std::get<Values>(column->values);
+    const Values* values = std::get_if<Values>(&column(name).values);
+    if (values == nullptr) fail("column '{}' has the wrong type", name);
+    return *values;
   }
 };
 

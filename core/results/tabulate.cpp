@@ -68,6 +68,7 @@ void add_identity(CaseColumns& columns, const PluginInfo& plugin, bool cold_cach
   columns.host("seed", "", [](auto& row) { return row.requested.seed; });
   columns.host("cache", "", [&](auto&) { return std::string(cold_cache ? "cold" : "warm"); });
   columns.host("ignored", "", [](auto& row) { return join(row.variant.ignored, ","); });
+  columns.host("run_chosen", "", [](auto& row) { return row.requested.chosen; });
   columns.host("status", "",
                [](auto& row) { return std::string(status_name(row.outcome.status)); });
   columns.host("message", "", [](auto& row) { return row.outcome.message; });

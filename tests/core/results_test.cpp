@@ -33,7 +33,7 @@ struct Finished {
 
   Outcome& add(std::int64_t group, const char* variant, const Reals& times_s) {
     Record& record = records.emplace_back();
-    record.requested = {std::ssize(records) - 1, group, variant, 1, {}};
+    record.requested = {std::ssize(records) - 1, group, variant, 1, {}, ""};
     record.outcome.parameters = {group + 10};
     record.outcome.measurement.times_s = times_s;
     return record.outcome;

@@ -109,7 +109,7 @@ Outcome run_on(FakeGpu& gpu, const char* variant, const Measure& measure = {}) {
     plugin.variant<Early>("cuda.early", "");
     plugin.variant<Idle>("cuda.idle", "");
   });
-  const RunCase request{{}, {0, 0, variant, 1, {}}, measure, {"y"}};
+  const RunCase request{{}, {0, 0, variant, 1, {}, ""}, measure, {"y"}};
   return run_trial(read_table(described.table()), request,
                    {[&]() -> Gpu& { return gpu; }, [](const Progress&) {}, {}});
 }

@@ -1,0 +1,127 @@
+#include "cli/best.hpp"
+
+#include "cli/remarks.hpp"
+#include "cli/summary.hpp"
+#include "common/units.hpp"
+#include "results/case_keys.hpp"
+
+#include <cmath>
+
+namespace assay::host {
+namespace {
+
+enum class Lead : std::uint8_t { clear, noise, unsampled, ignored, unopposed, nothing };
+
+constexpr std::array lead_names{"clear",     "within noise", "too few samples",
+                                "no effect", "unopposed",    "none ok"};
+
+Lead lead_of(const Contest& contest, bool is_ignored) {
+  if (!contest.has_winner) return Lead::nothing;
+  if (is_ignored) return Lead::ignored;
+  if (!contest.runner_up) return Lead::unopposed;
+  if (std::isnan(contest.ratio.ci_low)) return Lead::unsampled;
+  return contest.ratio.ci_low > 1 ? Lead::clear : Lead::noise;
+}
+
+void check_rankable(const Table& cases, const std::string& name) {
+  Names known{"variant"};
+  for (const Column& column : cases.columns) {
+    if (is_setting(column)) known.push_back(column.name);
+  }
+  if (!contains(known, name))
+    fail<UsageError>("--best: {}", unknown_name("parameter", name, known));
+}
+
+}  // namespace
+
+BestValues::BestValues(const Results& results, const std::string& name)
+    : results_(&results), name_(name) {
+  check_rankable(results.cases, name);
+  ranking_ = rank_cases(results, name);
+  const Texts* ignored =
+      results.cases.has("ignored") ? &results.cases.get<Texts>("ignored") : nullptr;
+  for (const Contest& contest : ranking_.contests) {
+    const Lead lead =
+        lead_of(contest, ignored != nullptr && is_listed(name, (*ignored)[contest.row]));
+    leads_.emplace_back(lead_names.at(static_cast<std::size_t>(lead)));
+  }
+}
+
+Field BestValues::of_contest(const std::string& column) const {
+  return {column, [this, &cells = results_->cases.column(column)](std::size_t index) {
+            return cells.at(ranking_.contests[index].row);
+          }};
+}
+
+Field BestValues::of_winner(const std::string& column) const {
+  return {column, [this, cell = of_contest(column).cell](std::size_t index) {
+            return ranking_.contests[index].has_winner ? cell(index) : Value{};
+          }};
+}
+
+Field BestValues::of_runner_up(const std::string& name, const std::string& column) const {
+  return {name, [this, &cells = results_->cases.column(column)](std::size_t index) {
+            const auto& row = ranking_.contests[index].runner_up;
+            return row ? cells.at(*row) : Value{};
+          }};
+}
+
+View BestValues::view() const {
+  const std::vector<Contest>& contests = ranking_.contests;
+  View view{heading_of(*results_), Grid(contests.size()), remarks_on(*results_, false),
+            count_each(leads_, lead_names)};
+  Grid& grid = view.grid;
+  const auto add_stored = [&](const std::string& title, const std::string& column,
+                              const Field& field) {
+    grid.add(title, alignment_of(results_->cases.column(column)),
+             [&](std::size_t index) { return cell_text(field.cell(index)); });
+  };
+  const auto add_time = [&](const Field& field) {
+    grid.add("median", 'r', [&](std::size_t index) {
+      const Value time_s = field.cell(index);
+      return is_set(time_s) ? format_time(std::get<double>(time_s)) : "";
+    });
+  };
+  for (const std::string& other : ranking_.others) add_stored(other, other, of_contest(other));
+  add_stored("best " + name_, name_, of_winner(name_));
+  add_time(of_winner("median_s"));
+  add_stored("runner-up", name_, of_runner_up("", name_));
+  add_time(of_runner_up("", "median_s"));
+  grid.add("runner-up/best", 'r',
+           [&](std::size_t at) { return format_ratio(contests[at].ratio.median); });
+  grid.add("95% interval", 'r', [&](std::size_t at) {
+    return format_ratio_interval(contests[at].ratio.ci_low, contests[at].ratio.ci_high);
+  });
+  grid.add("lead", 'l', [&](std::size_t at) { return leads_[at]; });
+  grid.add("not ok", 'r', [&](std::size_t at) {
+    return contests[at].not_ok > 0 ? std::to_string(contests[at].not_ok) : "";
+  });
+  if (!ranking_.followers.empty()) {
+    view.remarks.push_back(
+        fmt::format("taken to follow from {}: {}", name_, join(ranking_.followers)));
+  }
+  if (const std::string gap = incompleteness(*results_); !gap.empty()) view.totals += "; " + gap;
+  return view;
+}
+
+Sheet BestValues::sheet() const {
+  const std::vector<Contest>& contests = ranking_.contests;
+  Sheet sheet{contests.size(), {}};
+  for (const std::string& other : ranking_.others) sheet.fields.push_back(of_contest(other));
+  sheet.fields.insert(
+      sheet.fields.end(),
+      {of_winner(name_),
+       of_winner("case"),
+       of_winner("median_s"),
+       of_runner_up("run_runner_up", name_),
+       of_runner_up("run_runner_up_case", "case"),
+       of_runner_up("run_runner_up_s", "median_s"),
+       {"run_ratio", [&](std::size_t at) { return contests[at].ratio.median; }},
+       {"run_ratio_low", [&](std::size_t at) { return contests[at].ratio.ci_low; }},
+       {"run_ratio_high", [&](std::size_t at) { return contests[at].ratio.ci_high; }},
+       {"run_lead", [this](std::size_t at) { return leads_[at]; }},
+       {"run_not_ok", [&](std::size_t at) { return contests[at].not_ok; }}});
+  return sheet;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,30 @@
+// What `show --best` prints.
+#pragma once
+
+#include "cli/sheet.hpp"
+#include "cli/view.hpp"
+#include "results/ranking.hpp"
+
+namespace assay::host {
+
+class BestValues {
+ public:
+  // Throws UsageError unless `name` is a parameter, "seed" or "variant". Refers to `results`.
+  BestValues(const Results& results, const std::string& name);
+
+  View view() const;
+  Sheet sheet() const;
+
+ private:
+  // The cells of a column for each contest's winner, runner-up, or all its cases alike.
+  Field of_winner(const std::string& column) const;
+  Field of_runner_up(const std::string& name, const std::string& column) const;
+  Field of_contest(const std::string& column) const;
+
+  const Results* results_;
+  std::string name_;
+  Ranking ranking_;
+  Texts leads_;
+};
+
+}  // namespace assay::host

@@ -1,0 +1,253 @@
+// Compares two result files, case by case.
+#include "cli/commands.hpp"
+#include "cli/differences.hpp"
+#include "cli/formats.hpp"
+#include "cli/remarks.hpp"
+#include "cli/summary.hpp"
+#include "common/units.hpp"
+#include "common/verdict.hpp"
+#include "results/case_keys.hpp"
+#include "results/case_times.hpp"
+#include "results/matching.hpp"
+
+#include <cmath>
+
+namespace assay::host {
+namespace {
+
+constexpr const char* only_old = "only old";
+constexpr const char* only_new = "only new";
+
+bool is_compared(const std::string& name, const std::string& role) {
+  constexpr auto needed = std::to_array<std::string_view>(
+      {"case", "plugin", "variant", "seed", "cache", "run_chosen", "status", "message", "median_s",
+       "ci_low_s", "ci_high_s", "run_throttled_by", "run_other_processes", "time_s"});
+  return role == "parameter" || contains(needed, name);
+}
+
+// One of the two files.
+struct Side {
+  using Row = std::optional<std::size_t>;
+
+  std::string file;
+  Row Match::*row;
+  Results results = read_named_results(file, is_compared);
+  std::vector<Summary> times = summarize_cases(results);
+  const Texts* statuses = &results.cases.get<Texts>("status");
+
+  bool is_ok(const Match& match) const { return match.*row && (*statuses)[*(match.*row)] == "ok"; }
+  Summary times_of(const Match& match) const {
+    return match.*row ? times[*(match.*row)] : Summary{};
+  }
+
+  // A case without a time shows why.
+  std::string outcome(const Match& match) const {
+    if (!(match.*row)) return {};
+    return is_ok(match) ? format_time(times_of(match).median) : (*statuses)[*(match.*row)];
+  }
+
+  std::string heading(const char* side) const {
+    Names parts = machines_of(results);
+    parts.insert(parts.begin(), {file, attribute<std::string>(results.attributes, "started")});
+    std::erase(parts, "");
+    return fmt::format("{}: {}", side, join(parts, "; "));
+  }
+};
+
+class FileComparison {
+ public:
+  explicit FileComparison(const CompareOptions& options)
+      : old_{options.old_file, &Match::old_row},
+        new_{options.new_file, &Match::new_row},
+        matches_(match_cases(old_.results.cases, new_.results.cases)),
+        columns_(telling_columns(old_.results.cases, new_.results.cases)),
+        threshold_(options.threshold) {
+    for (const Match& match : matches_) {
+      ratios_.push_back(ratio_of_medians(new_.times_of(match), old_.times_of(match)));
+      verdicts_.emplace_back(verdict_of(match, ratios_.back()));
+    }
+    warnings_ = differences_between(old_.results, new_.results);
+    note_changed_settings();
+    note_few_samples();
+  }
+
+  const Names& warnings() const { return warnings_; }
+
+  bool has(Verdict verdict) const {
+    return contains(verdicts_, std::string_view(verdict_name(verdict)));
+  }
+
+  bool compared_any() const {
+    return std::ranges::any_of(matches_,
+                               [&](auto& match) { return match.new_row && old_.is_ok(match); });
+  }
+
+  View view() const {
+    std::vector<const char*> names(verdict_names.begin(), verdict_names.end());
+    names.insert(names.end(), {only_old, only_new});
+    return {
+        {old_.heading("old"), new_.heading("new")},
+        grid(),
+        messages(),
+        fmt::format("{}; the threshold is {:g}%", count_each(verdicts_, names), 100 * threshold_)};
+  }
+
+  Sheet sheet() const {
+    Sheet sheet{matches_.size(), {stored("case", new_, "case")}};
+    for (const char* name : {"plugin", "variant"}) sheet.fields.push_back(setting(name));
+    for (const Column& column : new_.results.cases.columns) {
+      if (is_setting(column)) sheet.fields.push_back(setting(column.name));
+    }
+    const auto median_of = [this](const Side& side) {
+      return [this, &side](std::size_t at) { return side.times_of(matches_[at]).median; };
+    };
+    sheet.fields.insert(sheet.fields.end(),
+                        {stored("status", new_, "status"),
+                         {"median_s", median_of(new_)},
+                         stored("run_against_case", old_, "case"),
+                         stored("run_against_status", old_, "status"),
+                         {"run_against_s", median_of(old_)},
+                         {"run_ratio", [this](std::size_t at) { return ratios_[at].median; }},
+                         {"run_ratio_low", [this](std::size_t at) { return ratios_[at].ci_low; }},
+                         {"run_ratio_high", [this](std::size_t at) { return ratios_[at].ci_high; }},
+                         {"run_verdict", [this](std::size_t at) { return verdicts_[at]; }}});
+    return sheet;
+  }
+
+ private:
+  const char* verdict_of(const Match& match, const Summary& ratio) const {
+    if (!match.old_row) return only_new;
+    if (!match.new_row) return only_old;
+    if (!old_.is_ok(match)) return verdict_name(Verdict::unpaired);
+    return verdict_name(new_.is_ok(match) ? judge(ratio, threshold_) : Verdict::broken);
+  }
+
+  // Cases that were asked for alike can still have run with different values.
+  void note_changed_settings() {
+    const auto& numbers = new_.results.cases.get<Integers>("case");
+    for (const std::string& name : columns_) {
+      const Column& before = old_.results.cases.column(name);
+      const Column& after = new_.results.cases.column(name);
+      Remarks changes;
+      for (const Match& match : matches_) {
+        if (!old_.is_ok(match) || !new_.is_ok(match)) continue;
+        if (cell_key(before, *match.old_row) == cell_key(after, *match.new_row)) continue;
+        changes.add(numbers[*match.new_row],
+                    fmt::format("{} was {}, is {}", name, to_text(before.at(*match.old_row)),
+                                to_text(after.at(*match.new_row))));
+      }
+      constexpr std::size_t most_lines = 4;
+      Names lines = changes.lines();
+      if (lines.size() > most_lines) {
+        lines.resize(most_lines);
+        lines.back() += ", and so on";
+      }
+      for (const std::string& line : lines) warnings_.push_back("warning: new " + line);
+    }
+  }
+
+  void note_few_samples() {
+    const auto count = std::ranges::count_if(ratios_, [](const Summary& ratio) {
+      return !std::isnan(ratio.median) && std::isnan(ratio.ci_low);
+    });
+    if (count == 0) return;
+    warnings_.push_back(fmt::format(
+        "warning: {} undecided for want of six samples on each side; raise measure.min_samples",
+        count));
+  }
+
+  Field stored(const std::string& name, const Side& side, const std::string& column) const {
+    const Column* cells = find_named(side.results.cases.columns, column);
+    return {name, [this, cells, row = side.row](std::size_t at) {
+              const Side::Row& found = matches_[at].*row;
+              return found && cells != nullptr ? cells->at(*found) : Value{};
+            }};
+  }
+
+  // The new value, unless only the old case got far enough to have all of them.
+  Field setting(const std::string& name) const {
+    return {name, [this, before = stored(name, old_, name),
+                   after = stored(name, new_, name)](std::size_t at) {
+              const Match& match = matches_[at];
+              const bool is_old = !match.new_row || (old_.is_ok(match) && !new_.is_ok(match));
+              const Value value = is_old ? before.cell(at) : Value{};
+              return is_set(value) ? value : after.cell(at);
+            }};
+  }
+
+  Names shown_columns() const {
+    Names names;
+    for (const Column& column : new_.results.cases.columns) {
+      const Column* before = find_named(old_.results.cases.columns, column.name);
+      const bool tells = before == nullptr ? is_setting(column) && varies(column)
+                                           : contains(columns_, column.name);
+      const bool follows = tells && before != nullptr &&
+                           is_never_chosen(old_.results.cases, *before) &&
+                           is_never_chosen(new_.results.cases, column);
+      if (tells && !follows && column.name != "variant") names.push_back(column.name);
+    }
+    names.emplace_back("variant");
+    return names;
+  }
+
+  Grid grid() const {
+    Grid grid(matches_.size());
+    const auto add = [&](const Field& field, char alignment) {
+      grid.add(field.name, alignment, [&](std::size_t at) { return cell_text(field.cell(at)); });
+    };
+    add(stored("old case", old_, "case"), 'r');
+    add(stored("new case", new_, "case"), 'r');
+    for (const std::string& name : shown_columns()) {
+      add(setting(name), alignment_of(new_.results.cases.column(name)));
+    }
+    grid.add("old", 'r', [&](std::size_t at) { return old_.outcome(matches_[at]); });
+    grid.add("new", 'r', [&](std::size_t at) { return new_.outcome(matches_[at]); });
+    grid.add("new/old", 'r', [&](std::size_t at) { return format_ratio(ratios_[at].median); });
+    grid.add("95% interval", 'r', [&](std::size_t at) {
+      return format_ratio_interval(ratios_[at].ci_low, ratios_[at].ci_high);
+    });
+    grid.add("verdict", 'l', [&](std::size_t at) { return verdicts_[at]; });
+    return grid;
+  }
+
+  // Why cases broke.
+  Names messages() const {
+    const auto& numbers = new_.results.cases.get<Integers>("case");
+    const auto& texts = new_.results.cases.get<Texts>("message");
+    Remarks remarks;
+    for (const Match& match : matches_) {
+      if (!match.new_row || !old_.is_ok(match) || new_.is_ok(match)) continue;
+      remarks.add(numbers[*match.new_row], new_.outcome(match) + ": " + texts[*match.new_row]);
+    }
+    return remarks.lines();
+  }
+
+  Side old_;
+  Side new_;
+  std::vector<Match> matches_;
+  Names columns_;
+  double threshold_;
+  std::vector<Summary> ratios_;
+  Texts verdicts_;
+  Names warnings_;
+};
+
+}  // namespace
+
+int compare_command(const CompareOptions& options) {
+  const FileComparison comparison(options);
+  if (options.format == Format::markdown) {  // It is pasted where stderr does not go.
+    View view = comparison.view();
+    view.remarks.insert(view.remarks.end(), comparison.warnings().begin(),
+                        comparison.warnings().end());
+    print(as_markdown(view));
+  } else {
+    print_as(options.format, comparison);
+  }
+  std::fflush(stdout);  // So that the warnings stand below a long table; main checks for errors.
+  for (const std::string& warning : comparison.warnings()) notice(printable(warning));
+  if (!comparison.compared_any()) fail("no case that is ok in the old file is in the new one");
+  return comparison.has(Verdict::slower) || comparison.has(Verdict::broken) ? exit_failure : 0;
+}
+
+}  // namespace assay::host

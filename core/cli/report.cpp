@@ -1,0 +1,80 @@
+// Hands the command line to the Python package in share/assay/analysis.
+#include "cli/commands.hpp"
+#include "common/installation.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+namespace assay::host {
+namespace {
+
+// Both keep the current folder out of the path, so that a user's yaml.py is never run.
+constexpr const char* find_what_is_missing = R"(import sys
+sys.path[:] = [folder for folder in sys.path if folder]
+if sys.version_info < (3, 10):
+    print("is older than Python 3.10")
+else:
+    from importlib.util import find_spec
+    missing = [name for name in ("h5py", "pandas", "matplotlib", "yaml") if not find_spec(name)]
+    print("lacks " + ", ".join(missing) if missing else "will do")
+)";
+
+constexpr const char* run_package = R"(import sys
+sys.path[:] = [sys.argv.pop(1)] + [folder for folder in sys.path if folder]
+from assay.cli import main
+sys.exit(main(program="runner report"))
+)";
+
+// Why this interpreter cannot draw a report; empty if it can.
+std::string objection_to(const std::string& python) {
+  const std::string command = fmt::format("{} -c {} </dev/null 2>/dev/null", shell_quoted(python),
+                                          shell_quoted(find_what_is_missing));
+  // NOLINTNEXTLINE(bugprone-command-processor): both words are quoted.
+  std::FILE* pipe = popen(command.c_str(), "r");
+  if (pipe == nullptr) fail("cannot start {}: {}", python, std::strerror(errno));
+  std::string answer;
+  for (std::array<char, 256> line{}; std::fgets(line.data(), line.size(), pipe) != nullptr;) {
+    answer = trim(line.data());  // The last line, in case a wrapper prints others first.
+  }
+  pclose(pipe);
+  if (answer == "will do") return {};
+  return python + " " + (answer.empty() ? "does not run" : answer);
+}
+
+std::string find_python() {
+  const char* chosen = std::getenv("ASSAY_PYTHON");
+  const bool is_chosen = chosen != nullptr && *chosen != '\0';
+  Names objections;
+  for (const std::string& python :
+       is_chosen ? Names{chosen} : Names{"python3", "/usr/bin/python3"}) {
+    objections.push_back(objection_to(python));
+    if (objections.back().empty()) return python;
+  }
+  fail(
+      "a report needs Python, and {}. Install its libraries with `pip install h5py pandas "
+      "matplotlib pyyaml` or `apt install python3-h5py python3-pandas python3-matplotlib "
+      "python3-yaml`, or name another interpreter in ASSAY_PYTHON",
+      join(objections, ", and "));
+}
+
+}  // namespace
+
+int report_command(const Names& arguments) {
+  const std::filesystem::path package = own_prefix() / "share/assay/analysis";
+  if (!std::filesystem::is_regular_file(package / "assay/cli.py")) {
+    fail("the Python package is missing from {}", package.string());
+  }
+  Names words{find_python(), "-B", "-c", run_package, package.string()};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  std::vector<char*> pointers;
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  execvp(pointers[0], pointers.data());
+  fail("cannot start {}: {}", words[0], std::strerror(errno));
+}
+
+}  // namespace assay::host

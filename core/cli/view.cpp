@@ -1,0 +1,110 @@
+#include "cli/view.hpp"
+
+#include "cli/text_table.hpp"
+
+#include <cctype>
+#include <cmath>
+
+namespace assay::host {
+namespace {
+
+// Shown as it is written: no markup, link, mention or formula, and no break in a table's row.
+std::string markdown_escaped(std::string_view raw) {
+  const std::string text = trim(printable(raw));
+  const auto is_word_at = [&](std::size_t at) {
+    return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
+  };
+  const std::size_t after_number = text.find_first_not_of("0123456789");
+  std::string escaped;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    const bool is_markup = contains(std::string_view("\\`*[]<>|&~$#@"), letter);
+    const bool is_emphasis = letter == '_' && !(is_word_at(at - 1) && is_word_at(at + 1));
+    const bool starts_list =
+        at == after_number && contains(std::string_view("-+.)"), letter) && !is_word_at(at + 1);
+    if (is_markup || is_emphasis || starts_list) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+std::string markdown_list(const Names& lines) {
+  std::string text;
+  for (const std::string& line : lines) {
+    text += (line.starts_with(' ') ? "  - " : "- ") + markdown_escaped(line) + '\n';
+  }
+  return text;
+}
+
+std::string markdown_table(const Grid& grid) {
+  std::string text;
+  for (const Names& row : grid.rows()) {
+    for (const std::string& cell : row) text += "| " + markdown_escaped(cell) + ' ';
+    text += "|\n";
+    if (&row != grid.rows().data()) continue;
+    for (const char alignment : grid.alignment()) text += alignment == 'r' ? "|--:" : "|:--";
+    text += "|\n";
+  }
+  return text;
+}
+
+std::string plain_lines(const Names& lines) {
+  std::string text;
+  for (const std::string& line : lines) text += printable(line) + '\n';
+  return text;
+}
+
+std::string paragraphs(Names parts) {
+  std::erase(parts, "");
+  return join(parts, "\n");
+}
+
+}  // namespace
+
+void Grid::add(const std::string& title, char alignment,
+               const std::function<std::string(std::size_t)>& cell) {
+  bool used = false;
+  for (std::size_t row = 1; row < rows_.size(); ++row) {
+    used |= !rows_[row].emplace_back(cell(row - 1)).empty();
+  }
+  rows_[0].push_back(title);
+  if (used) {
+    alignment_ += alignment;
+  } else {
+    for (Names& row : rows_) row.pop_back();
+  }
+}
+
+std::string as_text(const View& view) {
+  const Grid& grid = view.grid;
+  return paragraphs({plain_lines(view.heading),
+                     grid.alignment().empty() ? "" : align_columns(grid.rows(), grid.alignment()),
+                     plain_lines(view.remarks), plain_lines({view.totals})});
+}
+
+std::string as_markdown(const View& view) {
+  return paragraphs({markdown_list(view.heading),
+                     view.grid.alignment().empty() ? "" : markdown_table(view.grid),
+                     markdown_list(view.remarks), markdown_escaped(view.totals) + '\n'});
+}
+
+std::string cell_text(const Value& value) {
+  const double* real = std::get_if<double>(&value);
+  if (real == nullptr) return to_text(value);
+  return std::isnan(*real) ? "" : fmt::format("{:.8g}", *real);
+}
+
+char alignment_of(const Column& column) {
+  return std::holds_alternative<Texts>(column.values) ? 'l' : 'r';
+}
+
+std::string count_each(const Texts& cells, std::span<const char* const> names) {
+  Names counts;
+  for (const std::string_view name : names) {
+    const auto count = std::count(cells.begin(), cells.end(), name);
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, name));
+  }
+  return counts.empty() ? "no cases" : join(counts);
+}
+
+}  // namespace assay::host

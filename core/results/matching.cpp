@@ -1,0 +1,122 @@
+#include "results/matching.hpp"
+
+#include "results/case_keys.hpp"
+
+#include <functional>
+#include <unordered_map>
+
+namespace assay::host {
+namespace {
+
+class Matcher {
+ public:
+  using Key = std::string (CaseKeys::*)(std::size_t) const;
+  using Accept = std::function<bool(std::size_t old_row, std::size_t new_row)>;
+
+  Matcher(const Table& old_cases, const Table& new_cases)
+      : old_(old_cases), new_(new_cases), is_taken_(old_.rows()), matches_(new_.rows()) {
+    for (std::size_t row = 0; row < matches_.size(); ++row) matches_[row].new_row = row;
+  }
+
+  // Pairs the rows that are still free. Several with one key are paired in order.
+  void pair_by(const Names& columns, Key key, const Accept& accept = nullptr) {
+    const CaseKeys old_keys(old_, columns);
+    const CaseKeys new_keys(new_, columns);
+    std::unordered_map<std::string, std::vector<std::size_t>> free_rows;
+    for (std::size_t row = old_.rows(); row-- > 0;) {
+      if (!is_taken_[row]) free_rows[(old_keys.*key)(row)].push_back(row);
+    }
+    for (std::size_t row = 0; row < new_.rows(); ++row) {
+      if (matches_[row].old_row) continue;
+      const auto found = free_rows.find((new_keys.*key)(row));
+      if (found == free_rows.end() || found->second.empty()) continue;
+      const std::size_t old_row = found->second.back();
+      if (accept && !accept(old_row, row)) continue;
+      found->second.pop_back();
+      is_taken_[old_row] = true;
+      matches_[row].old_row = old_row;
+    }
+  }
+
+  std::vector<Match> take() {
+    for (std::size_t row = 0; row < old_.rows(); ++row) {
+      if (!is_taken_[row]) matches_.push_back({row, {}});
+    }
+    return std::move(matches_);
+  }
+
+ private:
+  const Table& old_;
+  const Table& new_;
+  std::vector<bool> is_taken_;
+  std::vector<Match> matches_;
+};
+
+bool is_set_when_ok(const Table& cases, const Column& column) {
+  const auto& statuses = cases.get<Texts>("status");
+  for (std::size_t row = 0; row < statuses.size(); ++row) {
+    if (statuses[row] == "ok" && looks_unset(column, row)) return false;
+  }
+  return true;
+}
+
+// For files without `run_chosen`: a case may have failed before its plugin filled parameters in.
+void pair_failed_cases(Matcher& matcher, const Table& old_cases, const Table& new_cases,
+                       const Names& columns) {
+  Names firm;
+  std::vector<std::pair<const Column*, const Column*>> filled_in;
+  const auto has_gap = [](const Column& column) {
+    for (std::size_t row = 0; row < column.size(); ++row) {
+      if (looks_unset(column, row)) return true;
+    }
+    return false;
+  };
+  for (const std::string& name : columns) {
+    const Column& before = old_cases.column(name);
+    const Column& after = new_cases.column(name);
+    if (after.role == "parameter" && (has_gap(before) || has_gap(after)) &&
+        is_set_when_ok(old_cases, before) && is_set_when_ok(new_cases, after)) {
+      filled_in.emplace_back(&before, &after);
+    } else {
+      firm.push_back(name);
+    }
+  }
+  matcher.pair_by(firm, &CaseKeys::in_effect, [&](std::size_t old_row, std::size_t new_row) {
+    return std::ranges::all_of(filled_in, [&](const auto& pair) {
+      return looks_unset(*pair.first, old_row) || looks_unset(*pair.second, new_row) ||
+             cell_key(*pair.first, old_row) == cell_key(*pair.second, new_row);
+    });
+  });
+}
+
+}  // namespace
+
+Names telling_columns(const Table& old_cases, const Table& new_cases) {
+  Names names;
+  for (const Column& column : new_cases.columns) {
+    const Column* before = find_named(old_cases.columns, column.name);
+    const bool identifies =
+        is_setting(column) || column.name == "plugin" || column.name == "variant";
+    if (!identifies || before == nullptr || before->role != column.role) continue;
+    const bool is_empty = column.size() == 0 || before->size() == 0;
+    if (varies(column) || varies(*before) ||
+        (!is_empty && cell_key(column, 0) != cell_key(*before, 0))) {
+      names.push_back(column.name);
+    }
+  }
+  return names;
+}
+
+std::vector<Match> match_cases(const Table& old_cases, const Table& new_cases) {
+  const Names columns = telling_columns(old_cases, new_cases);
+  Matcher matcher(old_cases, new_cases);
+  matcher.pair_by(columns, &CaseKeys::in_effect);
+  if (old_cases.has("run_chosen") && new_cases.has("run_chosen")) {
+    matcher.pair_by(columns, &CaseKeys::as_chosen);
+  } else {
+    pair_failed_cases(matcher, old_cases, new_cases, columns);
+  }
+  return matcher.take();
+}
+
+}  // namespace assay::host

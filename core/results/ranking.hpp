@@ -1,0 +1,28 @@
+// Finds the value of one setting that is fastest for each combination of the others.
+#pragma once
+
+#include "common/statistics.hpp"
+#include "results/table.hpp"
+
+#include <optional>
+
+namespace assay::host {
+
+struct Contest {
+  std::size_t row = 0;  // The winner, or any row if there is none.
+  bool has_winner = false;
+  std::optional<std::size_t> runner_up;  // The fastest row with another value.
+  Summary ratio;                         // Its time over the winner's.
+  std::int64_t not_ok = 0;
+};
+
+struct Ranking {
+  Names others;     // The columns in which the contests differ.
+  Names followers;  // Columns that were guessed to follow from the setting, and left out.
+  std::vector<Contest> contests;
+};
+
+// `name` is a parameter, "seed" or "variant".
+Ranking rank_cases(const Results& results, const std::string& name);
+
+}  // namespace assay::host
