@@ -1,0 +1,62 @@
+"""Draws result files on one self-contained page."""
+
+import io
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from assay.report.chart import Chart, house_style
+from assay.report.page import Page
+from assay.results import Results
+
+__all__ = ["FIGURE_FORMATS", "write_report"]
+
+FIGURE_FORMATS = ("png", "svg", "pdf")
+
+
+def write_report(
+    files: Sequence[Results],
+    path: str | os.PathLike[str],
+    figures: str | os.PathLike[str] | None = None,
+    formats: Sequence[str] = ("svg",),
+) -> list[Path]:
+    """Writes the page. With a folder for `figures`, also writes those, and returns their paths."""
+    with house_style():
+        page = Page(files)
+        _write_whole(Path(path), page.html.encode())
+        if figures is None:
+            return []
+        written = []
+        for name, chart in _name_charts(page.charts).items():
+            for suffix in dict.fromkeys(formats):
+                content = io.BytesIO()
+                chart.figure.savefig(content, format=suffix, dpi=300)
+                written.append(Path(figures, f"{name}.{suffix}"))
+                _write_whole(written[-1], content.getvalue())
+        return written
+
+
+def _name_charts(charts: Sequence[Chart]) -> dict[str, Chart]:
+    named: dict[str, Chart] = {}
+    for chart in charts:
+        stem = re.sub(r"[^A-Za-z0-9_]+", "-", chart.name).strip("-")[:100]
+        name, count = stem, 1
+        while name in named:
+            count += 1
+            name = f"{stem}-{count}"
+        named[name] = chart
+    return named
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    staged = path.with_name(f".assay-{os.getpid()}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            staged.write_bytes(content)
+            staged.replace(path)
+        finally:
+            staged.unlink(missing_ok=True)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error

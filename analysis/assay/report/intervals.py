@@ -1,0 +1,48 @@
+"""95% intervals for the columns that follow from the median time."""
+
+import numpy as np
+import pandas as pd
+
+from assay.report.study import COMBINATION, FILE, Study
+
+_RATES = ("items_per_s", "bytes_per_s", "run_operations_per_s", "run_bandwidth_share")
+
+Bounds = tuple["pd.Series[float]", "pd.Series[float]"]
+
+
+def has_interval(column: str) -> bool:
+    return column in ("median_s", "speedup", "run_ratio", *_RATES)
+
+
+def interval_of(study: Study, column: str) -> Bounds:
+    """The low and high ends for each case; NaN where there are none."""
+    cases = study.cases
+    if column == "median_s":
+        return cases["ci_low_s"], cases["ci_high_s"]
+    if column == "run_ratio":
+        return cases["run_ratio_low"], cases["run_ratio_high"]
+    if column == "speedup":
+        return _speedup_interval(study)
+    if column in _RATES:
+        work = cases[column] * cases["median_s"]
+        return work / cases["ci_high_s"], work / cases["ci_low_s"]
+    nothing = pd.Series(np.nan, index=cases.index)
+    return nothing, nothing
+
+
+def _speedup_interval(study: Study) -> Bounds:
+    """By the method of `runner compare`: errors in logarithms, added in quadrature."""
+    cases = study.cases
+    baselines = {label: file.attrs.get("baseline") for label, file in study.files.items()}
+    is_baseline = cases["variant"] == cases[FILE].map(baselines)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        errors = cases[[COMBINATION]].assign(
+            below=np.log(cases["median_s"] / cases["ci_low_s"]),
+            above=np.log(cases["ci_high_s"] / cases["median_s"]),
+        )
+    theirs = errors[is_baseline].drop_duplicates(COMBINATION).set_index(COMBINATION)
+    theirs = theirs.reindex(cases[COMBINATION].to_numpy())
+    down = np.hypot(theirs["below"].to_numpy(), errors["above"].to_numpy())
+    up = np.hypot(theirs["above"].to_numpy(), errors["below"].to_numpy())
+    speedup = cases["speedup"].where(~is_baseline)
+    return speedup / np.exp(down), speedup * np.exp(up)

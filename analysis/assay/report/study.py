@@ -1,0 +1,148 @@
+"""The cases of one plugin, from one file or several, and what tells them apart."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from assay.report.text import value_text
+from assay.results import Results
+
+# Columns of our own. No stored column starts with an underscore.
+FILE = "_file"
+COMBINATION = "_combination"  # The same for a file's cases that differ only in their variant.
+
+_TITLES = {
+    FILE: "file",
+    "median_s": "median time",
+    "items_per_s": "throughput",
+    "bytes_per_s": "bandwidth",
+    "speedup": "speed-up",
+    "run_bandwidth_share": "share of the bandwidth limit",
+    "run_ratio": "time over the other build's",
+}
+_UNITS = {"speedup": "×", "run_ratio": "×", "run_bandwidth_share": "%"}
+
+Row = Mapping[Any, Any]
+
+
+def title_of(column: str) -> str:
+    return _TITLES.get(column, column)
+
+
+def label_files(files: Sequence[Results]) -> dict[str, Results]:
+    """By the shortest ends of their paths that differ."""
+    paths = [Path(os.path.abspath(file.path)).parts for file in files]
+    for depth in range(1, max(map(len, paths)) + 1):
+        labels = [str(Path(*parts[-depth:])) for parts in paths]
+        if len(set(labels)) == len(set(paths)):
+            break
+    return dict(zip(labels, files, strict=True))
+
+
+def group_numbers(cases: pd.DataFrame, columns: Sequence[str]) -> "pd.Series[int]":
+    """Equal for rows that agree in these columns, counting from 0 as they first appear."""
+    numbers = np.zeros(len(cases), np.int64)
+    for column in columns:
+        codes, values = pd.factorize(cases[column])  # NaN gets -1.
+        numbers = pd.factorize(numbers * (len(values) + 1) + codes + 1)[0]
+    return pd.Series(numbers, index=cases.index)
+
+
+def count_groups(cases: pd.DataFrame, columns: Sequence[str]) -> int:
+    return group_numbers(cases, columns).nunique()
+
+
+class Study:
+    def __init__(self, plugin: str, files: Mapping[str, Results]) -> None:
+        self.plugin = plugin
+        self.files = files
+        self.parameters = _union(file.parameters for file in files.values())
+        self.metrics = _union(file.metrics for file in files.values())
+        self.units = {k: unit for file in files.values() for k, unit in file.units.items()} | _UNITS
+        tables = [
+            file.cases[file.cases["plugin"] == plugin].assign(**{FILE: label})
+            for label, file in files.items()
+        ]
+        self.cases = pd.concat(tables, ignore_index=True)
+        self.ok = self.cases["status"] == "ok"
+        self.axes = self._find_axes()
+        self.cases[COMBINATION] = self._number_combinations()
+        self._fill_in_failed_cases()
+
+    def varies(self, column: str) -> bool:
+        return self.cases[column].nunique(dropna=False) > 1
+
+    def has_values(self, column: str) -> bool:
+        return column in self.cases and bool(self.cases.loc[self.ok, column].notna().any())
+
+    def describe(self, row: Row, columns: Sequence[str] | None = None) -> str:
+        """Its values in these columns; by default, in all that tell it from other cases."""
+        if columns is None:
+            columns = ["variant", *self.axes, *([FILE] if len(self.files) > 1 else [])]
+        words = []
+        for column in columns:
+            text = value_text(row[column])
+            words.append(text if column in ("variant", FILE) else f"{column}={text}")
+        return ", ".join(words)
+
+    def borrowed(self, column: str) -> "pd.Series[Any]":
+        """For each case, the value in the first `ok` case of its combination."""
+        lenders = self.cases[self.ok].drop_duplicates(COMBINATION).set_index(COMBINATION)
+        return self.cases[COMBINATION].map(lenders[column])
+
+    def pick(self, cases: pd.DataFrame, most: int) -> pd.DataFrame:
+        """Whole combinations from across the sweep, the last among them, with up to `most` cases."""
+        if len(cases) <= most:
+            return cases
+        combinations = group_numbers(cases, self.axes)
+        count = max(1, most // int(combinations.value_counts().max()))
+        wanted = np.linspace(combinations.max(), 0, count).round()
+        return cases[combinations.isin(wanted)].head(most)
+
+    def _find_axes(self) -> list[str]:
+        """The settings that were swept, or that differ between the files."""
+        settings = [name for name in ("seed", *self.parameters) if name in self.cases]
+        varying = [name for name in settings if self.varies(name)]
+        chosen = {"seed"}.union(*map(_chosen_parameters, self.files.values()))
+        axes = [name for name in varying if name in chosen]
+        timed = self.cases[self.ok]
+        for name in varying:
+            known = [FILE, "variant", *axes]
+            if name not in axes and count_groups(timed, [*known, name]) > count_groups(timed, known):
+                axes.append(name)
+        return axes
+
+    def _number_combinations(self) -> "pd.Series[int]":
+        keys = self.cases[[FILE, *self.axes]].copy()
+        if "run_chosen" in self.cases:
+            lists = self.cases["run_chosen"]
+            for name in set(self.axes) & set(self.parameters):
+                naming = [text for text in lists.dropna().unique() if name in text.split(",")]
+                if naming:
+                    keys[name] = keys[name].where(lists.isin(naming) | lists.isna())
+        return group_numbers(keys, list(keys.columns))
+
+    def _fill_in_failed_cases(self) -> None:
+        """A case that fails early lacks the parameters that its plugin would have worked out."""
+        for name in self.parameters:
+            column = self.cases[name]
+            gaps = ~self.ok & (column.isna() | column.isin([0, ""]))
+            if gaps.any():
+                values = self.borrowed(name)[gaps].dropna()
+                self.cases.loc[values.index, name] = values.astype(column.dtype)
+
+
+def _union(lists: Iterable[Sequence[str]]) -> list[str]:
+    return list(dict.fromkeys(name for names in lists for name in names))
+
+
+def _chosen_parameters(file: Results) -> set[str]:
+    if "run_chosen" in file.cases:
+        return {name for names in file.cases["run_chosen"].unique() for name in names.split(",")}
+    text = f"{file.attrs.get('experiment', '')} {file.attrs.get('command', '')}"
+    return set(re.findall(r"(\w+)\s*[:=]", text))

@@ -1,0 +1,138 @@
+"""The page's tables and lists: the cases, their messages, and the machines."""
+
+import math
+from collections.abc import Callable, Mapping
+from xml.etree.ElementTree import Element
+
+import pandas as pd
+
+from assay.report.markup import tag
+from assay.report.study import FILE, Row, Study, title_of
+from assay.report.text import case_list, quantity, value_text
+from assay.results import Results
+
+_MOST_ROWS = 3000
+_MOST_MESSAGES = 30
+_FIGURES = ("items_per_s", "bytes_per_s", "run_bandwidth_share", "speedup")
+_HEADINGS = {"run_bandwidth_share": "of limit", "run_ratio": "ratio", "run_verdict": "verdict"}
+_DEBUG_HINT = "; to debug: "
+
+
+def case_table(study: Study) -> list[Element]:
+    cases = study.cases
+    notes = []
+    if len(cases) > _MOST_ROWS:
+        failed = cases[~study.ok].head(_MOST_ROWS // 2)
+        cases = pd.concat([failed, cases.drop(index=failed.index).head(_MOST_ROWS - len(failed))])
+        cases = cases.sort_index()
+        note = f"These are {len(cases)} of {len(study.cases)} cases; runner show prints them all."
+        notes.append(tag("p", note))
+    columns = _case_columns(study)
+    headings = [tag("th", tag("button", title, type="button"), scope="col") for title, _ in columns]
+    rows = [
+        tag(
+            "tr",
+            *(cell(row) for _, cell in columns),
+            **({} if row["status"] == "ok" else {"class_": "failed", "title": row["message"]}),
+        )
+        for row in cases.to_dict("records")
+    ]
+    table = tag("table", tag("thead", tag("tr", *headings)), tag("tbody", *rows))
+    search = tag("input", type="search", placeholder="Filter the rows", aria_label="Filter the rows")
+    return [*notes, tag("div", search, tag("div", table, class_="scroll"), class_="cases")]
+
+
+def _cell(value: object, text: str) -> Element:
+    """A number sorts by its value, however it is shown."""
+    if isinstance(value, int | float):
+        return tag("td", text, data_value="" if math.isnan(value) else repr(float(value)))
+    return tag("td", text)
+
+
+def _case_columns(study: Study) -> list[tuple[str, Callable[[Row], Element]]]:
+    def heading(name: str) -> str:
+        return _HEADINGS.get(name, title_of(name))
+
+    def stored(name: str) -> tuple[str, Callable[[Row], Element]]:
+        return heading(name), lambda row: _cell(row[name], value_text(row[name]))
+
+    def figure(name: str) -> tuple[str, Callable[[Row], Element]]:
+        unit = study.units.get(name, "")
+        return heading(name), lambda row: _cell(row[name], quantity(row[name], unit))
+
+    def interval(low: str, high: str, unit: str) -> tuple[str, Callable[[Row], Element]]:
+        def cell(row: Row) -> Element:
+            text = f"{quantity(row[low], unit)} – {quantity(row[high], unit)}"
+            return _cell(row[low], "" if math.isnan(row[low]) else text)
+
+        return "95% interval", cell
+
+    files = [FILE] if len(study.files) > 1 else []
+    columns = [stored(name) for name in (*files, "case", "variant", *study.axes, "status")]
+    columns += [figure("median_s"), interval("ci_low_s", "ci_high_s", "s")]
+    if "run_verdict" in study.cases:
+        columns += [figure("run_ratio"), interval("run_ratio_low", "run_ratio_high", "×")]
+        columns.append(stored("run_verdict"))
+    columns += [figure(name) for name in _FIGURES if study.has_values(name)]
+    columns += [stored(name) for name in ["samples"] if name in study.cases]
+    return columns + [figure(name) for name in study.metrics if study.has_values(name)]
+
+
+def shared_settings(study: Study) -> str:
+    first = study.cases.iloc[0]
+    names = [name for name in ("seed", *study.parameters, "cache") if name in study.cases]
+    values = {name: value_text(first[name]) for name in names if not study.varies(name)}
+    return ", ".join(f"{name}={value}" for name, value in values.items() if value)
+
+
+def remarks_on(file: Results) -> list[Element]:
+    """Why its times may be doubted, and each message once."""
+    cases = file.cases
+    remarks = []
+    if not file.complete:
+        planned = file.attrs.get("planned_cases", "the")
+        remarks.append(f"Incomplete: {len(cases)} of {planned} cases were run.")
+    if "gpu_timer_error" in file.machines and (file.machines["gpu_timer_error"] > 1).any():
+        remarks.append("Warning: the GPU's timer failed its check on kernels of known duration.")
+
+    # Each has its own command to debug it, which would make all messages differ.
+    causes = cases["message"].map(lambda text: text.rsplit(_DEBUG_HINT, 1)[0]).astype(object)
+    notes = [(cases["status"].astype(object) + ": " + causes)[causes != ""]]
+    if "run_throttled_by" in cases:
+        throttled = cases["run_throttled_by"][cases["run_throttled_by"] != ""].astype(object)
+        notes.insert(0, "warning: the GPU was throttled: " + throttled)
+    if "run_other_processes" in cases:
+        shared = cases.index[cases["run_other_processes"] > 0]
+        notes.insert(0, pd.Series("warning: another process was using the GPU", shared, object))
+    numbers_of: dict[str, list[int]] = {}
+    for texts in notes:
+        for number, text in zip(texts.index, texts, strict=True):
+            numbers_of.setdefault(text, []).append(number)
+    for text, numbers in list(numbers_of.items())[:_MOST_MESSAGES]:
+        remarks.append(f"{case_list(numbers)}: {text}")
+    if len(numbers_of) > _MOST_MESSAGES:
+        remarks.append(f"runner show prints {len(numbers_of) - _MOST_MESSAGES} more messages.")
+    return [tag("li", remark) for remark in remarks]
+
+
+def machine_table(files: Mapping[str, Results]) -> Element:
+    """A column for each machine and library."""
+    machines = [
+        (label, row) for label, file in files.items() for row in file.machines.to_dict("records")
+    ]
+    rows = [tag("tr", tag("th", "file"), *(tag("td", label) for label, _ in machines))]
+    for name in dict.fromkeys(name for _, row in machines for name in row if name != "machine"):
+        texts = [_machine_text(str(name), row.get(name)) for _, row in machines]
+        if any(texts):
+            differs = {"class_": "differs"} if len(set(texts)) > 1 else {}
+            rows.append(tag("tr", tag("th", str(name)), *(tag("td", t) for t in texts), **differs))
+    return tag("div", tag("table", *rows, class_="machines"), class_="scroll")
+
+
+def _machine_text(name: str, value: object) -> str:
+    if not isinstance(value, int | float):
+        return value_text(value)
+    for ending, unit in ("bytes_per_s", "B/s"), ("bytes", "B"), ("_s", "s"):
+        if name.endswith(ending):
+            return quantity(value, unit) if value else ""
+    return quantity(value) if isinstance(value, float) else str(value)
