@@ -73,27 +73,20 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=100)
     parser.add_argument("--work", choices=WORKS, action="append", help="default: all")
     parser.add_argument("--budget", default="500ms")
-    parser.add_argument(
-        "--noise", type=int, default=len(os.sched_getaffinity(0)), help="processes"
-    )
+    parser.add_argument("--noise", type=int, default=len(os.sched_getaffinity(0)), help="processes")
     arguments = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         old, same, slower = (
-            build(folder / label, passes)
-            for label, passes in (("a", 10), ("b", 10), ("c", 11))
+            build(folder / label, passes) for label, passes in (("a", 10), ("b", 10), ("c", 11))
         )
         for seed in range(arguments.noise):
-            multiprocessing.Process(
-                target=make_noise, args=(seed,), daemon=True
-            ).start()
+            multiprocessing.Process(target=make_noise, args=(seed,), daemon=True).start()
         for work in arguments.work or WORKS:
             study = folder / "study.yaml"
             measure = f"{{budget: {arguments.budget}}}"
-            study.write_text(
-                f"plugin: planted\nparams: {WORKS[work]}\nmeasure: {measure}\n"
-            )
+            study.write_text(f"plugin: planted\nparams: {WORKS[work]}\nmeasure: {measure}\n")
             false_alarms = caught = 0
             for _ in range(arguments.trials):
                 false_alarms += raises_alarm(arguments.runner, study, same, old)

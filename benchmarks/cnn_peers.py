@@ -97,9 +97,7 @@ def main() -> None:
             images = int(cases["images"][case])
             precision = cases["precision"].asstr()[case]
             source = cases["data_on"].asstr()[case]
-            peers = time_pytorch(
-                images, precision, device.replace("gpu", "cuda"), source == "host"
-            )
+            peers = time_pytorch(images, precision, device.replace("gpu", "cuda"), source == "host")
             times = (f"{1e3 * s:9.4f}" for s in (cases["median_s"][case], *peers))
             print(f"{images:6} {precision:8} {source:6}", *times)
 

@@ -50,9 +50,7 @@ def time_cpu_peers(background: Raster) -> tuple[float, float]:
 
     labels = np.empty(background.shape, np.uint32)
     transform = cpu_seconds(
-        lambda: distance_transform_edt(
-            background, return_distances=False, return_indices=True
-        )
+        lambda: distance_transform_edt(background, return_distances=False, return_indices=True)
     )
     return transform, cpu_seconds(lambda: labels.fill(7))
 
@@ -68,9 +66,7 @@ def time_gpu_peers(background: Raster) -> tuple[float, float]:
     raster = cupy.asarray(background)
     labels = cupy.empty(background.shape, cupy.uint32)
     transform = on_device(
-        lambda: distance_transform_edt(
-            raster, return_distances=False, return_indices=True
-        )
+        lambda: distance_transform_edt(raster, return_distances=False, return_indices=True)
     )
     return transform, on_device(lambda: labels.data.memset_async(7, labels.nbytes))
 

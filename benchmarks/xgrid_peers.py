@@ -24,9 +24,7 @@ def write_scrip(folder: Path) -> None:
                     points = np.asarray(tile[axis][:])
                 at = points[::2, ::2]
                 centres.append(points[1::2, 1::2].ravel())
-                around = np.stack(
-                    [at[:-1, :-1], at[:-1, 1:], at[1:, 1:], at[1:, :-1]], axis=-1
-                )
+                around = np.stack([at[:-1, :-1], at[:-1, 1:], at[1:, 1:], at[1:, :-1]], axis=-1)
                 corners.append(around.reshape(-1, 4))
             if axis == "x":
                 cells = sum(len(part) for part in centres)
@@ -76,9 +74,7 @@ def main() -> None:
         folder = Path(scratch)
         measure([*tool, f"--cube={arguments.cube}", "--write_mosaic=cube.nc"], folder)
         write_scrip(folder)
-        (folder / "target.txt").write_text(
-            describe_lat_lon(arguments.nlon, arguments.nlat)
-        )
+        (folder / "target.txt").write_text(describe_lat_lon(arguments.nlon, arguments.nlat))
         measure(["cdo", "-s", "-f", "nc", "const,1,scrip.nc", "field.nc"], folder)
         runs: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
         for _ in range(arguments.rounds):
@@ -86,9 +82,7 @@ def main() -> None:
                 runs[name].append(measure(command, folder))
     seconds = {name: statistics.median(run[0] for run in runs[name]) for name in runs}
     for name in runs:
-        print(
-            f"{name:6} {seconds[name]:6.2f} s {max(run[1] for run in runs[name]):6.0f} MiB"
-        )
+        print(f"{name:6} {seconds[name]:6.2f} s {max(run[1] for run in runs[name]):6.0f} MiB")
     print(f"xgrid is {seconds['cdo'] / seconds['xgrid']:.1f} times as fast")
 
 

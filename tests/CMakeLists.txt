@@ -75,5 +75,8 @@ if(NOT ASSAY_SANITIZE)
                        "CXX=${CMAKE_CXX_COMPILER};NVCC=$<$<BOOL:${ASSAY_WITH_CUDA}>:${CMAKE_CUDA_COMPILER}>")
 endif()
 
-add_test(NAME readers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/readers/run $<TARGET_FILE:runner>)
-set_tests_properties(readers PROPERTIES SKIP_RETURN_CODE 77)
+foreach(part readers report statistics browser)
+  add_test(NAME python_${part}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/analysis/run $<TARGET_FILE:runner> test_${part}.py)
+  set_tests_properties(python_${part} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

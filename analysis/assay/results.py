@@ -17,7 +17,16 @@ FORMAT_VERSION = 1
 
 # Without these, a table means nothing. Other columns may be absent from older files.
 _NEEDED = {
-    "cases": ("case", "plugin", "variant", "status", "message", "median_s", "ci_low_s", "ci_high_s"),
+    "cases": (
+        "case",
+        "plugin",
+        "variant",
+        "status",
+        "message",
+        "median_s",
+        "ci_low_s",
+        "ci_high_s",
+    ),
     "samples": ("case", "time_s"),
     "machines": (),
 }

@@ -51,6 +51,39 @@ TEST_CASE("the interval covers the median of a skewed distribution 95 times in 1
   CHECK(covered / 4000.0 == Approx(0.957).margin(0.01));  // The exact coverage for 30 samples.
 }
 
+TEST_CASE("a ratio's interval covers the true ratio at least 95 times in 100", "[core]") {
+  assay::Random random(2);
+  const auto skewed = [&] { return 1 - 0.2 * std::log(1 - random.uniform()); };
+  const auto spiky = [&] { return (random.below(5) == 0 ? 5 : 1) + 0.1 * random.uniform(); };
+  const bool has_spikes = GENERATE(false, true);
+  const auto [new_count, old_count] =
+      GENERATE(table<std::size_t, std::size_t>({{6, 6}, {8, 100}, {17, 17}, {100, 100}}));
+  const auto measure = [&](std::size_t count, double factor) {
+    std::vector<double> samples(count);
+    for (double& sample : samples) sample = factor * (has_spikes ? spiky() : skewed());
+    return summarize(samples);
+  };
+  constexpr int trials = 2000;
+  int covered = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    const Summary numerator = measure(new_count, 1.3);
+    const Summary ratio = ratio_of_medians(numerator, measure(old_count, 1));
+    covered += ratio.ci_low <= 1.3 && 1.3 <= ratio.ci_high ? 1 : 0;
+  }
+  CAPTURE(has_spikes, new_count, old_count);
+  CHECK(covered >= 0.94 * trials);                         // Two standard errors below 95%.
+  if (new_count == 100) CHECK(covered <= 0.985 * trials);  // Nor is it needlessly wide.
+}
+
+TEST_CASE("a ratio needs two times, and its interval six samples of each", "[core]") {
+  const Summary six = summarize({1, 2, 2, 2, 2, 4});
+  CHECK(ratio_of_medians(six, six).ci_high == Approx(std::pow(2, std::numbers::sqrt2)));
+  CHECK(ratio_of_medians(summarize({6}), six).median == 3);
+  CHECK(std::isnan(ratio_of_medians(summarize({6}), six).ci_low));
+  CHECK(std::isnan(ratio_of_medians(six, summarize({})).median));
+  CHECK(std::isnan(ratio_of_medians(six, summarize({0})).median));
+}
+
 TEST_CASE("sampling stops for the right reason", "[core]") {
   // Samples alternate between 1 and 1 + spread, and take a second each.
   const auto sample = [](const Measure& measure, double spread) {

@@ -62,6 +62,11 @@ assay::host::Results Sandbox::results(const std::string& name) const {
   return assay::host::read_results(path(name));
 }
 
+void Sandbox::store(const std::string& name, const assay::host::Results& results) const {
+  fs::remove(path(name));
+  assay::host::write_results(path(name), results, {});
+}
+
 pid_t Sandbox::start(const std::string& command) {
   write("stdout", "");
   write("stderr", "");

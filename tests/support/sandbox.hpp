@@ -38,6 +38,7 @@ class Sandbox {
   fs::path write(const std::string& name, const std::string& text) const;
   std::string read(const std::string& name) const;
   assay::host::Results results(const std::string& name = "out.h5") const;
+  void store(const std::string& name, const assay::host::Results& results) const;
 
   // A shell command, in which `runner` is the one that was built and $FIXTURES its test plugins.
   // It leads a process group of its own, and its output is in "stdout" and "stderr" meanwhile.

@@ -48,9 +48,7 @@ def house_style() -> Iterator[None]:
         yield
 
 
-def new_figure(
-    title: str, height: float, legend: Sequence[tuple[Artist, str]] = ()
-) -> Figure:
+def new_figure(title: str, height: float, legend: Sequence[tuple[Artist, str]] = ()) -> Figure:
     """`height` is for the axes; the title and the legend get room besides."""
     lines = textwrap.wrap(shortened(title, 180), 58)
     # A zero-width space, since a legend leaves out labels that start with an underscore.

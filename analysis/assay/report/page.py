@@ -70,7 +70,9 @@ class Page:
         self._add_figures(prefix + "Plots", notes + complaints, charts)
 
         baselines = {str(file.attrs.get("baseline", "")) for file in study.files.values()} - {""}
-        speedup = f"Over {' or '.join(sorted(baselines))}, in the same file with the same parameters."
+        speedup = (
+            f"Over {' or '.join(sorted(baselines))}, in the same file with the same parameters."
+        )
         for title, column, note in (
             ("Speed-up", "speedup", speedup),
             ("Against the other build", "run_ratio", "Below 1×, this build is faster."),

@@ -1,6 +1,7 @@
 """Splits a plot's cases into series, and the series into panels that stay legible."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,10 @@ from assay.report.study import FILE, Study, count_groups, group_numbers
 
 X, Y, LOW, HIGH = "_x", "_y", "_low", "_high"
 
+Dashes = Literal["solid", "dashed", "dotted", "dashdot"]
+
+_DASHES: tuple[Dashes, ...] = ("solid", "dashed", "dotted", "dashdot")
 _MOST_SERIES = 8
-_DASHES = ("solid", "dashed", "dotted", "dashdot")
 _MARKERS = "os^Dv<>ph*"
 
 
@@ -23,7 +26,7 @@ class Series:
     cases: pd.DataFrame  # With the columns X, Y, LOW and HIGH.
     colour: str
     marker: str
-    dashes: str
+    dashes: Dashes
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,8 @@ def split_into_panels(
     for _, together in cases.groupby(group_numbers(cases, across)):
         label = study.describe(together.iloc[0].to_dict(), across)
         order = [colours[together.index], styles[together.index]]
-        for index, ((colour, style), own) in enumerate(together.groupby(order)):
+        for index, (_, own) in enumerate(together.groupby(order)):
+            colour, style = colours[own.index[0]], styles[own.index[0]]
             if index % len(COLOURS) == 0:
                 if len(panels) == most:
                     shown = sum(len(series.cases) for panel in panels for series in panel.series)

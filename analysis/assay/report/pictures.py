@@ -109,7 +109,9 @@ def _choose_drawing(name: str, dataset: h5py.Dataset) -> tuple[Draw | None, tupl
         return _draw_stack, (*[0] * (len(shape) - 3), slice(16), step, step)
     # Both sides alike, unless that would leave too little of a long, thin array.
     longest = max(shape[:2])
-    part = tuple(_every(longest if 8 * side > longest else side, _MOST_PIXELS) for side in shape[:2])
+    part = tuple(
+        _every(longest if 8 * side > longest else side, _MOST_PIXELS) for side in shape[:2]
+    )
     if is_colour:
         return _draw_image, part
     if is_whole and (dataset.dtype != np.uint8 or "label" in name):
@@ -119,9 +121,9 @@ def _choose_drawing(name: str, dataset: h5py.Dataset) -> tuple[Draw | None, tupl
 
 def _show(axes: Axes, pixels: Array, **options: Any) -> Any:
     height, width = pixels.shape[:2]
-    aspect = "equal" if 1 / 8 < height / width < 8 else "auto"
+    is_thin = not 1 / 8 < height / width < 8
     axes.set_axis_off()
-    return axes.imshow(pixels, interpolation="none", aspect=aspect, **options)
+    return axes.imshow(pixels, interpolation="none", aspect="auto" if is_thin else 1, **options)
 
 
 def _draw_image(axes: Axes, pixels: Array) -> None:

@@ -34,7 +34,9 @@ def default_plot(study: Study) -> Plot:
         name
         for name in study.axes
         if name != "seed" and pd.api.types.is_numeric_dtype(cases[name])
-        if any(file.cases[name].nunique() > 1 for file in study.files.values() if name in file.cases)
+        if any(
+            file.cases[name].nunique() > 1 for file in study.files.values() if name in file.cases
+        )
     ]
     if not swept:
         return Plot("variant", "median_s", ())
@@ -54,7 +56,9 @@ def plots_of(study: Study) -> tuple[list[Plot], list[str]]:
             continue
         for plot in (_read_entry(entry, default) for entry in entries):
             if complaint := _complaint(study, plot):
-                complaints.append(f"The plot of {plot.y} against {plot.x} is left out: {complaint}.")
+                complaints.append(
+                    f"The plot of {plot.y} against {plot.x} is left out: {complaint}."
+                )
             elif plot not in plots:
                 plots.append(plot)
     if not plots:

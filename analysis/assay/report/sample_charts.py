@@ -91,8 +91,8 @@ def _pages(study: Study, cases: pd.DataFrame) -> Iterator[tuple[Sequence[Row], s
 
 
 def _samples_of(study: Study, row: Row) -> pd.DataFrame:
-    samples: pd.DataFrame = study.files[row[FILE]].samples
-    return samples.loc[samples["case"].to_numpy() == row["case"]]
+    samples = study.files[row[FILE]].samples
+    return samples[samples["case"] == int(row["case"])]
 
 
 def _mean_phases(study: Study, row: Row) -> dict[str, float]:

@@ -52,7 +52,9 @@ def tick_quantities(axis: Axis, unit: str, log: bool, most: int = 8) -> None:
     if log:
         low, high = axis.get_view_interval()
         few_decades = 3 * math.log10(high / low) <= most
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if few_decades else (1,), numticks=most + 1))
+        axis.set_major_locator(
+            LogLocator(subs=(1, 2, 5) if few_decades else (1,), numticks=most + 1)
+        )
         axis.set_minor_locator(NullLocator())
     else:
         axis.set_major_locator(MaxNLocator(most - 2, steps=[1, 2, 5, 10]))

@@ -113,7 +113,9 @@ class Study:
         timed = self.cases[self.ok]
         for name in varying:
             known = [FILE, "variant", *axes]
-            if name not in axes and count_groups(timed, [*known, name]) > count_groups(timed, known):
+            if name not in axes and count_groups(timed, [*known, name]) > count_groups(
+                timed, known
+            ):
                 axes.append(name)
         return axes
 

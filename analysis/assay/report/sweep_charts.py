@@ -37,6 +37,11 @@ def sweep_charts(study: Study, plot: Plot) -> list[Chart]:
     return charts
 
 
+def _intervals(cases: pd.DataFrame) -> tuple[scales.Numbers, scales.Numbers, scales.Numbers]:
+    places, lows, highs = cases[[X, LOW, HIGH]].dropna().to_numpy(float).T
+    return places, lows, highs
+
+
 class _Drawing:
     def __init__(self, study: Study, plot: Plot, cases: pd.DataFrame) -> None:
         self.study, self.plot, self.cases = study, plot, cases
@@ -121,7 +126,7 @@ class _Lines(_Drawing):
         axes.plot(line.index, line, color=series.colour, linestyle=series.dashes)
         timed = series.cases[series.cases[Y].notna()]
         is_dense = len(timed) > _MOST_MARKERS
-        bars = axes.vlines(timed[X], timed[LOW], timed[HIGH], color=series.colour, linewidth=1.2)
+        bars = axes.vlines(*_intervals(timed), color=series.colour, linewidth=1.2)
         bars.set(rasterized=is_dense, alpha=0.3 if is_dense else 1)
         (markers,) = axes.plot(timed[X], timed[Y], series.marker, color=series.colour)
         if is_dense:
@@ -197,7 +202,8 @@ class _Rows(_Drawing):
                 place, max(start, 0), value, series.colour, series.dashes, linewidth=1, alpha=0.6
             )
             is_dense = len(timed) > _MOST_MARKERS
-            axes.hlines(places, timed[LOW], timed[HIGH], series.colour, lw=3, rasterized=is_dense)
+            bars = _intervals(timed.assign(**{X: place}))
+            axes.hlines(*bars, colors=series.colour, linewidth=3, rasterized=is_dense)
             (markers,) = axes.plot(
                 timed[Y], places, series.marker, color=series.colour, rasterized=is_dense
             )

@@ -38,7 +38,9 @@ def case_table(study: Study) -> list[Element]:
         for row in cases.to_dict("records")
     ]
     table = tag("table", tag("thead", tag("tr", *headings)), tag("tbody", *rows))
-    search = tag("input", type="search", placeholder="Filter the rows", aria_label="Filter the rows")
+    search = tag(
+        "input", type="search", placeholder="Filter the rows", aria_label="Filter the rows"
+    )
     return [*notes, tag("div", search, tag("div", table, class_="scroll"), class_="cases")]
 
 

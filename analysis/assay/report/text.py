@@ -24,9 +24,10 @@ def shortened(text: str, most: int) -> str:
 def value_text(value: object) -> str:
     """A setting, as it would be typed."""
     if isinstance(value, float | np.floating):
+        value = float(value)
         if math.isnan(value):
             return ""
-        return str(int(value)) if float(value).is_integer() and abs(value) < 1e15 else f"{value:.8g}"
+        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else f"{value:.8g}"
     return "" if value is None else str(value)
 
 

@@ -1,0 +1,76 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+RUNNER = Path(os.environ.get("RUNNER", ROOT / "build/bin/runner"))
+SKIPPED = 77
+
+
+def pytest_configure(config):
+    # Nothing that we do to a report may print a warning at its user.
+    for category in "UserWarning", "RuntimeWarning", "FutureWarning":
+        config.addinivalue_line("filterwarnings", f"error::{category}")
+    config.addinivalue_line("filterwarnings", "ignore:numpy.* size changed")
+
+
+def pytest_sessionfinish(session, exitstatus):
+    """CTest shows a skip only if the exit status says so."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if reporter.stats.get("skipped") and exitstatus in (0, pytest.ExitCode.NO_TESTS_COLLECTED):
+        session.exitstatus = SKIPPED
+
+
+@pytest.fixture
+def runner(tmp_path):
+    """Runs the runner in the test's folder."""
+
+    def run(*arguments, status=0, **environment):
+        done = subprocess.run(
+            [RUNNER, *arguments],
+            cwd=tmp_path,
+            env=os.environ | environment,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def sweep(tmp_path, runner):
+    """Runs an experiment, which may use the test plugins, and returns its result file."""
+
+    def run(yaml, *flags, name="out", status=0):
+        (tmp_path / f"{name}.yaml").write_text(yaml, encoding="utf-8")
+        plugins = ["--plugin-dir", RUNNER.parent / "fixtures"]
+        runner(f"{name}.yaml", "-o", f"{name}.h5", *plugins, *flags, status=status)
+        return tmp_path / f"{name}.h5"
+
+    return run
+
+
+@pytest.fixture
+def shipped(sweep):
+    """Runs the quick form of a shipped experiment on the CPU."""
+
+    def run(name, *flags):
+        plugin = name.split("_")[0]
+        if not (RUNNER.parent / f"plugins/{plugin}.so").exists():
+            pytest.skip(f"{plugin} was not built")
+        yaml = (ROOT / f"experiments/{name}.yaml").read_text()
+        return sweep(yaml, "--quick", *flags, name=name)
+
+    return run
+
+
+@pytest.fixture
+def version_1(tmp_path):
+    """A copy of the file that the first release wrote for voronoi_maps.yaml --quick."""
+    return Path(shutil.copy(ROOT / "tests/fixtures/results-v1.h5", tmp_path / "v1.h5"))

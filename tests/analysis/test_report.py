@@ -1,0 +1,191 @@
+"""What the page holds."""
+
+import re
+import sys
+from html.parser import HTMLParser
+
+import h5py
+import numpy as np
+import pytest
+
+import assay
+from assay.cli import main
+from assay.report.chart import house_style
+from assay.report.page import Page
+from assay.report.scales import is_geometric
+from assay.report.text import quantity
+
+BRIEF = "\nmeasure: {min_samples: 6, max_samples: 6}\n"
+MARKUP = "</script></svg><img src=x onerror=alert(1)> $x^$ & \"' ]]>"
+
+
+class Parsed(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.texts = [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def draw(*paths):
+    with house_style():
+        return Page([assay.load(path) for path in paths])
+
+
+def sections(page):
+    return re.findall("<h2>(.*?)</h2>", page.html)
+
+
+def legend_of(chart):
+    return [text.get_text() for text in chart.figure.legends[0].get_texts()]
+
+
+def marked(axes):
+    """The points that have markers."""
+    lines = [line for line in axes.lines if line.get_marker() != "None"]
+    return sorted(tuple(point) for line in lines for point in line.get_xydata())
+
+
+def test_a_plot_entry_shows_each_case_where_it_belongs(version_1):
+    cases = assay.load(version_1).cases
+    ok = cases[cases.status == "ok"]
+    page = draw(version_1)
+    assert {"Plots", "Speed-up", "Saved arrays", "Samples", "Cases", "Machine"} < {*sections(page)}
+    axes, strip = page.charts[0].figure.axes
+    assert axes.get_xscale() == "log"
+    assert marked(axes) == sorted(zip(ok.width, ok.median_s, strict=True))
+    bars = sorted((*low, high[1]) for bars in axes.collections for low, high in bars.get_segments())
+    assert bars == sorted(zip(ok.width, ok.ci_low_s, ok.ci_high_s, strict=True))
+    assert len(legend_of(page.charts[0])) == 6
+    assert [label.get_text() for label in strip.get_yticklabels()] == ["skipped"]
+    assert [x for x, _ in marked(strip)] == [16, 16, 32, 32, 64, 64]
+
+
+def test_the_page_needs_nothing_else(version_1):
+    tags = Parsed(draw(version_1).html).tags
+    links = [attrs[name] for _, attrs in tags for name in ("src", "href") if name in attrs]
+    assert {link.partition(";")[0] for link in links if link[0] != "#"} == {"data:image/png"}
+    ids = [attrs["id"] for _, attrs in tags if "id" in attrs]
+    assert len(set(ids)) == len(ids)
+    assert {link[1:] for link in links if link[0] == "#"} <= set(ids)
+
+
+def test_without_an_entry_the_longest_axis_is_plotted(sweep):
+    page = draw(sweep("plugin: echo\nsweep: {scale: [1, 2], count: [1, 2, 3]}" + BRIEF))
+    axes = page.charts[0].figure.axes[0]
+    assert (axes.get_xlabel(), axes.get_xscale()) == ("count", "linear")
+    assert legend_of(page.charts[0])[:2] == ["cpu.first, scale=1", "cpu.first, scale=2"]
+    assert "Phases" in sections(page)
+
+
+def test_cases_that_are_not_ok_are_named_on_the_plot(sweep):
+    path = sweep("plugin: faulty\nvariants: [cpu.good, cpu.nan, cpu.throws]" + BRIEF, status=1)
+    page = draw(path)
+    words = [text.get_text() for text in page.charts[0].figure.axes[0].texts]
+    assert words == [quantity(assay.load(path).cases.median_s[0], "s"), "wrong", "error"]
+    assert "invariant" in page.html
+
+
+@pytest.mark.parametrize("axis", ["", "sweep: {n: [1, 10, 100]}"])
+def test_no_case_is_ok(sweep, axis):
+    page = draw(sweep(f"plugin: faulty\nvariants: cpu.gives_up\n{axis}"))
+    assert "infeasible" in Parsed(page.html[page.html.index("<svg") :].split("</svg>")[0]).texts
+
+
+def test_a_sweep_that_has_not_finished_a_case(version_1):
+    with h5py.File(version_1, "r+") as file:
+        file.attrs["complete"] = 0
+        del file["outputs"]
+        for table in file["cases"], file["samples"]:
+            for name, column in list(table.items()):
+                del table[name]
+                table.create_dataset(name, (0,), column.dtype)
+    assert "Incomplete: 0 of 18 cases" in draw(version_1).html
+
+
+def test_files_overlay(sweep, version_1):
+    yaml = "plugin: echo\nvariants: cpu.first\nsweep: {count: [1, 2]}" + BRIEF
+    page = draw(sweep(yaml, name="before"), sweep(yaml, name="after"), version_1)
+    assert legend_of(page.charts[0]) == ["before.h5", "after.h5"]
+    assert len(marked(page.charts[0].figure.axes[0])) == 4
+    assert {"echo: Plots", "voronoi: Plots"} < set(sections(page))
+
+
+def test_text_stays_text(sweep):
+    text = "'" + MARKUP.replace("'", "''") + "'"
+    yaml = f"""
+plugin: echo
+name: m
+description: {text}
+variants: cpu.first
+sweep: {{count: [1, 2], label: [{text}, _b]}}
+plot: {{x: count, y: median_s, series: label, title: {text}}}
+save: grid"""
+    path = sweep(yaml + BRIEF, name="<b>")
+    with h5py.File(path, "r+") as file:
+        file.attrs["name"] = file["machines/cpu"][0] = file["cases/message"][0] = MARKUP
+    page = Parsed(draw(path).html)
+    assert [tag for tag, _ in page.tags if tag in ("script", "img")] == ["script"]
+    assert not any(name.startswith("on") for _, attrs in page.tags for name in attrs)
+    assert {MARKUP, f"label={MARKUP}", "label=_b", "<b>.h5"} < set(page.texts)
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "section"),
+    [
+        ("boids_flock", ["--variant", "cpu"], "Saved arrays"),
+        ("cnn_lab", ["--variant", "cpu.serial", "--variant", "cpu"], "Speed-up"),
+        ("cuckoo_cpu", ["--variant", "cpu.serial", "--set", "keys=256"], "Samples"),
+        ("xgrid_resolution", ["--variant", "cpu.indexed"], "Samples"),
+    ],
+)
+def test_each_plugin(shipped, name, flags, section):
+    page = draw(shipped(name, *flags))
+    assert section in sections(page)
+    assert marked(page.charts[0].figure.axes[0])
+
+
+def test_figures(sweep, tmp_path):
+    path = sweep("plugin: echo" + BRIEF)
+    formats = ["--format=png", "--format=svg", "--format=pdf"]
+    assert main([str(path), "--figures", str(tmp_path / "figures"), *formats]) == 0
+    for suffix, start in ("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF"):
+        figure = tmp_path / f"figures/echo-median_s-by-variant.{suffix}"
+        assert figure.read_bytes().startswith(start)
+
+
+def test_bad_usage_destroys_nothing(version_1, runner):
+    before = version_1.read_bytes()
+    assert "ends in .html" in runner("report", "-o", version_1, version_1, status=2).stderr
+    assert "No such file" in runner("report", "absent.h5", status=2).stderr
+    assert version_1.read_bytes() == before
+
+
+def test_the_runner_says_what_to_install(version_1, runner, tmp_path):
+    bare = tmp_path / "bare python"
+    bare.write_text(f'#!/bin/sh\nexec "{sys.executable}" -I -S "$@"\n')
+    bare.chmod(0o755)
+    for python, cause in (bare, "lacks h5py, pandas"), (tmp_path / "absent", "does not run"):
+        complaint = runner("report", version_1, status=1, ASSAY_PYTHON=str(python)).stderr
+        assert cause in complaint
+        assert "pip install h5py" in complaint
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([1, 2, 4, 8], True),
+        ([5e3, 2e4, 1e5, 1e6], True),
+        ([100, 1000], True),
+        ([1, 2, 3, 4], False),
+        ([1.01, 1.02, 1.05, 1.1, 1.5, 2], False),
+        ([0, 1, 10, 100], False),
+    ],
+)
+def test_which_sweeps_are_geometric(values, expected):
+    assert is_geometric(np.array(values, float)) == expected
