@@ -24,5 +24,12 @@ dependencies:
   - cuda-nvcc
   - cuda-nvtx-dev
   - cuda-sanitizer-api
+  # For runner report
+  - python>=3.10
+  - h5py
+  - matplotlib-base
+  - pandas
+  - pyyaml
   # For the tests
   - catch2
+  - pytest

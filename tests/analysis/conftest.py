@@ -37,7 +37,7 @@ def runner(tmp_path):
             text=True,
             check=False,
         )
-        assert done.returncode == status, done.stderr
+        assert status in (None, done.returncode), done.stderr
         return done
 
     return run

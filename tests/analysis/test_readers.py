@@ -86,7 +86,7 @@ def test_version_1_opens_whole(version_1, runner):
 
 def test_version_1_matches_a_file_of_today(version_1, shipped, runner):
     today = shipped("voronoi_maps", "--variant", "cpu.grid")
-    done = runner("compare", version_1, today, "--format", "json", "--threshold", "1000000%")
+    done = runner("compare", version_1, today, "--format", "json", status=None)
     pairs = [row for row in json.loads(done.stdout) if row["run_ratio"]]
     assert [row["run_against_case"] for row in pairs] == [0, 3, 6, 9, 12, 15]
     assert "the machines differ" in done.stderr

@@ -91,7 +91,7 @@ def test_cases_that_are_not_ok_are_named_on_the_plot(sweep):
     assert "invariant" in page.html
 
 
-@pytest.mark.parametrize("axis", ["", "sweep: {n: [1, 10, 100]}"])
+@pytest.mark.parametrize("axis", ["", "sweep: {n: [4, 16, 64]}"])
 def test_no_case_is_ok(sweep, axis):
     page = draw(sweep(f"plugin: faulty\nvariants: cpu.gives_up\n{axis}"))
     assert "infeasible" in Parsed(page.html[page.html.index("<svg") :].split("</svg>")[0]).texts
@@ -140,7 +140,7 @@ save: grid"""
     [
         ("boids_flock", ["--variant", "cpu"], "Saved arrays"),
         ("cnn_lab", ["--variant", "cpu.serial", "--variant", "cpu"], "Speed-up"),
-        ("cuckoo_cpu", ["--variant", "cpu.serial", "--set", "keys=256"], "Samples"),
+        ("cuckoo_cpu", ["--variant", "cpu.bucketed", "--set", "keys=256"], "Samples"),
         ("xgrid_resolution", ["--variant", "cpu.indexed"], "Samples"),
     ],
 )

@@ -32,7 +32,7 @@ def compare(sweep, runner):
                 file["samples/sample"] = np.arange(len(owners))
                 file["samples/case"] = owners
                 file["samples/time_s"] = np.concatenate(cases)
-        done = runner("compare", "old.h5", "new.h5", "--format", "json", "--threshold", "900%")
+        done = runner("compare", "old.h5", "new.h5", "--format", "json", "--threshold", "100%")
         return json.loads(done.stdout)
 
     return run
