@@ -20,7 +20,9 @@ Lead lead_of(const Contest& contest, bool is_ignored) {
   if (is_ignored) return Lead::ignored;
   if (!contest.runner_up) return Lead::unopposed;
   if (std::isnan(contest.ratio.ci_low)) return Lead::unsampled;
-  return contest.ratio.ci_low > 1 ? Lead::clear : Lead::noise;
+  // Even on an idle GPU, a case differs from itself by this much more than its samples show.
+  constexpr double drift = 0.02;
+  return contest.ratio.ci_low > 1 + drift ? Lead::clear : Lead::noise;
 }
 
 void check_rankable(const Table& cases, const std::string& name) {

@@ -10,7 +10,7 @@ TEST_CASE("--best names the winner of each combination, and how sure that is", "
                               {64, 1, "ok", "cpu.clear", 4},
                               {128, 3, "ok", "cpu.clear", 2},
                               {32, 1, "ok", "cpu.close", 8},
-                              {64, 1.002, "ok", "cpu.close", 4},
+                              {64, 1.025, "ok", "cpu.close", 4},
                               {32, 1, "wrong", "cpu.alone", 0},
                               {64, 4, "ok", "cpu.alone", 4},
                               {32, 1, "crashed", "cpu.never", 0},

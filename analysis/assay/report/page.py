@@ -45,10 +45,10 @@ class Page:
         self._add_section("Machine", tables.machine_table(self._files), *self._experiments())
         self.html = "<!DOCTYPE html>\n" + tostring(self._root(), "unicode", "html") + "\n"
 
-    def _add_section(self, title: str, *content: Element) -> None:
+    def _add_section(self, title: str, *content: Element, width: str = "full") -> None:
         anchor = f"section-{len(self._links)}"
         self._links.append(tag("a", title, href=f"#{anchor}"))
-        self._sections.append(tag("section", tag("h2", title), *content, id=anchor))
+        self._sections.append(tag("section", tag("h2", title), *content, id=anchor, class_=width))
 
     def _add_figures(
         self, title: str, notes: Sequence[str], charts: Sequence[Chart], *others: Element
@@ -60,12 +60,12 @@ class Page:
             figures.append(tag("figure", chart.svg(len(self.charts)), *caption))
         if figures:
             paragraphs = [tag("p", note) for note in notes if note]
-            self._add_section(title, *paragraphs, tag("div", *figures, class_="figures"))
+            grid = tag("div", *figures, class_="figures")
+            self._add_section(title, *paragraphs, grid, width="full" if figures[1:] else "half")
 
     def _add_study(self, study: Study, prefix: str) -> None:
         plots, complaints = plots_of(study)
-        shared = tables.shared_settings(study)
-        notes = [f"All cases of {study.plugin} have {shared}." if shared else "", _PLOTS]
+        notes = [tables.shared_settings(study, study.chosen), _PLOTS]
         charts = [chart for plot in plots for chart in sweep_charts(study, plot)]
         self._add_figures(prefix + "Plots", notes + complaints, charts)
 
@@ -87,7 +87,8 @@ class Page:
         self._add_figures(prefix + "Saved arrays", [note], charts, *players)
         self._add_figures(prefix + "Phases", [], phase_charts(study))
         self._add_figures(prefix + "Samples", [_SAMPLES], spread_charts(study))
-        self._add_section(prefix + "Cases", *tables.case_table(study))
+        shared = tables.shared_settings(study, ["seed", *study.parameters, "cache"])
+        self._add_section(prefix + "Cases", tag("p", shared), *tables.case_table(study))
 
     def _experiments(self) -> list[Element]:
         return [

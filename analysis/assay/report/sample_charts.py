@@ -37,7 +37,8 @@ def phase_charts(study: Study) -> list[Chart]:
     colours[_REST] = "#d9d9d9"
 
     charts = []
-    for rows, caption in _pages(study, study.cases[has_phases | ~study.ok]):
+    would_have = ~study.ok & study.cases["variant"].isin(study.cases["variant"][has_phases])
+    for rows, caption in _pages(study, study.cases[has_phases | would_have]):
         means = [_mean_phases(study, row) for row in rows]
         used = [name for name in colours if any(mean.get(name, 0) > 0 for mean in means)]
         legend = [(Patch(color=colours[name]), name) for name in used]
@@ -147,7 +148,8 @@ def _draw_spread(axes: Axes, place: int, ratios: scales.Numbers, colour: str) ->
     evenly = np.linspace(0, len(ratios) - 1, min(len(ratios), _MOST_DOTS)).astype(int)
     shown = np.unique([*evenly, ratios.argmin(), ratios.argmax()])
     offsets = 0.66 * ((shown + 0.5) / len(ratios) - 0.5)
-    axes.plot(ratios[shown], place + offsets, ".", color=colour, markersize=3, markeredgewidth=0)
+    size = 3.5 if len(shown) > 20 else 6
+    axes.plot(ratios[shown], place + offsets, ".", color=colour, markersize=size, markeredgewidth=0)
 
 
 def _set_ratio_axis(axes: Axes, low: float, high: float) -> None:

@@ -74,7 +74,8 @@ def tick_sweep(axis: Axis, values: Numbers, unit: str, log: bool) -> None:
     places = np.log(steps) if log else steps
     labels = [_step_text(step, unit) for step in steps[:most]]
     width = max(map(len, labels), default=0) + 1
-    if 0 < len(steps) <= most and np.all(np.diff(places) >= np.ptp(places) * width / 50):
+    fits = 0 < len(steps) <= most and np.all(np.diff(places) >= np.ptp(places) * width / 50)
+    if fits and (width <= 7 or len(steps) == 1):
         axis.set_major_locator(FixedLocator(list(steps)))
     elif not log and np.all(steps % 1 == 0):
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))

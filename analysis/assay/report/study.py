@@ -70,6 +70,8 @@ class Study:
         ]
         self.cases = pd.concat(tables, ignore_index=True)
         self.ok = self.cases["status"] == "ok"
+        chosen = set[str]().union(*map(_chosen_parameters, files.values()))
+        self.chosen = [name for name in self.parameters if name in chosen]
         self.axes = self._find_axes()
         self.cases[COMBINATION] = self._number_combinations()
         self._fill_in_failed_cases()
@@ -108,8 +110,7 @@ class Study:
         """The settings that were swept, or that differ between the files."""
         settings = [name for name in ("seed", *self.parameters) if name in self.cases]
         varying = [name for name in settings if self.varies(name)]
-        chosen = {"seed"}.union(*map(_chosen_parameters, self.files.values()))
-        axes = [name for name in varying if name in chosen]
+        axes = [name for name in varying if name in ("seed", *self.chosen)]
         timed = self.cases[self.ok]
         for name in varying:
             known = [FILE, "variant", *axes]

@@ -1,7 +1,7 @@
 """The page's tables and lists: the cases, their messages, and the machines."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from xml.etree.ElementTree import Element
 
 import pandas as pd
@@ -80,11 +80,13 @@ def _case_columns(study: Study) -> list[tuple[str, Callable[[Row], Element]]]:
     return columns + [figure(name) for name in study.metrics if study.has_values(name)]
 
 
-def shared_settings(study: Study) -> str:
+def shared_settings(study: Study, names: Sequence[str]) -> str:
+    """A sentence on those of the settings that have one value, or nothing."""
     first = study.cases.iloc[0]
-    names = [name for name in ("seed", *study.parameters, "cache") if name in study.cases]
+    names = [name for name in names if name in study.cases]
     values = {name: value_text(first[name]) for name in names if not study.varies(name)}
-    return ", ".join(f"{name}={value}" for name, value in values.items() if value)
+    shared = ", ".join(f"{name}={value}" for name, value in values.items() if value)
+    return f"All cases of {study.plugin} have {shared}." if shared else ""
 
 
 def remarks_on(file: Results) -> list[Element]:
