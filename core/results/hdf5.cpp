@@ -23,6 +23,7 @@ void throw_latest_error() {
     cause.erase(0, at + field.size());
     cause = cause.substr(0, cause.find('\''));
   }
+  if (cause.starts_with("truncated file")) cause = "truncated file";  // The rest is addresses.
   throw std::runtime_error(cause.empty() ? "an HDF5 call failed" : cause);
 }
 

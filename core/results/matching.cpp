@@ -3,10 +3,24 @@
 #include "results/case_keys.hpp"
 
 #include <functional>
+#include <numeric>
 #include <unordered_map>
 
 namespace assay::host {
 namespace {
+
+// First those that leave alone any parameter which the other file lacks: they are most like its.
+std::vector<std::size_t> rows_by_likeness(const Table& cases, const Table& other) {
+  std::vector<std::size_t> rows(cases.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  for (const Column& column : cases.columns) {
+    if (column.role != "parameter" || other.has(column.name) || !cases.has("run_chosen")) continue;
+    const auto& chosen = cases.get<Texts>("run_chosen");
+    std::ranges::stable_partition(
+        rows, [&](std::size_t row) { return !is_listed(column.name, chosen[row]); });
+  }
+  return rows;
+}
 
 class Matcher {
  public:
@@ -14,7 +28,12 @@ class Matcher {
   using Accept = std::function<bool(std::size_t old_row, std::size_t new_row)>;
 
   Matcher(const Table& old_cases, const Table& new_cases)
-      : old_(old_cases), new_(new_cases), is_taken_(old_.rows()), matches_(new_.rows()) {
+      : old_(old_cases),
+        new_(new_cases),
+        old_order_(rows_by_likeness(old_, new_)),
+        new_order_(rows_by_likeness(new_, old_)),
+        is_taken_(old_.rows()),
+        matches_(new_.rows()) {
     for (std::size_t row = 0; row < matches_.size(); ++row) matches_[row].new_row = row;
   }
 
@@ -23,10 +42,11 @@ class Matcher {
     const CaseKeys old_keys(old_, columns);
     const CaseKeys new_keys(new_, columns);
     std::unordered_map<std::string, std::vector<std::size_t>> free_rows;
-    for (std::size_t row = old_.rows(); row-- > 0;) {
+    for (std::size_t place = old_order_.size(); place-- > 0;) {
+      const std::size_t row = old_order_[place];
       if (!is_taken_[row]) free_rows[(old_keys.*key)(row)].push_back(row);
     }
-    for (std::size_t row = 0; row < new_.rows(); ++row) {
+    for (const std::size_t row : new_order_) {
       if (matches_[row].old_row) continue;
       const auto found = free_rows.find((new_keys.*key)(row));
       if (found == free_rows.end() || found->second.empty()) continue;
@@ -48,6 +68,8 @@ class Matcher {
  private:
   const Table& old_;
   const Table& new_;
+  std::vector<std::size_t> old_order_;
+  std::vector<std::size_t> new_order_;
   std::vector<bool> is_taken_;
   std::vector<Match> matches_;
 };
@@ -110,10 +132,14 @@ Names telling_columns(const Table& old_cases, const Table& new_cases) {
 std::vector<Match> match_cases(const Table& old_cases, const Table& new_cases) {
   const Names columns = telling_columns(old_cases, new_cases);
   Matcher matcher(old_cases, new_cases);
-  matcher.pair_by(columns, &CaseKeys::in_effect);
   if (old_cases.has("run_chosen") && new_cases.has("run_chosen")) {
+    Names with_choices = columns;
+    with_choices.emplace_back("run_chosen");
+    matcher.pair_by(with_choices, &CaseKeys::in_effect);
+    matcher.pair_by(columns, &CaseKeys::in_effect);
     matcher.pair_by(columns, &CaseKeys::as_chosen);
   } else {
+    matcher.pair_by(columns, &CaseKeys::in_effect);
     pair_failed_cases(matcher, old_cases, new_cases, columns);
   }
   return matcher.take();

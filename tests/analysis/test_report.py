@@ -83,6 +83,37 @@ def test_without_an_entry_the_longest_axis_is_plotted(sweep):
     assert "Phases" in sections(page)
 
 
+@pytest.mark.parametrize(
+    ("cases", "legend"),
+    [
+        (
+            "{count: 1, label: a}, {count: 2, label: b}, {count: 3, label: a}",
+            ["label=a", "label=b"],
+        ),
+        ("{count: 1, scale: 2}, {count: 2, scale: 4}, {count: 3, scale: 6}", ["cpu.first"]),
+    ],
+)
+def test_a_line_joins_only_like_cases(sweep, cases, legend):
+    yaml = f"plugin: echo\nvariants: cpu.first\ncases: [{cases}]\nplot: {{x: count}}"
+    assert legend_of(draw(sweep(yaml + BRIEF)).charts[0]) == legend
+
+
+def test_a_setting_with_which_every_case_failed_has_its_own_series(sweep):
+    yaml = """
+    plugin: cuckoo
+    variants: cpu.serial
+    params: {keys: 4096}
+    sweep: {hashes: [2, 3], ratio: [1.3, 1.4, 1.5]}
+    """
+    assert legend_of(draw(sweep(yaml)).charts[0]) == ["hashes=2", "hashes=3"]
+
+
+def test_an_overlay_names_the_settings_in_which_its_files_differ(sweep):
+    yaml = "plugin: echo\nvariants: cpu.first\nsweep: {count: [1, 2]}" + BRIEF
+    page = draw(sweep(yaml, name="a"), sweep(yaml, "--set", "scale=9", name="b"))
+    assert legend_of(page.charts[0]) == ["scale=1.5, a.h5", "scale=9, b.h5"]
+
+
 def test_cases_that_are_not_ok_are_named_on_the_plot(sweep):
     path = sweep("plugin: faulty\nvariants: [cpu.good, cpu.nan, cpu.throws]" + BRIEF, status=1)
     page = draw(path)

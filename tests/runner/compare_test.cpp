@@ -61,6 +61,22 @@ TEST_CASE("a case is found although it failed before its parameters were filled 
   CHECK(compare_files(before, after, as_pairs).out == "0,1,\"broken\"\n1,0,\"same\"\n");
 }
 
+TEST_CASE("of a new parameter's values, the default is the old case's counterpart", "[runner]") {
+  Results after = made_up({{.median_s = 9}, {}});
+  put_column(after.cases, {"unroll", "parameter", "", Integers{4, 1}});
+  put_column(after.cases, {"run_chosen", "host", "", Texts{"unroll", ""}});
+  CHECK_THAT(compare_files(made_up({{}}), after).out, Says("1 same, 1 only new"));
+}
+
+TEST_CASE("a value that was chosen is not taken for an equal default", "[runner]") {
+  Results before = made_up({{.grid = 2}, {.grid = 1}});
+  Results after = made_up({{.grid = 1}, {.grid = 1}});
+  for (Results* results : {&before, &after}) {
+    put_column(results->cases, {"run_chosen", "host", "", Texts{"", "grid"}});
+  }
+  CHECK_THAT(compare_files(before, after).out, Says("2 same"));
+}
+
 TEST_CASE("a default that changed is compared, with a warning", "[runner]") {
   const Exit exit = compare_files(made_up({{.grid = 8}}), made_up({{.median_s = 2, .grid = 4}}));
   CHECK(exit.status == 1);

@@ -66,13 +66,12 @@ class Page:
     def _add_study(self, study: Study, prefix: str) -> None:
         plots, complaints = plots_of(study)
         notes = [tables.shared_settings(study, study.chosen), _PLOTS]
+        if study.baseline and not study.has_values("speedup"):
+            notes.append(f"There are no speed-ups, since no case of {study.baseline} is ok.")
         charts = [chart for plot in plots for chart in sweep_charts(study, plot)]
         self._add_figures(prefix + "Plots", notes + complaints, charts)
 
-        baselines = {str(file.attrs.get("baseline", "")) for file in study.files.values()} - {""}
-        speedup = (
-            f"Over {' or '.join(sorted(baselines))}, in the same file with the same parameters."
-        )
+        speedup = f"Over {study.baseline}, in the same file with the same parameters."
         for title, column, note in (
             ("Speed-up", "speedup", speedup),
             ("Against the other build", "run_ratio", "Below 1×, this build is faster."),

@@ -95,10 +95,13 @@ def _series_columns(study: Study, plot: Plot, cases: pd.DataFrame) -> list[str]:
     if "variant" not in (*columns, plot.x) and study.varies("variant"):
         columns.append("variant")
     files = [FILE] if len(study.files) > 1 else []
-    timed = cases[cases[Y].notna()]
+    placed = cases[cases[X].notna()]
     for name in study.axes:
-        known = [X, *columns, *files]
-        if name != "seed" and count_groups(timed, [*known, name]) > count_groups(timed, known):
+        is_implied = count_groups(cases, [*columns, name]) == count_groups(cases, columns)
+        one_line = [*columns, *files, *({"seed"} & set(study.axes))]
+        counts = {count_groups(placed, one_line + more) for more in ([X], [name], [X, name])}
+        moves_with_x = len(counts) == 1 and counts != {count_groups(placed, one_line)}
+        if name not in ("seed", plot.x) and not is_implied and not moves_with_x:
             columns.append(name)
     columns = files + columns if len(study.files) > len(_DASHES) else columns + files
     return columns or ([] if plot.x == "variant" else ["variant"])

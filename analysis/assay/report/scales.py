@@ -43,7 +43,7 @@ def value_limits(values: Numbers, log: bool) -> tuple[float, float]:
         return (1, 10) if log else (0, 1)
     low, high = float(finite.min()), float(finite.max())
     if log:
-        margin = max(high / low, 2) ** 0.06
+        margin = min(max(high / low, 2), 1e9) ** 0.06
         return low / margin, high * margin
     return min(0, 1.06 * low), max(0, 1.06 * high) or float(low >= 0)
 
@@ -51,7 +51,7 @@ def value_limits(values: Numbers, log: bool) -> tuple[float, float]:
 def tick_quantities(axis: Axis, unit: str, log: bool, most: int = 8) -> None:
     if log:
         low, high = axis.get_view_interval()
-        few_decades = 3 * math.log10(high / low) <= most
+        few_decades = 3 * (math.log10(high) - math.log10(low)) <= most
         axis.set_major_locator(
             LogLocator(subs=(1, 2, 5) if few_decades else (1,), numticks=most + 1)
         )

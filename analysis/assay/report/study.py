@@ -76,6 +76,12 @@ class Study:
         self.cases[COMBINATION] = self._number_combinations()
         self._fill_in_failed_cases()
 
+    @property
+    def baseline(self) -> str:
+        """In words; empty if no file has one."""
+        names = {str(file.attrs.get("baseline", "")) for file in self.files.values()} - {""}
+        return "each file's own baseline" if len(names) > 1 else "".join(names)
+
     def varies(self, column: str) -> bool:
         return self.cases[column].nunique(dropna=False) > 1
 

@@ -1,6 +1,7 @@
 """Draws a plot: as lines over a numeric sweep, or as a row for each name."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from assay.report.text import quantity, shortened, value_text
 
 _MOST_PANELS = 12
 _MOST_MARKERS = 80  # On one line.
-_MOST_NAMES = 24
+_MOST_NAMES = 60
 _RATIOS = ("speedup", "run_ratio")
 
 
@@ -26,14 +27,22 @@ def sweep_charts(study: Study, plot: Plot) -> list[Chart]:
     """A chart for each panel, all with the same axes."""
     cases = place_cases(study, plot)
     has_names = not pd.api.types.is_numeric_dtype(cases[X])
+    notes = []
+    if missing := len(study.cases) - len(cases):
+        notes.append(f"Left out for want of a {plot.x} or a {plot.y}: {missing} of the ok cases.")
     if has_names and cases[X].nunique() > _MOST_NAMES:
+        notes.append(f"{plot.x} has too many values to name, so the cases stand by their numbers.")
         cases = cases.assign(**{X: cases["case"]})
-        plot, has_names = Plot("case", plot.y, plot.series, plot.title), False
-    panels, left_out = split_into_panels(study, plot, cases, _MOST_PANELS)
+        panels, left_out = split_into_panels(study, plot, cases, _MOST_PANELS)
+        plot, has_names = replace(plot, x="case"), False
+    else:
+        panels, left_out = split_into_panels(study, plot, cases, _MOST_PANELS)
     drawing = (_Rows if has_names else _Lines)(study, plot, cases)
     charts = [drawing.draw(panel) for panel in panels]
     if left_out:
-        charts[-1].caption += f" {left_out} more cases would need too many panels."
+        notes.append(f"{left_out} more cases would need too many panels.")
+    if charts:
+        charts[-1].caption = " ".join([charts[-1].caption, *notes]).strip()
     return charts
 
 
@@ -60,7 +69,8 @@ class _Drawing:
 
     def new_chart(self, panel: Panel, height: float) -> Chart:
         plot = self.plot
-        title = plot.title or f"{title_of(plot.y)} against {title_of(plot.x)}"
+        over = f" over {self.study.baseline}" if plot.y == "speedup" else ""
+        title = plot.title or f"{title_of(plot.y)}{over} against {title_of(plot.x)}"
         title += f" ({panel.label})" if panel.label else ""
         legend: list[tuple[Artist, str]] = [
             (Line2D([], [], color=one.colour, marker=one.marker, linestyle=one.dashes), one.label)
