@@ -20,6 +20,7 @@ provide_folder(core/sdk/assay include/assay)
 provide_folder(plugins/cuckoo/include/cuckoo include/cuckoo)
 provide_folder(share/new share/assay/new)
 provide_folder(share/examples share/assay/examples)
+provide_folder(share/slurm share/assay/slurm)
 provide_folder(analysis share/assay/analysis)
 
 install(DIRECTORY experiments DESTINATION share/assay)

@@ -20,7 +20,7 @@ add_custom_target(build_info
 
 file(GLOB sources CONFIGURE_DEPENDS
      cli/*.cpp common/*.cpp experiment/*.cpp results/*.cpp schedule/*.cpp worker/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(main|no_gpu)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(main|no_gpu|operator_new)\\.cpp$")
 add_library(assay_host STATIC ${sources} ${build_info})
 add_dependencies(assay_host build_info)
 if(NOT DEFINED CMAKE_UNITY_BUILD) # This halves the time to build it.
@@ -52,3 +52,6 @@ endif()
 
 add_executable(runner cli/main.cpp)
 target_link_libraries(runner PRIVATE assay_host)
+if(NOT ASSAY_SANITIZE) # ASan has its own.
+  target_sources(runner PRIVATE worker/operator_new.cpp)
+endif()

@@ -7,7 +7,7 @@ endif()
 add_subdirectory(fixtures)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp plugins/*.cpp runner/*.cpp support/*.cpp)
-set(groups core runner check experiments cuckoo boids cnn reference)
+set(groups core runner resume check experiments cuckoo boids cnn reference)
 set(algorithms cuckoo_algorithms boids_algorithms cnn_algorithms)
 find_package(GIF QUIET)
 if(GIF_FOUND)
@@ -73,6 +73,11 @@ if(NOT ASSAY_SANITIZE)
   add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/run ${PROJECT_BINARY_DIR})
   set_tests_properties(install PROPERTIES COST 100 ENVIRONMENT
                        "CXX=${CMAKE_CXX_COMPILER};NVCC=$<$<BOOL:${ASSAY_WITH_CUDA}>:${CMAKE_CUDA_COMPILER}>")
+endif()
+
+if(NOT ASSAY_SANITIZE)
+  add_test(NAME slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/run $<TARGET_FILE:runner>)
+  set_tests_properties(slurm PROPERTIES COST 90 SKIP_RETURN_CODE 77)
 endif()
 
 foreach(part readers report statistics browser)

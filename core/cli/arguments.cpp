@@ -1,11 +1,14 @@
 #include "cli/arguments.hpp"
 
+#include "experiment/axis.hpp"
 #include "experiment/scalars.hpp"
 
 #include <CLI/CLI.hpp>
 
 namespace assay::host {
 namespace {
+
+constexpr int max_device = 1023;
 
 constexpr const char* other_commands = R"(Other commands:
   runner PLUGIN [VARIANT] [--PARAM VALUE]...   Run one case, once, verified
@@ -16,6 +19,8 @@ constexpr const char* other_commands = R"(Other commands:
   runner show FILE.h5 [--best PARAM]           Print results as a table, CSV, JSON or Markdown
   runner compare OLD.h5 NEW.h5                 Say which cases became faster or slower
   runner report FILE.h5... [-o OUT.html]       Draw results on one page
+  runner submit FILE.yaml --shards N           Run it as a Slurm job array
+  runner merge PART.h5... -o OUT.h5            Join the shards of a sweep
   runner --version
 
 Exit status: 0 done; 1 a case failed or became slower, or all were skipped; 2 bad
@@ -57,7 +62,7 @@ void add_plugin_dir(CLI::App& app, Names& folders) {
 void add_device(CLI::App& app, int& device) {
   app.add_option("--device", device, "The GPU to use (default 0)")
       ->type_name("N")
-      ->check(CLI::Range(0, 1023).description(""));
+      ->check(CLI::Range(0, max_device).description(""));
 }
 
 void add_in_process(CLI::App& app, bool& in_process) {
@@ -71,7 +76,9 @@ void add_sweep_options(CLI::App& app, SweepOptions& options) {
   add_repeated(app, "--set", "KEY=VALUE", options.overrides.assignments,
                "keys=2^20, 'ratio=[1.1,1.2]' or measure.budget=1s; repeatable");
   add_plugin_dir(app, options.plugin_dirs);
-  add_device(app, options.device);
+}
+
+void add_one_case(CLI::App& app, SweepOptions& options) {
   app.add_option("--case", "Run only the case of this number")
       ->type_name("N")
       ->each([&](const std::string& text) {
@@ -92,9 +99,52 @@ void add_comparison_options(CLI::App& app, RunOptions& options) {
   CLI::Option* against =
       app.add_option("--against", "Compare with the plugin's other build in this folder")
           ->type_name("DIR")
-          ->excludes("--in-process")
           ->each([&](const std::string& folder) { options.against = folder; });
   add_threshold(app, options.threshold)->needs(against);
+}
+
+std::int64_t read_within(const char* flag, const std::string& text, std::int64_t least,
+                         std::int64_t most) {
+  const std::int64_t number = read_integer(Node::argument(flag, text));
+  if (number >= least && number <= most) return number;
+  fail<UsageError>("{}: {} is not within {} to {}", flag, number, least, most);
+}
+
+Shard read_shard(const std::string& text) {
+  const Names parts = split(text, '/');
+  if (parts.size() != 2) fail<UsageError>("--shard takes I/N, such as 0/4, not '{}'", text);
+  const std::int64_t count = read_within("--shard", parts[1], 1, max_cases);
+  return {read_within("--shard, which counts from 0", parts[0], 0, count - 1), count};
+}
+
+CLI::Option* add_output(CLI::App& app, Destination& destination, const char* help) {
+  CLI::Option* output = app.add_option("-o,--output", CLI::callback_t{}, help)
+                            ->type_name("OUT.h5")
+                            ->each([&](const std::string& path) { destination.path = path; });
+  app.add_flag("--force", destination.force, "Replace an earlier result file");
+  return output;
+}
+
+// What `runner FILE.yaml` and `runner submit` share.
+void add_run_options(CLI::App& app, RunOptions& options) {
+  app.add_option("FILE.yaml", options.file, "The experiment")->required()->type_name("");
+  add_output(app, options.destination, "The result file (default results/<name>.h5)");
+  app.add_flag("--resume", options.destination.resume, "Run only what the result file lacks")
+      ->excludes("--force");
+  app.add_flag("--retry-failed", options.retries, "Resume, and repeat failed and skipped cases too")
+      ->excludes("--force")
+      ->each([&](const std::string&) { options.destination.resume = true; });
+  app.add_flag("--quick", options.overrides.quick, "Apply the file's `quick` section");
+  add_sweep_options(app, options);
+  app.add_option("--device", "The GPU to use (default 0), or several, with commas")
+      ->type_name("N")
+      ->each([&](const std::string& list) {
+        options.devices.clear();
+        for (const std::string& text : split(list, ',')) {
+          options.devices.push_back(static_cast<int>(read_within("--device", text, 0, max_device)));
+        }
+      });
+  add_comparison_options(app, options);
 }
 
 void add_format(CLI::App& app, Format& format) {
@@ -112,24 +162,58 @@ void add_format(CLI::App& app, Format& format) {
 
 RunOptions parse_run_arguments(const Names& arguments) {
   RunOptions options;
-  std::string output;
   CLI::App app("Runs the cases of an experiment file, verifies and times them, and writes HDF5.",
                "runner");
   app.footer(other_commands);
-  app.add_option("FILE.yaml", options.file, "The experiment")->required()->type_name("");
-  app.add_option("-o,--output", output, "The result file (default results/<name>.h5)")
-      ->type_name("OUT.h5");
-  app.add_flag("--force", options.destination.force, "Replace an earlier result file");
-  app.add_flag("--quick", options.overrides.quick, "Apply the file's `quick` section");
+  add_run_options(app, options);
   app.add_flag("--dry-run", options.dry_run, "Check the file and list its cases");
-  add_sweep_options(app, options);
-  add_comparison_options(app, options);
+  add_one_case(app, options);
+  app.get_option("--in-process")->excludes("--against", "--resume", "--retry-failed");
+  app.add_option("--shard", "Run only part I of N, from 0; `runner merge` joins them")
+      ->type_name("I/N")
+      ->excludes("--case", "--in-process")
+      ->each([&](const std::string& text) { options.shard = read_shard(text); });
   parse(app, arguments);
 
-  options.destination.path = output;
-  options.destination.none = options.in_process && output.empty();
-  options.command_line = "runner";
-  for (const std::string& word : arguments) options.command_line += " " + shell_quoted(word);
+  if (options.in_process && options.devices.size() > 1) {
+    throw UsageError("--in-process takes one --device");
+  }
+  options.destination.none = options.in_process && options.destination.path.empty();
+  options.command_line = "runner " + shell_command(arguments);
+  return options;
+}
+
+SubmitOptions parse_submit_arguments(const Names& arguments, const Names& plugin_dirs) {
+  SubmitOptions options;
+  options.plugin_dirs = plugin_dirs;
+  CLI::App app("Submits a Slurm job array that runs the shards, and a job that merges them.",
+               "runner submit");
+  app.footer("Whatever follows -- goes to sbatch, for both jobs.");
+  add_run_options(app, options);
+  app.add_option("--shards", "The number of tasks")
+      ->type_name("N")
+      ->required()
+      ->each([&](const std::string& text) {
+        options.shards = read_within("--shards", text, 1, max_cases);
+      });
+  app.add_flag("--dry-run", options.dry_run, "Print the scripts, and submit nothing");
+  const auto dashes = std::ranges::find(arguments, "--");
+  parse(app, {arguments.begin(), dashes});
+  if (dashes != arguments.end()) options.sbatch_options.assign(dashes + 1, arguments.end());
+  return options;
+}
+
+MergeOptions parse_merge_arguments(const Names& arguments) {
+  MergeOptions options;
+  CLI::App app("Joins the shards of a sweep. Exits with 1 if some cases are missing.",
+               "runner merge");
+  add_repeated(app, "PART.h5", "", options.parts, "The shards' result files")
+      ->expected(1, -1)
+      ->allow_extra_args()
+      ->required();
+  add_output(app, options.destination, "The file to write")->required();
+  parse(app, arguments);
+  if (options.destination.path.empty()) throw UsageError("-o takes the name of a file");
   return options;
 }
 
@@ -142,6 +226,8 @@ CheckOptions parse_check_arguments(const Names& arguments, const Names& plugin_d
       "runner check");
   app.add_option("PLUGIN", options.plugin, "The plugin to test")->required()->type_name("");
   add_sweep_options(app, options);
+  add_device(app, options.device);
+  add_one_case(app, options);
   app.add_flag("--sanitize", options.sanitize, "Also run the CUDA variants under compute-sanitizer")
       ->excludes("--in-process");
   parse(app, arguments);

@@ -13,6 +13,8 @@ struct HelpRequested {
 };
 
 RunOptions parse_run_arguments(const Names& arguments);
+SubmitOptions parse_submit_arguments(const Names& arguments, const Names& plugin_dirs);
+MergeOptions parse_merge_arguments(const Names& arguments);
 CheckOptions parse_check_arguments(const Names& arguments, const Names& plugin_dirs);
 
 std::string parse_new_arguments(const Names& arguments);

@@ -3,7 +3,9 @@
 namespace assay::host {
 
 CaseLabels::CaseLabels(const PluginInfo& plugin, const std::vector<Case>& cases)
-    : plugin_(plugin), first_(cases.at(0)), varies_(plugin.parameters.size()) {
+    : plugin_(plugin),
+      first_(cases.empty() ? Case{} : cases[0]),
+      varies_(plugin.parameters.size()) {
   for (const Case& current : cases) {
     seed_varies_ |= current.seed != first_.seed;
     for (std::size_t index = 0; index < varies_.size(); ++index) {

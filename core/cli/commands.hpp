@@ -4,6 +4,7 @@
 #include "common/plugin_info.hpp"
 #include "experiment/experiment.hpp"
 #include "schedule/recorder.hpp"
+#include "schedule/shards.hpp"
 
 #include <cstdio>
 #include <optional>
@@ -34,12 +35,27 @@ struct SweepOptions {
 struct RunOptions : SweepOptions {
   std::string file;
   Destination destination;
+  std::vector<int> devices{0};
+  Shard shard;
+  bool retries = false;
   bool dry_run = false;
   std::optional<std::string> against;
   double threshold = default_threshold;
   std::string command_line;
 };
 int run_command(const RunOptions& options);
+
+struct SubmitOptions : RunOptions {
+  std::int64_t shards = 1;
+  Names sbatch_options;
+};
+int submit_command(const SubmitOptions& options);
+
+struct MergeOptions {
+  Names parts;
+  Destination destination;
+};
+int merge_command(const MergeOptions& options);
 
 struct CheckOptions : SweepOptions {
   std::string plugin;

@@ -6,6 +6,7 @@
 #include "cli/summary.hpp"
 #include "common/units.hpp"
 #include "common/verdict.hpp"
+#include "results/archive.hpp"
 #include "results/case_keys.hpp"
 #include "results/case_times.hpp"
 #include "results/matching.hpp"
@@ -31,7 +32,7 @@ struct Side {
 
   std::string file;
   Row Match::*row;
-  Results results = read_named_results(file, is_compared);
+  Results results = read_latest(file, is_compared);
   std::vector<Summary> times = summarize_cases(results);
   const Texts* statuses = &results.cases.get<Texts>("status");
 

@@ -1,21 +1,11 @@
-// What `show` and `compare` share: reading the file that the user named, and --format.
+// --format, for `show` and `compare`.
 #pragma once
 
 #include "cli/commands.hpp"
 #include "cli/sheet.hpp"
 #include "cli/view.hpp"
-#include "results/result_file.hpp"
 
 namespace assay::host {
-
-inline Results read_named_results(const std::string& file,
-                                  const ColumnFilter& is_wanted = nullptr) {
-  try {
-    return read_results(file, is_wanted);
-  } catch (const std::runtime_error& error) {
-    throw UsageError(error.what());
-  }
-}
 
 // Calls `view()` or `sheet()` of the content, whichever the format needs.
 template <class Content>

@@ -1,6 +1,7 @@
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "common/build_info.hpp"
+#include "common/reserved.hpp"
 #include "results/result_file.hpp"
 #include "schedule/catalog.hpp"
 #include "schedule/interrupt.hpp"
@@ -37,6 +38,8 @@ int dispatch(const Names& arguments) {
   if (first == "show") return show_command(parse_show_arguments(words));
   if (first == "compare") return compare_command(parse_compare_arguments(words));
   if (first == "report") return report_command(words);
+  if (first == "merge") return merge_command(parse_merge_arguments(words));
+  if (first == "submit") return submit_command(parse_submit_arguments(words, folders));
   if (first == "list") return list_command(parse_list_arguments(words), find_plugins(folders));
   if (first == "new") return new_command(parse_new_arguments(words), find_plugins(folders));
   if (first == "check") return check_command(parse_check_arguments(words, folders));
@@ -52,7 +55,7 @@ int dispatch(const Names& arguments) {
   Names known = names_of(plugins);
   if (long_form) throw UsageError(unknown_name("plugin", name, known));
   if (std::filesystem::is_regular_file(name)) return run_command(parse_run_arguments(arguments));
-  known.insert(known.end(), {"check", "compare", "list", "new", "report", "show", "tool"});
+  known.insert(known.end(), command_names.begin(), command_names.end());
   throw UsageError(unknown_name("plugin or command", name, known));
 }
 

@@ -17,15 +17,11 @@ void select_case(std::vector<Case>& cases, const SweepOptions& options) {
 }
 
 std::string own_command(const Names& arguments) {
-  std::string command = shell_quoted(program_invocation_name);
-  for (const std::string& word : arguments) command += " " + shell_quoted(word);
-  return command;
+  return shell_quoted(program_invocation_name) + " " + shell_command(arguments);
 }
 
-void add_debug_hint(Outcome& outcome, const Names& subject, const SweepOptions& options,
-                    const Case& current) {
-  if (!is_fault(outcome.status) || options.in_process) return;
-  Names words = subject;
+Names flags_that_choose_cases(const SweepOptions& options) {
+  Names words;
   const auto add_each = [&](const char* flag, const Names& values) {
     for (const std::string& value : values) words.insert(words.end(), {flag, value});
   };
@@ -33,7 +29,15 @@ void add_debug_hint(Outcome& outcome, const Names& subject, const SweepOptions& 
   add_each("--variant", options.overrides.variants);
   add_each("--set", options.overrides.assignments);
   add_each("--plugin-dir", options.plugin_dirs);
-  if (options.device != 0) add_each("--device", {std::to_string(options.device)});
+  return words;
+}
+
+void add_debug_hint(Outcome& outcome, const Names& subject, const SweepOptions& options,
+                    const Case& current) {
+  if (!is_fault(outcome.status) || options.in_process) return;
+  Names words = flags_that_choose_cases(options);
+  words.insert(words.begin(), subject.begin(), subject.end());
+  if (options.device != 0) words.insert(words.end(), {"--device", std::to_string(options.device)});
   words.insert(words.end(), {"--case", std::to_string(current.number), "--in-process"});
   outcome.message.append(debug_hint).append(valid_utf8(own_command(words)));
 }

@@ -1,10 +1,10 @@
 // Hands the command line to the Python package in share/assay/analysis.
 #include "cli/commands.hpp"
+#include "cli/shell.hpp"
 #include "common/installation.hpp"
 
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -31,16 +31,8 @@ sys.exit(main(program="runner report"))
 
 // Why this interpreter cannot draw a report; empty if it can.
 std::string objection_to(const std::string& python) {
-  const std::string command = fmt::format("{} -c {} </dev/null 2>/dev/null", shell_quoted(python),
-                                          shell_quoted(find_what_is_missing));
-  // NOLINTNEXTLINE(bugprone-command-processor): both words are quoted.
-  std::FILE* pipe = popen(command.c_str(), "r");
-  if (pipe == nullptr) fail("cannot start {}: {}", python, std::strerror(errno));
-  std::string answer;
-  for (std::array<char, 256> line{}; std::fgets(line.data(), line.size(), pipe) != nullptr;) {
-    answer = trim(line.data());  // The last line, in case a wrapper prints others first.
-  }
-  pclose(pipe);
+  const std::string answer =
+      run_shell(shell_command({python, "-c", find_what_is_missing}) + " 2>/dev/null").last_line;
   if (answer == "will do") return {};
   return python + " " + (answer.empty() ? "does not run" : answer);
 }

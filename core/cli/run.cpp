@@ -1,12 +1,8 @@
 #include "cli/case_labels.hpp"
-#include "cli/commands.hpp"
-#include "cli/one_case.hpp"
+#include "cli/job.hpp"
 #include "cli/summary.hpp"
 #include "cli/sweep.hpp"
 #include "common/units.hpp"
-#include "experiment/expand.hpp"
-#include "results/result_file.hpp"
-#include "schedule/catalog.hpp"
 #include "schedule/interrupt.hpp"
 
 #include <fnmatch.h>
@@ -15,6 +11,7 @@ namespace assay::host {
 namespace {
 
 void print_plan(const Experiment& experiment, const std::vector<Case>& cases) {
+  if (cases.empty()) return print("no cases to run\n");
   const CaseLabels labels(experiment.plugin, cases);
   print(fmt::format("{}: {}\n\n", experiment.plugin.name, labels.constants()));
   for (const Case& current : cases) {
@@ -40,71 +37,102 @@ Names lost_variants(const Experiment& experiment, const PluginInfo& other) {
   return lost;
 }
 
-int exit_status(const std::vector<Record>& records) {
-  const auto has_verdict = [](const Record& record, Verdict verdict) {
-    return record.against && record.against->verdict == verdict;
+int exit_status(const Table& cases) {
+  if (cases.rows() == 0) return 0;
+  const auto& statuses = cases.get<Texts>("status");
+  const Texts verdicts = cases.has("run_verdict") ? cases.get<Texts>("run_verdict") : Texts{};
+  const auto are_all = [&](const Texts& cells, const char* name) {
+    return std::cmp_equal(std::ranges::count(cells, name), cases.rows());
   };
-  const auto failed = [&](const Record& record) {
-    return is_fault(record.outcome.status) || has_verdict(record, Verdict::slower) ||
-           has_verdict(record, Verdict::broken);
-  };
-  const auto skipped = [](const Record& record) {
-    return record.outcome.status == Status::skipped;
-  };
-  const auto unpaired = [&](const Record& record) {
-    return has_verdict(record, Verdict::unpaired);
-  };
-  if (std::ranges::any_of(records, failed) || std::ranges::all_of(records, skipped))
+  for (std::size_t status = 0; status < status_names.size(); ++status) {
+    if (is_fault(static_cast<Status>(status)) && contains(statuses, status_names[status]))
+      return exit_failure;
+  }
+  if (contains(verdicts, "slower") || contains(verdicts, "broken") || are_all(statuses, "skipped"))
     return exit_failure;
-  if (std::ranges::all_of(records, unpaired))
-    fail("no case could be compared with the other build");
+  if (are_all(verdicts, "unpaired")) fail("no case could be compared with the other build");
   return 0;
+}
+
+Destination destination_of(const RunOptions& options, Job& job) {
+  Destination destination = options.destination;
+  destination.stem = job.experiment.name;
+  if (options.shard.count > 1) {
+    destination.stem += fmt::format(".shard-{}-of-{}", options.shard.index, options.shard.count);
+  }
+  if (destination.resume && destination.path.empty()) {
+    destination.path = find_resumable(destination.stem, job.attributes, job.inputs);
+  }
+  return destination;
+}
+
+// What the path holds of this job, which is left with the rest; or else a fresh start.
+Archive take_up(const std::filesystem::path& path, const RunOptions& options, Job& job) {
+  if (!options.destination.resume || !std::filesystem::exists(path)) {
+    Archive archive;
+    archive.attributes = job.attributes;
+    return archive;
+  }
+  Archive archive = open_to_resume(path, job.attributes, job.inputs);
+  const std::size_t planned = job.cases.size();
+  keep_missing(job.cases, archive.ledger(), options.retries);
+  notice(printable(fmt::format("resuming {}: {} of {} cases are left to run", path.string(),
+                               job.cases.size(), planned)));
+  return archive;
+}
+
+// False if interrupted.
+bool run_and_publish(const RunOptions& options, const Job& job, Recorder& recorder) {
+  const bool is_done = job.cases.empty() && recorder.archive().ledger().size() > 0;
+  std::optional<Sweep> sweep;
+  if (!is_done) sweep.emplace(options, job.experiment, job.cases, job.other, recorder);
+  try {
+    const bool finished = is_done || sweep->run();
+    sweep.reset();
+    recorder.publish();
+    return finished;
+  } catch (const std::runtime_error& error) {
+    sweep.reset();
+    print(format_summary(recorder.archive().results()));
+    fail("{}. Once that is mended, --resume goes on from the cases that were recorded",
+         error.what());
+  }
 }
 
 }  // namespace
 
 int run_command(const RunOptions& options) {
   const Stopwatch watch;
-  const Experiment experiment =
-      read_experiment(options.file, find_plugins(options.plugin_dirs), options.overrides);
-  std::vector<Case> cases = expand(experiment);
-  select_case(cases, options);
-  check_destination(options.destination);
-  std::error_code ignored;
-  if (std::filesystem::equivalent(options.file, options.destination.path, ignored)) {
-    fail<UsageError>("-o names the experiment file itself");
-  }
-  if (!experiment.baseline.empty() && !contains(experiment.variants, experiment.baseline)) {
-    notice(fmt::format("no speed-ups: the baseline, {}, is not being run", experiment.baseline));
-  }
-  std::optional<OtherBuild> other;
-  if (options.against) other = find_other_build(experiment.plugin, *options.against);
-  const Names lost = other ? lost_variants(experiment, other->plugin) : Names{};
+  Job job = prepare_job(options);
+  const Destination destination = destination_of(options, job);
+  if (!options.dry_run || !destination.resume) check_destination(destination);
   if (options.dry_run) {
-    print_plan(experiment, cases);
+    take_up(destination.path, options, job);
+    print_plan(job.experiment, job.cases);
     return 0;
   }
 
   if (!options.in_process) catch_interrupts();
-  Sweep sweep(options, experiment, cases, std::move(other));
-  const bool finished = sweep.run();
-  Recorder& recorder = sweep.recorder();
-  try {
-    recorder.publish();
-  } catch (const std::runtime_error&) {
-    print(format_summary(recorder.results()));  // The figures at least are not lost.
-    throw;
-  }
+  Claim claim = claim_destination(destination);
+  Archive archive = take_up(claim.path, options, job);
+  Recorder recorder(job.experiment, std::move(archive), std::move(claim), job.inputs);
+  const bool finished = run_and_publish(options, job, recorder);
+
   const std::string path = recorder.path();
-  print(format_summary(path.empty() ? recorder.results() : read_results(path)));
+  const Results results = path.empty() ? recorder.archive().results() : read_results(path);
+  print(format_summary(results));
   print(fmt::format("{} after {}; {}\n", finished ? "Finished" : "Interrupted",
                     format_duration(watch.seconds()),
                     path.empty() ? "without -o, no file was written" : "results are in " + path));
-  if (!finished) return exit_interrupted;
+  if (!finished) {
+    notice("--resume runs the rest");
+    return exit_interrupted;
+  }
+  const Names lost = job.other ? lost_variants(job.experiment, job.other->plugin) : Names{};
   if (!lost.empty() && !options.only_case) {
     fail("only the other build has {}; if that is meant, name the rest with --variant", join(lost));
   }
-  return exit_status(recorder.records());
+  return exit_status(results.cases);
 }
 
 }  // namespace assay::host

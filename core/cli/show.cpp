@@ -2,6 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/formats.hpp"
 #include "cli/summary.hpp"
+#include "results/archive.hpp"
 
 namespace assay::host {
 namespace {
@@ -16,7 +17,7 @@ struct AllCases {
 }  // namespace
 
 int show_command(const ShowOptions& options) {
-  const Results results = read_named_results(options.file);
+  const Results results = read_latest(options.file);
   if (options.best) {
     print_as(options.format, BestValues(results, *options.best));
   } else {

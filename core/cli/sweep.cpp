@@ -4,80 +4,128 @@
 #include "cli/warnings.hpp"
 #include "results/machine.hpp"
 #include "schedule/interrupt.hpp"
-
-#include <random>
+#include "schedule/lanes.hpp"
 
 namespace assay::host {
 
 Sweep::Sweep(const RunOptions& options, const Experiment& experiment,
-             const std::vector<Case>& cases, std::optional<OtherBuild> other)
+             const std::vector<Case>& cases, const std::optional<OtherBuild>& other,
+             Recorder& recorder)
     : options_(options),
       experiment_(experiment),
       cases_(cases),
-      worker_({.gpu = options.device, .in_process = options.in_process}),
-      recorder_(experiment, cases.size(), describe(other), options.command_line,
-                options.destination) {
-  if (other)
-    rival_.emplace(experiment.plugin, std::move(*other), options.threshold, options.device);
+      recorder_(recorder),
+      progress_(experiment.plugin, cases) {
+  for (const int device : options.devices) add_lane(device, other);
+  check_gpus();
+  std::vector<Table> machines;
+  for (const Lane& lane : lanes_) machines.push_back(lane.machines);
+  recorder_.begin(machines);
+}
+
+void Sweep::add_lane(int device, const std::optional<OtherBuild>& other) {
+  if (std::ranges::any_of(lanes_,
+                          [&](const Lane& lane) { return lane.options.device == device; })) {
+    progress_.warn(
+        fmt::format("GPU {} is named twice, so its cases will disturb each other", device));
+  }
+  SweepOptions own = options_;
+  own.device = device;
+  Lane& lane = lanes_.emplace_back(own);
+  std::vector<LibraryInfo> libraries = experiment_.plugin.libraries;
+  if (other) {
+    lane.rival.emplace(experiment_.plugin, *other, options_.threshold, device);
+    libraries.insert(libraries.end(), other->plugin.libraries.begin(),
+                     other->plugin.libraries.end());
+  }
+  const bool needs_gpu =
+      std::ranges::any_of(cases_, [&](const Case& current) { return on_gpu(current.variant); });
+  lane.machines = describe_machine(
+      libraries, needs_gpu ? lane.worker.describe_gpu(calibrates()) : GpuInfo{}, device);
+  if (other) lane.worker.close();  // It would count as another process on the GPU.
+  const std::string warning = timer_warning(lane.machines.get<Reals>("gpu_timer_error")[0]);
+  if (!warning.empty()) progress_.warn(warning);
+}
+
+// A lane without a GPU would hurry through the others' cases, skipping them all.
+void Sweep::check_gpus() const {
+  const auto lacks_gpu = [](const Lane& lane) {
+    return lane.machines.get<Texts>("gpu")[0].empty();
+  };
+  const auto lacking = std::ranges::find_if(lanes_, lacks_gpu);
+  if (lacking == lanes_.end() || std::ranges::all_of(lanes_, lacks_gpu)) return;
+  fail<UsageError>("--device: GPU {} is not there, or cannot be used", lacking->options.device);
 }
 
 bool Sweep::run() {
-  ProgressDisplay progress(experiment_.plugin, cases_);
-  std::random_device entropy;
-  sweep_id_ = std::uniform_int_distribution<std::uint64_t>(1)(entropy);
   try {
-    for (const Case& current : cases_) run_case(current, progress);
+    run_in_lanes(
+        cases_, lanes_.size(), [&](const Case& current) { return !on_gpu(current.variant); },
+        [&](std::size_t lane, const Case& current) { run_case(lanes_[lane], current); });
   } catch (const Interrupted&) {
     return false;
   }
   return true;
 }
 
-Table Sweep::describe(const std::optional<OtherBuild>& other) {
-  std::vector<LibraryInfo> libraries = experiment_.plugin.libraries;
-  if (other)
-    libraries.insert(libraries.end(), other->plugin.libraries.begin(),
-                     other->plugin.libraries.end());
-  const bool needs_gpu =
-      std::ranges::any_of(cases_, [&](const Case& current) { return on_gpu(current); });
-  Table machine =
-      describe_machine(libraries, needs_gpu ? worker_.describe_gpu(calibrates()) : GpuInfo{});
-  const std::string warning = timer_warning(machine.get<Reals>("gpu_timer_error")[0]);
-  if (!warning.empty()) notice(warning);
-  return machine;
-}
-
-void Sweep::run_case(const Case& current, ProgressDisplay& progress) {
+void Sweep::run_case(Lane& lane, const Case& current) {
   const auto tick = [&](const std::string& stage) {
-    progress.tick(current, stage);
+    const std::scoped_lock lock(shared_);
+    progress_.tick(current, stage);
     if (stage != sampling_stage) recorder_.publish_if_due();  // Writing would disturb samples.
   };
-  recorder_.publish_if_due();
-  const RunCase request{experiment_.plugin.paths(), current, experiment_.measure, experiment_.save,
-                        sweep_id_};
-  if (rival_) worker_.close();  // It would count as another process on the GPU.
-  Record record =
-      rival_ ? rival_->compare(request, tick) : Record{current, worker_.run(request, tick)};
-  add_debug_hint(record.outcome, {options_.file}, options_, current);
-  progress.finish(current, record.outcome);
-  const Measurement& measured = record.outcome.measurement;
-  for (const std::string& warning :
-       card_warnings(join(measured.card.throttled_by, ","), measured.card.processes)) {
-    progress.warn(warning);
+  RunCase request{experiment_.plugin.paths(), current, experiment_.measure, experiment_.save};
+  {
+    const std::scoped_lock lock(shared_);
+    recorder_.publish_if_due();
+    recorder_.make_room();
+    request.sweep_id = recorder_.sweep_id();
   }
-  const bool moves_bytes = measured.bytes > 0;
-  recorder_.add(std::move(record));
-
-  std::optional<double>& limit =
-      on_gpu(current) ? recorder_.bandwidth().gpu : recorder_.bandwidth().host;
-  if (!moves_bytes || limit || !calibrates()) return;
-  // Freeing the host's large buffers would change how malloc treats the cases to come.
-  limit =
-      on_gpu(current) ? worker_.measure_bandwidth(true) : WorkerClient().measure_bandwidth(false);
+  if (lane.rival) lane.worker.close();
+  Record finished = lane.rival ? lane.rival->compare(request, tick)
+                               : Record{current, lane.worker.run(request, tick)};
+  const bool moves_bytes = finished.outcome.measurement.bytes > 0;
+  record(lane, std::move(finished));
+  if (moves_bytes && calibrates()) measure_bandwidth(lane, on_gpu(current.variant));
 }
 
-bool Sweep::on_gpu(const Case& current) const {
-  return find_named(experiment_.plugin.variants, current.variant)->on_gpu();
+// A case is announced only when it is safe.
+void Sweep::record(const Lane& lane, Record finished) {
+  const std::scoped_lock lock(shared_);
+  const Case current = finished.requested;
+  Outcome& outcome = finished.outcome;
+  const Ledger& ledger = recorder_.archive().ledger();
+  if (outcome.status == Status::ok && ledger.has(current.number) &&
+      ledger.status(current.number) != "skipped") {
+    outcome.message +=
+        fmt::format("{}an earlier attempt ended as {}", outcome.message.empty() ? "" : "; ",
+                    ledger.status(current.number));
+  }
+  add_debug_hint(outcome, {options_.file}, lane.options, current);
+  std::vector<SavedArray> saved = std::exchange(outcome.measurement.saved, {});
+  const Outcome shown = outcome;
+  outcome.measurement.saved = std::move(saved);
+  recorder_.add(std::move(finished), lane.machines);
+
+  progress_.finish(current, shown);
+  const CardState& card = shown.measurement.card;
+  for (const std::string& warning : card_warnings(join(card.throttled_by, ","), card.processes)) {
+    progress_.warn(warning);
+  }
+}
+
+void Sweep::measure_bandwidth(Lane& lane, bool of_gpu) {
+  if (std::exchange(lane.knows_bandwidth[of_gpu ? 1 : 0], true)) return;
+  // Freeing the host's large buffers would change how malloc treats the cases to come.
+  if (!of_gpu && !host_bandwidth_) host_bandwidth_ = WorkerClient().measure_bandwidth(false);
+  std::ranges::fill(lane.machines.get<Reals>(bandwidth_column(of_gpu)),
+                    of_gpu ? lane.worker.measure_bandwidth(true) : *host_bandwidth_);
+  const std::scoped_lock lock(shared_);
+  recorder_.update(lane.machines);
+}
+
+bool Sweep::on_gpu(const std::string& variant) const {
+  return find_named(experiment_.plugin.variants, variant)->on_gpu();
 }
 
 }  // namespace assay::host

@@ -6,32 +6,52 @@
 #include "schedule/rival.hpp"
 #include "schedule/worker_client.hpp"
 
+#include <deque>
+#include <mutex>
+
 namespace assay::host {
 
-// Runs an experiment's cases, and records each with what is known of the machine.
+// Runs an experiment's cases on one GPU or several, and records each with its machine.
 class Sweep {
  public:
+  // Looks at the GPUs, if the experiment uses them, and then begins the result file.
   Sweep(const RunOptions& options, const Experiment& experiment, const std::vector<Case>& cases,
-        std::optional<OtherBuild> other);
+        const std::optional<OtherBuild>& other, Recorder& recorder);
 
   // False if interrupted.
   bool run();
-  Recorder& recorder() { return recorder_; }
 
  private:
+  // One GPU, and all that works with it.
+  struct Lane {
+    explicit Lane(const SweepOptions& own)
+        : options(own), worker({.gpu = own.device, .in_process = own.in_process}) {}
+
+    SweepOptions options;
+    WorkerClient worker;
+    std::optional<Rival> rival;
+    Table machines;
+    std::array<bool, 2> knows_bandwidth{};  // Of the host, and of the GPU.
+  };
+
   // A profiler that is attached to this process should see the case's work and no other.
   bool calibrates() const { return !options_.in_process; }
-  Table describe(const std::optional<OtherBuild>& other);
-  void run_case(const Case& current, ProgressDisplay& progress);
-  bool on_gpu(const Case& current) const;
+  void add_lane(int device, const std::optional<OtherBuild>& other);
+  void check_gpus() const;
+  void run_case(Lane& lane, const Case& current);
+  void record(const Lane& lane, Record finished);
+  void measure_bandwidth(Lane& lane, bool of_gpu);
+  bool on_gpu(const std::string& variant) const;
 
   const RunOptions& options_;
   const Experiment& experiment_;
   const std::vector<Case>& cases_;
-  WorkerClient worker_;
-  Recorder recorder_;
-  std::optional<Rival> rival_;
-  std::uint64_t sweep_id_ = 0;
+  std::deque<Lane> lanes_;
+  std::optional<double> host_bandwidth_;
+
+  std::mutex shared_;  // For these two.
+  Recorder& recorder_;
+  ProgressDisplay progress_;
 };
 
 }  // namespace assay::host

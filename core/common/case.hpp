@@ -116,8 +116,9 @@ struct Outcome {
   std::vector<Value> parameters;  // The values in effect.
   std::vector<double> metrics;    // In the plugin's order; NaN or missing if never reported.
   Measurement measurement;
+  Names inputs;  // The files that the plugin says it read.
 
-  auto fields() { return std::tie(status, message, parameters, metrics, measurement); }
+  auto fields() { return std::tie(status, message, parameters, metrics, measurement, inputs); }
 };
 
 // How long a kernel is known to take, and what the timer made of that.

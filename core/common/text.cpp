@@ -51,6 +51,8 @@ bool is_identifier(std::string_view name) {
 }
 
 std::string unknown_name(std::string_view kind, std::string_view name, const Names& known) {
+  constexpr std::size_t longest = 200;  // The search takes time in proportion.
+  if (name.size() > longest) return fmt::format("unknown {} '{}...'", kind, excerpt(name));
   const std::string complaint = fmt::format("unknown {} '{}'", kind, name);
   if (known.empty()) return complaint + "; there are none";
   const auto nearest = std::min_element(known.begin(), known.end(), [&](auto& left, auto& right) {
@@ -84,6 +86,11 @@ std::string shell_quoted(const std::string& word) {
   };
   if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
   return "'" + replace_all(word, "'", "'\\''") + "'";
+}
+
+std::string shell_command(Names words) {
+  for (std::string& word : words) word = shell_quoted(word);
+  return join(words, " ");
 }
 
 }  // namespace assay::host

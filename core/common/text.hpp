@@ -48,5 +48,6 @@ std::string printable(std::string_view text);
 
 // As a POSIX shell would need it.
 std::string shell_quoted(const std::string& word);
+std::string shell_command(Names words);
 
 }  // namespace assay::host

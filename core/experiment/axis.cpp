@@ -84,6 +84,10 @@ void append_range(const ParameterInfo& parameter, const Node& node, std::vector<
   if (count + static_cast<Number>(values.size()) > max_cases) {
     node.at.reject("this range makes more than {} cases", max_cases);
   }
+  constexpr std::size_t max_range_values = 2 * max_cases;
+  if ((node.at.source->range_values += static_cast<std::size_t>(count)) > max_range_values) {
+    node.at.reject("with this one, the ranges have over {} values in all", max_range_values);
+  }
   for (std::size_t index = 0; index < static_cast<std::size_t>(count); ++index) {
     Value value = range.at(index);
     check_allowed(parameter, value, node.at);

@@ -3,6 +3,7 @@
 #include "experiment/axis.hpp"
 #include "experiment/scalars.hpp"
 
+#include <climits>
 #include <map>
 
 namespace assay::host {
@@ -14,12 +15,41 @@ struct Given {
 };
 using Combination = std::map<std::string_view, Given>;
 
+// The most text that these settings can put into one case.
+std::size_t text_bytes(const Settings& settings) {
+  std::size_t total = 0;
+  for (const Setting& setting : settings) {
+    std::size_t longest = 0;
+    for (const Value& value : setting.values) {
+      if (const auto* text = std::get_if<std::string>(&value))
+        longest = std::max(longest, text->size());
+    }
+    total += longest;
+  }
+  return total;
+}
+
 void check_size(const Experiment& experiment) {
+  constexpr std::size_t max_case_text = std::size_t{1} << 30;
+  constexpr std::size_t max_rule_tests = 1'000'000'000;
   std::size_t count =
       experiment.variants.size() * std::max<std::size_t>(experiment.cases.size(), 1);
+  if (count > max_cases) experiment.at.reject("there are over {} cases", max_cases);
   for (const Setting& axis : experiment.sweep) {
     count *= axis.values.size();
     if (count > max_cases) axis.at.reject("with this axis there are over {} cases", max_cases);
+  }
+  std::size_t in_entry = 0;
+  for (const Settings& entry : experiment.cases) in_entry = std::max(in_entry, text_bytes(entry));
+  const std::size_t in_case =
+      text_bytes(experiment.params) + text_bytes(experiment.sweep) + in_entry;
+  if (count * in_case > max_case_text) {
+    experiment.at.reject("{} cases with {} bytes of text each are over the limit of 1 GiB", count,
+                         in_case);
+  }
+  if (count * experiment.exclude.size() > max_rule_tests) {
+    experiment.at.reject("{} cases times {} rules in 'exclude' are over the limit of {}", count,
+                         experiment.exclude.size(), max_rule_tests);
   }
 }
 
@@ -66,7 +96,8 @@ Value lookup(const PluginInfo& plugin, const Case& current, const std::string& n
 
 bool is_excluded(const Experiment& experiment, const Case& current) {
   const auto matches = [&](const Setting& setting) {
-    return contains(setting.values, lookup(experiment.plugin, current, setting.name));
+    return std::ranges::binary_search(setting.values,
+                                      lookup(experiment.plugin, current, setting.name));
   };
   return std::any_of(experiment.exclude.begin(), experiment.exclude.end(), [&](auto& rule) {
     return (rule.any_variant || contains(rule.variants, current.variant)) &&
@@ -90,6 +121,7 @@ std::string fill_in(const PluginInfo& plugin, const Case& current, std::string p
         name == "variant" ? current.variant : to_text(lookup(plugin, current, name));
     if (name == "case") value = std::to_string(current.number);
     path.replace(open, close - open + 1, value);
+    if (path.size() > PATH_MAX) at.reject("filled in, this path is over {} bytes", PATH_MAX);
     open = path.find('{', open + value.size());
   }
   return path;

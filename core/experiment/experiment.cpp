@@ -6,6 +6,9 @@
 #include "experiment/variants.hpp"
 #include "experiment/yaml.hpp"
 
+#include <map>
+#include <set>
+
 namespace assay::host {
 namespace {
 
@@ -19,17 +22,14 @@ void erase_named(Settings& settings, const std::string& name) {
 
 // Entries of `cases` that differed only in this parameter become one.
 void erase_from_cases(std::vector<Settings>& cases, const std::string& name) {
-  const auto same = [](const Setting& left, const Setting& right) {
-    return left.name == right.name && left.values == right.values;
-  };
+  std::set<std::map<std::string, std::vector<Value>>> seen;
   std::vector<Settings> kept;
   for (Settings& entry : cases) {
     const bool changed = find_named(entry, name) != nullptr;
     erase_named(entry, name);
-    const auto repeats = [&](const Settings& other) {
-      return std::is_permutation(entry.begin(), entry.end(), other.begin(), other.end(), same);
-    };
-    if (!changed || std::none_of(kept.begin(), kept.end(), repeats)) kept.push_back(entry);
+    std::map<std::string, std::vector<Value>> values;
+    for (const Setting& setting : entry) values[setting.name] = setting.values;
+    if (seen.insert(std::move(values)).second || !changed) kept.push_back(std::move(entry));
   }
   cases = std::move(kept);
 }

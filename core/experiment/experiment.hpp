@@ -23,7 +23,7 @@ using Settings = std::vector<Setting>;
 struct Exclusion {
   bool any_variant = true;
   Names variants;
-  Settings settings;
+  Settings settings;  // Their values are sorted.
 };
 
 struct Experiment {

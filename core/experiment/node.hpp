@@ -18,6 +18,7 @@ struct Source {
   std::string name;
   std::filesystem::path folder;  // What its relative paths start from.
   bool is_file = false;
+  mutable std::size_t range_values = 0;  // How many its ranges have made so far.
 };
 
 struct Location {

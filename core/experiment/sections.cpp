@@ -66,7 +66,7 @@ std::vector<Exclusion> read_exclude(const PluginInfo& plugin, const Node& sectio
     Exclusion& rule = exclusions.emplace_back();
     for (const Node& entry : item.entries()) {
       if (entry.name != "variant") {
-        rule.settings.push_back(read_swept(plugin, entry));
+        std::ranges::sort(rule.settings.emplace_back(read_swept(plugin, entry)).values);
         continue;
       }
       rule.any_variant = false;

@@ -40,4 +40,28 @@ Handle access_without_locks() {
   return access;
 }
 
+Handle make_group(hid_t parent, const std::string& name) {
+  const Handle creation(H5Pcreate(H5P_GROUP_CREATE));
+  check(H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
+  return Handle(H5Gcreate2(parent, name.c_str(), H5P_DEFAULT, creation, H5P_DEFAULT));
+}
+
+Handle write_dataset(hid_t group, const std::string& name, hid_t type,
+                     const std::vector<hsize_t>& shape, const void* data) {
+  const Handle space(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+  Handle dataset(
+      H5Dcreate2(group, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  if (!contains(shape, 0U)) check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
+  return dataset;
+}
+
+Names members_of(hid_t group) {
+  unsigned order = 0;  // A tool that copied the file may have dropped the order of creation.
+  check(H5Pget_link_creation_order(Handle(H5Gget_create_plist(group)), &order));
+  Names names;
+  check(H5Literate(group, order != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, nullptr,
+                   collect_name<H5L_info_t>, &names));
+  return names;
+}
+
 }  // namespace assay::host::hdf5

@@ -1,6 +1,8 @@
 // Checked calls and owned handles for HDF5's C library.
 #pragma once
 
+#include "common/text.hpp"
+
 #include <hdf5.h>
 
 #include <utility>
@@ -42,5 +44,19 @@ Handle text_type();
 
 // Files are never changed in place, so they need none of the locks that cluster file systems lack.
 Handle access_without_locks();
+
+// Readers list its members in the order in which they were made.
+Handle make_group(hid_t parent, const std::string& name);
+Names members_of(hid_t group);
+
+Handle write_dataset(hid_t group, const std::string& name, hid_t type,
+                     const std::vector<hsize_t>& shape, const void* data);
+
+// For the library's iterations, with a pointer to Names.
+template <class Info>
+herr_t collect_name(hid_t /*parent*/, const char* name, const Info* /*info*/, void* names) {
+  static_cast<Names*>(names)->emplace_back(name);
+  return 0;
+}
 
 }  // namespace assay::host::hdf5

@@ -1,14 +1,13 @@
 #include "results/machine.hpp"
 
 #include "common/build_info.hpp"
+#include "common/checksum.hpp"
 
 #include <assay/support/cores.hpp>
 #include <assay/support/host_buffer.hpp>
 
 #include <sys/utsname.h>
-#include <boost/crc.hpp>
 
-#include <array>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
@@ -28,17 +27,6 @@ std::string file_entry(const char* path, std::string_view key, char separator) {
   return {};
 }
 
-std::string checksum(const std::string& path) {
-  boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~0ULL, ~0ULL, true, true> crc;  // CRC-64/XZ
-  std::ifstream file(path, std::ios::binary);
-  std::array<char, 1 << 16> block{};
-  while (file.read(block.data(), block.size()) || file.gcount() > 0) {
-    crc.process_bytes(block.data(), static_cast<std::size_t>(file.gcount()));
-  }
-  if (!file.eof()) fail("cannot read {}", path);
-  return fmt::format("crc64:{:016x}", crc.checksum());
-}
-
 // The largest error, as a multiple of what is allowed: 1% or 2 µs, whichever is more.
 double worst_timer_error(const GpuInfo& gpu) {
   double worst = not_a_number;
@@ -50,7 +38,7 @@ double worst_timer_error(const GpuInfo& gpu) {
 
 }  // namespace
 
-Table describe_machine(const std::vector<LibraryInfo>& libraries, const GpuInfo& gpu) {
+Table describe_machine(const std::vector<LibraryInfo>& libraries, const GpuInfo& gpu, int ordinal) {
   const std::size_t rows = libraries.size();
   utsname system{};
   uname(&system);
@@ -77,6 +65,7 @@ Table describe_machine(const std::vector<LibraryInfo>& libraries, const GpuInfo&
   integer("memory_bytes", "B",
           static_cast<std::int64_t>(proc_bytes("/proc/meminfo", "MemTotal:", 0)));
   text("gpu", gpu.name);
+  integer("gpu_ordinal", "", gpu.name.empty() ? -1 : ordinal);
   text("gpu_capability", gpu.capability);
   integer("gpu_memory_bytes", "B", gpu.memory_bytes);
   text("driver", gpu.driver);
@@ -89,17 +78,11 @@ Table describe_machine(const std::vector<LibraryInfo>& libraries, const GpuInfo&
   of_library("flags", [](auto& library) { return library.compiler_flags; });
   of_library("plugin_path",
              [](auto& library) { return std::filesystem::absolute(library.path).string(); });
-  of_library("plugin_checksum", [](auto& library) { return checksum(library.path); });
+  of_library("plugin_checksum", [](auto& library) { return file_checksum(library.path); });
+  for (const bool on_gpu : {false, true}) {
+    table.columns.push_back({bandwidth_column(on_gpu), "host", "B/s", Reals(rows, not_a_number)});
+  }
   return table;
-}
-
-void add_bandwidth(Table& machines, const Bandwidth& bandwidth) {
-  const auto add = [&](const char* name, const std::optional<double>& rate) {
-    machines.columns.push_back(
-        {name, "host", "B/s", Reals(machines.rows(), rate.value_or(not_a_number))});
-  };
-  add("memory_bytes_per_s", bandwidth.host);
-  add("gpu_bytes_per_s", bandwidth.gpu);
 }
 
 }  // namespace assay::host

@@ -3,19 +3,15 @@
 #include "common/case.hpp"
 #include "results/table.hpp"
 
-#include <optional>
-
 namespace assay::host {
 
-// What this machine's memory can move, in B/s. Unset until measured; NaN if that failed.
-struct Bandwidth {
-  std::optional<double> host;
-  std::optional<double> gpu;
-};
+// /machines: this machine and this runner, in a row for each of the libraries. Its bandwidths are
+// NaN until they are measured.
+Table describe_machine(const std::vector<LibraryInfo>& libraries, const GpuInfo& gpu,
+                       int ordinal = 0);
 
-// /machines: this machine and this runner, in a row for each of the libraries.
-Table describe_machine(const std::vector<LibraryInfo>& libraries, const GpuInfo& gpu);
-
-void add_bandwidth(Table& machines, const Bandwidth& bandwidth);
+inline const char* bandwidth_column(bool on_gpu) {
+  return on_gpu ? "gpu_bytes_per_s" : "memory_bytes_per_s";
+}
 
 }  // namespace assay::host

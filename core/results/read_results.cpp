@@ -36,15 +36,10 @@ Values read_values(const Handle& stored_type, const Handle& space, bool in_arena
   return texts;
 }
 
-template <class Info>
-herr_t collect_name(hid_t /*parent*/, const char* name, const Info* /*info*/, void* names) {
-  static_cast<Names*>(names)->emplace_back(name);
-  return 0;
-}
-
 Attributes read_attributes(hid_t object) {
   Names names;
-  check(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect_name<H5A_info_t>, &names));
+  check(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, hdf5::collect_name<H5A_info_t>,
+                    &names));
   Attributes attributes;
   for (const std::string& name : names) {
     const Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
@@ -84,13 +79,8 @@ Values read_dataset(const Handle& dataset) {
 Table read_table(hid_t file, const char* name, const ColumnFilter& is_wanted) {
   if (check(H5Lexists(file, name, H5P_DEFAULT)) == 0) fail("it has no /{}", name);
   const Handle group(H5Gopen2(file, name, H5P_DEFAULT));
-  unsigned order = 0;  // A tool that copied the file may have dropped the order of creation.
-  check(H5Pget_link_creation_order(Handle(H5Gget_create_plist(group)), &order));
-  Names names;
-  check(H5Literate(group, order != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, nullptr,
-                   collect_name<H5L_info_t>, &names));
   Table table;
-  for (const std::string& column : names) {
+  for (const std::string& column : hdf5::members_of(group)) {
     const Handle dataset(H5Dopen2(group, column.c_str(), H5P_DEFAULT));
     const Attributes attributes = read_attributes(dataset);
     const auto role = attribute<std::string>(attributes, "role");
@@ -114,7 +104,10 @@ void check_columns(const Results& results) {
   results.samples.get<Reals>("time_s");
 }
 
-Results read_file(const std::filesystem::path& path, const ColumnFilter& is_wanted) {
+// Returns read(file, attributes).
+template <class Read>
+auto read_checked(const std::filesystem::path& path, Read read) try {
+  hdf5::initialize();
   if (access(path.c_str(), R_OK) != 0) fail("{}", std::strerror(errno));
   if (!std::filesystem::is_regular_file(path) || check(H5Fis_hdf5(path.c_str())) == 0) {
     fail("it is not an HDF5 file");
@@ -129,21 +122,24 @@ Results read_file(const std::filesystem::path& path, const ColumnFilter& is_want
     fail("it has format version {}, and this runner reads up to {}", version, format_version);
   }
   if (version < 1) fail("it does not say which format version it has");
-  Results results{std::move(attributes), read_table(file, "cases", is_wanted),
-                  read_table(file, "samples", is_wanted), read_table(file, "machines", nullptr)};
-  check_columns(results);
-  return results;
+  return read(file, std::move(attributes));
+} catch (const std::exception& error) {
+  fail("cannot read {}: {}", path.string(), error.what());
 }
 
 }  // namespace
 
 Results read_results(const std::filesystem::path& path, const ColumnFilter& is_wanted) {
-  hdf5::initialize();
-  try {
-    return read_file(path, is_wanted);
-  } catch (const std::exception& error) {
-    fail("cannot read {}: {}", path.string(), error.what());
-  }
+  return read_checked(path, [&](hid_t file, Attributes attributes) {
+    Results results{std::move(attributes), read_table(file, "cases", is_wanted),
+                    read_table(file, "samples", is_wanted), read_table(file, "machines", nullptr)};
+    check_columns(results);
+    return results;
+  });
+}
+
+Attributes read_file_attributes(const std::filesystem::path& path) {
+  return read_checked(path, [](hid_t, Attributes attributes) { return attributes; });
 }
 
 }  // namespace assay::host

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -28,6 +29,7 @@ struct Column {
   Value at(std::size_t row) const {
     return std::visit([&](const auto& held) -> Value { return held[row]; }, values);
   }
+  auto fields() { return std::tie(name, role, units, values); }
 };
 
 // Columns of equal length. The first one numbers the rows, and is the dimension scale.
@@ -49,6 +51,12 @@ struct Table {
     if (values == nullptr) fail("column '{}' has the wrong type", name);
     return *values;
   }
+  template <class Values>
+  Values& get(std::string_view name) {
+    return const_cast<Values&>(std::as_const(*this).get<Values>(name));
+  }
+
+  auto fields() { return std::tie(columns); }
 };
 
 using Attributes = std::map<std::string, std::variant<std::int64_t, std::string>, std::less<>>;
@@ -66,12 +74,6 @@ struct Results {
   Table cases;
   Table samples;
   Table machines;
-};
-
-// An array for /outputs/<case>/.
-struct CaseOutput {
-  std::int64_t case_number;
-  const SavedArray* array;
 };
 
 }  // namespace assay::host

@@ -15,23 +15,14 @@ struct Row {
   const std::optional<Comparison>& against;
   const VariantInfo& variant;
   Summary times;
-  double speedup = not_a_number;
 };
 
-std::vector<Row> make_rows(const PluginInfo& plugin, const std::vector<Record>& records,
-                           const std::string& baseline) {
+std::vector<Row> make_rows(const PluginInfo& plugin, Records records) {
   std::vector<Row> rows;
-  rows.reserve(records.size());
-  std::map<std::int64_t, double> baseline_s;
   for (const auto& [requested, outcome, against] : records) {
     rows.push_back({requested, outcome, outcome.measurement, against,
                     *find_named(plugin.variants, requested.variant),
                     summarize(outcome.measurement.times_s)});
-    if (requested.variant == baseline) baseline_s[requested.group] = rows.back().times.median;
-  }
-  for (Row& row : rows) {
-    const auto found = baseline_s.find(row.requested.group);
-    if (found != baseline_s.end()) row.speedup = found->second / row.times.median;
   }
   return rows;
 }
@@ -69,6 +60,7 @@ void add_identity(CaseColumns& columns, const PluginInfo& plugin, bool cold_cach
   columns.host("cache", "", [&](auto&) { return std::string(cold_cache ? "cold" : "warm"); });
   columns.host("ignored", "", [](auto& row) { return join(row.variant.ignored, ","); });
   columns.host("run_chosen", "", [](auto& row) { return row.requested.chosen; });
+  columns.host("run_group", "", [](auto& row) { return row.requested.group; });
   columns.host("status", "",
                [](auto& row) { return std::string(status_name(row.outcome.status)); });
   columns.host("message", "", [](auto& row) { return row.outcome.message; });
@@ -83,7 +75,7 @@ void add_measurements(CaseColumns& columns) {
   columns.host("min_s", "s", [](auto& row) { return row.times.min; });
   columns.host("ci_low_s", "s", [](auto& row) { return row.times.ci_low; });
   columns.host("ci_high_s", "s", [](auto& row) { return row.times.ci_high; });
-  columns.host("speedup", "", [](auto& row) { return row.speedup; });
+  columns.host("speedup", "", [](auto&) { return not_a_number; });
   columns.host("upload_s", "s", [](auto& row) { return row.measured.upload_s; });
   columns.host("download_s", "s", [](auto& row) { return row.measured.download_s; });
   columns.host("items_per_s", "1/s",
@@ -98,11 +90,8 @@ void add_measurements(CaseColumns& columns) {
                [](auto& row) { return static_cast<std::int64_t>(row.variant.library); });
 }
 
-void add_conditions(CaseColumns& columns, const Bandwidth& bandwidth) {
-  columns.host("run_bandwidth_share", "", [&](const Row& row) {
-    const std::optional<double>& limit = row.variant.on_gpu() ? bandwidth.gpu : bandwidth.host;
-    return row.measured.bytes / row.times.median / limit.value_or(not_a_number);
-  });
+void add_conditions(CaseColumns& columns) {
+  columns.host("run_bandwidth_share", "", [](auto&) { return not_a_number; });
   columns.host("run_sm_clock_hz", "Hz", [](auto& row) { return row.measured.card.sm_clock_hz; });
   columns.host("run_memory_clock_hz", "Hz",
                [](auto& row) { return row.measured.card.memory_clock_hz; });
@@ -125,7 +114,7 @@ void add_comparison(CaseColumns& columns) {
 }
 
 // Either all records have a comparison, or none has.
-bool are_compared(const std::vector<Record>& records) {
+bool are_compared(Records records) {
   return !records.empty() && records[0].against;
 }
 
@@ -157,18 +146,17 @@ void add_plugin_columns(CaseColumns& columns, const PluginInfo& plugin) {
 
 }  // namespace
 
-Table tabulate_cases(const PluginInfo& plugin, const std::vector<Record>& records,
-                     const std::string& baseline, bool cold_cache, const Bandwidth& bandwidth) {
-  CaseColumns columns(make_rows(plugin, records, baseline));
+Table tabulate_cases(const PluginInfo& plugin, Records records, bool cold_cache) {
+  CaseColumns columns(make_rows(plugin, records));
   add_identity(columns, plugin, cold_cache);
   add_measurements(columns);
-  add_conditions(columns, bandwidth);
+  add_conditions(columns);
   if (are_compared(records)) add_comparison(columns);
   add_plugin_columns(columns, plugin);
   return columns.take();
 }
 
-Table tabulate_samples(const std::vector<Record>& records) {
+Table tabulate_samples(Records records) {
   Integers cases;
   Reals times;
   Reals against_times;
@@ -205,16 +193,6 @@ Table tabulate_samples(const std::vector<Record>& records) {
     table.columns.push_back({phase.name, "phase", "s", std::move(phase.times_s)});
   }
   return table;
-}
-
-std::vector<CaseOutput> saved_outputs(const std::vector<Record>& records) {
-  std::vector<CaseOutput> outputs;
-  for (const Record& record : records) {
-    for (const SavedArray& array : record.outcome.measurement.saved) {
-      outputs.push_back({record.requested.number, &array});
-    }
-  }
-  return outputs;
 }
 
 }  // namespace assay::host

@@ -1,17 +1,17 @@
 // From finished cases to the tables of a result file.
 #pragma once
 
-#include "results/machine.hpp"
 #include "results/record.hpp"
 #include "results/table.hpp"
 
-#include <vector>
+#include <span>
 
 namespace assay::host {
 
-Table tabulate_cases(const PluginInfo& plugin, const std::vector<Record>& records,
-                     const std::string& baseline, bool cold_cache, const Bandwidth& bandwidth = {});
-Table tabulate_samples(const std::vector<Record>& records);
-std::vector<CaseOutput> saved_outputs(const std::vector<Record>& records);
+using Records = std::span<const Record>;
+
+// Its relative columns are NaN, and its machines are the plugin's libraries.
+Table tabulate_cases(const PluginInfo& plugin, Records records, bool cold_cache);
+Table tabulate_samples(Records records);
 
 }  // namespace assay::host

@@ -1,19 +1,20 @@
 #include "schedule/interrupt.hpp"
 
 #include <array>
+#include <atomic>
 #include <csignal>
 
 namespace assay::host {
 namespace {
 
 constexpr std::array interrupts{SIGINT, SIGTERM, SIGHUP};
-volatile std::sig_atomic_t interrupted = 0;
+std::atomic<bool> interrupted = false;
 
 }  // namespace
 
 void catch_interrupts() {
   for (const int interrupt : interrupts) {
-    const auto before = std::signal(interrupt, [](int) { interrupted = 1; });
+    const auto before = std::signal(interrupt, [](int) { interrupted = true; });
     if (interrupt == SIGHUP && before == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // Under nohup.
   }
   std::signal(SIGPIPE, SIG_IGN);
@@ -21,7 +22,7 @@ void catch_interrupts() {
 }
 
 void throw_if_interrupted() {
-  if (interrupted != 0) throw Interrupted();
+  if (interrupted) throw Interrupted();
 }
 
 void ignore_interrupts() {

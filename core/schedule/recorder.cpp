@@ -1,109 +1,89 @@
 #include "schedule/recorder.hpp"
 
-#include "results/result_file.hpp"
-
-#include <assay/support/staged_file.hpp>
-
-#include <fmt/chrono.h>
-
-#include <ctime>
+#include "results/tabulate.hpp"
+#include "schedule/identity.hpp"
 
 namespace assay::host {
-namespace {
 
-namespace fs = std::filesystem;
-
-std::string now() {
-  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
-}
-
-[[noreturn]] void refuse_existing(const fs::path& path) {
-  fail<UsageError>("{} exists; choose another name, or replace it with --force", path.string());
-}
-
-}  // namespace
-
-void check_destination(const Destination& destination) {
-  std::error_code ignored;
-  const fs::path& path = destination.path;
-  if (path.empty()) return;
-  if (!path.has_filename() || fs::is_directory(path, ignored)) {
-    fail<UsageError>("{} is a folder; -o takes the name of a file", path.string());
+Archive open_to_resume(const std::filesystem::path& path, const Attributes& wanted,
+                       InputFiles& inputs) {
+  Archive archive = Archive::open(path);
+  require_resumable(path, archive.attributes, wanted, inputs);
+  for (const char* name : {"name", "description", "experiment"}) {
+    archive.attributes[name] = wanted.at(name);
   }
-  if (!destination.force && fs::exists(path, ignored)) refuse_existing(path);
+  archive.attributes.erase("merged");  // It is about to hold more than its shards do.
+  return archive;
 }
 
-Recorder::Recorder(const Experiment& experiment, std::size_t planned, Table machine,
-                   const std::string& command, const Destination& destination)
+Recorder::Recorder(const Experiment& experiment, Archive archive, Claim claim, InputFiles inputs)
     : experiment_(experiment),
-      planned_(planned),
-      machine_(std::move(machine)),
-      attributes_{{"name", experiment.name},
-                  {"description", experiment.description},
-                  {"experiment", experiment.text},
-                  {"baseline", experiment.baseline},
-                  {"command", command},
-                  {"planned_cases", static_cast<std::int64_t>(planned)},
-                  {"started", now()}} {
-  if (destination.none) return;
-  const bool named = !destination.path.empty();
-  const fs::path results = "results";
-  path_ = named ? destination.path : results / (experiment.name + ".h5");
-  std::error_code error;
-  if (path_.has_parent_path()) fs::create_directories(path_.parent_path(), error);
-  if (error) fail("cannot make the folder for {}: {}", path_.string(), error.message());
+      archive_(std::move(archive)),
+      claim_(std::move(claim)),
+      inputs_(std::move(inputs)),
+      is_stale_(claim_.journal && !claim_.journal->is_empty()) {
+  archive_.attributes["inputs"] = manifest_text(inputs_.checksums());
+}
 
-  for (int number = 2; !write(destination.force); ++number) {
-    if (named) refuse_existing(path_);
-    path_ = results / fmt::format("{}-{}.h5", experiment.name, number);
-  }
+void Recorder::begin(const std::vector<Table>& machines) {
+  for (const Table& rows : machines) archive_.ledger().add_machines(rows);
+  archive_.ledger().add({{},
+                         tabulate_cases(experiment_.plugin, {}, experiment_.measure.cold_cache),
+                         tabulate_samples({}),
+                         {}});
+  is_stale_ = true;
+  publish();
+}
+
+void Recorder::make_room() {
+  if (!claim_.journal || claim_.journal->reserve()) return;
+  publish();
+  if (!claim_.journal->reserve()) fail("there is no room left on the disk of {}", path().string());
+}
+
+void Recorder::add(Record record, const Table& machines) {
+  JournalEntry entry;
+  entry.cases = tabulate_cases(experiment_.plugin, {&record, 1}, experiment_.measure.cold_cache);
+  renumber_machines(entry.cases, archive_.ledger().add_machines(machines));
+  entry.samples = tabulate_samples({&record, 1});
+  entry.saved = std::move(record.outcome.measurement.saved);
+  for (const std::string& file : record.outcome.inputs) entry.inputs += inputs_.note(file);
+  keep(std::move(entry));
+}
+
+void Recorder::update(const Table& machines) {
+  JournalEntry entry;
+  entry.machines = machines;
+  keep(std::move(entry));
+}
+
+void Recorder::keep(JournalEntry entry) {
+  entry.sweep_id = static_cast<std::int64_t>(sweep_id());
+  can_append_ = can_append_ && claim_.journal->append(entry);
+  archive_.add(std::move(entry));
+  is_stale_ = true;
+  if (!can_append_) publish();
 }
 
 void Recorder::publish_if_due() {
-  if (records_.size() == published_ || since_write_.seconds() < 20 * write_s_) return;
+  if (!is_stale_ || since_write_.seconds() < 20 * write_s_) return;
   try {
     publish();
   } catch (const std::runtime_error& error) {
-    notice(fmt::format("{}; going on, and trying again later", error.what()));
+    notice(fmt::format("{}; going on with its journal", error.what()));
     write_s_ = std::max(write_s_, 1.0);
-    since_write_.restart();
   }
 }
 
 void Recorder::publish() {
-  if (!path_.empty()) write(true);
-}
-
-Results Recorder::results() const {
-  Attributes attributes = attributes_;
-  attributes["complete"] = std::int64_t{records_.size() == planned_ ? 1 : 0};
-  attributes["updated"] = now();
-  Table machines = machine_;
-  add_bandwidth(machines, bandwidth_);
-  return {std::move(attributes),
-          tabulate_cases(experiment_.plugin, records_, experiment_.baseline,
-                         experiment_.measure.cold_cache, bandwidth_),
-          tabulate_samples(records_), std::move(machines)};
-}
-
-bool Recorder::write(bool may_replace) {
-  if (!may_replace && fs::exists(path_)) return false;
+  if (!is_stale_ || !claim_.journal) return;
   const Stopwatch watch;
-  StagedFile staged(path_);
-  try {
-    write_results(staged.path(), results(), saved_outputs(records_));
-  } catch (const std::runtime_error& error) {
-    fail("cannot write {}: {}", path_.string(), error.what());
-  }
-  if (may_replace) {
-    staged.commit();
-  } else if (!staged.commit_if_absent()) {
-    return false;
-  }
-  published_ = records_.size();
+  since_write_.restart();
+  archive_.publish(path());
+  can_append_ = claim_.journal->clear();
+  is_stale_ = false;
   write_s_ = watch.seconds();
   since_write_.restart();
-  return true;
 }
 
 }  // namespace assay::host

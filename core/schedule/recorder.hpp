@@ -1,53 +1,49 @@
 #pragma once
 
 #include "experiment/experiment.hpp"
-#include "results/tabulate.hpp"
-
-#include <assay/support/stopwatch.hpp>
-
-#include <filesystem>
-#include <vector>
+#include "results/archive.hpp"
+#include "results/record.hpp"
+#include "schedule/destination.hpp"
 
 namespace assay::host {
 
-struct Destination {
-  std::filesystem::path path;  // Empty for results/<name>.h5, with a number if that is taken.
-  bool force = false;
-  bool none = false;  // No file is written.
-};
+// The sweep in this file, to go on as the `wanted` one. Throws UsageError with what has changed.
+Archive open_to_resume(const std::filesystem::path& path, const Attributes& wanted,
+                       InputFiles& inputs);
 
-// Throws UsageError if the destination was named and would be overwritten without `force`.
-void check_destination(const Destination& destination);
-
-// Keeps the result file up to date. Appending to HDF5 in place can damage a file when the process
-// is killed, so each version is written whole, and then renamed over the last.
+// Puts each finished case into the journal at once, and into the result file when that is due.
+// Every call that writes throws if what it was given could be kept nowhere but in memory.
 class Recorder {
  public:
-  // Writes a file with no cases, so that a bad destination fails before any work is done.
-  Recorder(const Experiment& experiment, std::size_t planned, Table machine,
-           const std::string& command, const Destination& destination);
+  Recorder(const Experiment& experiment, Archive archive, Claim claim, InputFiles inputs);
 
-  void add(Record record) { records_.push_back(std::move(record)); }
-  Bandwidth& bandwidth() { return bandwidth_; }
+  // The first write, so that a bad destination fails before any work is done.
+  void begin(const std::vector<Table>& machines);
+  // Before a case, so that a full disk stops the sweep while nothing is at stake.
+  void make_room();
+  // `machines` has a row for each library, as the record numbers them.
+  void add(Record record, const Table& machines);
+  void update(const Table& machines);
+
   // As often as keeps writing below a twentieth of the sweep's time. A failure is only a notice.
   void publish_if_due();
   void publish();
 
-  const std::filesystem::path& path() const { return path_; }  // Empty if there is no file.
-  const std::vector<Record>& records() const { return records_; }
-  Results results() const;
+  const std::filesystem::path& path() const { return claim_.path; }  // Empty if there is no file.
+  const Archive& archive() const { return archive_; }
+  std::uint64_t sweep_id() const {
+    return attribute<std::int64_t>(archive_.attributes, "sweep_id");
+  }
 
  private:
-  bool write(bool may_replace);
+  void keep(JournalEntry entry);
 
   const Experiment& experiment_;
-  std::size_t planned_;
-  Table machine_;
-  Bandwidth bandwidth_;
-  Attributes attributes_;
-  std::filesystem::path path_;
-  std::vector<Record> records_;
-  std::size_t published_ = 0;
+  Archive archive_;
+  Claim claim_;
+  InputFiles inputs_;
+  bool is_stale_;  // Whether the file lacks something.
+  bool can_append_ = false;
   Stopwatch since_write_;
   double write_s_ = 0;
 };

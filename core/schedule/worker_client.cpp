@@ -2,9 +2,9 @@
 
 #include "common/errors.hpp"
 #include "common/units.hpp"
+#include "common/wire.hpp"
 #include "schedule/interrupt.hpp"
 #include "worker/session.hpp"
-#include "worker/wire.hpp"
 
 #include <assay/support/stopwatch.hpp>
 
@@ -118,9 +118,10 @@ Reply WorkerClient::ask(Request request, const Tick& tick) {
   const Status status = spent_s_ > timeout_s_ ? Status::timeout : Status::crashed;
   if (status == Status::timeout) cause = "over the timeout of " + format_time(timeout_s_);
   if (cause.empty()) cause = process_->finish();
+  const std::string shortage = process_->memory_shortage();
   process_->kill();
   process_.reset();
-  return failed(status, cause);
+  return shortage.empty() ? failed(status, cause) : failed(Status::error, shortage);
 }
 
 Outcome WorkerClient::failed(Status status, const std::string& cause) const {

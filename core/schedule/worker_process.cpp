@@ -4,6 +4,7 @@
 #include "schedule/interrupt.hpp"
 #include "worker/protocol.hpp"
 
+#include <assay/support/available_memory.hpp>
 #include <assay/support/stopwatch.hpp>
 
 #include <fcntl.h>
@@ -48,6 +49,15 @@ namespace {
   _exit(127);
 }
 
+std::int64_t count_oom_kills() {
+  std::ifstream counters("/proc/vmstat");
+  std::string name;
+  for (std::int64_t count = 0; counters >> name >> count;) {
+    if (name == "oom_kill") return count;
+  }
+  return 0;
+}
+
 [[noreturn]] void fail_to_start() {
   throw std::system_error(errno, std::generic_category(), "cannot start a worker");
 }
@@ -55,7 +65,7 @@ namespace {
 }  // namespace
 
 WorkerProcess::WorkerProcess(const WorkerOptions& options)
-    : has_launcher_(!options.launcher.empty()) {
+    : has_launcher_(!options.launcher.empty()), oom_kills_(count_oom_kills()) {
   std::signal(SIGCHLD, SIG_DFL);  // If inherited as ignored, a child's status would be lost.
   std::array<int, 2> sockets{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) fail_to_start();
@@ -73,7 +83,7 @@ WorkerProcess::~WorkerProcess() {
 
 bool WorkerProcess::has_ended() {
   int status = 0;
-  if (!wait_status_ && waitpid(pid_, &status, WNOHANG) == pid_) wait_status_ = status;
+  if (!wait_status_ && wait4(pid_, &status, WNOHANG, &usage_) == pid_) wait_status_ = status;
   return wait_status_.has_value();
 }
 
@@ -93,6 +103,16 @@ void WorkerProcess::kill() {
   while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
   }
   wait_status_ = status;
+}
+
+std::string WorkerProcess::memory_shortage() const {
+  const bool was_killed =
+      wait_status_ && WIFSIGNALED(*wait_status_) && WTERMSIG(*wait_status_) == SIGKILL;
+  if (!was_killed || usage_.ru_maxrss == 0 || count_oom_kills() == oom_kills_) return {};
+  const std::size_t limit =
+      std::min(cgroup_memory_limit(), proc_bytes("/proc/meminfo", "MemTotal:", 0));
+  return fmt::format("out of host memory: the kernel killed the worker at {} MiB, of {} MiB in all",
+                     usage_.ru_maxrss >> 10, limit >> 20);
 }
 
 std::string WorkerProcess::finish() {

@@ -3,6 +3,7 @@
 #include "common/text.hpp"
 #include "worker/channel.hpp"
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include <optional>
@@ -33,12 +34,16 @@ class WorkerProcess {
   void freeze(bool frozen);
   // Gives it a few seconds to exit, kills it if it has not, and says how it ended.
   std::string finish();
+  // With the sizes, if that is why it ended; otherwise empty.
+  std::string memory_shortage() const;
   bool exited_cleanly() const { return wait_status_ == 0; }
 
  private:
   void send_signal(int signal);
 
   bool has_launcher_;
+  std::int64_t oom_kills_;  // On this machine, before it started.
+  rusage usage_{};
   std::optional<Channel> channel_;
   pid_t pid_ = -1;
   std::optional<int> wait_status_;

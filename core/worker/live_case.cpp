@@ -1,5 +1,6 @@
 #include "worker/live_case.hpp"
 
+#include "common/errors.hpp"
 namespace assay::host {
 namespace {
 
@@ -27,6 +28,11 @@ Outcome ended_by(Status status, std::string message) {
   return outcome;
 }
 
+// CUDA's and Thrust's own words for a failed allocation give no figure.
+bool lacks_device_sizes(const std::string& message) {
+  return message.find("out of memory") != std::string::npos;
+}
+
 }  // namespace
 
 LiveCase::LiveCase(const PluginTable& plugin, const RunCase& request, const Hooks& hooks)
@@ -50,9 +56,13 @@ Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
   } catch (const std::exception& error) {
     outcome = ended_by(Status::error, error.what());
   }
+  if (gpu_ != nullptr && lacks_device_sizes(outcome.message)) {
+    outcome.message += fmt::format("; the GPU has {} MiB in all", gpu_->info().memory_bytes >> 20);
+  }
   if (is_fault(outcome.status)) outcome.message += " (during " + stage_ + ")";
   outcome.parameters = services_.parameters();
   outcome.metrics = services_.metrics();
+  outcome.inputs = services_.inputs();
   begin("clean-up");
   return outcome;
 }

@@ -1,8 +1,8 @@
 #include "worker/serve.hpp"
 
+#include "common/wire.hpp"
 #include "worker/channel.hpp"
 #include "worker/session.hpp"
-#include "worker/wire.hpp"
 
 #include <assay/failure.hpp>
 

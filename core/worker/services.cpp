@@ -53,6 +53,7 @@ Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays
   raw_.declare_work = serve<&Services::declare_work>;
   raw_.begin_phase = serve<&Services::begin_phase>;
   raw_.report_phase = serve<&Services::report_phase>;
+  raw_.note_input = serve<&Services::note_input>;
   raw_.set_message = [](assay_case* raw, const char* text) noexcept {
     services_of(raw).message_ = from_abi(text);
   };
@@ -175,6 +176,10 @@ void Services::begin_phase(const char* name) {
 void Services::report_phase(const char* name, double seconds) {
   if (step_ != Step::after_run) throw Error("phase '", name, "' must be reported in after_run");
   phase_reports_.emplace_back(phase_index(name), seconds);
+}
+
+void Services::note_input(const char* path) {
+  if (!contains(inputs_, from_abi(path))) inputs_.push_back(from_abi(path));
 }
 
 }  // namespace assay::host

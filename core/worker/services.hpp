@@ -50,6 +50,7 @@ class Services {
 
   const std::vector<Value>& parameters() const { return parameters_; }
   std::vector<double> metrics() const;
+  const Names& inputs() const { return inputs_; }
   Work work() const { return work_; }
   const Names& phase_names() const { return phase_names_; }
   // For each mark of the latest run, the index of the phase that it began.
@@ -79,6 +80,7 @@ class Services {
   std::size_t phase_index(const char* name);
   void begin_phase(const char* name);
   void report_phase(const char* name, double seconds);
+  void note_input(const char* path);
 
   const PluginInfo& plugin_;
   Arrays& arrays_;
@@ -91,6 +93,7 @@ class Services {
   std::vector<Value> parameters_;
   std::vector<Tally> tallies_;
   Work work_{not_a_number, not_a_number, not_a_number};
+  Names inputs_;
   Names phase_names_;
   std::vector<std::size_t> phases_begun_;
   PhaseReports phase_reports_;

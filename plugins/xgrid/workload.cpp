@@ -27,6 +27,7 @@ void Workload::setup(Case& c) {
   } else {
     set_up_overlaps(c);
   }
+  for (const Path& path : files_.opened()) c.note_input(path);
   const std::size_t overlaps = weights_of(c).overlaps.size;
   const std::size_t slices =
       reader_ ? reader_->slices().size() : std::max<std::size_t>(job_->slices, 1);

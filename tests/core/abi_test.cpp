@@ -49,6 +49,7 @@ TEST_CASE("the host's table grows only at its end", "[core]") {
   MEMBER(assay_case, download_s, 136, double);
   MEMBER(assay_case, is_tool, 144, int32_t);
   MEMBER(assay_case, sweep_id, 152, uint64_t);
+  MEMBER(assay_case, note_input, 160, int32_t(*)(assay_case*, const char*));
 }
 
 TEST_CASE("a plugin's tables grow only at their ends", "[core]") {

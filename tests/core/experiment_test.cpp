@@ -2,32 +2,12 @@
 
 #include "experiment/expand.hpp"
 #include "support/catch.hpp"
+#include "support/demo_plugin.hpp"
 #include "support/sandbox.hpp"
 
 using namespace assay::host;
 
 namespace {
-
-PluginInfo demo_plugin() {
-  PluginInfo plugin;
-  plugin.name = "demo";
-  const auto add = [&](const char* name, Type type, const Value& initial) -> ParameterInfo& {
-    ParameterInfo& parameter = plugin.parameters.emplace_back();
-    parameter.name = name;
-    parameter.type = type;
-    parameter.default_value = initial;
-    return parameter;
-  };
-  add("keys", Type::integer, std::int64_t{1}).minimum = std::int64_t{1};
-  add("hash", Type::text, std::string("x")).choices = {"x", "linear"};
-  add("slots", Type::integer, {}).alternative = "ratio";
-  add("ratio", Type::real, 2.0).alternative = "slots";
-  add("source", Type::text, {}).input_path = true;
-  add("image", Type::text, {}).output_path = true;
-  plugin.outputs = {{"table", ""}};
-  plugin.variants = {{"cpu.a", "", {}}, {"cpu.b", "", {}, true}, {"cuda.a", "", {}}};
-  return plugin;
-}
 
 struct Study {
   Sandbox box;

@@ -1,5 +1,6 @@
 #include "cli/summary.hpp"
 #include "common/reserved.hpp"
+#include "results/archive.hpp"
 #include "results/hdf5.hpp"
 #include "results/machine.hpp"
 #include "results/result_file.hpp"
@@ -40,12 +41,13 @@ struct Finished {
   }
 
   Results round_trip() const {
-    write_results(box.path("out.h5"),
-                  {{{"complete", 1}, {"name", "démo"}},
-                   tabulate_cases(plugin, records, "cpu.slow", true),
-                   tabulate_samples(records),
-                   describe_machine(plugin.libraries, {})},
-                  {});
+    Archive archive;
+    archive.attributes = {{"name", "démo"}, {"baseline", "cpu.slow"}};
+    archive.ledger().add({{},
+                          tabulate_cases(plugin, records, true),
+                          tabulate_samples(records),
+                          describe_machine(plugin.libraries, {})});
+    archive.publish(box.path("out.h5"));
     return box.results();
   }
 };

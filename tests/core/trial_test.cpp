@@ -1,8 +1,8 @@
 // The host's side of a CUDA case, with host memory standing in for the GPU.
 #include "worker/trial.hpp"
 
+#include "common/wire.hpp"
 #include "support/catch.hpp"
-#include "worker/wire.hpp"
 
 #include <assay/plugin.hpp>
 

@@ -65,7 +65,7 @@ TEST_CASE("another library adds variants to a workload and its experiments", "[r
       added + " --against twin");
   const Table cases = box.results().cases;
   CHECK(cases.get<Texts>("run_against_status") == Texts{"", "ok"});
-  CHECK(cases.get<Integers>("run_against_machine") == Integers{-1, 3});
+  CHECK(cases.get<Integers>("run_against_machine") == Integers{-1, 2});
   CHECK_THAT(compared.out, Says("1 unpaired"));
 
   const Exit lost =

@@ -1,6 +1,8 @@
 #include "support/gpu.hpp"
 #include "support/sandbox.hpp"
 
+#include <set>
+
 using namespace assay::host;
 
 TEST_CASE("a faulty CUDA case costs only itself", "[runner][gpu]") {
@@ -13,6 +15,7 @@ TEST_CASE("a faulty CUDA case costs only itself", "[runner][gpu]") {
       {"first_time", "wrong", "the run after sampling"},
       {"other_stream", "error", "launch on Case::stream()"},
       {"too_large", "skipped", "MiB of device memory wanted"},
+      {"vast_malloc", "error", "MiB in all"},
   }));
   CAPTURE(variant);
   Sandbox box;
@@ -48,4 +51,24 @@ TEST_CASE("a tool prefers the GPU, and a GPU that is not there is named", "[runn
   Sandbox box;
   CHECK_THAT(box.shell("runner cuckoo --keys 1000").out, Says("cuda.bucketed: ok"));
   CHECK_THAT(box.shell("runner cuckoo cuda --device 99").err, Says("no GPU 99"));
+}
+
+// One card has to stand in for two.
+TEST_CASE("cases are spread over the GPUs a group at a time", "[runner][gpu]") {
+  if (no_gpu()) return;
+  Sandbox box;
+  const std::string yaml =
+      "plugin: faulty\nvariants: [cpu.good, cuda.good, cuda.waits]\nbaseline: cpu.good\nsave: y\n"
+      "params: {spin_us: 500}\nsweep: {n: {from: 4, to: 11, step: 1}}\nmeasure: {budget: 20ms}";
+  CHECK_THAT(box.sweep(yaml, "--device 0,999").err, Says("GPU 999 is not there"));
+  CHECK_FALSE(fs::exists(box.path("out.h5")));
+  CHECK(box.sweep(yaml, "--device 0,0").status == 0);
+  const Table cases = box.results().cases;
+  REQUIRE(cases.get<Texts>("status") == Texts(24, "ok"));
+  const Reals& workers = cases.get<Reals>("worker");
+  CHECK(std::set(workers.begin(), workers.end()).size() == 2);
+  for (std::size_t row = 0; row < cases.rows(); ++row) {
+    CHECK(workers[row] == workers[row / 3 * 3]);
+    CHECK(cases.get<Reals>("speedup")[row] > 0);
+  }
 }

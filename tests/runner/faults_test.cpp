@@ -2,6 +2,8 @@
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
+#include <assay/support/available_memory.hpp>
+
 #include <cmath>
 #include <csignal>
 #include <fstream>
@@ -69,6 +71,31 @@ TEST_CASE("a faulty case is recorded with its cause, and the sweep goes on", "[r
   CHECK_FALSE(contains(results.samples.get<Integers>("case"), 0));
 }
 
+#ifndef __SANITIZE_ADDRESS__  // It has its own allocator, and no room under a limit.
+TEST_CASE("a case that is too large gives its sizes, under a limit too", "[runner]") {
+  Sandbox box;
+  box.write("s.yaml",
+            "plugin: faulty\nvariants: [cpu.vast_vector, cpu.good]\nsweep: {n: [4, 2^30]}");
+  CHECK(box.shell("ulimit -v 2000000; runner s.yaml -o out.h5 --plugin-dir \"$FIXTURES\"").status ==
+        0);
+  const Table cases = box.results().cases;
+  CHECK(cases.get<Texts>("status") == Texts{"skipped", "ok", "skipped", "skipped"});
+  CHECK_THAT(cases.get<Texts>("message")[0], Says("1073741824 MiB of host memory wanted, 1"));
+  CHECK_THAT(cases.get<Texts>("message")[3], Says("4096 MiB of host memory wanted, 1"));
+}
+#endif
+
+TEST_CASE("a control group's limit is the least of its ancestors'", "[runner]") {
+  const Sandbox root;
+  root.write("proc/self/cgroup", "0::/job/step\n");
+  root.write("sys/fs/cgroup/job/step/memory.max", "max\n");
+  root.write("sys/fs/cgroup/job/memory.max", "5000\n");
+  CHECK(assay::cgroup_memory_limit(root.path()) == 5000);
+  root.write("proc/self/cgroup", "5:cpu:/other\n4:memory:/job\n");
+  root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "700\n");
+  CHECK(assay::cgroup_memory_limit(root.path()) == 700);
+}
+
 TEST_CASE("one worker serves until something goes wrong in it", "[runner]") {
   Sandbox box;
   box.sweep("plugin: faulty\nvariants: [cpu.good, cpu.gives_up, cpu.throws, cpu.prints]");
@@ -105,19 +132,4 @@ TEST_CASE("a killed runner takes its worker with it, and leaves a file that open
   CHECK(box.wait().status == 128 + SIGKILL);
   CHECK(eventually([&] { return has_died(worker); }));
   CHECK(box.results().cases.get<Texts>("status") == Texts{"ok"});
-}
-
-TEST_CASE("when the file cannot grow, the last good one stays and the table is printed",
-          "[runner]") {
-  Sandbox box;
-  box.write("big.yaml",
-            "plugin: faulty\nvariants: cpu.good\nparams: {n: 1e6}\nsave: y\n"
-            "measure: {max_samples: 1}");
-  const Exit exit =
-      box.shell("ulimit -f 2000; runner big.yaml -o out.h5 --plugin-dir \"$FIXTURES\"");
-  CHECK(exit.status == 1);
-  CHECK_THAT(exit.err, Says("cannot write out.h5: File too large"));
-  CHECK_THAT(exit.out, Says("1 ok"));
-  CHECK(attribute<std::int64_t>(box.results().attributes, "complete") == 0);
-  CHECK(box.shell("ls -A | grep part").out.empty());
 }

@@ -62,6 +62,18 @@ assay::host::Results Sandbox::results(const std::string& name) const {
   return assay::host::read_results(path(name));
 }
 
+std::vector<double> Sandbox::saved(std::int64_t number, const std::string& array,
+                                   const std::string& name) const {
+  using namespace assay::host::hdf5;
+  const Handle file(H5Fopen(path(name).c_str(), H5F_ACC_RDONLY, access_without_locks()));
+  const std::string group = fmt::format("outputs/{}", number);
+  if (check(H5Lexists(file, group.c_str(), H5P_DEFAULT)) == 0) return {};
+  const Handle dataset(H5Dopen2(file, (group + "/" + array).c_str(), H5P_DEFAULT));
+  std::vector<double> values(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset))));
+  check(H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  return values;
+}
+
 void Sandbox::store(const std::string& name, const assay::host::Results& results) const {
   fs::remove(path(name));
   assay::host::write_results(path(name), results, {});
@@ -100,6 +112,10 @@ Exit Sandbox::wait() {
 Exit Sandbox::shell(const std::string& command) {
   start(command);
   return wait();
+}
+
+Exit Sandbox::runner(const std::string& arguments) {
+  return shell("runner --plugin-dir \"$FIXTURES\" " + arguments);
 }
 
 pid_t Sandbox::start_sweep(const std::string& yaml, const std::string& flags) {

@@ -38,6 +38,9 @@ class Sandbox {
   fs::path write(const std::string& name, const std::string& text) const;
   std::string read(const std::string& name) const;
   assay::host::Results results(const std::string& name = "out.h5") const;
+  // As doubles; empty if the case has no such array.
+  std::vector<double> saved(std::int64_t number, const std::string& array,
+                            const std::string& name = "out.h5") const;
   void store(const std::string& name, const assay::host::Results& results) const;
 
   // A shell command, in which `runner` is the one that was built and $FIXTURES its test plugins.
@@ -45,6 +48,9 @@ class Sandbox {
   pid_t start(const std::string& command);
   Exit wait();
   Exit shell(const std::string& command);
+
+  // `runner` with these arguments and the test plugins.
+  Exit runner(const std::string& arguments);
 
   // Runs this experiment with the test plugins, into out.h5.
   Exit sweep(const std::string& yaml, const std::string& flags = "");

@@ -117,6 +117,9 @@ struct assay_case {
   int32_t is_tool;   /* 1 if the case runs once, from the command line, rather than in a sweep */
 
   uint64_t sweep_id; /* random, and the same in all cases of one sweep; 0 in a tool */
+
+  /* The case reads this file, which no input path names. If it changes, the sweep cannot resume. */
+  assay_status (*note_input)(assay_case*, const char* path);
 };
 
 /* `*state` starts as NULL. If setup leaves anything else there, even on failure, the host passes

@@ -84,6 +84,10 @@ class Case {
   std::uint64_t sweep_id() const {
     return raw_->size > offsetof(assay_case, sweep_id) ? raw_->sweep_id : 0;
   }
+  // For a file that no input_path parameter names, so that --resume notices if it changes.
+  void note_input(const std::string& path) {
+    if (raw_->size > offsetof(assay_case, note_input)) check(raw_->note_input(raw_, path.c_str()));
+  }
   Times times() const { return {raw_->run_s, raw_->upload_s, raw_->download_s}; }
 
   bool has(const char* name) const { return value(name).type != ASSAY_UNSET; }

@@ -27,13 +27,13 @@ std::vector<Path> tile_paths(const Path& name, const Grid& grid) {
 
 NetcdfFile FileBatch::open(const Path& path) {
   NetcdfFile file(path);
-  read_.push_back(true_path(path));
+  read_.push_back(path);
   return file;
 }
 
 void FileBatch::claim(const Path& path) {
   const Path real = true_path(path);
-  if (std::count(read_.begin(), read_.end(), real) > 0) {
+  if (std::ranges::count(read_, real, true_path) > 0) {
     throw assay::Error(path.string(),
                        " is an input, and would be overwritten; name another output");
   }

@@ -25,6 +25,8 @@ class FileBatch {
   // The created files must have been closed.
   void commit();
 
+  const std::vector<Path>& opened() const { return read_; }
+
  private:
   void claim(const Path& path);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <assay/support/available_memory.hpp>
 #include <assay/support/out_of_memory.hpp>
 
 #include <sys/mman.h>
@@ -15,15 +16,6 @@
 
 namespace assay {
 
-// A line of /proc/meminfo or /proc/self/status in bytes, or `otherwise` if there is none.
-inline std::size_t proc_bytes(const char* file, const std::string& key, std::size_t otherwise) {
-  std::ifstream lines(file);
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with(key)) return std::stoull(line.substr(key.size())) * 1024;
-  }
-  return otherwise;
-}
-
 // Zeroed host memory, aligned to a cache line. A large buffer asks for huge pages, without which
 // random access measures the TLB.
 template <class T>
@@ -38,7 +30,7 @@ class HostBuffer {
     const std::size_t bytes = size > unlimited / sizeof(T) ? unlimited : size * sizeof(T);
     const bool large = bytes >= huge_page;
     // Linux grants more than it has, and kills the process when the pages are touched.
-    const auto available = large ? proc_bytes("/proc/meminfo", "MemAvailable:", unlimited) : bytes;
+    const auto available = large ? available_memory() : bytes;
     void* memory = nullptr;
     if (bytes > available || posix_memalign(&memory, large ? huge_page : 64, bytes) != 0) {
       throw OutOfMemory("host", bytes, available);

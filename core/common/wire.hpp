@@ -1,5 +1,5 @@
-// The encoding of messages between runner and worker. Both are the same executable, so it is
-// neither portable nor versioned, and must not be stored.
+// The encoding of messages between runner and worker, and of a journal's entries. Journals outlive
+// a release, so neither it nor the fields of what they hold may change without a new version.
 #pragma once
 
 #include <cstddef>
@@ -59,6 +59,9 @@ void transfer(Stream& stream, T& value) {
   } else if constexpr (!std::is_empty_v<T>) {
     std::size_t size = value.size();
     transfer(stream, size);
+    if constexpr (std::is_same_v<Stream, Reader>) {
+      if (size > stream.bytes.size()) throw std::runtime_error("a damaged message");
+    }
     value.resize(size);
     if constexpr (Plain<typename T::value_type>) {
       stream.raw(value.data(), size * sizeof(typename T::value_type));

@@ -1,0 +1,23 @@
+// What a command line asks to have run, checked, before anything is.
+#pragma once
+
+#include "cli/commands.hpp"
+#include "schedule/catalog.hpp"
+
+namespace assay::host {
+
+struct Job {
+  Experiment experiment;
+  std::vector<Case> cases;  // This shard's.
+  std::optional<OtherBuild> other;
+  InputFiles inputs;
+  Attributes attributes;  // Of a new result file.
+};
+
+// Throws UsageError.
+Job prepare_job(const RunOptions& options);
+
+// Leaves the cases that the ledger lacks, and with `retries` those that failed or were skipped.
+void keep_missing(std::vector<Case>& cases, const Ledger& ledger, bool retries);
+
+}  // namespace assay::host

@@ -1,0 +1,60 @@
+#include "results/relative_columns.hpp"
+
+#include <unordered_map>
+
+namespace assay::host {
+namespace {
+
+// Another library, another runner or a twin of the GPU still makes one machine.
+bool are_one_machine(const Table& machines, std::size_t left, std::size_t right) {
+  if (left == right) return true;
+  const auto agree = [&](const char* name) {
+    return machines.column(name).at(left) == machines.column(name).at(right);
+  };
+  const auto& gpus = machines.get<Texts>("gpu");  // Empty where it was not looked at.
+  return agree("hostname") && agree("cpu") && agree("cores") &&
+         (agree("gpu") || gpus[left].empty() || gpus[right].empty());
+}
+
+void fill_speedups(Results& results, const Integers& machine) {
+  const auto baseline = attribute<std::string>(results.attributes, "baseline");
+  const auto& groups = results.cases.get<Integers>("run_group");
+  const auto& variants = results.cases.get<Texts>("variant");
+  const auto& median_s = results.cases.get<Reals>("median_s");
+  std::unordered_map<std::int64_t, std::size_t> baseline_rows;
+  for (std::size_t row = 0; row < groups.size(); ++row) {
+    if (variants[row] == baseline) baseline_rows[groups[row]] = row;
+  }
+  auto& speedups = results.cases.get<Reals>("speedup");
+  for (std::size_t row = 0; row < groups.size(); ++row) {
+    const auto found = baseline_rows.find(groups[row]);
+    const bool is_fair = found != baseline_rows.end() &&
+                         are_one_machine(results.machines, machine[row], machine[found->second]);
+    speedups[row] = is_fair ? median_s[found->second] / median_s[row] : not_a_number;
+  }
+}
+
+void fill_bandwidth_shares(Results& results, const Integers& machine) {
+  const auto& host_limits = results.machines.get<Reals>("memory_bytes_per_s");
+  const auto& gpu_limits = results.machines.get<Reals>("gpu_bytes_per_s");
+  const auto& devices = results.cases.get<Texts>("device");
+  const auto& rates = results.cases.get<Reals>("bytes_per_s");
+  auto& shares = results.cases.get<Reals>("run_bandwidth_share");
+  for (std::size_t row = 0; row < shares.size(); ++row) {
+    shares[row] = rates[row] / (devices[row] == "cuda" ? gpu_limits : host_limits)[machine[row]];
+  }
+}
+
+}  // namespace
+
+void fill_relative_columns(Results& results) {
+  if (results.cases.rows() == 0) return;
+  const auto& machine = results.cases.get<Integers>("machine");
+  for (const std::size_t number : machine) {
+    if (number >= results.machines.rows()) fail("there is no machine {}", number);
+  }
+  fill_speedups(results, machine);
+  fill_bandwidth_shares(results, machine);
+}
+
+}  // namespace assay::host

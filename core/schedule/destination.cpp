@@ -1,0 +1,128 @@
+#include "schedule/destination.hpp"
+
+#include "results/result_file.hpp"
+#include "schedule/identity.hpp"
+
+#include <thread>
+
+namespace assay::host {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A runner that was killed a moment ago may still be on its way out.
+template <class Attempt>
+void wait_for_lock(const fs::path& path, Attempt attempt) {
+  for (const Stopwatch watch; !attempt();
+       std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+    if (watch.seconds() > 0.25) fail<UsageError>("another runner is writing {}", path.string());
+  }
+}
+
+void refuse_if_taken(const Destination& destination) {
+  std::error_code ignored;
+  if (destination.force || destination.resume || !fs::exists(destination.path, ignored)) return;
+  fail<UsageError>("{} exists; choose another name, or replace it with --force",
+                   destination.path.string());
+}
+
+void make_folder_for(const fs::path& path) {
+  std::error_code error;
+  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
+  if (error) fail("cannot make the folder for {}: {}", path.string(), error.message());
+}
+
+// What a killed runner was writing; StagedFile takes the first free one of these names.
+void remove_staged_copies(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path target = fs::weakly_canonical(path, ignored);
+  const std::string name = target.filename();
+  for (int number = 0;
+       fs::remove(target.parent_path() / fmt::format(".{}.{}.part", name, number), ignored);) {
+    ++number;
+  }
+}
+
+Claim claim_free_default(const std::string& stem) {
+  make_folder_for(default_path(stem, 1));
+  for (int number = 1;; ++number) {
+    const fs::path path = default_path(stem, number);
+    if (fs::exists(path) || fs::exists(shard_folder(path))) continue;
+    std::unique_ptr<Journal> journal = Journal::acquire(path);
+    if (journal && !fs::exists(path)) return {path, std::move(journal)};
+  }
+}
+
+bool is_default_path(const fs::path& path, const std::string& stem) {
+  const std::string name = path.stem();
+  const bool is_numbered =
+      name.starts_with(stem + "-") && name.size() > stem.size() + 1 &&
+      name.find_first_not_of("0123456789", stem.size() + 1) == std::string::npos;
+  return path.extension() == ".h5" && (name == stem || is_numbered);
+}
+
+bool has_same_flags(const Attributes& stored, const Attributes& wanted) {
+  return stored.contains("plan") && shard_text(stored) == shard_text(wanted) &&
+         attribute<std::string>(stored, "name") == attribute<std::string>(wanted, "name") &&
+         read_manifest(stored, "plan")["the mode"] == read_manifest(wanted, "plan")["the mode"];
+}
+
+}  // namespace
+
+fs::path default_path(const std::string& stem, int number) {
+  return fs::path("results") / (number > 1 ? fmt::format("{}-{}.h5", stem, number) : stem + ".h5");
+}
+
+fs::path shard_folder(const fs::path& results) {
+  return fs::path(results).replace_extension(
+      results.extension() == ".h5" ? ".shards" : results.extension().string() + ".shards");
+}
+
+void check_destination(const Destination& destination) {
+  std::error_code ignored;
+  const fs::path& path = destination.path;
+  if (path.empty()) return;
+  if (!path.has_filename() || fs::is_directory(path, ignored)) {
+    fail<UsageError>("{} is a folder; -o takes the name of a file", path.string());
+  }
+  wait_for_lock(path, [&] { return !Journal::is_held(path); });
+  refuse_if_taken(destination);
+}
+
+fs::path find_resumable(const std::string& stem, const Attributes& wanted, InputFiles& inputs) {
+  using Rank = std::tuple<bool, fs::file_time_type, fs::path>;
+  std::optional<Rank> best;
+  std::error_code ignored;
+  for (const fs::path& path :
+       fs::directory_iterator(default_path(stem, 1).parent_path(), ignored)) {
+    if (!is_default_path(path, stem)) continue;
+    try {
+      const Attributes stored = read_file_attributes(path);
+      if (!has_same_flags(stored, wanted)) continue;
+      const Rank rank{obstacles_to_resuming(stored, wanted, inputs).empty(),
+                      fs::last_write_time(path), path};
+      if (!best || rank > *best) best = rank;
+    } catch (const std::runtime_error& error) {
+      notice(printable(error.what()));
+    }
+  }
+  return best ? std::get<fs::path>(*best) : fs::path();
+}
+
+Claim claim_destination(const Destination& destination) {
+  if (destination.none) return {};
+  Claim claim{destination.path, nullptr};
+  if (claim.path.empty() && !destination.force) {
+    claim = claim_free_default(destination.stem);
+  } else {
+    if (claim.path.empty()) claim.path = default_path(destination.stem, 1);
+    make_folder_for(claim.path);
+    wait_for_lock(claim.path,
+                  [&] { return (claim.journal = Journal::acquire(claim.path)) != nullptr; });
+    refuse_if_taken(destination);
+  }
+  remove_staged_copies(claim.path);
+  return claim;
+}
+
+}  // namespace assay::host

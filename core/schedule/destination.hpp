@@ -1,0 +1,40 @@
+// Where a sweep's results go, and who may write there.
+#pragma once
+
+#include "results/journal.hpp"
+#include "schedule/input_files.hpp"
+
+namespace assay::host {
+
+struct Destination {
+  std::filesystem::path path;  // Empty for results/<stem>.h5, with a number if that is taken.
+  std::string stem;
+  bool force = false;
+  bool resume = false;
+  bool none = false;  // No file is written.
+};
+
+// results/<stem>.h5 for 1, then <stem>-2.h5 and so on.
+std::filesystem::path default_path(const std::string& stem, int number);
+
+// Where `runner submit` keeps the shards of a result file.
+std::filesystem::path shard_folder(const std::filesystem::path& results);
+
+// Throws UsageError if the path was given, and is in use or would be overwritten unasked.
+void check_destination(const Destination& destination);
+
+// Of the default paths, the newest that can go on as the `wanted` sweep. Failing that, the newest
+// that was run with the same flags, so that its refusal can say what changed; or none.
+std::filesystem::path find_resumable(const std::string& stem, const Attributes& wanted,
+                                     InputFiles& inputs);
+
+// A path that no other runner will write while this exists.
+struct Claim {
+  std::filesystem::path path;
+  std::unique_ptr<Journal> journal;
+};
+
+// Makes the folder, and changes no result. Throws UsageError as check_destination does.
+Claim claim_destination(const Destination& destination);
+
+}  // namespace assay::host

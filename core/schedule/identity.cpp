@@ -1,0 +1,148 @@
+#include "schedule/identity.hpp"
+
+#include "common/checksum.hpp"
+
+#include <map>
+
+namespace assay::host {
+namespace {
+
+// A long list keeps its start, and a checksum of the whole.
+std::string abridged(const Names& values) {
+  std::string all = join(values);
+  if (all.size() <= 100) return all;
+  return fmt::format("{}... ({} in all, {})", excerpt(all), values.size(), text_checksum(all));
+}
+
+// One setting's values, as they first appear.
+class SettingValues {
+ public:
+  template <class Describe>
+  std::size_t number(const Value& value, Describe describe) {
+    const auto [entry, is_new] = numbers_.try_emplace(value, texts_.size());
+    if (is_new) texts_.push_back(describe());
+    return entry->second;
+  }
+  const Names& texts() const { return texts_; }
+
+ private:
+  std::map<Value, std::size_t> numbers_;
+  Names texts_;
+};
+
+void describe_cases(const PluginInfo& plugin, const std::vector<Case>& cases, InputFiles& inputs,
+                    Manifest& plan) {
+  std::vector<std::string> rows(cases.size());  // Which value each case has of each setting.
+  const auto describe = [&](const std::string& name, auto value_of, auto text_of) {
+    SettingValues values;
+    for (std::size_t row = 0; row < cases.size(); ++row) {
+      const Value value = value_of(cases[row]);
+      rows[row] += std::to_string(values.number(value, [&] { return text_of(value); })) + ',';
+    }
+    plan[name] = abridged(values.texts());
+  };
+  describe(
+      "variant", [](const Case& one) { return one.variant; }, to_text);
+  describe(
+      "seed", [](const Case& one) { return one.seed; }, to_text);
+  // By name, and without the defaults, so that a plugin's new parameter changes nothing.
+  std::map<std::string, std::size_t> indices;
+  for (const ParameterInfo& parameter : plugin.parameters)
+    indices.emplace(parameter.name, indices.size());
+  for (const auto& entry : indices) {
+    const ParameterInfo& parameter = plugin.parameters[entry.second];
+    const auto value_of = [&](const Case& one) { return one.parameters[entry.second]; };
+    const auto is_default = [&](const Case& one) {
+      return value_of(one) == parameter.default_value;
+    };
+    if (parameter.input_path && is_set(parameter.default_value) &&
+        std::ranges::any_of(cases, is_default)) {
+      inputs.note(to_text(parameter.default_value));
+    }
+    if (std::ranges::all_of(cases, is_default)) continue;
+    describe(parameter.name, value_of, [&](const Value& value) {
+      if (!is_set(value)) return std::string("unset");
+      if (parameter.input_path) inputs.note(to_text(value));
+      const bool is_path = parameter.input_path || parameter.output_path;
+      return is_path ? inputs.portable(to_text(value)) : to_text(value);
+    });
+  }
+  plan["the list of cases"] = fmt::format("{} ({})", cases.size(), text_checksum(join(rows, ";")));
+}
+
+}  // namespace
+
+Manifest plan_of(const Experiment& experiment, const std::vector<Case>& cases, InputFiles& inputs) {
+  const Measure& measure = experiment.measure;
+  Manifest plan{{"plugin", experiment.plugin.name},
+                {"measure.min_samples", std::to_string(measure.min_samples)},
+                {"measure.max_samples", std::to_string(measure.max_samples)},
+                {"measure.precision", fmt::format("{:g}%", 100 * measure.precision)},
+                {"measure.budget", fmt::format("{:g}s", measure.budget_s)},
+                {"measure.cache", measure.cold_cache ? "cold" : "warm"}};
+  if (!experiment.baseline.empty()) plan["the baseline"] = experiment.baseline;
+  Names saved = experiment.save;
+  std::ranges::sort(saved);
+  if (!saved.empty()) plan["what is saved"] = join(saved);
+  describe_cases(experiment.plugin, cases, inputs, plan);
+  return plan;
+}
+
+Manifest binaries_of(const PluginInfo& plugin, const PluginInfo* other_build) {
+  Manifest binaries;
+  const auto add = [&](const std::string& owner, const Names& paths) {
+    Names checksums;
+    for (const std::string& path : paths) checksums.push_back(file_checksum(path));
+    binaries[owner + "'s binary"] = join(checksums, " with ");
+  };
+  add("the plugin", plugin.paths());
+  if (other_build != nullptr) add("the other build", other_build->paths());
+  return binaries;
+}
+
+Names plan_changes(const Attributes& before, const Attributes& after) {
+  Manifest was = read_manifest(before, "plan");
+  Manifest is = read_manifest(after, "plan");
+  const Names all = changes_between(was, is, "unset");
+  for (Manifest* plan : {&was, &is}) plan->erase("the list of cases");  // It follows from most.
+  const Names causes = changes_between(was, is, "unset");
+  return causes.empty() ? all : causes;
+}
+
+Names binary_changes(const Attributes& before, const Attributes& after) {
+  return changes_between(read_manifest(before, "binaries"), read_manifest(after, "binaries"),
+                         "none");
+}
+
+std::string shard_text(const Attributes& attributes) {
+  return fmt::format("{}/{}", attribute<std::int64_t>(attributes, "shard"),
+                     attribute<std::int64_t>(attributes, "shards"));
+}
+
+Names obstacles_to_resuming(const Attributes& stored, const Attributes& wanted,
+                            InputFiles& inputs) {
+  if (!stored.contains("plan")) return {"an older runner wrote it, without noting what it ran"};
+  Names obstacles;
+  if (const Names changes = plan_changes(stored, wanted); !changes.empty()) {
+    obstacles.push_back("the experiment has changed: " + join(changes, "; "));
+  }
+  if (shard_text(stored) != shard_text(wanted)) {
+    obstacles.push_back(
+        fmt::format("the shard was {}, is {}", shard_text(stored), shard_text(wanted)));
+  }
+  for (const Names& changes :
+       {binary_changes(stored, wanted), inputs.changes_since(read_manifest(stored, "inputs"))}) {
+    obstacles.insert(obstacles.end(), changes.begin(), changes.end());
+  }
+  return obstacles;
+}
+
+void require_resumable(const std::filesystem::path& path, const Attributes& stored,
+                       const Attributes& wanted, InputFiles& inputs) {
+  const Names obstacles = obstacles_to_resuming(stored, wanted, inputs);
+  if (obstacles.empty()) return;
+  fail<UsageError>("cannot resume {}: {}. To start afresh, leave out --resume", path.string(),
+                   join(obstacles, "; "));
+}
+
+}  // namespace assay::host

@@ -1,0 +1,143 @@
+#include "results/archive.hpp"
+
+#include "common/wire.hpp"
+#include "results/machine.hpp"
+#include "results/manifest.hpp"
+#include "results/tabulate.hpp"
+#include "support/catch.hpp"
+#include "support/demo_plugin.hpp"
+#include "support/sandbox.hpp"
+
+#include <assay/abi.h>
+#include <assay/support/random.hpp>
+
+#include <bit>
+
+using namespace assay::host;
+
+namespace {
+
+struct Recording {
+  Sandbox box;
+  fs::path path = box.path("out.h5");
+  PluginInfo plugin = demo_plugin();
+  Table machine = describe_machine({{box.write("demo.so", ""), "", ""}}, {});
+  assay::Random random{5};
+  Archive archive;
+
+  Recording() {
+    archive.attributes = {{"sweep_id", 7}, {"baseline", "cpu.a"}, {"planned_cases", 30}};
+    archive.ledger().add({{}, tabulate_cases(plugin, {}, true), tabulate_samples({}), machine});
+    archive.publish(path);
+  }
+
+  std::string any_text() {
+    const Names pieces{"", "a", " ", "\n", "é", "\"", "%41", " = ", "漢", "\\"};
+    std::string text;
+    for (auto left = random.below(5); left > 0; --left) text += pieces[random.below(pieces.size())];
+    return text;
+  }
+
+  Record any_record(std::int64_t number) {
+    Record record;
+    record.requested = {number, number / 2, number % 2 == 0 ? "cpu.a" : "cpu.b", 1, {}, ""};
+    Outcome& outcome = record.outcome;
+    outcome.message = any_text();
+    outcome.parameters = {static_cast<std::int64_t>(random.next()), any_text(), Value{},
+                          std::bit_cast<double>(random.next()),     any_text(), Value{}};
+    Measurement& measured = outcome.measurement;
+    measured.times_s.resize(random.below(8));
+    for (double& time_s : measured.times_s) time_s = random.uniform();
+    if (random.below(2) == 0)
+      measured.phases = {{fmt::format("p{}", number % 3), measured.times_s}};
+    if (measured.times_s.empty()) outcome.status = Status::wrong;
+    if (!measured.times_s.empty())
+      measured.saved = {{"table", ASSAY_UINT8, {1}, {std::byte(number)}}};
+    return record;
+  }
+
+  JournalEntry entry_of(const Record& record) const {
+    return {7,  tabulate_cases(plugin, {&record, 1}, true), tabulate_samples({&record, 1}),
+            {}, record.outcome.measurement.saved,           ""};
+  }
+};
+
+// Bit for bit, in any order of the columns.
+void require_same_columns(const Table& ours, const Table& expected) {
+  for (const Column& column : expected.columns) {
+    CAPTURE(column.name);
+    const bool is_relative = column.name == "speedup" || column.name == "run_bandwidth_share";
+    if (!is_relative) REQUIRE((wire::encode(ours.column(column.name)) == wire::encode(column)));
+  }
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Recording,
+                 "records come back whole, however they were spread over file and journal",
+                 "[core]") {
+  random = assay::Random(GENERATE(1, 2, 3, 4));
+  const auto journal = Journal::acquire(path);
+  std::map<std::int64_t, Record> latest;
+  for (int step = 0; step < 40; ++step) {
+    const std::int64_t number = random.below(30);
+    if (latest.contains(number) && latest[number].outcome.status == Status::ok) continue;
+    JournalEntry entry = entry_of(latest[number] = any_record(number));
+    REQUIRE(journal->append(entry));
+    if (random.below(8) > 0) continue;
+    Archive::open(path).publish(path);
+    if (random.below(2) == 0) journal->clear();  // A runner can die before it gets to this.
+  }
+  Archive::open(path).publish(path);
+
+  std::vector<Record> expected;
+  for (const auto& [number, record] : latest) {
+    expected.push_back(record);
+    CHECK(box.saved(number, "table") == Reals(record.outcome.measurement.saved.size(), number));
+  }
+  require_same_columns(box.results().cases, tabulate_cases(plugin, expected, true));
+  require_same_columns(box.results().samples, tabulate_samples(expected));
+}
+
+TEST_CASE_METHOD(Recording, "a journal that is cut or damaged gives the entries before that",
+                 "[core]") {
+  const auto journal = Journal::acquire(path);
+  std::vector<std::size_t> ends;
+  for (int number = 0; number < 3; ++number) {
+    JournalEntry entry = entry_of(any_record(number));
+    journal->append(entry);
+    ends.push_back(box.read("out.h5.journal").size());
+  }
+  const std::string whole = box.read("out.h5.journal");
+  for (std::size_t at = 0; at < whole.size(); at += at < 40 ? 1 : 1 + random.below(300)) {
+    const auto before = std::ranges::upper_bound(ends, at) - ends.begin();
+    REQUIRE(std::ssize(read_journal(box.write("cut", whole.substr(0, at)))) == before);
+    std::string damaged = whole;
+    damaged[at] ^= 1;
+    if (at >= 16) REQUIRE(std::ssize(read_journal(box.write("damaged", damaged))) == before);
+  }
+  archive.attributes["sweep_id"] = 8;
+  archive.publish(path);
+  CHECK(read_latest(path).cases.rows() == 0);  // They are another sweep's.
+}
+
+TEST_CASE_METHOD(Recording, "a speed-up never spans two machines", "[core]") {
+  for (int number = 0; number < 4; ++number) {
+    Record record = any_record(number);
+    record.outcome.measurement = {};
+    record.outcome.measurement.times_s = {1.0 + number};
+    if (number == 3) machine.get<Texts>("hostname")[0] += "2";
+    JournalEntry entry = entry_of(record);
+    entry.machines = machine;
+    archive.add(entry);
+  }
+  const Reals speedups = archive.results().cases.get<Reals>("speedup");
+  CHECK(speedups[1] == 0.5);
+  CHECK(std::isnan(speedups[3]));
+}
+
+TEST_CASE_METHOD(Recording, "a manifest keeps any bytes", "[core]") {
+  Manifest manifest{{"\xFF", "x"}};
+  for (int entry = 0; entry < 200; ++entry) manifest[any_text()] = any_text();
+  CHECK(read_manifest({{"m", valid_utf8(manifest_text(manifest))}}, "m") == manifest);
+}

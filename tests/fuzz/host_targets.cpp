@@ -1,0 +1,49 @@
+#include "common/wire.hpp"
+#include "experiment/expand.hpp"
+#include "results/journal.hpp"
+#include "results/ledger.hpp"
+#include "support/demo_plugin.hpp"
+#include "target.hpp"
+
+using namespace assay::host;
+
+namespace {
+
+void experiment(const std::filesystem::path& path) {
+  static const std::vector<PluginInfo> plugins = [] {
+    PluginInfo plugin = demo_plugin();
+    add_parameter(plugin, "loud", Type::boolean, false);
+    add_parameter(plugin, "names", Type::list, {});
+    return std::vector{plugin};
+  }();
+  const Experiment read = read_experiment(path, plugins, {});
+  double size = 1;
+  for (const Setting& axis : read.sweep) size *= static_cast<double>(axis.values.size());
+  if (size > 1e3 && size < 1e6) return;  // Allowed, and slow.
+  for (const Case& current : expand(read)) {
+    for (std::size_t index = 0; index < current.parameters.size(); ++index) {
+      const Value& value = current.parameters[index];
+      const ParameterInfo& parameter = plugins[0].parameters[index];
+      require(!is_set(value) || (has_type(value, parameter.type) && is_allowed(parameter, value)));
+    }
+  }
+}
+
+// The checksum would keep the fuzzer from an entry's content, so the file is tried as that too.
+void journal(const std::filesystem::path& path) {
+  try {
+    read_journal(path);
+  } catch (const std::runtime_error&) {
+    auto entry = wire::decode<JournalEntry>(assay::read_bytes(path));
+    Ledger ledger;
+    for (int time = 0; time < 2; ++time)
+      ledger.add({{}, entry.cases, entry.samples, entry.machines});
+    require(ledger.settle({{"baseline", "cpu.good"}}).cases.rows() == ledger.size());
+  }
+}
+
+}  // namespace
+
+std::map<std::string, Target> host_targets() {
+  return {{"experiment", experiment}, {"journal", journal}};
+}

@@ -1,0 +1,87 @@
+#include "files/classic_length.hpp"
+#include "files/expected_scores.hpp"
+#include "files/image_reader.hpp"
+#include "files/network_file.hpp"
+#include "files/plain_decimal.hpp"
+#include "problem/key_file.hpp"
+#include "sites/point_file.hpp"
+#include "start/start_state.hpp"
+#include "target.hpp"
+
+#include <assay/support/text.hpp>
+
+#include <cmath>
+
+namespace {
+
+using Path = std::filesystem::path;
+
+// Options come from the file's length, so that the seeds stay plain examples.
+bool option(const Path& path, int bit) {
+  return (std::filesystem::file_size(path) >> bit & 1) != 0;
+}
+
+void points(const Path& path) {
+  const bool fits = option(path, 0);
+  const auto placement = fits ? voronoi::Placement::fit : voronoi::Placement::pixels;
+  const auto sites =
+      voronoi::read_sites(path, {option(path, 1) ? "2" : "", ""}, placement, {64, 48});
+  require(!sites.empty());
+  for (const auto& [x, y] : sites) require(!fits || (x >= 0 && x < 64 && y >= 0 && y < 48));
+}
+
+void flock(const Path& path) {
+  const boids::HostFlock read = boids::read_flock(path, 100);
+  require(read.size() > 0);
+  for (std::uint32_t id = 0; id < read.size(); ++id) {
+    require(std::abs(read.view().positions[id].x) <= 100);
+  }
+}
+
+void keys(const Path& path) {
+  const int bits = option(path, 0) ? 32 : 64;
+  const auto read =
+      cuckoo::read_keys(path, {option(path, 1) ? "2" : "", "c", option(path, 2), bits});
+  require(!read.empty());
+  for (const std::uint64_t key : read) require(bits == 64 || key >> 32 == 0);
+}
+
+void compare_decimal_parsers(const std::string& text) {
+  double ours = 0;
+  double standard = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = cnn::parse_double(text.data(), end, ours);
+  const auto expected = std::from_chars(text.data(), end, standard);
+  require(stop == expected.ptr && error == expected.ec && (ours == standard || std::isnan(ours)));
+}
+
+void network(const Path& path) {
+  compare_decimal_parsers(assay::read_bytes(path));
+  if (option(path, 0)) {
+    const auto read = cnn::read_network<float>(path);
+    for (const float weight : read.weights) require(std::isfinite(weight));
+  } else if (option(path, 1)) {
+    cnn::ImageReader reader(path, 1, 8);
+    const std::size_t count = std::min<std::size_t>(reader.count(), 64);
+    std::vector<double> images(count * reader.side() * reader.side());
+    reader.read<double>(images, 1);
+  } else {
+    cnn::ExpectedScores expected(path, 0.1);
+    expected.compare<double>(std::vector<double>{1, 2, 3, 4}, 2);
+    expected.conclude();
+  }
+}
+
+void netcdf(const Path& path) {
+  require(xgrid::classic_length(path) == 0 || assay::read_bytes(path).starts_with("CDF"));
+}
+
+}  // namespace
+
+std::map<std::string, Target> plugin_targets() {
+  return {{"points", points},
+          {"flock", flock},
+          {"keys", keys},
+          {"network", network},
+          {"netcdf", netcdf}};
+}

@@ -1,0 +1,31 @@
+// A plugin's description, without a library behind it.
+#pragma once
+
+#include "common/plugin_info.hpp"
+
+namespace assay::host {
+
+inline ParameterInfo& add_parameter(PluginInfo& plugin, const char* name, Type type,
+                                    const Value& initial) {
+  ParameterInfo& parameter = plugin.parameters.emplace_back();
+  parameter.name = name;
+  parameter.type = type;
+  parameter.default_value = initial;
+  return parameter;
+}
+
+inline PluginInfo demo_plugin() {
+  PluginInfo plugin;
+  plugin.name = "demo";
+  add_parameter(plugin, "keys", Type::integer, std::int64_t{1}).minimum = std::int64_t{1};
+  add_parameter(plugin, "hash", Type::text, std::string("x")).choices = {"x", "linear"};
+  add_parameter(plugin, "slots", Type::integer, {}).alternative = "ratio";
+  add_parameter(plugin, "ratio", Type::real, 2.0).alternative = "slots";
+  add_parameter(plugin, "source", Type::text, {}).input_path = true;
+  add_parameter(plugin, "image", Type::text, {}).output_path = true;
+  plugin.outputs = {{"table", ""}};
+  plugin.variants = {{"cpu.a", "", {}}, {"cpu.b", "", {}, true}, {"cuda.a", "", {}}};
+  return plugin;
+}
+
+}  // namespace assay::host
