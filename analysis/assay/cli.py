@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -55,7 +56,9 @@ def main(arguments: Sequence[str] | None = None, program: str | None = None) -> 
     options = _parse(arguments, program)
     try:
         try:
-            files = [load(path) for path in dict.fromkeys(options.files)]
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: _complain(str(message))
+                files = [load(path) for path in dict.fromkeys(options.files)]
         except OSError as error:
             _complain(f"cannot read {error.filename}: {error.strerror}")
             return 2

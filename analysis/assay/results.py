@@ -1,8 +1,9 @@
 """A result file as DataFrames and arrays."""
 
 import os
+import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -106,6 +107,7 @@ def load(path: str | os.PathLike[str]) -> Results:
     with _open(path) as file:
         attrs = _attributes(file)
         _check_format(path, attrs)
+        _warn_of_journal(path)
         cases, samples, machines = (_table(path, file, name) for name in _NEEDED)
         units = {name: _attribute(column, "units") for name, column in file["cases"].items()}
         return Results(
@@ -137,6 +139,16 @@ def _open(path: Path) -> Iterator[h5py.File]:
     except (OSError, KeyError, RuntimeError) as error:
         cause = "it is truncated" if "truncated" in str(error) else "it is damaged"
         raise ResultFileError(path, f"{cause}: {error}") from error
+
+
+def _warn_of_journal(path: Path) -> None:
+    with suppress(OSError):
+        if os.path.getsize(f"{path.resolve()}.journal") > 0:
+            warnings.warn(
+                f"the latest cases of {path} are only in its journal; "
+                "`runner merge FILE -o COPY.h5` makes a copy that has them",
+                stacklevel=3,
+            )
 
 
 def _attribute(item: h5py.HLObject, name: str) -> Any:

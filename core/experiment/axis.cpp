@@ -13,6 +13,13 @@ using Number = long double;  // Exact for 64-bit integers.
 double nearest_decimal(Number value, Number magnitude) {
   if (magnitude == 0) return 0;
   const int places = std::max(0, 13 - static_cast<int>(std::floor(std::log10(magnitude))));
+  // Up to here a power of ten is exact, and so the quotient is the decimal's nearest double.
+  constexpr int most_exact_places = 22;
+  if (places <= most_exact_places) {
+    double scale = 1;
+    for (int place = 0; place < places; ++place) scale *= 10;
+    return static_cast<double>(std::rint(value * scale)) / scale + 0.0;
+  }
   const std::string decimal = fmt::format("{:.{}f}", static_cast<double>(value), places);
   return std::strtod(decimal.c_str(), nullptr) + 0.0;  // Adding zero turns -0 into 0.
 }
@@ -25,9 +32,7 @@ struct Range {
   bool integral;
 
   // How many strides lead from `from` to `to`.
-  Number length() const {
-    return geometric ? std::log(to / from) / std::log(stride) : (to - from) / stride;
-  }
+  Number length = geometric ? std::log(to / from) / std::log(stride) : (to - from) / stride;
 
   Value at(std::size_t index) const {
     const auto strides = static_cast<Number>(index);
@@ -37,7 +42,7 @@ struct Range {
           std::clamp(std::round(exact), std::min(from, to), std::max(from, to)));
     }
     if (index == 0) return static_cast<double>(from);
-    if (std::abs(strides - length()) < slack()) return static_cast<double>(to);
+    if (std::abs(strides - length) < slack()) return static_cast<double>(to);
     return nearest_decimal(exact,
                            geometric ? std::abs(exact) : std::max(std::abs(from), std::abs(to)));
   }
@@ -74,17 +79,17 @@ Range read_range(const ParameterInfo& parameter, const Node& node) {
   if (range.geometric && range.from * range.to <= 0) {
     node.at.reject("with 'times', 'from' and 'to' must have the same sign and not be zero");
   }
-  if (range.length() < 0) node.at.reject("this range moves away from 'to'");
+  if (range.length < 0) node.at.reject("this range moves away from 'to'");
   return range;
 }
 
 void append_range(const ParameterInfo& parameter, const Node& node, std::vector<Value>& values) {
   const Range range = read_range(parameter, node);
-  const Number count = std::floor(range.length() + range.slack()) + 1;
+  const Number count = std::floor(range.length + range.slack()) + 1;
   if (count + static_cast<Number>(values.size()) > max_cases) {
     node.at.reject("this range makes more than {} cases", max_cases);
   }
-  constexpr std::size_t max_range_values = 2 * max_cases;
+  constexpr std::size_t max_range_values = max_cases + max_cases / 2;
   if ((node.at.source->range_values += static_cast<std::size_t>(count)) > max_range_values) {
     node.at.reject("with this one, the ranges have over {} values in all", max_range_values);
   }

@@ -33,7 +33,10 @@ struct Location {
   template <class... Arguments>
   [[noreturn]] void reject(fmt::format_string<Arguments...> format,
                            Arguments&&... arguments) const {
-    fail<UsageError>("{}: {}", text(), fmt::format(format, std::forward<Arguments>(arguments)...));
+    std::string cause = fmt::format(format, std::forward<Arguments>(arguments)...);
+    constexpr std::size_t kept = 1000;  // Of each end, if it quotes a vast value.
+    if (cause.size() > 2 * kept) cause.replace(kept, cause.size() - 2 * kept, "...");
+    fail<UsageError>("{}: {}", text(), cause);
   }
 };
 

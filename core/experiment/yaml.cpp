@@ -196,9 +196,24 @@ void reject_false_spaces(const std::string& text, const Source& source) {
   }
 }
 
+// yaml-cpp holds all of a flow collection in memory before it reports the first value, if the
+// collection could be a key. Each of these marks starts a value.
+void reject_many_flow_marks(const std::string& text, const Source& source) {
+  Location at{std::make_shared<Source>(source), 1, 1};
+  std::size_t marks = 0;
+  for (const char letter : text) {
+    if ((letter == '[' || letter == '{' || letter == ',') && ++marks > max_nodes) {
+      at.reject("more than {} values, going by the commas and brackets", max_nodes);
+    }
+    at.line += letter == '\n' ? 1 : 0;
+    at.column = letter == '\n' ? 1 : at.column + 1;
+  }
+}
+
 }  // namespace
 
 Node parse_yaml(const std::string& text, const Source& source) {
+  reject_many_flow_marks(text, source);
   reject_false_spaces(text, source);
   TreeBuilder builder(text, source);
   try {

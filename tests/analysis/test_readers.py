@@ -181,3 +181,20 @@ def test_every_reader_says_why_it_cannot_read(spoil, cause, version_1, runner, t
         assert cause in complaint
         assert len(complaint.splitlines()) == 1
     assert not list(tmp_path.glob("*.html"))
+
+
+def test_the_journal_of_a_killed_sweep_opens(runner, tmp_path):
+    killed = ROOT / "tests/fixtures/killed-v1.h5"
+    with pytest.warns(UserWarning, match="runner merge"):
+        assert assay.load(killed).cases.empty
+    assert "1 ok, 1 wrong; incomplete: 2 of 3" in runner("show", killed).stdout
+    runner("merge", killed, "-o", "whole.h5", status=1)
+    whole = assay.load(tmp_path / "whole.h5")
+    assert list(whole.samples.case) == [0, 0]
+    assert list(whole.outputs[0]["y"]) == [2, 4, 6, 8]
+
+
+def test_version_1_is_neither_resumed_nor_merged(version_1, runner, tmp_path):
+    (tmp_path / "s.yaml").write_text("plugin: cuckoo")
+    for command in ["s.yaml", "--resume", "-o", version_1], ["merge", version_1, "-o", "out.h5"]:
+        assert "an older runner wrote it" in runner(*command, status=2).stderr

@@ -85,6 +85,24 @@ TEST_CASE("a case that is too large gives its sizes, under a limit too", "[runne
 }
 #endif
 
+TEST_CASE("a worker that the kernel kills for its memory is an error, with the sizes", "[resume]") {
+  Sandbox box;
+  box.write("vmstat", "oom_kill 4\n");
+  const std::string with_counter =
+      "unshare -rm sh -c 'mount --bind vmstat /proc/vmstat && exec \"$@\"' - ";
+  if (box.shell(with_counter + "true").status != 0) {
+    std::puts("SKIPPED: no namespace in which to stand in for the kernel's counter");
+    return;
+  }
+  box.write("s.yaml", "plugin: faulty\nvariants: [cpu.hangs, cpu.good]");
+  box.start(with_counter + "runner s.yaml -o out.h5 --plugin-dir \"$FIXTURES\"");
+  const pid_t worker = hanging_worker(box);
+  box.write("vmstat", "oom_kill 5\n");
+  kill(worker, SIGKILL);
+  CHECK_THAT(box.wait().out, Says("out of host memory: the kernel killed the worker at"));
+  CHECK(box.results().cases.get<Texts>("status") == Texts{"error", "ok"});
+}
+
 TEST_CASE("a control group's limit is the least of its ancestors'", "[runner]") {
   const Sandbox root;
   root.write("proc/self/cgroup", "0::/job/step\n");
