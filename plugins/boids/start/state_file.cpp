@@ -135,12 +135,14 @@ class StateReader {
       throw reject("is outside the cube, as scene_scale is ", scene_scale_);
     }
     marks_.note(field, row.line);
+    if (index == 0) totals_.note(row, *number);
     return rounded;
   }
 
   Layout layout_;
   float scene_scale_;
   assay::DecimalMarks marks_;
+  assay::TotalsGuard totals_;
 };
 
 }  // namespace

@@ -67,12 +67,14 @@ class PointReader {
       throw reject("is beyond the limit of 2^23 pixels");
     }
     marks_.note(field, row.line);
+    if (axis == 0) totals_.note(row, *value);
     return *value;
   }
 
   PointLayout layout_;
   Placement placement_;
   assay::DecimalMarks marks_;
+  assay::TotalsGuard totals_;
 };
 
 std::int32_t nearest_pixel(long double position) {

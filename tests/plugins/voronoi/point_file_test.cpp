@@ -51,6 +51,7 @@ TEST_CASE("a bad row gets its line and cause, and is never dropped", "[voronoi]"
       {"n,x,y\n\"a\nb\",1,2\nc,,4\n", "p.csv:4: x is missing"},
       {"x,y\nNaN,2\n", "p.csv:2: x 'NaN' is not a number"},
       {"x,y\n1,2\nTotal\n", "p.csv:3: x 'Total' is not a number"},
+      {"n,x,y\na,1,2\nb,3,4\nTotal,9,9\nTotal,13,15\n", "p.csv:5: this row holds the totals"},
       {"x,y\n#N/A,#N/A\n1,2\n", "p.csv:2: x '#N/A' is not a number"},
       {"#DIV/0!,2\n3,4\n", "p.csv:1: x '#DIV/0!' is not a number"},
       {"1,oops\n3,4\n", "p.csv:1: y 'oops' is not a number"},

@@ -207,6 +207,10 @@ measure: {max_samples: 1})");
     CHECK(results().cases.get<assay::host::Texts>("operation") == assay::host::Texts(2, operation));
     CHECK(close_to(values_in(path("out1.nc"), "f"), {3.5, 5.5}));
   }
+  // No parameter is the path of the data, and yet a change to it is noticed.
+  CHECK(shell("runner study.yaml -o out.h5 --resume").status == 0);
+  CHECK_THAT(shell("echo >>in.nc; runner study.yaml -o out.h5 --resume").err,
+             Says("the input file in.nc has changed"));
 }
 
 TEST_CASE_METHOD(Tool, "a cube written as a mosaic is the same grid, and takes order 2",

@@ -113,6 +113,26 @@ auto find_table(std::string_view text, Accept accept) -> decltype(accept(TableSt
   return {};
 }
 
+// Refuses a spreadsheet's row of totals. Its label alone could be a name, so its value must agree.
+class TotalsGuard {
+ public:
+  // Give it the same column of every row. Throws CsvError.
+  void note(const CsvRow& row, double value) {
+    const auto is_labelled = [&] {
+      const std::string label = replace_all(lower_case(row.fields[0]), ":", "");
+      return label == "total" || label == "totals" || label == "grand total" || label == "sum";
+    };
+    if (++rows_ > 2 && std::abs(value - sum_) <= 1e-3 * std::abs(sum_) && is_labelled()) {
+      throw CsvError(row.line, "this row holds the totals of those above; remove it");
+    }
+    sum_ += value;
+  }
+
+ private:
+  std::size_t rows_ = 0;
+  double sum_ = 0;
+};
+
 // "1,234" may be a decimal or a thousand.
 inline bool may_be_thousands(const std::string& number) {
   const std::size_t first = number.find_first_of("0123456789,");
