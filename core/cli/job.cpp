@@ -42,6 +42,9 @@ Job prepare_job(const RunOptions& options) {
 
   InputFiles inputs(std::filesystem::path(options.file).parent_path());
   Manifest plan = plan_of(experiment, cases, inputs);
+  if (inputs.includes(options.destination.path)) {
+    fail<UsageError>("-o names {}, which the experiment reads", options.destination.path.string());
+  }
   plan["the mode"] = mode_of(options);
   const std::int64_t sweep_cases = std::ssize(cases);
   if (options.shard.count > 1) keep_shard(cases, options.shard);

@@ -73,7 +73,13 @@ class Merger {
       const auto earlier = attribute<std::string>(read_file_attributes(path), "merged");
       const Names ours = sweep_ids();
       const std::set<std::string> known(ours.begin(), ours.end());
-      return std::ranges::all_of(split(earlier, ' '), [&](auto& id) { return known.contains(id); });
+      const auto is_known = [&](const std::string& id) { return known.contains(id); };
+      const auto is_kept = [&](std::int64_t number) {
+        return std::ranges::any_of(
+            shards_, [&](auto& shard) { return shard.second.archive.ledger().has(number); });
+      };
+      return std::ranges::all_of(split(earlier, ' '), is_known) &&
+             std::ranges::all_of(read_results(path).cases.get<Integers>("case"), is_kept);
     } catch (const std::runtime_error&) {
       return false;
     }
@@ -114,6 +120,10 @@ class Merger {
 
   void refuse_if_foreign(const std::string& file, const Attributes& own) {
     Names changes = plan_changes(first_, own);
+    if (changes.empty() && own.contains("merged") != first_.contains("merged")) {
+      fail<UsageError>("{} is itself a merge; name the shards that it was made from",
+                       own.contains("merged") ? file : first_file_);
+    }
     if (attribute<std::int64_t>(own, "shards") != attribute<std::int64_t>(first_, "shards")) {
       changes.push_back(
           fmt::format("the shard was {}, is {}", shard_text(first_), shard_text(own)));

@@ -11,7 +11,10 @@ namespace assay::host {
 namespace {
 
 void print_plan(const Experiment& experiment, const std::vector<Case>& cases) {
-  if (cases.empty()) return print("no cases to run\n");
+  if (cases.empty()) {
+    print("no cases to run\n");
+    return;
+  }
   const CaseLabels labels(experiment.plugin, cases);
   print(fmt::format("{}: {}\n\n", experiment.plugin.name, labels.constants()));
   for (const Case& current : cases) {
@@ -93,6 +96,7 @@ bool run_and_publish(const RunOptions& options, const Job& job, Recorder& record
     return finished;
   } catch (const std::runtime_error& error) {
     sweep.reset();
+    recorder.publish_if_possible();
     print(format_summary(recorder.archive().results()));
     fail("{}. Once that is mended, --resume goes on from the cases that were recorded",
          error.what());

@@ -42,17 +42,43 @@ std::vector<fs::path> shards_in(const fs::path& folder) {
   return files;
 }
 
-// The first default name that is free, or with --resume the last that has shards.
-fs::path default_output(const std::string& stem, const Destination& destination) {
-  if (destination.force) return default_path(stem, 1);
+Attributes as_shard(Attributes wanted, const Attributes& stored, std::int64_t shards) {
+  wanted["shard"] = attribute<std::int64_t>(stored, "shard");
+  wanted["shards"] = shards;
+  return wanted;
+}
+
+// The first default name that is free. With --resume, the last whose shards can go on; failing
+// that, the last that has shards, so that its refusal can say what changed.
+fs::path default_output(const SubmitOptions& options, Job& job) {
+  const auto can_go_on = [&](const fs::path& shard) {
+    const Attributes stored = read_file_attributes(shard);
+    return obstacles_to_resuming(stored, as_shard(job.attributes, stored, options.shards),
+                                 job.inputs)
+        .empty();
+  };
+  if (options.destination.force) return default_path(job.experiment.name, 1);
   fs::path last_with_shards;
+  fs::path last_matching;
   for (int number = 1;; ++number) {
-    const fs::path path = default_path(stem, number);
-    if (fs::exists(shard_folder(path))) {
-      last_with_shards = path;
-    } else if (!fs::exists(path)) {
-      return destination.resume && !last_with_shards.empty() ? last_with_shards : path;
+    fs::path path = default_path(job.experiment.name, number);
+    if (!fs::exists(shard_folder(path)) && !fs::exists(path)) {
+      if (!last_matching.empty()) return last_matching;
+      return last_with_shards.empty() ? path : last_with_shards;
     }
+    if (!options.destination.resume || !fs::exists(shard_folder(path))) continue;
+    last_with_shards = path;
+    const std::vector<fs::path> shards = shards_in(shard_folder(path));
+    if (!shards.empty() && can_go_on(shards[0])) last_matching = path;
+  }
+}
+
+void move_shards(const fs::path& from, const fs::path& to) {
+  for (const fs::path& shard : shards_in(from)) {
+    fs::create_directories(to);
+    if (fs::exists(journal_of(shard)))
+      fs::rename(journal_of(shard), journal_of(to / shard.filename()));
+    fs::rename(shard, to / shard.filename());
   }
 }
 
@@ -61,9 +87,8 @@ class Submission {
   Submission(const SubmitOptions& options, Job job)
       : options_(options),
         job_(std::move(job)),
-        output_(options.destination.path.empty()
-                    ? default_output(job_.experiment.name, options.destination)
-                    : options.destination.path),
+        output_(options.destination.path.empty() ? default_output(options, job_)
+                                                 : options.destination.path),
         folder_(shard_folder(output_)) {
     check_earlier_results();
   }
@@ -80,8 +105,7 @@ class Submission {
     const bool is_new = fs::create_directories(folder_);
     write_script("shard.sh");
     write_script("merge.sh");
-    if (options_.destination.force) remove_earlier_shards();
-    const std::string array = job_id(array_job_command());
+    const std::string array = submit_array();
     if (array.empty()) {
       if (is_new) fs::remove_all(folder_);
       fail("sbatch did not take the job array; nothing was submitted");
@@ -104,7 +128,15 @@ class Submission {
     Destination destination = options_.destination;
     destination.path = output_;
     const std::vector<fs::path> shards = shards_in(folder_);
-    destination.resume = destination.resume && !shards.empty();
+    if (destination.resume && fs::exists(output_) &&
+        (shards.empty() || !read_file_attributes(output_).contains("merged"))) {
+      fail<UsageError>(
+          "{0} is not just a merge of shards in {1}; go on with it without Slurm, by "
+          "`runner {2} --resume -o {0}`",
+          output_.string(), folder_.string(), options_.file);
+    }
+    if (destination.resume && shards.empty())
+      notice("there are no shards to resume; all cases will run");
     check_destination(destination);
     if (fs::exists(folder_) && !options_.destination.resume && !destination.force) {
       fail<UsageError>("{} exists; go on with --resume, or start afresh with --force",
@@ -114,17 +146,20 @@ class Submission {
       if (Journal::is_held(shard)) fail<UsageError>("another runner is writing {}", shard.string());
       if (!destination.resume) continue;
       const Attributes stored = read_file_attributes(shard);
-      job_.attributes["shard"] = attribute<std::int64_t>(stored, "shard");
-      job_.attributes["shards"] = options_.shards;
-      require_resumable(shard, stored, job_.attributes, job_.inputs);
+      require_resumable(shard, stored, as_shard(job_.attributes, stored, options_.shards),
+                        job_.inputs);
     }
   }
 
-  void remove_earlier_shards() const {
-    for (const fs::path& shard : shards_in(folder_)) {
-      fs::remove(shard);
-      fs::remove(journal_of(shard));
-    }
+  // Tasks must not find the shards that --force replaces, and a refusal must not lose them.
+  std::string submit_array() const {
+    if (!options_.destination.force) return job_id(array_job_command());
+    const fs::path aside = folder_ / "replaced";
+    move_shards(folder_, aside);
+    std::string id = job_id(array_job_command());
+    if (id.empty()) move_shards(aside, folder_);
+    fs::remove_all(aside);
+    return id;
   }
 
   Names run_words() const {

@@ -7,6 +7,13 @@
 #include "schedule/lanes.hpp"
 
 namespace assay::host {
+namespace {
+
+void add_remark(Outcome& outcome, const std::string& remark) {
+  outcome.message += (outcome.message.empty() ? "" : "; ") + remark;
+}
+
+}  // namespace
 
 Sweep::Sweep(const RunOptions& options, const Experiment& experiment,
              const std::vector<Case>& cases, const std::optional<OtherBuild>& other,
@@ -16,6 +23,9 @@ Sweep::Sweep(const RunOptions& options, const Experiment& experiment,
       cases_(cases),
       recorder_(recorder),
       progress_(experiment.plugin, cases) {
+  for (const std::string& path : experiment.plugin.paths()) binaries_.emplace_back(path);
+  for (const std::string& path : other ? other->plugin.paths() : Names{})
+    binaries_.emplace_back(path);
   for (const int device : options.devices) add_lane(device, other);
   check_gpus();
   std::vector<Table> machines;
@@ -84,9 +94,21 @@ void Sweep::run_case(Lane& lane, const Case& current) {
   if (lane.rival) lane.worker.close();
   Record finished = lane.rival ? lane.rival->compare(request, tick)
                                : Record{current, lane.worker.run(request, tick)};
+  // Otherwise the worker still has the first build. Overwriting that in place would crash it.
+  if (lane.rival || lane.worker.loaded_anew() || is_fault(finished.outcome.status)) {
+    require_same_binaries();
+  }
   const bool moves_bytes = finished.outcome.measurement.bytes > 0;
   record(lane, std::move(finished));
   if (moves_bytes && calibrates()) measure_bandwidth(lane, on_gpu(current.variant));
+}
+
+void Sweep::require_same_binaries() {
+  const std::scoped_lock lock(shared_);
+  for (WatchedFile& binary : binaries_) {
+    if (binary.has_changed())
+      fail("{} is no longer the build that the sweep began with", binary.path());
+  }
 }
 
 // A case is announced only when it is safe.
@@ -95,11 +117,18 @@ void Sweep::record(const Lane& lane, Record finished) {
   const Case current = finished.requested;
   Outcome& outcome = finished.outcome;
   const Ledger& ledger = recorder_.archive().ledger();
-  if (outcome.status == Status::ok && ledger.has(current.number) &&
-      ledger.status(current.number) != "skipped") {
-    outcome.message +=
-        fmt::format("{}an earlier attempt ended as {}", outcome.message.empty() ? "" : "; ",
-                    ledger.status(current.number));
+  if (ledger.has(current.number) && ledger.status(current.number) != "skipped") {
+    add_remark(outcome, "an earlier attempt ended as " + ledger.status(current.number));
+    if (outcome.status == Status::skipped) {  // Not trying does not undo a failure.
+      add_remark(outcome, "the file keeps that");
+      progress_.finish(current, outcome);
+      return;
+    }
+  }
+  for (const std::string& path : recorder_.changed_inputs(finished)) {
+    const std::string remark = fmt::format("the input file {} has changed during the sweep", path);
+    add_remark(outcome, remark);
+    progress_.warn(printable(remark));
   }
   add_debug_hint(outcome, {options_.file}, lane.options, current);
   std::vector<SavedArray> saved = std::exchange(outcome.measurement.saved, {});

@@ -39,6 +39,7 @@ class Sweep {
   void add_lane(int device, const std::optional<OtherBuild>& other);
   void check_gpus() const;
   void run_case(Lane& lane, const Case& current);
+  void require_same_binaries();
   void record(const Lane& lane, Record finished);
   void measure_bandwidth(Lane& lane, bool of_gpu);
   bool on_gpu(const std::string& variant) const;
@@ -49,7 +50,8 @@ class Sweep {
   std::deque<Lane> lanes_;
   std::optional<double> host_bandwidth_;
 
-  std::mutex shared_;  // For these two.
+  std::mutex shared_;  // For all that follows.
+  std::vector<WatchedFile> binaries_;
   Recorder& recorder_;
   ProgressDisplay progress_;
 };

@@ -24,6 +24,11 @@ struct Writer {
   }
 };
 
+struct Counter {
+  std::size_t bytes = 0;
+  void raw(const void* /*data*/, std::size_t size) { bytes += size; }
+};
+
 struct Reader {
   std::string_view bytes;
   void raw(void* data, std::size_t size) {
@@ -71,11 +76,20 @@ void transfer(Stream& stream, T& value) {
   }
 }
 
+// Counts first: a string that grew by doubling would need three times a saved array's memory.
 template <class T>
-std::string encode(T value) {
+std::string bytes_of(T& value) {
+  Counter counter;
+  transfer(counter, value);
   Writer writer;
+  writer.bytes.reserve(counter.bytes);
   transfer(writer, value);
   return std::move(writer.bytes);
+}
+
+template <class T>
+std::string encode(T value) {
+  return bytes_of(value);
 }
 
 template <class T>

@@ -90,7 +90,8 @@ void append_range(const ParameterInfo& parameter, const Node& node, std::vector<
     node.at.reject("this range makes more than {} cases", max_cases);
   }
   constexpr std::size_t max_range_values = max_cases + max_cases / 2;
-  if ((node.at.source->range_values += static_cast<std::size_t>(count)) > max_range_values) {
+  node.at.source->range_values += static_cast<std::size_t>(count);
+  if (node.at.source->range_values > max_range_values) {
     node.at.reject("with this one, the ranges have over {} values in all", max_range_values);
   }
   for (std::size_t index = 0; index < static_cast<std::size_t>(count); ++index) {

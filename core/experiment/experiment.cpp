@@ -69,6 +69,9 @@ void apply_settings(Experiment& experiment, const Node& layer) {
   }
   const Node* cases = layer.find("cases");
   if (cases == nullptr) return;
+  if (cases->items().empty() && experiment.cases.empty()) {  // Under `quick`, it removes them.
+    notice(fmt::format("{}: 'cases' is empty, and has no effect", cases->name_at.text()));
+  }
   experiment.cases = read_cases(experiment.plugin, *cases);
   for (const Settings& entry : experiment.cases) {
     for (const Setting& setting : entry) {

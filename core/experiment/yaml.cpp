@@ -20,6 +20,10 @@ constexpr std::size_t max_text_bytes = std::size_t{16} << 20;
 
 // yaml-cpp accepts a quote that is never closed, and takes the rest of the file as its text.
 bool opens_unclosed_quote(std::string_view rest) {
+  while (rest.starts_with('&') || rest.starts_with('!')) {  // An anchor, or a tag.
+    const std::size_t next = rest.find_first_not_of(" \t\n", rest.find_first_of(" \t\n"));
+    rest.remove_prefix(std::min(next, rest.size()));
+  }
   if (rest.empty() || (rest[0] != '"' && rest[0] != '\'')) return false;
   const char quote = rest[0];
   for (std::size_t at = 1; at < rest.size(); ++at) {
@@ -196,6 +200,17 @@ void reject_false_spaces(const std::string& text, const Source& source) {
   }
 }
 
+// Valid within a block of text, so it is blamed only on a line that has failed.
+void reject_tab_after_spaces(const std::string& text, Location at) {
+  const Names lines = split(text, '\n');
+  if (at.line > std::ssize(lines)) return;
+  const std::string& line = lines[at.line - 1];
+  const std::size_t indent = line.find_first_not_of(' ');
+  if (indent == std::string::npos || line[indent] != '\t') return;
+  at.column = static_cast<int>(indent) + 1;
+  at.reject("YAML is indented with spaces, not tabs");
+}
+
 // yaml-cpp holds all of a flow collection in memory before it reports the first value, if the
 // collection could be a key. Each of these marks starts a value.
 void reject_many_flow_marks(const std::string& text, const Source& source) {
@@ -222,6 +237,7 @@ Node parse_yaml(const std::string& text, const Source& source) {
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
+    reject_tab_after_spaces(text, builder.locate(error.mark));
     builder.locate(error.mark).reject("not valid YAML: {}", error.msg);
   }
   return builder.take_root();

@@ -112,13 +112,11 @@ bool Journal::is_empty() const {
 }
 
 bool Journal::append(JournalEntry& entry) {
-  wire::Writer writer;
-  wire::transfer(writer, entry);
-  const Frame frame{writer.bytes.size(), crc32_of(writer.bytes)};
-  largest_entry_ = std::max<off_t>(largest_entry_, std::ssize(writer.bytes));
+  const std::string bytes = wire::bytes_of(entry);
+  const Frame frame{bytes.size(), crc32_of(bytes)};
+  largest_entry_ = std::max<off_t>(largest_entry_, std::ssize(bytes));
   if (length_ == 0 && !write(journal_header)) return false;
-  if (!write({reinterpret_cast<const char*>(&frame), sizeof frame}) || !write(writer.bytes))
-    return false;
+  if (!write({reinterpret_cast<const char*>(&frame), sizeof frame}) || !write(bytes)) return false;
   // What is written outlives the process. This is for the machine, and too slow for brief cases.
   if (since_sync_.seconds() < 1) return true;
   since_sync_.restart();

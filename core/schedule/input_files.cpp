@@ -1,7 +1,5 @@
 #include "schedule/input_files.hpp"
 
-#include "common/checksum.hpp"
-
 namespace assay::host {
 
 namespace fs = std::filesystem;
@@ -12,18 +10,21 @@ InputFiles::InputFiles(const fs::path& experiment_folder)
 std::string InputFiles::portable(const std::string& path) const {
   if (path.empty()) return path;
   std::error_code error;
-  const std::string relative = fs::relative(fs::absolute(path), folder_, error);
-  const bool is_elsewhere = path.starts_with('/') && relative.starts_with("..") &&
-                            !path.starts_with((folder_ / "").string());
-  return error || is_elsewhere ? path : relative;
+  const fs::path whole = fs::absolute(path);
+  // Links within the folder are not followed: they move with it, while their targets stay.
+  for (fs::path above = whole; above.has_relative_path(); above = above.parent_path()) {
+    if (fs::equivalent(above, folder_, error)) return whole.lexically_relative(above);
+  }
+  const std::string relative = fs::relative(whole, folder_, error);
+  return error || path.starts_with('/') ? path : relative;
 }
 
 bool InputFiles::add(const std::string& name) {
-  if (checksums_.contains(name)) return true;
+  if (files_.contains(name)) return true;
   std::error_code ignored;
   if (!fs::is_regular_file(folder_ / name, ignored)) return false;
   try {
-    checksums_.emplace(name, file_checksum(folder_ / name));
+    files_.emplace(name, WatchedFile(folder_ / name));
   } catch (const std::runtime_error&) {
     return false;  // The cases that need it will say why.
   }
@@ -32,19 +33,36 @@ bool InputFiles::add(const std::string& name) {
 
 std::string InputFiles::note(const std::string& path) {
   const std::string name = portable(path);
-  if (checksums_.contains(name) || !add(name)) return {};
-  return manifest_text({{name, checksums_.at(name)}});
+  if (files_.contains(name) || !add(name)) return {};
+  return manifest_text({{name, files_.at(name).checksum()}});
 }
 
 Names InputFiles::changes_since(const Manifest& earlier) {
   Names changes;
   for (const auto& [name, checksum] : earlier) {
     const bool exists = add(name);
-    if (exists && checksums_.at(name) == checksum) continue;
+    if (exists && files_.at(name).checksum() == checksum) continue;
     changes.push_back(
         fmt::format("the input file {} {}", name, exists ? "has changed" : "cannot be read"));
   }
   return changes;
+}
+
+bool InputFiles::has_changed(const std::string& path) {
+  const auto found = files_.find(portable(path));
+  return found != files_.end() && found->second.has_changed();
+}
+
+bool InputFiles::includes(const fs::path& path) const {
+  std::error_code absent;
+  return std::ranges::any_of(
+      files_, [&](const auto& file) { return fs::equivalent(path, file.second.path(), absent); });
+}
+
+Manifest InputFiles::checksums() const {
+  Manifest checksums;
+  for (const auto& [name, file] : files_) checksums.emplace(name, file.checksum());
+  return checksums;
 }
 
 }  // namespace assay::host

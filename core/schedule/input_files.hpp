@@ -1,6 +1,7 @@
 #pragma once
 
 #include "results/manifest.hpp"
+#include "schedule/watched_file.hpp"
 
 #include <filesystem>
 
@@ -18,14 +19,17 @@ class InputFiles {
   std::string note(const std::string& path);
   // "the input file a.csv has changed", for each of these that has.
   Names changes_since(const Manifest& earlier);
-  const Manifest& checksums() const { return checksums_; }
+  // Since it was noted.
+  bool has_changed(const std::string& path);
+  bool includes(const std::filesystem::path& path) const;
+  Manifest checksums() const;
 
  private:
   // False if it is no regular file that can be read.
   bool add(const std::string& name);
 
   std::filesystem::path folder_;
-  Manifest checksums_;
+  std::map<std::string, WatchedFile> files_;
 };
 
 }  // namespace assay::host

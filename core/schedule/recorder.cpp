@@ -51,6 +51,19 @@ void Recorder::add(Record record, const Table& machines) {
   keep(std::move(entry));
 }
 
+Names Recorder::changed_inputs(const Record& record) {
+  Names paths = record.outcome.inputs;
+  const std::vector<ParameterInfo>& parameters = experiment_.plugin.parameters;
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
+    const Value& value = record.requested.parameters[index];
+    if (!parameters[index].input_path || !is_set(value) || contains(paths, to_text(value)))
+      continue;
+    paths.push_back(to_text(value));
+  }
+  std::erase_if(paths, [&](const std::string& path) { return !inputs_.has_changed(path); });
+  return paths;
+}
+
 void Recorder::update(const Table& machines) {
   JournalEntry entry;
   entry.machines = machines;
@@ -66,11 +79,14 @@ void Recorder::keep(JournalEntry entry) {
 }
 
 void Recorder::publish_if_due() {
-  if (!is_stale_ || since_write_.seconds() < 20 * write_s_) return;
+  if (since_write_.seconds() >= 20 * write_s_) publish_if_possible();
+}
+
+void Recorder::publish_if_possible() {
   try {
     publish();
   } catch (const std::runtime_error& error) {
-    notice(fmt::format("{}; going on with its journal", error.what()));
+    notice(fmt::format("{}; its journal has the latest cases", error.what()));
     write_s_ = std::max(write_s_, 1.0);
   }
 }

@@ -23,10 +23,13 @@ class Recorder {
   void make_room();
   // `machines` has a row for each library, as the record numbers them.
   void add(Record record, const Table& machines);
+  // The files that this case read, and that are no longer what the sweep began with.
+  Names changed_inputs(const Record& record);
   void update(const Table& machines);
 
-  // As often as keeps writing below a twentieth of the sweep's time. A failure is only a notice.
+  // As often as keeps writing below a twentieth of the sweep's time.
   void publish_if_due();
+  void publish_if_possible();  // A failure is only a notice.
   void publish();
 
   const std::filesystem::path& path() const { return claim_.path; }  // Empty if there is no file.

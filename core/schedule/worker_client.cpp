@@ -6,6 +6,7 @@
 #include "schedule/interrupt.hpp"
 #include "worker/session.hpp"
 
+#include <assay/support/out_of_memory.hpp>
 #include <assay/support/stopwatch.hpp>
 
 namespace assay::host {
@@ -49,6 +50,7 @@ Outcome WorkerClient::run(const RunCase& request, const Tick& tick) {
 WorkerClient::Pause WorkerClient::start(const RunCase& request, const Tick& tick) {
   plugin_path_ = request.paths.at(0);
   begin({"start-up", request.current.parameters}, request.measure.timeout_s);
+  ++cases_in_worker_;
   return settle(ask(request, tick));
 }
 
@@ -67,7 +69,10 @@ bool WorkerClient::close() {
 
 void WorkerClient::begin(Progress progress, double timeout_s) {
   throw_if_interrupted();
-  if (!session_ && (!process_ || process_->has_ended())) process_.emplace(options_);
+  if (!session_ && (!process_ || process_->has_ended())) {
+    process_.emplace(options_);
+    cases_in_worker_ = 0;
+  }
   progress_ = std::move(progress);
   timeout_s_ = timeout_s;
   spent_s_ = 0;
@@ -100,6 +105,7 @@ Reply WorkerClient::ask(Request request, const Tick& tick) {
   };
 
   std::string cause;
+  std::string shortage;
   try {
     process_->channel().send(wire::encode(std::move(request)));
     while (const auto message = process_->channel().receive(keep_waiting)) {
@@ -111,6 +117,8 @@ Reply WorkerClient::ask(Request request, const Tick& tick) {
   } catch (const Interrupted&) {
     process_->kill();
     throw;
+  } catch (const OutOfMemory& exhausted) {
+    cause = shortage = fmt::format("its results would not fit in memory: {}", exhausted.what());
   } catch (const std::exception& error) {
     cause = fmt::format("the worker's reply could not be read: {}", error.what());
   }
@@ -118,7 +126,7 @@ Reply WorkerClient::ask(Request request, const Tick& tick) {
   const Status status = spent_s_ > timeout_s_ ? Status::timeout : Status::crashed;
   if (status == Status::timeout) cause = "over the timeout of " + format_time(timeout_s_);
   if (cause.empty()) cause = process_->finish();
-  const std::string shortage = process_->memory_shortage();
+  if (shortage.empty()) shortage = process_->memory_shortage();
   process_->kill();
   process_.reset();
   return shortage.empty() ? failed(status, cause) : failed(Status::error, shortage);

@@ -36,6 +36,9 @@ class WorkerClient {
   Pause start(const RunCase& request, const Tick& tick);
   Pause resume(const Turn& turn, const Tick& tick);
 
+  // Whether the last case's worker had to load the plugin for it.
+  bool loaded_anew() const { return cases_in_worker_ == 1; }
+
   // Ends the worker, if there is one. False if its exit status was not 0.
   bool close();
 
@@ -50,6 +53,7 @@ class WorkerClient {
   std::optional<WorkerProcess> process_;
   std::unique_ptr<Session> session_;  // Instead, if in_process.
   std::string plugin_path_;
+  std::size_t cases_in_worker_ = 0;
   Progress progress_;
   double timeout_s_ = 0;
   double spent_s_ = 0;

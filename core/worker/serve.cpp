@@ -38,7 +38,11 @@ int serve_requests(int gpu_ordinal) {
   };
   Session session(gpu_ordinal, report, await_turn);
   while (const auto message = channel.receive()) {
-    send(session.answer(wire::decode<Request>(*message)));
+    try {
+      send(session.answer(wire::decode<Request>(*message)));
+    } catch (const std::bad_alloc& exhausted) {
+      send(Refusal{std::string("its results would not fit in memory: ") + exhausted.what()});
+    }
   }
   return 0;
 }

@@ -27,6 +27,8 @@ TEST_CASE("what yaml-cpp would let through is refused, with its place", "[core]"
   CHECK_THROWS_WITH(parse("a: 1\nb: 2\na: 3\n"), "f.yaml:3:1: duplicate key 'a'");
   CHECK_THROWS_WITH(parse("a: 1\n---\nb: 2\n"), Says("f.yaml:3:1: a second document"));
   CHECK_THROWS_WITH(parse("a: \"open\nb: 2\n"), "f.yaml:1:4: this quote is never closed");
+  CHECK_THROWS_WITH(parse("a: &x !!str \"open\nb: 2\n"), "f.yaml:1:4: this quote is never closed");
+  CHECK_THROWS_WITH(parse("a:\n \tb: 2\n"), "f.yaml:2:2: YAML is indented with spaces, not tabs");
   CHECK_THROWS_WITH(parse("a: 'it''s\nb: 2\n"), "f.yaml:1:4: this quote is never closed");
   CHECK_THROWS_WITH(parse("a: &a [*a]\n"), Says("what contains it"));
   CHECK_THROWS_WITH(parse("a:\n\tb: 1\n"), Says("f.yaml:2:1: YAML is indented with spaces"));

@@ -65,7 +65,7 @@ TEST_CASE("cases are spread over the GPUs a group at a time", "[runner][gpu]") {
   CHECK(box.sweep(yaml, "--device 0,0").status == 0);
   const Table cases = box.results().cases;
   REQUIRE(cases.get<Texts>("status") == Texts(24, "ok"));
-  const Reals& workers = cases.get<Reals>("worker");
+  const auto& workers = cases.get<Reals>("worker");
   CHECK(std::set(workers.begin(), workers.end()).size() == 2);
   for (std::size_t row = 0; row < cases.rows(); ++row) {
     CHECK(workers[row] == workers[row / 3 * 3]);

@@ -34,7 +34,7 @@ struct Witness {
     if (promised == 0 && !fs::exists(box.path("out.h5"))) return;
     box.results();  // It opens as it is.
     const Results latest = read_latest(box.path("out.h5"));
-    const Reals& now = latest.samples.get<Reals>("time_s");
+    const auto& now = latest.samples.get<Reals>("time_s");
     REQUIRE(latest.cases.rows() >= promised);
     REQUIRE(now.size() == 3 * latest.cases.rows());
     REQUIRE(std::equal(times_s.begin(), times_s.end(), now.begin()));

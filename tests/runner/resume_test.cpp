@@ -43,7 +43,7 @@ TEST_CASE("failed cases are repeated only on request, and keep their history", "
   CHECK(box.shell(lucky + "--retry-failed").status == 0);
 
   const Results results = box.results();
-  const Reals& after = results.cases.get<Reals>("median_s");
+  const auto& after = results.cases.get<Reals>("median_s");
   CHECK(results.cases.get<Texts>("status") == Texts(4, "ok"));
   CHECK(after[2] == before[2]);
   CHECK(results.cases.get<Reals>("speedup")[3] == before[2] / after[3]);
@@ -78,6 +78,58 @@ TEST_CASE("--resume refuses, saying what has changed", "[resume]") {
     CHECK_THAT(exit.err, Says("cannot resume out.h5") && Says(cause));
   }
   CHECK(box.read("out.h5") == finished);
+}
+
+TEST_CASE("a retry that is skipped leaves the failure in the file", "[resume]") {
+  Sandbox box;
+  CHECK(box.sweep(four_cases).status == 1);
+  const Exit exit =
+      box.shell("LUCKY=skip runner study.yaml -o out.h5 --plugin-dir \"$FIXTURES\" --retry-failed");
+  CHECK(exit.status == 1);
+  CHECK_THAT(exit.err, Says("an earlier attempt ended as wrong; the file keeps that"));
+  CHECK(box.results().cases.get<Texts>("status") == Texts{"ok", "wrong", "ok", "wrong"});
+}
+
+TEST_CASE("a folder may move with its links, and -o spares an input", "[resume]") {
+  Sandbox box;
+  box.write("data/in.txt", "a");
+  box.write("a/s.yaml", "plugin: echo\nvariants: cpu.first\nparams: {source: link/in.txt}");
+  fs::create_directory_symlink(box.path("data"), box.path("a/link"));
+  CHECK(box.runner("a/s.yaml -o out.h5").status == 0);
+  fs::rename(box.path("a"), box.path("data/deeper"));
+  CHECK_THAT(box.runner("data/deeper/s.yaml -o out.h5 --resume").err, Says("0 of 1 cases"));
+  CHECK_THAT(box.runner("data/deeper/s.yaml -o data/in.txt --force").err,
+             Says("which the experiment reads"));
+  CHECK(box.read("data/in.txt") == "a");
+}
+
+TEST_CASE("a sweep stops rather than load another build of its plugin", "[resume]") {
+  Sandbox box;
+  box.write("s.yaml",
+            "plugin: faulty\nvariants: [cpu.good, cpu.meddles, cpu.aborts, cpu.in_place]\n"
+            "measure: {max_samples: 1}");
+  const std::string run = "runner s.yaml -o out.h5 --plugin-dir own --resume";
+  const std::string restore = "mkdir -p own; cp \"$FIXTURES\"/faulty.so own; ";
+  const Exit exit =
+      box.shell(restore + "cp own/faulty.so new; echo >>new; MOVE_TO=own/faulty.so " + run);
+  CHECK(exit.status == 1);
+  CHECK_THAT(exit.err, Says("faulty.so is no longer the build that the sweep began with"));
+  CHECK(box.results().cases.get<Texts>("status") == Texts{"ok", "ok"});
+  CHECK_THAT(box.shell(restore + run).out, Says("3 ok, 1 crashed"));
+}
+
+TEST_CASE("cases that read a changed input say so", "[resume]") {
+  Sandbox box;
+  box.write("in.txt", "a");
+  const std::string content = GENERATE("a", "b");
+  box.write("new", content);
+  box.write("s.yaml",
+            "plugin: faulty\nvariants: [cpu.reads, cpu.meddles]\nsweep: {n: [4, 5]}\n"
+            "measure: {max_samples: 1}");
+  CHECK(box.shell("MOVE_TO=in.txt runner s.yaml -o out.h5 --plugin-dir \"$FIXTURES\"").status == 0);
+  const std::string remark =
+      content == "a" ? "" : "the input file in.txt has changed during the sweep";
+  CHECK(box.results().cases.get<Texts>("message") == Texts{"", "", remark, ""});
 }
 
 TEST_CASE("without -o, --resume takes the newest file that matches", "[resume]") {

@@ -45,8 +45,16 @@ TEST_CASE_METHOD(Sharded, "what is missing is named, and can be added later", "[
   CHECK_THAT(partial.err, Says("of the 3 shards, 1 to 2 are missing"));
   CHECK_THAT(partial.out, Says("incomplete: 2 of 6"));
   run(2, 3);
+  CHECK_THAT(shell("runner merge out.h5 2.h5 -o more.h5").err, Says("out.h5 is itself a merge"));
   CHECK_THAT(shell("runner merge 0.h5 2.h5 -o out.h5").err, Says("1 is missing"));
   CHECK_THAT(shell("runner merge 2.h5 -o out.h5").err, Says("out.h5 exists"));
+  Results stale = results("2.h5");
+  for (Table* table : {&stale.cases, &stale.samples}) {
+    for (Column& column : table->columns)
+      std::visit([](auto& values) { values.clear(); }, column.values);
+  }
+  store("stale.h5", stale);
+  CHECK_THAT(shell("runner merge 0.h5 stale.h5 -o out.h5").err, Says("out.h5 exists"));
   CHECK_THAT(runner("s.yaml -o out.h5 --resume").err, Says("2 of 6 cases are left"));
   CHECK(results().cases.get<Integers>("case") == Integers{0, 1, 2, 3, 4, 5});
   CHECK_THAT(shell("runner merge 0.h5 2.h5 -o out.h5").err, Says("out.h5 exists"));
@@ -95,4 +103,28 @@ TEST_CASE_METHOD(Sharded, "the scripts of submit run as they are printed", "[res
   CHECK(exit.status == 0);
   CHECK(results(out + ".h5").cases.get<Integers>("n") == Integers{7, 7, 8, 8});
   CHECK_THAT(runner(submit + " --resume --set seed=2").err, Says("seed was 1, is 2"));
+}
+
+TEST_CASE_METHOD(Sharded, "submit finds the shards that match, and loses none", "[resume]") {
+  // It runs the first task alone, and no merge.
+  write("sbatch",
+        "#!/bin/sh\nfor script; do :; done\ncase $* in *typo*) exit 1 ;;\n"
+        "*--array*) SLURM_ARRAY_TASK_ID=0 sh \"$script\" >&2 ;; esac\necho 7\n");
+  fs::permissions(path("sbatch"), fs::perms::owner_all);
+  const auto submit = [&](const std::string& flags) {
+    return shell("PATH=$PWD:$PATH runner submit s.yaml --shards 2 --plugin-dir \"$FIXTURES\" " +
+                 flags);
+  };
+  REQUIRE(submit("").status == 0);
+  REQUIRE(submit("--set seed=2").status == 0);
+  CHECK_THAT(submit("--resume --dry-run").out, Says("merge -o results/s.h5"));
+
+  const std::string shard = read("results/s.shards/0.h5");
+  CHECK_THAT(submit("--force -- typo").err, Says("nothing was submitted"));
+  CHECK(read("results/s.shards/0.h5") == shard);
+  CHECK(submit("--force --set seed=3").status == 0);
+  CHECK(results("results/s.shards/0.h5").cases.get<Integers>("seed")[0] == 3);
+
+  fs::copy(path("results/s.shards/0.h5"), path("results/s.h5"));
+  CHECK_THAT(submit("--resume --set seed=3").err, Says("results/s.h5 is not just a merge"));
 }

@@ -11,7 +11,9 @@ struct Chosen<Library::abseil, Key, Value> {
   using Map = absl::flat_hash_map<Key, Value, absl::Hash<Key>, std::equal_to<>,
                                   HugePages<std::pair<const Key, Value>>>;
 
-  Chosen(std::size_t keys, HugePages<Key> allocator) : table(allocator) { table.reserve(keys); }
+  // It fills 7/8 of its slots. If reserve() ran out of memory, the table could not be destroyed.
+  Chosen(std::size_t keys, HugePages<Key> allocator)
+      : table(keys == 0 ? 0 : keys + (keys - 1) / 7, allocator) {}
   std::size_t capacity() const { return table.capacity(); }
 
   std::conditional_t<has_values<Value>, Map, Set> table;

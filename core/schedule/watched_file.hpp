@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+namespace assay::host {
+
+// A file's checksum, and a cheap way to learn that it no longer holds.
+class WatchedFile {
+ public:
+  // Throws std::runtime_error if it cannot be read.
+  explicit WatchedFile(std::string path);
+
+  const std::string& path() const { return path_; }
+  const std::string& checksum() const { return checksum_; }
+  // Reads the file again only if it has been touched. One that is gone has changed.
+  bool has_changed();
+
+ private:
+  using Stamp = std::array<std::int64_t, 4>;
+  Stamp stamp() const;
+
+  std::string path_;
+  Stamp last_seen_;
+  std::string checksum_;
+  bool has_changed_ = false;
+};
+
+}  // namespace assay::host
