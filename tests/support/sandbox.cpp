@@ -84,7 +84,7 @@ pid_t Sandbox::start(const std::string& command) {
   write("stderr", "");
   // The runner finds only our plugins, and under ASan a crash stays a crash.
   const std::string script = fmt::format(
-      "cd {0} && exec >stdout 2>stderr </dev/null; ulimit -c 0; PATH={1}:$PATH; "
+      "cd {0} && exec >stdout 2>stderr </dev/null; ulimit -c 0; export LC_ALL=C; PATH={1}:$PATH; "
       "unset ASSAY_PLUGIN_PATH; export ASAN_OPTIONS=${{ASAN_OPTIONS-handle_segv=0}}; "
       "FIXTURES={1}/fixtures; {2}",
       shell_quoted(folder_), shell_quoted(bin_folder()), command);
