@@ -55,7 +55,7 @@ Archive Archive::open(const fs::path& path) {
 void Archive::add(JournalEntry entry) {
   if (!entry.inputs.empty())
     attributes["inputs"] = attribute<std::string>(attributes, "inputs") + entry.inputs;
-  if (entry.cases.rows() > 0)
+  if (entry.cases.rows() > 0 && entry.cases.column("case").size() > 0)
     outputs_.add(entry.cases.get<Integers>("case")[0], std::move(entry.saved));
   ledger_.add({{}, std::move(entry.cases), std::move(entry.samples), std::move(entry.machines)});
 }

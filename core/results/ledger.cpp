@@ -9,6 +9,13 @@ namespace {
 
 using Rows = std::vector<std::size_t>;
 
+void require_even_columns(const Table& table) {
+  for (const Column& column : table.columns) {
+    if (column.size() != table.rows())
+      fail("column '{}' does not have one value for each row", column.name);
+  }
+}
+
 void pad(Column& column, std::size_t rows) {
   if (auto* reals = std::get_if<Reals>(&column.values)) reals->resize(rows, not_a_number);
   std::visit([&](auto& values) { values.resize(rows); }, column.values);
@@ -39,8 +46,6 @@ void append_rows(Table& table, Table more) {
   std::vector<Column>& columns = table.columns;
   auto place = columns.begin();
   for (Column& column : more.columns) {
-    if (column.size() != added)
-      fail("column '{}' does not have one value for each row", column.name);
     if (place == columns.end() || place->name != column.name) {
       const auto found = std::ranges::find(columns, column.name, &Column::name);
       place = found != columns.end() ? found : columns.insert(place, pick(column, {}));
@@ -113,6 +118,8 @@ Integers Ledger::add_machines(const Table& machines) {
 }
 
 void Ledger::add(Results part) {
+  for (const Table* table : {&part.cases, &part.samples, &part.machines})
+    require_even_columns(*table);
   if (!part.machines.columns.empty()) renumber_machines(part.cases, add_machines(part.machines));
   if (part.cases.columns.empty()) return;
   std::size_t row = cases_.rows();

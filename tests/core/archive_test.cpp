@@ -121,6 +121,14 @@ TEST_CASE_METHOD(Recording, "a journal that is cut or damaged gives the entries 
   CHECK(read_latest(path).cases.rows() == 0);  // They are another sweep's.
 }
 
+TEST_CASE_METHOD(Recording, "an entry with a short column is refused", "[core]") {
+  JournalEntry entry = entry_of(any_record(0));
+  entry.machines = machine;
+  const auto table = GENERATE(&JournalEntry::cases, &JournalEntry::machines);
+  (entry.*table).get<Reals>(table == &JournalEntry::cases ? "median_s" : "gpu_bytes_per_s").clear();
+  CHECK_THROWS_WITH(archive.add(entry), Says("does not have one value for each row"));
+}
+
 TEST_CASE_METHOD(Recording, "a speed-up never spans two machines", "[core]") {
   for (int number = 0; number < 4; ++number) {
     Record record = any_record(number);
