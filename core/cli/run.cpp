@@ -96,7 +96,7 @@ bool run_and_publish(const RunOptions& options, const Job& job, Recorder& record
     return finished;
   } catch (const std::runtime_error& error) {
     sweep.reset();
-    recorder.publish_if_possible();
+    if (!recorder.last_write_failed()) recorder.publish_if_possible();
     print(format_summary(recorder.archive().results()));
     fail("{}. Once that is mended, --resume goes on from the cases that were recorded",
          error.what());

@@ -95,7 +95,9 @@ void Recorder::publish() {
   if (!is_stale_ || !claim_.journal) return;
   const Stopwatch watch;
   since_write_.restart();
+  last_write_failed_ = true;
   archive_.publish(path());
+  last_write_failed_ = false;
   can_append_ = claim_.journal->clear();
   is_stale_ = false;
   write_s_ = watch.seconds();

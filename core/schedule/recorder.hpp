@@ -31,6 +31,7 @@ class Recorder {
   void publish_if_due();
   void publish_if_possible();  // A failure is only a notice.
   void publish();
+  bool last_write_failed() const { return last_write_failed_; }
 
   const std::filesystem::path& path() const { return claim_.path; }  // Empty if there is no file.
   const Archive& archive() const { return archive_; }
@@ -47,6 +48,7 @@ class Recorder {
   InputFiles inputs_;
   bool is_stale_;  // Whether the file lacks something.
   bool can_append_ = false;
+  bool last_write_failed_ = false;
   Stopwatch since_write_;
   double write_s_ = 0;
 };
