@@ -7,13 +7,6 @@
 #include "schedule/lanes.hpp"
 
 namespace assay::host {
-namespace {
-
-void add_remark(Outcome& outcome, const std::string& remark) {
-  outcome.message += (outcome.message.empty() ? "" : "; ") + remark;
-}
-
-}  // namespace
 
 Sweep::Sweep(const RunOptions& options, const Experiment& experiment,
              const std::vector<Case>& cases, const std::optional<OtherBuild>& other,
@@ -118,16 +111,16 @@ void Sweep::record(const Lane& lane, Record finished) {
   Outcome& outcome = finished.outcome;
   const Ledger& ledger = recorder_.archive().ledger();
   if (ledger.has(current.number) && ledger.status(current.number) != "skipped") {
-    add_remark(outcome, "an earlier attempt ended as " + ledger.status(current.number));
+    outcome.add_remark("an earlier attempt ended as " + ledger.status(current.number));
     if (outcome.status == Status::skipped) {  // Not trying does not undo a failure.
-      add_remark(outcome, "the file keeps that");
+      outcome.add_remark("the file keeps that");
       progress_.finish(current, outcome);
       return;
     }
   }
   for (const std::string& path : recorder_.changed_inputs(finished)) {
     const std::string remark = fmt::format("the input file {} has changed during the sweep", path);
-    add_remark(outcome, remark);
+    outcome.add_remark(remark);
     progress_.warn(printable(remark));
   }
   add_debug_hint(outcome, {options_.file}, lane.options, current);

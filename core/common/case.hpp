@@ -118,6 +118,7 @@ struct Outcome {
   Measurement measurement;
   Names inputs;  // The files that the plugin says it read.
 
+  void add_remark(const std::string& remark) { message += (message.empty() ? "" : "; ") + remark; }
   auto fields() { return std::tie(status, message, parameters, metrics, measurement, inputs); }
 };
 

@@ -55,9 +55,9 @@ Archive Archive::open(const fs::path& path) {
 void Archive::add(JournalEntry entry) {
   if (!entry.inputs.empty())
     attributes["inputs"] = attribute<std::string>(attributes, "inputs") + entry.inputs;
-  if (entry.cases.rows() > 0 && entry.cases.column("case").size() > 0)
-    outputs_.add(entry.cases.get<Integers>("case")[0], std::move(entry.saved));
+  const Integers numbers = entry.cases.rows() > 0 ? entry.cases.get<Integers>("case") : Integers{};
   ledger_.add({{}, std::move(entry.cases), std::move(entry.samples), std::move(entry.machines)});
+  if (!numbers.empty()) outputs_.add(numbers[0], std::move(entry.saved));
 }
 
 void Archive::add(Archive other) {

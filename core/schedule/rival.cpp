@@ -69,9 +69,8 @@ Record Rival::run_round(const RunCase& request, const WorkerClient::Tick& tick) 
     against.median_s = summarize(theirs.measurement.times_s).median;
     against.verdict = Verdict::broken;
   } else if (ours_is_ok) {
-    std::string& message = record.outcome.message;
-    message += fmt::format("{}in the other build: {}, {}", message.empty() ? "" : "; ",
-                           status_name(theirs.status), theirs.message);
+    record.outcome.add_remark(
+        fmt::format("in the other build: {}, {}", status_name(theirs.status), theirs.message));
   }
   return record;
 }
