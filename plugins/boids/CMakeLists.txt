@@ -2,6 +2,7 @@ assay_add_algorithms(boids_algorithms
   baseline/cpu_naive.cpp
   baseline/cuda_grids.cu
   baseline/cuda_naive.cu
+  chains/cuda_chains.cu
   proof/inspect.cpp
   proof/logbook.cpp
   proof/reference.cpp

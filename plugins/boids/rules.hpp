@@ -73,6 +73,20 @@ ASSAY_HOST_DEVICE inline Vec3 position_bias(const Rules& rules, Vec3 centre) {
   return {bias(centre.x), bias(centre.y), bias(centre.z)};
 }
 
+// As one predicated instruction, where the compiler would branch or select.
+template <class Word>
+ASSAY_HOST_DEVICE void increase_if(bool wanted, Word& sum, std::uint32_t term) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof sum == sizeof term) {
+    asm("{.reg .pred p; setp.ne.b32 p, %2, 0; @p add.u32 %0, %0, %1;}"
+        : "+r"(sum)
+        : "r"(term), "r"(int{wanted}));
+    return;
+  }
+#endif
+  sum += wanted ? term : 0;
+}
+
 // Over the boids within each rule's radius, the boid itself included: position words for cohesion
 // and separation, velocity words for alignment. Word is unsigned, and the sums may wrap.
 template <class Word>
@@ -83,6 +97,10 @@ struct Sums {
   ASSAY_HOST_DEVICE void add(Rule rule, Words words) {
     for (int axis = 0; axis < 3; ++axis) of[rule][axis] += words.of[axis];
     ++count[rule];
+  }
+  ASSAY_HOST_DEVICE void add_if(bool wanted, Rule rule, Words words) {
+    for (int axis = 0; axis < 3; ++axis) increase_if(wanted, of[rule][axis], words.of[axis]);
+    increase_if(wanted, count[rule], 1);
   }
   ASSAY_HOST_DEVICE Counts others() const { return {{count[0] - 1, count[1] - 1, count[2] - 1}}; }
 };
@@ -145,6 +163,26 @@ class Neighbourhood {
     if (within(cohesion)) sums_.add(cohesion, words_of(position, bias_));
     if (within(separation)) sums_.add(separation, words_of(position, bias_));
     if (within(alignment)) sums_.add(alignment, velocity_words(rules_, velocity));
+  }
+
+  // For a boid that is probably near: its velocity is read at once, beside its position.
+  ASSAY_HOST_DEVICE void meet_without_branches(const Boid& other) {
+    const float distance_squared = squared_distance(boid_.position, other.position);
+    const Words where = words_of(other.position, bias_);
+    const Words moving = velocity_words(rules_, other.velocity);
+    for (const Rule rule : {cohesion, separation, alignment}) {
+      sums_.add_if(distance_squared < rules_.radius_squared[rule], rule,
+                   rule == alignment ? moving : where);
+    }
+  }
+
+  // Where several threads have shared the meetings: total(part) must add up their parts.
+  template <class Total>
+  ASSAY_HOST_DEVICE void pool(Total total) {
+    for (int rule = 0; rule < rule_count; ++rule) {
+      for (Word& sum : sums_.of[rule]) sum = total(sum);
+      sums_.count[rule] = total(sums_.count[rule]);
+    }
   }
 
   ASSAY_HOST_DEVICE Boid next() const {

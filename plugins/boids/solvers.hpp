@@ -43,7 +43,14 @@ std::unique_ptr<Solver> make_cuda_scattered(const Rules& rules, std::uint32_t bo
                                             Launch launch);
 std::unique_ptr<Solver> make_cuda_coherent(const Rules& rules, std::uint32_t boids, int cells,
                                            Launch launch);
-std::unique_ptr<Solver> make_cuda_rows(const Rules& rules, std::uint32_t boids,
-                                       CUstream_st* stream);
+
+// The sizes of flock at which the tuned GPU solver changes its method.
+struct FlockSizes {
+  std::uint32_t small = 16'000;     // Up to here, a sparse flock is chained rather than sorted.
+  std::uint32_t large = 3'000'000;  // From here, a flock is far larger than L2.
+};
+
+std::unique_ptr<Solver> make_cuda_rows(const Rules& rules, std::uint32_t boids, CUstream_st* stream,
+                                       FlockSizes sizes = {});
 
 }  // namespace boids

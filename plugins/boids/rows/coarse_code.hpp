@@ -19,19 +19,19 @@ class CoarseCode {
     return steps(p.x) + (steps(p.y) << 8) + (steps(p.z) << 16);
   }
 
-  // True of all neighbours, and of few others. For neighbours, the signed bytes of the difference
-  // are their offset: rounding and borrows add an error of at most (1, 2, 2, 1).
-  ASSAY_HOST_DEVICE bool may_be_near(std::uint32_t one, std::uint32_t other) const {
+  // Negative for all neighbours, and for few others. For neighbours, the signed bytes of the
+  // difference are their offset: rounding and borrows add an error of at most (1, 2, 2, 1).
+  ASSAY_HOST_DEVICE int excess(std::uint32_t one, std::uint32_t other) const {
     const auto difference = static_cast<int>(other - one);
 #ifdef __CUDA_ARCH__
-    return __dp4a(difference, difference, 0) <= limit_;
+    return __dp4a(difference, difference, ~limit_);
 #else
     int squared = 0;
     for (int shift = 0; shift < 32; shift += 8) {
       squared += static_cast<std::int8_t>(difference >> shift) *
                  static_cast<std::int8_t>(difference >> shift);
     }
-    return squared <= limit_;
+    return squared + ~limit_;
 #endif
   }
 

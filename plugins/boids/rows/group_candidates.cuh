@@ -2,6 +2,8 @@
 
 #include "rows/bins.cuh"
 
+#include <cub/warp/warp_scan.cuh>
+
 namespace boids {
 
 // The slots within reach of a group's box, as a single sequence that is dealt out to the lanes.

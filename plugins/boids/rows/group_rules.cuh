@@ -67,8 +67,8 @@ __device__ void step_group(GroupStorage& storage, const Rules& rules, const Bins
   const Sums<std::uint64_t> totals = sums.sums();
   if (group.begin + lane_index() >= group.end) return;
   const Boid boid = bins.boid_in(slot);
-  deliver(bins, to, slot, stepped(rules, boid, absolute_words(rules, boid.position), totals),
-          totals.others());
+  deliver(bins, to, slot, bins.id_in(slot),
+          stepped(rules, boid, absolute_words(rules, boid.position), totals), totals.others());
 }
 #endif
 
@@ -79,9 +79,9 @@ __global__ void __launch_bounds__(warps_per_group_block* warp_size, Radii == 2 ?
 #if __CUDA_ARCH__ >= 900
   __shared__ GroupStorage storage[warps_per_group_block];
   await_previous_kernel();
-  clock_binning(bins, false);
+  bins.clock.stop();
   const std::uint32_t group = thread_index() / warp_size;
-  if (group >= bins.totals->groups) return;
+  if (group >= *bins.group_count) return;
   step_group<Radii>(storage[threadIdx.x / warp_size], rules, bins, to, bins.groups[group]);
 #endif
 }

@@ -7,119 +7,135 @@
 namespace boids {
 
 constexpr int single_block_size = 128;
-constexpr int rows_around = 3 * 3;
-
-__device__ inline SlotRange row_around(const Bins& bins, Vec3 position, int row) {
-  return bins.grid.within_reach(bins.starts, {position, position},
-                                bins.grid.across.cell(position.y) + row % 3 - 1,
-                                bins.grid.across.cell(position.z) + row / 3 - 1);
-}
 
 // Three in four candidates are out of range, but in a warp there is nearly always one that is not.
-// So a thread first lists those that may be near, and then sums them.
+// So a thread first marks those that may be near, a bit for each, and then sums them.
 class ShortList {
  public:
-  static constexpr int capacity = 32;
-  static constexpr int codes_at_once = 4;
-  static constexpr int boids_at_once = 2;
-  using Storage = std::uint32_t[capacity + codes_at_once][single_block_size];
+  static constexpr std::uint32_t longest_range = 32;
 
-  __device__ ShortList(Storage& storage, const Bins& bins)
-      : bins_(bins), column_(&storage[0][threadIdx.x]) {}
+  // Bit k stands for the slot `last` - k.
+  struct alignas(8) Marks {
+    std::uint32_t last, bits;
+  };
+  using Storage = Marks[rows_around + 1][single_block_size];
 
-  __device__ void add_near(SlotRange range, std::uint32_t own_code) {
+  __device__ ShortList(Storage& storage, const Bins& bins, Vec3 position)
+      : bins_(bins), code_(bins.coarse.of(position)), first_(&storage[0][threadIdx.x]) {}
+
+  // Most ranges are short: reading past the end costs less than waiting to see where that is.
+  __device__ Marks near_in(SlotRange range) const {
+    std::uint32_t slot = range.begin;
+    std::uint32_t bits = 0;
+    screen<8>(slot, bits);
 #pragma unroll 1
-    for (std::uint32_t slot = range.begin; slot < range.end; slot += codes_at_once) {
-      const std::uint32_t* next = bins_.codes + slot;
-      std::uint32_t codes[codes_at_once];
-      for (int k = 0; k < codes_at_once; ++k) codes[k] = next[k];
-      for (int k = 0; k < codes_at_once; ++k) {
-        if ((slot + k < range.end) & bins_.coarse.may_be_near(own_code, codes[k])) {
-          entry(end_) = slot + k;
-          end_ += entry_bytes;
-        }
-      }
-      end_ = min(end_, capacity * entry_bytes);
-    }
+    while (slot < range.end) screen<4>(slot, bits);
+    return {range.end - 1, bits >> (slot - range.end)};
   }
 
-  __device__ bool overflowed() const {
-    return end_ == capacity * entry_bytes;
+  __device__ void add(Marks marks) {
+    *end_ = marks;
+    if (marks.bits != 0) end_ += single_block_size;
+    size_ += __popc(marks.bits);
   }
 
-  __device__ void meet_all(Neighbourhood<std::uint32_t>& around) {
-    for (int k = 0; k < boids_at_once - 1; ++k) entry(end_ + k * entry_bytes) = bins_.boids;
+  template <class Word>
+  __device__ void meet_all(Neighbourhood<Word>& around) {
+    constexpr int boids_at_once = 2;
+    *end_ = {bins_.boids, 1};  // Padding, for an odd number.
+    const Marks* next = first_;
+    Marks marks{0, 0};
 #pragma unroll 1
-    for (int at = 0; at < end_; at += boids_at_once * entry_bytes) {
+    for (int left = size_; left > 0; left -= boids_at_once) {
       Boid others[boids_at_once];
-      for (int k = 0; k < boids_at_once; ++k)
-        others[k] = bins_.boid_in(entry(at + k * entry_bytes));
-      for (const Boid& other : others) around.meet(other.position, other.velocity);
+      for (Boid& other : others) {
+        if (marks.bits == 0) {
+          marks = *next;
+          next += single_block_size;
+        }
+        const std::uint32_t bit = highest_bit(marks.bits);
+        marks.bits ^= 1U << bit;
+        other = bins_.boid_in(marks.last - bit);
+      }
+      for (const Boid& other : others) around.meet_without_branches(other);
     }
   }
 
  private:
-  static constexpr int entry_bytes = single_block_size * sizeof(std::uint32_t);
+  __device__ static std::uint32_t highest_bit(std::uint32_t bits) {
+    std::uint32_t bit;
+    asm("bfind.u32 %0, %1;" : "=r"(bit) : "r"(bits));
+    return bit;
+  }
 
-  __device__ std::uint32_t& entry(int offset) const {
-    return *reinterpret_cast<std::uint32_t*>(reinterpret_cast<char*>(column_) + offset);
+  template <int Count>
+  __device__ void screen(std::uint32_t& slot, std::uint32_t& bits) const {
+    const std::uint32_t* codes = bins_.codes + slot;
+#pragma unroll
+    for (int k = 0; k < Count; ++k) {
+      bits = __funnelshift_l(bins_.coarse.excess(code_, __ldg(codes + k)), bits, 1);  // Its sign.
+    }
+    slot += Count;
   }
 
   const Bins& bins_;
-  std::uint32_t* column_;
-  int end_ = 0;
+  std::uint32_t code_;
+  Marks* first_;
+  Marks* end_ = first_;
+  int size_ = 0;
 };
 
-// Not inlined, so that the usual case keeps its registers.
-template <class Word>
-__device__ __noinline__ void step_in_crowd(const Rules& rules, const Bins& bins,
-                                           const Destination& to, std::uint32_t slot) {
+// For ranges too long for one list. Not inlined, so that the usual case keeps its registers.
+__device__ __noinline__ void step_in_crowd(ShortList::Storage& storage, const Rules& rules,
+                                           const Bins& bins, const Destination& to,
+                                           std::uint32_t slot, std::uint32_t longest) {
   const Boid own = bins.boid_in(slot);
-  Neighbourhood<Word> around(rules, own);
+  Neighbourhood<std::uint64_t> around(rules, own);
 #pragma unroll 1
-  for (int row = 0; row < rows_around; ++row) {
-    const SlotRange range = row_around(bins, own.position, row);
-#pragma unroll 2
-    for (std::uint32_t other = range.begin; other < range.end; ++other) {
-      around.meet(xyz(bins.positions[other]), xyz(bins.velocities[other]));
+  for (std::uint32_t done = 0; done < longest; done += ShortList::longest_range) {
+    ShortList list(storage, bins, own.position);
+    const RowsAround rows = bins.grid.around(bins.starts, own.position);
+#pragma unroll
+    for (const SlotRange range : rows.ranges) {
+      const std::uint32_t begin = min(range.begin + done, range.end);
+      list.add(list.near_in({begin, min(begin + ShortList::longest_range, range.end)}));
     }
+    list.meet_all(around);
   }
-  deliver(bins, to, slot, around.next(), around.counts());
+  deliver(bins, to, slot, bins.id_in(slot), around.next(), around.counts());
 }
 
 __global__ void __launch_bounds__(single_block_size, 8)
     step_singly(const __grid_constant__ Rules rules, const __grid_constant__ Bins bins,
                 const __grid_constant__ Destination to) {
+  static_assert(rows_around * ShortList::longest_range <= most_in_32_bits);
   __shared__ ShortList::Storage storage;
   await_previous_kernel();
-  clock_binning(bins, false);
+  bins.clock.stop();
   const std::uint32_t slot = thread_index();
   const unsigned active = __ballot_sync(whole_warp, slot < bins.boids);
   if (slot >= bins.boids) return;
   const Vec3 position = xyz(bins.positions[slot]);
-  SlotRange ranges[rows_around];
-  std::uint32_t candidates = 0;
+  const RowsAround rows = bins.grid.around(bins.starts, position);
+  std::uint32_t longest = 0;
+#pragma unroll
+  for (const SlotRange range : rows.ranges) longest = max(longest, range.end - range.begin);
+  if (__any_sync(active, longest > ShortList::longest_range)) {
+    return step_in_crowd(storage, rules, bins, to, slot, longest);
+  }
+  ShortList list(storage, bins, position);
 #pragma unroll
   for (int row = 0; row < rows_around; ++row) {
-    ranges[row] = row_around(bins, position, row);
-    candidates += ranges[row].end - ranges[row].begin;
+    ShortList::Marks marks = list.near_in(rows.ranges[row]);
+    if (row == rows_around / 2) marks.bits &= ~(1U << (marks.last - slot));  // It needs no look-up.
+    list.add(marks);
   }
-  if (__any_sync(active, candidates > most_in_32_bits)) {
-    return step_in_crowd<std::uint64_t>(rules, bins, to, slot);
-  }
-  if (__any_sync(active, candidates > 4 * ShortList::capacity)) {
-    return step_in_crowd<std::uint32_t>(rules, bins, to, slot);
-  }
-  ShortList list(storage, bins);
-  const std::uint32_t code = bins.coarse.of(position);
-#pragma unroll
-  for (const SlotRange range : ranges) list.add_near(range, code);
-  if (__any_sync(active, list.overflowed())) {
-    return step_in_crowd<std::uint32_t>(rules, bins, to, slot);
-  }
-  Neighbourhood<std::uint32_t> around(rules, {position, xyz(bins.velocities[slot])});
+  const std::uint32_t id = bins.id_in(slot);
+  const Boid own{position, xyz(bins.velocities[slot])};
+  Neighbourhood<std::uint32_t> around(rules, own);
+  around.meet_without_branches(own);
   list.meet_all(around);
-  deliver(bins, to, slot, around.next(), around.counts());
+  deliver(bins, to, slot, id, around.next(), around.counts());
 }
 
 }  // namespace boids

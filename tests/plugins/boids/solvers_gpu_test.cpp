@@ -49,12 +49,28 @@ TEST_CASE("the classic grids give the CPU's bits", "[boids][gpu]") {
 TEST_CASE("rows on the GPU give the CPU's bits, over more steps than one graph holds",
           "[boids][gpu]") {
   if (no_gpu()) return;
-  const Fly rows = on_gpu([](const Rules& rules, std::uint32_t boids) {
-    return make_cuda_rows(rules, boids, nullptr);
+  constexpr std::uint32_t all = max_boids;
+  const auto sizes = GENERATE_COPY(FlockSizes{.small = all}, FlockSizes{.small = 0},
+                                   FlockSizes{.small = 0, .large = 0});
+  CAPTURE(sizes.small, sizes.large);
+  const Fly rows = on_gpu([=](const Rules& rules, std::uint32_t boids) {
+    return make_cuda_rows(rules, boids, nullptr, sizes);
   });
   check_agreement(rows, cpu_rows);
-  const Scene scene = random_scene("long", 20'000, {.scene_scale = GENERATE(20.0F, 60.0F)});
-  CHECK(differences(rows(scene, 101, false), cpu_rows(scene, 101, false)) == 0);
+  for (const float scene_scale : {20.0F, 60.0F}) {
+    const Scene scene = random_scene("long", 20'000, {.scene_scale = scene_scale});
+    CHECK(differences(rows(scene, 101, false), cpu_rows(scene, 101, false)) == 0);
+  }
+}
+
+TEST_CASE("a flock with more rows than one batch of the scan gives the CPU's bits",
+          "[boids][gpu]") {
+  if (no_gpu()) return;
+  const Scene scene = random_scene("many rows", 150'001, {.scene_scale = 250});
+  const Fly rows = on_gpu([](const Rules& rules, std::uint32_t boids) {
+    return make_cuda_rows(rules, boids, nullptr, {.large = 150'000});
+  });
+  CHECK(differences(rows(scene, 3, true), cpu_rows(scene, 3, true)) == 0);
 }
 
 TEST_CASE("every variant reports the same flock, and both phases", "[boids][gpu]") {

@@ -23,6 +23,16 @@ Flown one_step(const State& start) {
   return naive({"", {}, start}, 1, false);
 }
 
+std::vector<std::uint32_t> one_boid_a_cell(const RowGrid& grid) {
+  std::vector<std::uint32_t> starts(grid.size());
+  std::iota(starts.begin(), starts.end(), 0);
+  return starts;
+}
+
+bool holds(SlotRange range, std::uint32_t slot) {
+  return range.begin <= slot && slot < range.end;
+}
+
 // Calls visit(a, b) for each pair of boids that are neighbours under some rule.
 template <class Visit>
 void each_pair(const Scene& scene, Visit visit) {
@@ -87,26 +97,35 @@ TEST_CASE("the CPU solvers agree bit for bit", "[boids]") {
   CHECK(differences(rows(1)(scene, 120, false), rows(3)(scene, 120, true)) == 0);
 }
 
-TEST_CASE("the cells that the GPU solvers search hold every neighbour", "[boids]") {
+TEST_CASE("the cells that a single boid searches hold each neighbour once", "[boids]") {
+  for (const Scene& scene : hard_scenes()) {
+    CAPTURE(scene.name);
+    const RowGrid grid = grid_for_single_boids(scene.rules(), 20'000);
+    const auto starts = one_boid_a_cell(grid);
+    int wrong = 0;
+    each_pair(scene, [&](Vec3 a, Vec3 b) {
+      const auto holds_b = [&](SlotRange range) { return holds(range, grid.cell_of(b)); };
+      wrong += std::ranges::count_if(grid.around(starts.data(), a).ranges, holds_b) == 1 ? 0 : 1;
+    });
+    CHECK(wrong == 0);
+  }
+}
+
+TEST_CASE("the cells that a warp searches hold every neighbour", "[boids]") {
   for (const Scene& scene : hard_scenes()) {
     CAPTURE(scene.name);
     const Rules rules = scene.rules();
+    if (rules.scene_scale >= 10 * rules.largest_radius) continue;
+    const RowGrid grid = grid_for_warps(rules, 200'000);
+    const auto starts = one_boid_a_cell(grid);
+    const auto row = [&](float coordinate) { return grid.across.cell(coordinate); };
     int missed = 0;
-    std::vector grids{std::pair(grid_for_single_boids(rules, 20'000), 1)};
-    if (rules.scene_scale < 10 * rules.largest_radius)
-      grids.emplace_back(grid_for_warps(rules, 200'000), 2);
-    for (const auto& [grid, rows_in_reach] : grids) {
-      std::vector<std::uint32_t> starts(grid.size());  // As if each cell held one boid.
-      std::iota(starts.begin(), starts.end(), 0);
-      each_pair(scene, [&, &grid = grid, limit = rows_in_reach](Vec3 a, Vec3 b) {
-        const auto row = [&](float coordinate) { return grid.across.cell(coordinate); };
-        const SlotRange range = grid.within_reach(starts.data(), {a, a}, row(b.y), row(b.z));
-        const bool found = range.begin <= grid.cell_of(b) && grid.cell_of(b) < range.end &&
-                           std::abs(row(a.y) - row(b.y)) <= limit &&
-                           std::abs(row(a.z) - row(b.z)) <= limit;
-        missed += found ? 0 : 1;
-      });
-    }
+    each_pair(scene, [&](Vec3 a, Vec3 b) {
+      const SlotRange range = grid.within_reach(starts.data(), {a, a}, row(b.y), row(b.z));
+      const bool found = holds(range, grid.cell_of(b)) && std::abs(row(a.y) - row(b.y)) <= 2 &&
+                         std::abs(row(a.z) - row(b.z)) <= 2;
+      missed += found ? 0 : 1;
+    });
     CHECK(missed == 0);
   }
 }
@@ -117,12 +136,12 @@ TEST_CASE("coarse codes pass every neighbour, and few others", "[boids]") {
     const CoarseCode coarse(scene.rules());
     int missed = 0;
     each_pair(scene, [&](Vec3 a, Vec3 b) {
-      missed += coarse.may_be_near(coarse.of(a), coarse.of(b)) ? 0 : 1;
+      missed += coarse.excess(coarse.of(a), coarse.of(b)) < 0 ? 0 : 1;
     });
     CHECK(missed == 0);
   }
   const CoarseCode coarse{Settings{}};
-  CHECK_FALSE(coarse.may_be_near(coarse.of({-50, 1, 70}), coarse.of({-53.2F, 4.2F, 66.8F})));
+  CHECK(coarse.excess(coarse.of({-50, 1, 70}), coarse.of({-53.2F, 4.2F, 66.8F})) >= 0);
 }
 
 TEST_CASE("the classic grids search 8 or 27 cells", "[boids]") {
