@@ -23,14 +23,14 @@ std::string canonical(const std::string& header) {
   return name == "lat" ? "latitude" : name;
 }
 
-using Columns = std::array<std::size_t, 2>;
+using Columns = std::vector<std::size_t>;
 
 template <class Normalise>
 std::optional<Columns> find_pair(const PointLayout& layout, const ColumnNames& wanted,
                                  Normalise normalise) {
   Fields names(layout.header.size());
   std::transform(layout.header.begin(), layout.header.end(), names.begin(), normalise);
-  Columns columns{};
+  Columns columns(2);
   for (const int axis : {0, 1}) {
     columns[axis] = std::find(names.begin(), names.end(), normalise(wanted[axis])) - names.begin();
     if (columns[axis] == names.size()) return {};
@@ -67,7 +67,7 @@ bool adopt_header(PointLayout& layout, const ColumnNames& names) {
 std::optional<PointLayout> with_bare_columns(const assay::TableStart& start) {
   const std::size_t fields = start.data_row().size();
   if (fields == 0) return {};
-  if (fields == 2) return PointLayout{start, {}};
+  if (fields == 2) return PointLayout{{start, {}, {0, 1}}};
   throw CsvError(
       start.line,
       "this row has " + std::to_string(fields) +
@@ -79,7 +79,7 @@ std::optional<PointLayout> with_bare_columns(const assay::TableStart& start) {
 
 PointLayout find_layout(std::string_view text, const ColumnNames& names) {
   const auto headed = assay::find_table(text, [&](const assay::TableStart& start) {
-    PointLayout layout{start, start.header()};
+    PointLayout layout{{start, start.header(), {}}};
     return adopt_header(layout, names) ? std::optional(layout) : std::nullopt;
   });
   if (headed) return *headed;

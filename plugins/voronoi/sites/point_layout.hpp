@@ -1,10 +1,9 @@
 // Finds where the data of a point file starts, how it is separated, and which columns to read.
 #pragma once
 
-#include <assay/support/csv_layout.hpp>
+#include <assay/support/csv_numbers.hpp>
 
 #include <array>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,10 +12,7 @@ namespace voronoi {
 // The headers of the x and y columns; both empty to look for the usual ones.
 using ColumnNames = std::array<std::string, 2>;
 
-struct PointLayout {
-  assay::TableStart start;  // At the header, or at the first point if there is none.
-  std::vector<std::string> header;
-  std::array<std::size_t, 2> columns{0, 1};
+struct PointLayout : assay::NumberColumns {
   bool geographic = false;
 };
 

@@ -42,6 +42,7 @@ TEST_CASE("a bad state file is refused with its line and the cause", "[boids]") 
       {"", "s.csv:1: found neither"},
       {"x,y,z\n", "s.csv:1: there are no boids"},
       {"x,y,z\n1,2,3\n1,2\n", "s.csv:3: z is missing"},
+      {"id,x,y,z\n# 1,1,2,3\n# 2,1,,3\n", "s.csv:3: y is missing"},
       {"x,y,z\n1,nan,3\n", "s.csv:2: y 'nan' is not a number"},
       {"x,y,z\n1,2,3,4\n", "s.csv:2: this row has 4 fields, not 3"},
       {"x,y,z\n1,2,100.01\n", "s.csv:2: z '100.01' is outside the cube, as scene_scale is 100"},

@@ -34,6 +34,7 @@ TEST_CASE("point files read alike however they were saved", "[voronoi]") {
       "east,north\n1.4,20\n-3,4.5\n",
       "  1.4   20\n -3\t4.5\n",
       "# y x\n20 1.4\n4.5 -3\n",
+      "id x y\na 1.4 20\n# 7 8\n# 1 more to come\nb -3 4.5\n",
       "\xFF\xFE\x31\0\t\0\x32\0\x30\0\r\0\n\0-\0\x33\0\t\0\x35\0"s,
   }));
   CAPTURE(text);
