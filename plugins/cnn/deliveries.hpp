@@ -3,7 +3,9 @@
 
 #include "case_arrays.hpp"
 #include "files/expected_scores.hpp"
-#include "files/row_writer.hpp"
+#include "files/number_row.hpp"
+
+#include <assay/support/staged_stream.hpp>
 
 #include <array>
 #include <optional>
@@ -19,30 +21,28 @@ class Deliveries {
     if (c.has("expected_file")) expected_.emplace(c.text("expected_file"), c.real("tolerance"));
     if (c.has("output_file")) scores_.emplace(c.text("output_file"));
     if (c.has("write_cnn")) network_.emplace(c.text("write_cnn"));
-    if (c.has("write_input"))
-      images_.emplace(c.text("write_input")).write(std::to_string(c.integer("images")) + "\n");
+    if (c.has("write_input")) images_.emplace(c.text("write_input")) << c.integer("images") << '\n';
   }
 
   // Takes the verified batches in order.
   void add(const Batch<Real>& batch) {
     const std::span<const Real> scores(batch.scores, batch.size * shape_.outputs);
     if (expected_) expected_->compare(scores, shape_.outputs);
-    if (scores_) scores_->write_rows(scores, shape_.outputs);
+    if (scores_) write_rows(*scores_, scores, shape_.outputs);
     for (std::size_t index = 0; images_ && index < batch.size; ++index) {
-      images_->template write_rows<Real>(
-          {batch.part(shape_, index, 1).images, std::size_t{1} * shape_.pixels()},
-          shape_.input_side);
-      images_->write("\n");
+      write_rows(*images_, {batch.part(shape_, index, 1).images, std::size_t{1} * shape_.pixels()},
+                 shape_.input_side);
+      *images_ << '\n';
     }
   }
 
   void commit(const assay::Case& c) {
     if (network_) {
-      network_->write_rows(c.input<Real>("filter_taps"), shape_.taps());
-      network_->write("\n");
-      network_->write_rows(c.input<Real>("weights"), shape_.activations());
+      write_rows(*network_, c.input<Real>("filter_taps"), shape_.taps());
+      *network_ << '\n';
+      write_rows(*network_, c.input<Real>("weights"), shape_.activations());
     }
-    for (std::optional<RowWriter>* file : {&network_, &images_, &scores_}) {
+    for (auto* file : {&network_, &images_, &scores_}) {
       if (*file) (*file)->commit();
     }
   }
@@ -52,6 +52,17 @@ class Deliveries {
   }
 
  private:
+  static void write_rows(assay::StagedStream& file, std::span<const Real> values,
+                         std::size_t length) {
+    std::string text;
+    for (; !values.empty(); values = values.subspan(length)) {
+      text.clear();
+      append_row(text, values.first(length));
+      file << text;
+      file.check();
+    }
+  }
+
   static void refuse_overwriting(const assay::Case& c) {
     constexpr std::array files{"cnn_file",    "input_file", "expected_file",
                                "output_file", "write_cnn",  "write_input"};
@@ -73,9 +84,9 @@ class Deliveries {
 
   Shape shape_;
   std::optional<ExpectedScores> expected_;
-  std::optional<RowWriter> scores_;
-  std::optional<RowWriter> network_;
-  std::optional<RowWriter> images_;
+  std::optional<assay::StagedStream> scores_;
+  std::optional<assay::StagedStream> network_;
+  std::optional<assay::StagedStream> images_;
 };
 
 }  // namespace cnn

@@ -5,10 +5,9 @@
 #include "problem/draws.hpp"
 #include "problem/key_file.hpp"
 
-#include <assay/support/staged_file.hpp>
+#include <assay/support/staged_stream.hpp>
 
 #include <cmath>
-#include <fstream>
 
 namespace cuckoo {
 namespace {
@@ -78,18 +77,14 @@ void make_answers(Case& c, Questions names, std::uint32_t flags) {
 
 template <class Key>
 void write_found(const Case& c) {
-  const std::string path = c.text("found_file");
-  assay::StagedFile staged(path, assay::StagedFile::Copy::unnamed);
-  std::ofstream file(staged.path());
+  assay::StagedStream file(c.text("found_file"));
   const auto queries = c.input<Key>("queries");
   const auto found = c.output<std::uint8_t>("found");
   file << "query,found\n";
   for (std::size_t index = 0; index < queries.size(); ++index) {
     file << queries[index] << (found[index] != 0 ? ",1\n" : ",0\n");
   }
-  file.close();
-  if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
-  staged.commit();
+  file.commit();
 }
 
 }  // namespace

@@ -1,11 +1,9 @@
 #include "animation/gif.hpp"
 
-#include <assay/support/staged_file.hpp>
+#include <assay/support/staged_stream.hpp>
 
 #include <gif_lib.h>
 
-#include <cstring>
-#include <fstream>
 #include <memory>
 #include <vector>
 
@@ -14,10 +12,9 @@ namespace {
 
 class Encoder {
  public:
-  Encoder(const std::filesystem::path& path, std::string name)
-      : name_(std::move(name)), file_(path, std::ios::binary) {
+  explicit Encoder(const std::filesystem::path& path) : name_(path), file_(path) {
     int error = 0;
-    if (file_) gif_.reset(EGifOpen(&file_, write, &error));
+    gif_.reset(EGifOpen(&file_, write, &error));
     if (!gif_) fail(error);
   }
 
@@ -50,8 +47,7 @@ class Encoder {
   void finish() {
     int error = 0;
     if (EGifCloseFile(gif_.release(), &error) != GIF_OK) fail(error);
-    file_.close();
-    if (!file_) fail(error);
+    file_.commit();
   }
 
  private:
@@ -60,7 +56,7 @@ class Encoder {
   };
 
   static int write(GifFileType* gif, const GifByteType* bytes, int count) {
-    auto& file = *static_cast<std::ofstream*>(gif->UserData);
+    auto& file = *static_cast<assay::StagedStream*>(gif->UserData);
     return file.write(reinterpret_cast<const char*>(bytes), count) ? count : 0;
   }
 
@@ -69,13 +65,14 @@ class Encoder {
   }
 
   [[noreturn]] void fail(int error) const {
-    const char* cause = file_ ? GifErrorString(error) : std::strerror(errno);
+    file_.check();
+    const char* cause = GifErrorString(error);
     throw std::runtime_error("cannot write " + name_ + ": " +
                              (cause != nullptr ? cause : "giflib failed"));
   }
 
   std::string name_;
-  std::ofstream file_;
+  assay::StagedStream file_;
   std::unique_ptr<GifFileType, Close> gif_;
 };
 
@@ -84,8 +81,7 @@ class Encoder {
 void write_gif(const std::filesystem::path& path, int side, const Palette& palette,
                std::size_t frames,
                const std::function<void(std::size_t, std::span<std::uint8_t>)>& draw) {
-  assay::StagedFile staged(path, assay::StagedFile::Copy::unnamed);
-  Encoder encoder(staged.path(), path);
+  Encoder encoder(path);
   encoder.begin(side, palette);
   std::vector<std::uint8_t> pixels(std::size_t{1} * side * side);
   for (std::size_t frame = 0; frame < frames; ++frame) {
@@ -93,7 +89,6 @@ void write_gif(const std::filesystem::path& path, int side, const Palette& palet
     encoder.add_frame(side, pixels);
   }
   encoder.finish();
-  staged.commit();
 }
 
 }  // namespace boids

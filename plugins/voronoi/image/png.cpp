@@ -1,14 +1,10 @@
 #include "image/png.hpp"
 
-#include <assay/support/staged_file.hpp>
+#include <assay/support/staged_stream.hpp>
 
 #include <png.h>
 
-#include <cerrno>
 #include <csetjmp>
-#include <cstdio>
-#include <cstring>
-#include <memory>
 #include <vector>
 
 namespace voronoi {
@@ -28,14 +24,9 @@ class Encoder {
   // libpng reports errors by longjmp, so `calls` must own nothing that has a destructor.
   template <class Calls>
   void checked(Calls calls) {
-    errno = 0;
-    if (setjmp(png_jmpbuf(png_)) != 0) fail();
+    if (setjmp(png_jmpbuf(png_)) != 0)
+      throw std::runtime_error("cannot write " + name_ + ": " + cause_);
     calls(png_, info_);
-  }
-
-  [[noreturn]] void fail() const {
-    throw std::runtime_error("cannot write " + name_ + ": " +
-                             (errno != 0 ? std::strerror(errno) : cause_));
   }
 
  private:
@@ -50,20 +41,19 @@ class Encoder {
   png_infop info_ = png_create_info_struct(png_);
 };
 
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
+void write_bytes(png_structp png, png_bytep bytes, std::size_t count) {
+  static_cast<assay::StagedStream*>(png_get_io_ptr(png))
+      ->write(reinterpret_cast<const char*>(bytes), static_cast<std::streamsize>(count));
+}
 
 }  // namespace
 
 void write_png(const std::filesystem::path& path, Size size,
                const std::function<void(std::int32_t, std::span<Rgb>)>& draw_row) {
-  assay::StagedFile staged(path, assay::StagedFile::Copy::unnamed);
+  assay::StagedStream file(path);
   Encoder encoder(path);
-  std::unique_ptr<std::FILE, CloseFile> file(std::fopen(staged.path().c_str(), "wb"));
-  if (!file) encoder.fail();
   encoder.checked([&](png_structp png, png_infop info) {
-    png_init_io(png, file.get());
+    png_set_write_fn(png, &file, write_bytes, [](png_structp /*to_flush*/) {});
     png_set_user_limits(png, max_coordinate, max_coordinate);
     png_set_IHDR(png, info, size.width, size.height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
@@ -79,10 +69,10 @@ void write_png(const std::filesystem::path& path, Size size,
     encoder.checked([&](png_structp png, png_infop) {
       png_write_row(png, reinterpret_cast<png_bytep>(row.data()));
     });
+    file.check();
   }
   encoder.checked(png_write_end);
-  if (std::fclose(file.release()) != 0) encoder.fail();
-  staged.commit();
+  file.commit();
 }
 
 }  // namespace voronoi
