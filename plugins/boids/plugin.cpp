@@ -1,5 +1,5 @@
 // boids: flocking in three dimensions. docs/boids.md describes the problem and the variants.
-#include "case_view.hpp"
+#include "arrays.hpp"
 #include "workload.hpp"
 
 #include <assay/plugin.hpp>

@@ -1,7 +1,7 @@
 #include "workload.hpp"
 
 #include "animation/scene.hpp"
-#include "case_view.hpp"
+#include "arrays.hpp"
 #include "proof/inspect.hpp"
 #include "start/start_state.hpp"
 

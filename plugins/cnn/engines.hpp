@@ -12,11 +12,11 @@ struct CUstream_st;
 
 namespace cnn {
 
+using BeginPhase = std::function<void(const char*)>;
+
 template <class Real>
 class Engine {
  public:
-  using BeginPhase = std::function<void(const char*)>;
-
   virtual ~Engine() = default;
   virtual void infer(const Batch<Real>& batch, const BeginPhase& begin_phase) = 0;
 };

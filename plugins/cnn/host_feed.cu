@@ -35,8 +35,7 @@ class HostFeed : public Engine<Real> {
     for (Slot& slot : slots_) slot.images = assay::DeviceBuffer<Real>(piece_ * shape.pixels());
   }
 
-  void infer(const Batch<Real>& batch,
-             const typename Engine<Real>::BeginPhase& begin_phase) override {
+  void infer(const Batch<Real>& batch, const BeginPhase& begin_phase) override {
     if (batch.size == 0) return;
     for (const Slot& slot : slots_) record(slot.free, stream_);
     for (std::size_t first = 0; first < batch.size; first += piece_) {

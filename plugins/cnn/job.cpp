@@ -1,6 +1,6 @@
 #include "job.hpp"
 
-#include "deliveries.hpp"
+#include "case_files.hpp"
 #include "exact_scores.hpp"
 #include "files/image_reader.hpp"
 #include "files/network_file.hpp"
@@ -53,7 +53,7 @@ class TypedJob : public Job {
     std::optional<NetworkFile<Real>> network;
     if (c.has("cnn_file")) network = read_network<Real>(c.text("cnn_file"));
     settle_shape(c, network ? &network->shape : nullptr);
-    deliveries_.emplace(c);
+    files_.emplace(c);
     make_network(c, network);
     make_batch(c);
     load_batch(c);
@@ -67,14 +67,14 @@ class TypedJob : public Job {
 
   bool next_chunk(Case& c) override {
     if (loaded_ == total_) return false;
-    deliveries_->add(batch_of<Real>(c));
+    files_->add(batch_of<Real>(c));
     load_batch(c);
     return true;
   }
 
   void write_files(Case& c) override {
-    deliveries_->add(batch_of<Real>(c));
-    deliveries_->commit(c);
+    files_->add(batch_of<Real>(c));
+    files_->commit(c);
     if (reader_)
       c.report("parse_bytes_per_s", static_cast<double>(reader_->bytes_read()) / parse_s_);
     if (c.is_tool()) {
@@ -83,7 +83,7 @@ class TypedJob : public Job {
                 << " microseconds of actual work done\n"
                 << std::flush;
     }
-    deliveries_->conclude_comparison();  // Whatever it finds, the results are whole and verified.
+    files_->conclude_comparison();  // Whatever it finds, the results are whole and verified.
   }
 
  private:
@@ -174,7 +174,7 @@ class TypedJob : public Job {
   double parse_s_ = 0;
   std::optional<ImageReader> reader_;
   std::optional<ExactScores<Real>> exact_;
-  std::optional<Deliveries<Real>> deliveries_;
+  std::optional<CaseFiles<Real>> files_;
 };
 
 }  // namespace

@@ -1,5 +1,5 @@
 // cnn: inference of a small convolutional network. docs/cnn.md describes it and the variants.
-#include "case_arrays.hpp"
+#include "arrays.hpp"
 #include "engines.hpp"
 #include "job.hpp"
 

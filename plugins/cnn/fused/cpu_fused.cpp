@@ -26,8 +26,7 @@ class CpuFused : public Engine<Real> {
     }
   }
 
-  void infer(const Batch<Real>& batch,
-             const typename Engine<Real>::BeginPhase& /*begin_phase*/) override {
+  void infer(const Batch<Real>& batch, const BeginPhase& /*begin_phase*/) override {
     const std::size_t teams = (batch.size + team - 1) / team;
 #pragma omp parallel num_threads(std::clamp <std::size_t>(teams, 1, threads_))
     {

@@ -18,8 +18,7 @@ class AnyShape : public Engine<Real> {
     preload(infer_any_shape<Real>);
   }
 
-  void infer(const Batch<Real>& batch,
-             const typename Engine<Real>::BeginPhase& /*begin_phase*/) override {
+  void infer(const Batch<Real>& batch, const BeginPhase& /*begin_phase*/) override {
     if (batch.size == 0) return;
     infer_any_shape<<<(batch.size - 1) / any_shape_images + 1, any_shape_threads, 0, stream_>>>(
         network_, batch);
@@ -53,8 +52,7 @@ class Bands : public Engine<Real> {
                "clearing counters");
   }
 
-  void infer(const Batch<Real>& batch,
-             const typename Engine<Real>::BeginPhase& /*begin_phase*/) override {
+  void infer(const Batch<Real>& batch, const BeginPhase& /*begin_phase*/) override {
     if (batch.size == 0) return;
     BandArguments<Real> arguments{{}, weights_, batch, band_scores_.data(), finished_.data()};
     std::memcpy(arguments.filters, host_filters_, sizeof arguments.filters);

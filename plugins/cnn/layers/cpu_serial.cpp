@@ -12,8 +12,7 @@ class CpuSerial : public Engine<Real> {
   explicit CpuSerial(const Network<Real>& network)
       : network_(network), activations_(network.shape.activations()) {}
 
-  void infer(const Batch<Real>& batch,
-             const typename Engine<Real>::BeginPhase& begin_phase) override {
+  void infer(const Batch<Real>& batch, const BeginPhase& begin_phase) override {
     const Shape& shape = network_.shape;
     for (std::size_t index = 0; index < batch.size; ++index) {
       const Batch<Real> one = batch.part(shape, index, 1);

@@ -56,8 +56,7 @@ class CudaLayers : public Engine<Real> {
   }
 
   // A layer is launched for a group of images before the next, so that phases need few events.
-  void infer(const Batch<Real>& batch,
-             const typename Engine<Real>::BeginPhase& begin_phase) override {
+  void infer(const Batch<Real>& batch, const BeginPhase& begin_phase) override {
     const Shape& shape = network_.shape;
     const int count = shape.activations();
     for (std::size_t first = 0; first < batch.size; first += group_) {

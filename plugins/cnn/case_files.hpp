@@ -1,7 +1,7 @@
 // The files that a case writes or is compared with.
 #pragma once
 
-#include "case_arrays.hpp"
+#include "arrays.hpp"
 #include "files/expected_scores.hpp"
 #include "files/number_row.hpp"
 
@@ -13,10 +13,10 @@
 namespace cnn {
 
 template <class Real>
-class Deliveries {
+class CaseFiles {
  public:
   // Fails now, not after the work, if a file cannot be written or would replace another in use.
-  explicit Deliveries(const assay::Case& c) : shape_(shape_of(c)) {
+  explicit CaseFiles(const assay::Case& c) : shape_(shape_of(c)) {
     refuse_overwriting(c);
     if (c.has("expected_file")) expected_.emplace(c.text("expected_file"), c.real("tolerance"));
     if (c.has("output_file")) scores_.emplace(c.text("output_file"));
