@@ -5,9 +5,8 @@
 namespace boids {
 
 std::vector<int> Logbook::step_numbers(int steps) {
-  std::vector<int> numbers{1, (steps + 1) / 2, steps};
-  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
-  return numbers;
+  if (steps > 2) return {1, (steps + 1) / 2, steps};
+  return steps == 2 ? std::vector{1, 2} : std::vector{1};
 }
 
 Logbook::Logbook(std::uint32_t boids, int steps, Vec3* states, Counts* counts,
