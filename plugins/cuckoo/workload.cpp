@@ -174,8 +174,7 @@ void Workload::make_questions(Case& c, const Listed& listed) {
 }
 
 void Workload::verify(Case& c) const {
-  const bool narrow = c.integer("key_bits") == 32;
-  const std::string fault = narrow ? check<std::uint32_t>(c) : check<std::uint64_t>(c);
+  const std::string fault = with_key_type(c, [&]<class Key>(Key) { return this->check<Key>(c); });
   if (!fault.empty()) throw assay::Wrong(fault);
 }
 

@@ -42,16 +42,21 @@ BuildReport AtomicTable::build(std::span<const Key> keys, std::uint64_t seed) {
     hashes_.redraw(random);
     assay::check_cuda(cudaMemsetAsync(slots_.data(), 0xFF, slots_.size_bytes(), stream_),
                       "clearing the table");
+    assay::check_cuda(cudaMemsetAsync(device_status_.data(), 0, sizeof(BuildStatus), stream_),
+                      "cudaMemset");
     assay::launch_threads(insert_keys, keys.size(), block_size, stream_, hashes_, slots_.data(),
-                          keys.data(), keys.size(), limits_.chain, status_.cleared(stream_));
-    status_.fetch(stream_);
-    return status_.longest_chain();
+                          keys.data(), keys.size(), limits_.chain, device_status_.data());
+    assay::check_cuda(cudaMemcpyAsync(status_.get(), device_status_.data(), sizeof(BuildStatus),
+                                      cudaMemcpyDeviceToHost, stream_),
+                      "cudaMemcpy");
+    assay::check_cuda(cudaStreamSynchronize(stream_), "building the table");
+    return status_->longest_chain;
   });
 }
 
 void AtomicTable::find(std::span<const Key> queries, std::span<std::uint8_t> found) const {
   assay::launch_threads(find_keys, queries.size(), block_size, stream_, hashes_, slots_.data(),
-                        status_.has_marker(), queries.data(), queries.size(), found.data());
+                        status_->has_marker != 0, queries.data(), queries.size(), found.data());
 }
 
 }  // namespace cuckoo

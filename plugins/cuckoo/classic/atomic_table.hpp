@@ -1,12 +1,19 @@
 #pragma once
 
-#include "classic/device_status.hpp"
 #include "classic/hashes.hpp"
 #include "classic/table.hpp"
+
+#include <assay/support/cuda.hpp>
 
 #include <span>
 
 namespace cuckoo {
+
+// What the kernel of one attempt tells the host.
+struct BuildStatus {
+  std::uint32_t longest_chain;
+  std::uint32_t has_marker;
+};
 
 // The classic algorithm with a thread per key, evicting by atomic exchange. All spans are in device
 // memory. build waits for the stream; find only enqueues.
@@ -23,7 +30,8 @@ class AtomicTable {
   HashFunctions hashes_;
   BuildLimits limits_;
   cudaStream_t stream_;
-  DeviceStatus status_;
+  assay::DeviceBuffer<BuildStatus> device_status_{1};
+  assay::Pinned<BuildStatus> status_ = assay::make_pinned<BuildStatus>();
 };
 
 }  // namespace cuckoo
