@@ -78,6 +78,9 @@ class Workload {
 
  private:
   static void load_sites(Case& c) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(c.text("sites_file"), c.text_or("image", ""), absent))
+      throw assay::Error("image would replace sites_file");
     if (c.has("x_column") != c.has("y_column"))
       throw assay::Error("give both x_column and y_column, or neither");
     const ColumnNames names =
