@@ -1,24 +1,9 @@
-#include "results/hdf5.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
 #include <span>
 
 using namespace assay::host;
-
-namespace {
-
-std::vector<float> saved(const Sandbox& box, const std::string& name, std::size_t values) {
-  using hdf5::Handle;
-  const Handle file(H5Fopen(box.path("out.h5").c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-  const Handle dataset(H5Dopen2(file, ("/outputs/" + name).c_str(), H5P_DEFAULT));
-  REQUIRE(std::cmp_equal(H5Sget_simple_extent_npoints(Handle(H5Dget_space(dataset))), values));
-  std::vector<float> read(values);
-  hdf5::check(H5Dread(dataset, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, read.data()));
-  return read;
-}
-
-}  // namespace
 
 TEST_CASE("a flight after a warm-up continues the flight without one", "[boids]") {
   constexpr std::ptrdiff_t frame = 400 * 3;
@@ -28,13 +13,15 @@ TEST_CASE("a flight after a warm-up continues the flight without one", "[boids]"
                     "cases: [{steps: 13, trajectory_every: 4}, {steps: 5, warmup_steps: 8}]\n"
                     "save: [initial_positions, positions, velocities, trajectory]")
               .status == 0);
-  const std::vector<float> trajectory = saved(box, "0/trajectory", 4 * frame);
-  CHECK(std::ranges::equal(std::span(trajectory).first(frame),
-                           saved(box, "0/initial_positions", frame)));
+  const std::vector<double> trajectory = box.saved(0, "trajectory");
+  REQUIRE(std::ssize(trajectory) == 4 * frame);
+  CHECK(std::ranges::equal(std::span(trajectory).first(frame), box.saved(0, "initial_positions")));
   CHECK(std::ranges::equal(std::span(trajectory).subspan(2 * frame, frame),
-                           saved(box, "1/initial_positions", frame)));
-  CHECK(saved(box, "0/positions", frame) == saved(box, "1/positions", frame));
-  CHECK(saved(box, "0/velocities", frame) == saved(box, "1/velocities", frame));
+                           box.saved(1, "initial_positions")));
+  for (const char* array : {"positions", "velocities"}) {
+    CHECK(std::ssize(box.saved(0, array)) == frame);
+    CHECK(box.saved(0, array) == box.saved(1, array));
+  }
 }
 
 TEST_CASE("the metrics describe the flock of a state file", "[boids]") {
