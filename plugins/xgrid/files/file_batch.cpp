@@ -9,6 +9,10 @@ Path true_path(const Path& path) {
   return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
 }
 
+[[noreturn]] void refuse_overwriting(const Path& input) {
+  throw assay::Error(input.string(), " is an input, and would be overwritten; name another output");
+}
+
 }  // namespace
 
 std::string stem_of(const Path& name) {
@@ -27,16 +31,14 @@ std::vector<Path> tile_paths(const Path& name, const Grid& grid) {
 
 NetcdfFile FileBatch::open(const Path& path) {
   NetcdfFile file(path);
+  if (std::ranges::count(claimed_, true_path(path)) > 0) refuse_overwriting(path);
   read_.push_back(path);
   return file;
 }
 
 void FileBatch::claim(const Path& path) {
   const Path real = true_path(path);
-  if (std::ranges::count(read_, real, true_path) > 0) {
-    throw assay::Error(path.string(),
-                       " is an input, and would be overwritten; name another output");
-  }
+  if (std::ranges::count(read_, real, true_path) > 0) refuse_overwriting(path);
   if (std::count(claimed_.begin(), claimed_.end(), real) > 0) {
     throw assay::Error("two outputs would be written to ", path.string());
   }

@@ -17,6 +17,7 @@ std::vector<Path> tile_paths(const Path& name, const Grid& grid);
 // The files of one job. None that it writes appears until all are finished.
 class FileBatch {
  public:
+  // Refuses a path that this batch writes.
   NetcdfFile open(const Path& path);
   // Refuses a path that this batch reads or already writes. Makes any folders that are missing.
   NetcdfFile create(const Path& path, const Storage& storage);

@@ -66,6 +66,10 @@ TEST_CASE_METHOD(Tool, "a remap file is read again, unless it is for other grids
     CHECK(exit.status == 1);
     CHECK_THAT(exit.err, Says("w.nc is not the remap file of grid.nc and the"));
   }
+  const Exit clash = shell(
+      "runner xgrid --input_mosaic grid.nc --input_file in --nlon 3 --nlat 2 --output_file w " +
+      flags);
+  CHECK_THAT(clash.err, Says("w.nc is an input, and would be overwritten"));
   CHECK(read("w.nc") == weights);
   CHECK(out("f") == computed);
 }
