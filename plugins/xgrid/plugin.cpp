@@ -17,6 +17,9 @@ namespace {
 
 using assay::Case;
 
+constexpr std::int64_t max_cube = 16'384;
+constexpr std::int64_t max_side = 1 << 24;
+
 template <class Search, class Remapper>
 class Variant {
  public:
@@ -64,13 +67,91 @@ class Variant {
   std::optional<Remapper> remapper_;
 };
 
+void declare_grids(assay::Plugin& plugin) {
+  plugin.text("input_mosaic", "The source grid").input_path().instead_of("cube");
+  plugin.integer("cube", "The source is a cubed sphere with this many cells along an edge", 48)
+      .range(1, max_cube);
+  plugin
+      .real("shift_fac", "As in make_hgrid: 0 leaves cubes unshifted, instead of 10 degrees west",
+            18.0)
+      .at_least(0);
+  plugin.real("stretch_factor", "Makes tile 6 of the source cube this much finer").range(0.01, 100);
+  plugin.real("target_lon", "Where a stretched cube's tile 6 is centred").range(-360, 360);
+  plugin.real("target_lat", "Likewise").range(-90, 90);
+  plugin.text("write_mosaic", "Writes the source cube as this mosaic, with its tiles")
+      .output_path();
+  plugin.integer("nlon", "Columns of a lat-lon target; 4 times `cube` by default")
+      .range(1, max_side);
+  plugin.integer("nlat", "Its rows; twice `cube` by default").range(1, max_side);
+  plugin.real("lonBegin", "Its west side", 0.0).range(-720, 720);
+  plugin.real("lonEnd", "Its east side", 360.0).range(-720, 720);
+  plugin.real("latBegin", "Its south side", -90.0).range(-90, 90);
+  plugin.real("latEnd", "Its north side", 90.0).range(-90, 90);
+  plugin.text("output_mosaic", "The target grid, instead").input_path().instead_of("output_cube");
+  plugin.integer("output_cube", "The target is a cubed sphere of this size").range(1, max_cube);
+  plugin.boolean("great_circle_algorithm", "Edges are great circles, whatever the tile files say");
+}
+
+void declare_work(assay::Plugin& plugin) {
+  plugin.text("operation", "What is timed: generating weights, applying them, or both", "auto")
+      .choices({"auto", "generate", "apply", "both"});
+  plugin.text("interp_method", "bilinear is not supported", "conserve_order1")
+      .choices({"conserve_order1", "conserve_order2", "conserve_order2_monotonic", "bilinear"});
+  plugin
+      .real("sliver_threshold", "Drops overlaps up to this share of the smaller cell; 0 keeps all",
+            1e-6)
+      .range(0, 0.01);
+  plugin.text("remap_file", "The weights: read if there is data and it exists, otherwise written")
+      .output_path();
+  plugin.boolean("check_conserve",
+                 "Reports closure and integrals; fails if global grids lose area");
+  plugin.integer("slices", "Horizontal slices remapped at a time; of test fields, 4 by default")
+      .range(1, 1 << 20);
+  plugin.threads("nthreads");
+}
+
+void declare_data(assay::Plugin& plugin) {
+  plugin.text("input_dir", "The folder of input_file").input_path().folder();
+  plugin.text("input_file", "The data, without .tileN.nc");
+  plugin.list("scalar_field", "The fields to remap");
+  plugin.text("output_dir", "The folder of output_file").output_path().folder();
+  plugin.text("output_file", "The remapped data; in a tool, input_file by default").output_name();
+  plugin.text("weight_field", "A field that multiplies the weight of each source cell");
+  plugin.text("weight_file", "Its file, if not the data's, without .tileN.nc").output_path();
+  plugin.text("associated_file_dir", "The folder of associated_files, if not input_dir")
+      .input_path();
+  plugin.integer("KlevelBegin", "The first level, from 1").at_least(1);
+  plugin.integer("KlevelEnd", "The last level").at_least(1);
+  plugin.integer("LstepBegin", "The first time step, from 1").at_least(1);
+  plugin.integer("LstepEnd", "The last time step").at_least(1);
+  plugin.boolean("target_grid",
+                 "Multiplies a mean by the share of its cell that the source covers");
+  plugin.boolean("standard_dimension", "Names the horizontal axes lon and lat");
+  plugin.text("format", "Of the files written; the data's by default")
+      .choices({"netcdf4", "netcdf4_classic", "64bit_offset", "classic"});
+  plugin.integer("deflation", "Compression of netCDF-4 files; -1 for the data's", -1).range(-1, 9);
+  plugin.integer("shuffle", "1 or 0 for the shuffle filter; -1 for the data's", -1).range(-1, 1);
+}
+
+void declare_unsupported(assay::Plugin& plugin) {
+  plugin.integer("maxxgrid", "Has no effect: there is no cap on the overlaps");
+  plugin.boolean("debug", "Has no effect: the phases' times are always given");
+  plugin.list("u_field", "Not supported: vectors");
+  plugin.list("v_field", "Not supported: vectors");
+  plugin.boolean("extrapolate", "Not supported");
+  plugin.text("dst_vgrid", "Not supported: vertical interpolation");
+}
+
 }  // namespace
 }  // namespace xgrid
 
 ASSAY_PLUGIN(plugin) {
   using namespace xgrid;
   plugin.workload<Workload>("xgrid", "Exchange grids and conservative remapping, as in fregrid");
-  declare_parameters(plugin);
+  declare_grids(plugin);
+  declare_work(plugin);
+  declare_data(plugin);
+  declare_unsupported(plugin);
 
   plugin.metric("overlaps", "Cells of the exchange grid");
   plugin.metric("weights_read", "1 if they came from remap_file");

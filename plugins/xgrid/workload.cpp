@@ -173,7 +173,7 @@ Storage Workload::storage(const Case& c) const {
     const TiledVariable& first = reader_->fields().front().data;
     input = first.file().storage_of(first.variable());
   }
-  return storage_choice(c).over(input);
+  return chosen_storage(c, input);
 }
 
 void Workload::load_chunk() {

@@ -51,18 +51,6 @@ struct Storage {
   }
 };
 
-// What the user asked for; the rest follows the input.
-struct StorageChoice {
-  std::optional<int> format;
-  std::optional<int> deflation;
-  std::optional<bool> shuffle;
-
-  Storage over(const Storage& input) const {
-    return {format.value_or(input.format), deflation.value_or(input.deflation),
-            shuffle.value_or(input.shuffle)};
-  }
-};
-
 class NetcdfFile {
  public:
   using Attributes = std::initializer_list<std::pair<const char*, std::string>>;
