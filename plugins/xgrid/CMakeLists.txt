@@ -12,6 +12,7 @@ assay_add_algorithms(xgrid_algorithms
   files/field_writer.cpp
   files/file_batch.cpp
   files/netcdf.cpp
+  files/netcdf_writer.cpp
   files/packing.cpp
   files/read_mosaic.cpp
   files/remap_file.cpp

@@ -14,7 +14,7 @@ namespace {
 // Defines one tile's file, and then writes all of it but the fields.
 class Layout {
  public:
-  Layout(NetcdfFile& file, std::span<const Field> fields, const Grid& grid, const Tile& tile,
+  Layout(NetcdfWriter& file, std::span<const Field> fields, const Grid& grid, const Tile& tile,
          bool standard_dimension)
       : file_(file),
         input_(fields.front().data.file()),
@@ -178,7 +178,7 @@ class Layout {
     return ours;
   }
 
-  NetcdfFile& file_;
+  NetcdfWriter& file_;
   const NetcdfFile& input_;
   const Grid& grid_;
   const Tile& tile_;

@@ -22,7 +22,7 @@ class FieldWriter {
  private:
   struct TileFile {
     Tile tile;
-    NetcdfFile file;
+    NetcdfWriter file;
     std::vector<Variable> variables;  // For each field.
   };
 

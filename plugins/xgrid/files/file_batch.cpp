@@ -45,7 +45,7 @@ void FileBatch::claim(const Path& path) {
   claimed_.push_back(real);
 }
 
-NetcdfFile FileBatch::create(const Path& path, const Storage& storage) {
+NetcdfWriter FileBatch::create(const Path& path, const Storage& storage) {
   claim(path);
   std::error_code error;
   std::filesystem::create_directories(claimed_.back().parent_path(), error);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "files/netcdf.hpp"
+#include "files/netcdf_writer.hpp"
 #include "geometry/grid.hpp"
 
 #include <assay/support/staged_file.hpp>
@@ -20,7 +20,7 @@ class FileBatch {
   // Refuses a path that this batch writes.
   NetcdfFile open(const Path& path);
   // Refuses a path that this batch reads or already writes. Makes any folders that are missing.
-  NetcdfFile create(const Path& path, const Storage& storage);
+  NetcdfWriter create(const Path& path, const Storage& storage);
   // Removes an older file of this name, if there is one, when the others appear.
   void discard(const Path& path);
   // The created files must have been closed.

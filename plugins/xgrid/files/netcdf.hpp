@@ -1,4 +1,4 @@
-// An open netCDF file. Every failure throws assay::Error, naming the file and the cause.
+// Reading a netCDF file. Every failure throws assay::Error, naming the file and the cause.
 #pragma once
 
 #include <assay/failure.hpp>
@@ -6,7 +6,8 @@
 #include <netcdf.h>
 
 #include <filesystem>
-#include <initializer_list>
+#include <functional>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,6 +18,20 @@ namespace xgrid {
 
 using Path = std::filesystem::path;
 using Indices = std::vector<std::size_t>;
+
+inline std::size_t product(const Indices& lengths) {
+  return std::accumulate(lengths.begin(), lengths.end(), std::size_t{1}, std::multiplies());
+}
+
+// Room for strings that netCDF allocates.
+struct LibraryStrings {
+  std::vector<char*> each;
+
+  explicit LibraryStrings(std::size_t count) : each(count) {}
+  LibraryStrings(const LibraryStrings&) = delete;
+  LibraryStrings& operator=(const LibraryStrings&) = delete;
+  ~LibraryStrings() { nc_free_string(each.size(), each.data()); }
+};
 
 struct Dimension {
   int id;
@@ -53,12 +68,7 @@ struct Storage {
 
 class NetcdfFile {
  public:
-  using Attributes = std::initializer_list<std::pair<const char*, std::string>>;
-
-  // Opens it for reading.
   explicit NetcdfFile(const Path& path);
-  // Creates `path`, which is to become `name`.
-  NetcdfFile(const Path& path, Path name, const Storage& storage);
   NetcdfFile(NetcdfFile&& other) noexcept;
   NetcdfFile(const NetcdfFile&) = delete;
   NetcdfFile& operator=(const NetcdfFile&) = delete;
@@ -70,49 +80,35 @@ class NetcdfFile {
   [[noreturn]] void fail(const Parts&... cause) const {
     throw assay::Error(name_.string(), ": ", cause...);
   }
+  // For calls of the library.
+  int id() const { return id_; }
+  void check(int status, const char* action, const std::string& object) const;
 
   std::optional<Variable> find(const std::string& name) const;
   Variable variable(const std::string& name) const;
   std::optional<Dimension> find_dimension(const std::string& name) const;
   Storage storage_of(const Variable& variable) const;
-  // Attributes; Variable{} stands for the file itself. Empty if absent or of another kind.
+  // Attributes; Variable{} stands for the file itself. Empty if absent.
   std::string text(const Variable& owner, const char* attribute) const;
   std::vector<double> numbers(const Variable& owner, const char* attribute) const;
+  // An attribute's type and length; NC_NAT and 0 if it is absent.
+  std::pair<nc_type, std::size_t> describe(const Variable& owner, const char* attribute) const;
 
   void read(const Variable& variable, const Indices& start, const Indices& count, double* to) const;
   void read(const Variable& variable, const Indices& start, const Indices& count, int* to) const;
   // The rows of a character array, without their padding.
   std::vector<std::string> read_rows(const Variable& variable) const;
 
-  bool can_copy(const Variable& variable) const;
-  // A length of 0 is unlimited.
-  Dimension add_dimension(const std::string& name, std::size_t length);
-  Variable add_variable(const std::string& name, nc_type type, std::vector<Dimension> dimensions,
-                        Attributes attributes = {});
-  // Applies the Storage's compression, in chunks of this shape.
-  void compress(const Variable& variable, const Indices& chunk);
-  void set_text(const Variable& owner, const char* attribute, const std::string& value);
-  void copy_attributes(const NetcdfFile& from, const Variable& theirs, const Variable& ours,
-                       std::initializer_list<std::string_view> except = {});
-  void end_definitions();
+ protected:
+  struct NotOpened {};
+  NetcdfFile(NotOpened /*tag*/, Path name) : name_(std::move(name)) {}
 
-  void write(const Variable& variable, const Indices& start, const Indices& count,
-             const double* from);
-  void write(const Variable& variable, const Indices& start, const Indices& count, const int* from);
-  void write(const Variable& variable, std::span<const double> whole);
-  void write_rows(const Variable& variable, const std::vector<std::string>& rows);
-  // A block of another file's variable, to the start of ours.
-  void copy_values(const NetcdfFile& from, const Variable& theirs, const Indices& start,
-                   const Indices& count, const Variable& ours);
-  void close();
+  int id_ = -1;
 
  private:
-  void check(int status, const char* action, const std::string& object) const;
   Dimension dimension(int id) const;
 
   Path name_;
-  Storage storage_;
-  int id_ = -1;
 };
 
 }  // namespace xgrid

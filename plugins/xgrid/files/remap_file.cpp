@@ -134,7 +134,7 @@ void RemapFiles::write(const Overlaps& overlaps, const Storage& storage, FileBat
   }
 }
 
-void RemapFiles::write_tile(NetcdfFile file, const Tile& tile, const Overlaps& overlaps,
+void RemapFiles::write_tile(NetcdfWriter file, const Tile& tile, const Overlaps& overlaps,
                             std::size_t count) const {
   file.add_dimension("string", 255);
   const Dimension cells = file.add_dimension("ncells", count);

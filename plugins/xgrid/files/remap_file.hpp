@@ -21,7 +21,7 @@ class RemapFiles {
 
  private:
   void read_tile(const NetcdfFile& file, const Tile& tile, OverlapList& list) const;
-  void write_tile(NetcdfFile file, const Tile& tile, const Overlaps& overlaps,
+  void write_tile(NetcdfWriter file, const Tile& tile, const Overlaps& overlaps,
                   std::size_t count) const;
 
   std::vector<Path> paths_;

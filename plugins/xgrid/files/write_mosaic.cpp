@@ -37,7 +37,7 @@ class RefinedTile {
 };
 
 template <class Value>
-void fill(NetcdfFile& file, const Variable& variable, Value value_at) {
+void fill(NetcdfWriter& file, const Variable& variable, Value value_at) {
   const Indices shape = variable.shape();
   std::vector<double> values;
   for (std::size_t j = 0; j < shape[0]; ++j) {
@@ -46,7 +46,7 @@ void fill(NetcdfFile& file, const Variable& variable, Value value_at) {
   file.write(variable, values);
 }
 
-void write_tile(const Grid& cube, int number, NetcdfFile file) {
+void write_tile(const Grid& cube, int number, NetcdfWriter file) {
   const Tile& tile = cube.tiles()[number];
   const Dimension string = file.add_dimension("string", string_length);
   const Dimension nx = file.add_dimension("nx", 2 * tile.nx);
@@ -135,7 +135,7 @@ void write_cube_mosaic(const Grid& cube, const Path& name, const Storage& storag
   const std::string mosaic_name = stem_of(name.filename());
   const Contacts contacts = list_contacts(cube, mosaic_name);
 
-  NetcdfFile file = files.create(stem_of(name) + ".nc", storage);
+  NetcdfWriter file = files.create(stem_of(name) + ".nc", storage);
   const Dimension tiles = file.add_dimension("ntiles", file_names.size());
   const Dimension joins = file.add_dimension("ncontact", contacts.names.size());
   const Dimension string = file.add_dimension("string", string_length);

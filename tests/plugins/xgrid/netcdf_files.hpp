@@ -90,9 +90,7 @@ inline void write_lat_lon_mosaic(const Sandbox& box, const std::string& name, co
 inline Values values_in(const fs::path& path, const std::string& name) {
   const NetcdfFile file(path);
   const Variable variable = file.variable(name);
-  std::size_t size = 1;
-  for (const std::size_t length : variable.shape()) size *= length;
-  Values values(size);
+  Values values(product(variable.shape()));
   file.read(variable, Indices(variable.dimensions.size()), variable.shape(), values.data());
   return values;
 }
