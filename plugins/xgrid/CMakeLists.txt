@@ -42,5 +42,5 @@ target_compile_options(xgrid_algorithms PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno>"
   $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
 
-assay_add_plugin(xgrid arrays.cpp parameters.cpp plugin.cpp workload.cpp)
+assay_add_plugin(xgrid arrays.cpp chunks.cpp parameters.cpp plugin.cpp workload.cpp)
 target_link_libraries(xgrid PRIVATE xgrid_algorithms)

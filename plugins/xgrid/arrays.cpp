@@ -33,7 +33,7 @@ Overlaps overlaps_of(const Case& c) {
   const auto area = c.input<double>("area");
   return {area.size(), c.input<CellIndex>("source_cell").data(),
           c.input<CellIndex>("target_cell").data(), area.data(),
-          job.cube > 0 ? c.input<double>("distance").data() : nullptr};
+          job.order_2 ? c.input<double>("distance").data() : nullptr};
 }
 
 }  // namespace
@@ -63,33 +63,41 @@ OverlapRoom make_overlap_arrays(Case& c, std::size_t size) {
   return {size, make_overlap_array<CellIndex>(c, "source_cell", {size}),
           make_overlap_array<CellIndex>(c, "target_cell", {size}),
           make_overlap_array<double>(c, "area", {size}),
-          job_of(c).cube > 0 ? make_overlap_array<double>(c, "distance", {size, 2}) : nullptr};
+          job_of(c).order_2 ? make_overlap_array<double>(c, "distance", {size, 2}) : nullptr};
 }
 
 OverlapRoom overlap_room_of(const Case& c) {
   const auto area = c.output<double>("area");
   return {area.size(), c.output<CellIndex>("source_cell").data(),
           c.output<CellIndex>("target_cell").data(), area.data(),
-          job_of(c).cube > 0 ? c.output<double>("distance").data() : nullptr};
+          job_of(c).order_2 ? c.output<double>("distance").data() : nullptr};
+}
+
+StencilRoom make_stencil_arrays(Case& c) {
+  const StencilSizes sizes(job_of(c).cube_side);
+  return {c.make_input<CellIndex>("halo", {sizes.halo}, ASSAY_ALL_CHUNKS),
+          c.make_input<double>("seam_weights", {sizes.seam_weights}, ASSAY_ALL_CHUNKS),
+          c.make_input<double>("corner_weights", {sizes.corner_weights}, ASSAY_ALL_CHUNKS)};
 }
 
 Weights weights_of(const Case& c) {
   const Job& job = job_of(c);
   Weights weights{job.source_cells, job.target_cells, overlaps_of(c), {}};
-  if (job.cube > 0 && job.remaps) {
-    weights.stencil = {job.cube, c.input<CellIndex>("halo").data(),
+  if (job.order_2 && job.remaps) {
+    weights.stencil = {job.cube_side, c.input<CellIndex>("halo").data(),
                        c.input<double>("seam_weights").data(),
                        c.input<double>("corner_weights").data()};
   }
   return weights;
 }
 
-SliceRoom make_slice_arrays(Case& c, std::size_t capacity) {
+SliceRoom make_slice_arrays(Case& c, std::span<const double> target_areas) {
   const Job& job = job_of(c);
-  c.make_output<double>("remapped", {capacity, job.target_cells}, ASSAY_MAY_HOLD_NAN);
-  return {c.make_input<Recipe>("recipes", {capacity}),
-          c.make_input<double>("fields", {capacity, job.source_cells}),
-          job.has_scales ? c.make_input<double>("scales", {capacity, job.source_cells})
+  if (c.boolean("target_grid")) make_copy(c, "target_areas", target_areas);
+  c.make_output<double>("remapped", {job.slices, job.target_cells}, ASSAY_MAY_HOLD_NAN);
+  return {c.make_input<Recipe>("recipes", {job.slices}),
+          c.make_input<double>("fields", {job.slices, job.source_cells}),
+          job.has_scales ? c.make_input<double>("scales", {job.slices, job.source_cells})
                          : std::span<double>()};
 }
 

@@ -2,8 +2,8 @@
 // variant's steps, and on the host elsewhere.
 #pragma once
 
-#include "geometry/grid.hpp"
 #include "remap/gather.hpp"
+#include "remap/stencil.hpp"
 
 #include <assay/case.hpp>
 
@@ -13,7 +13,8 @@ namespace xgrid {
 struct Job {
   CellIndex source_cells;
   CellIndex target_cells;
-  int cube;  // The source's size if order 2 is needed, otherwise 0.
+  int cube_side;
+  bool order_2;
   bool great_circles;
   bool generates;
   bool remaps;
@@ -32,6 +33,7 @@ GridPair grids_of(const assay::Case& c);
 // Outputs if the job generates them, otherwise inputs.
 OverlapRoom make_overlap_arrays(assay::Case& c, std::size_t size);
 OverlapRoom overlap_room_of(const assay::Case& c);
+StencilRoom make_stencil_arrays(assay::Case& c);
 Weights weights_of(const assay::Case& c);
 
 struct SliceRoom {
@@ -39,7 +41,7 @@ struct SliceRoom {
   std::span<double> values;
   std::span<double> scales;
 };
-SliceRoom make_slice_arrays(assay::Case& c, std::size_t capacity);
+SliceRoom make_slice_arrays(assay::Case& c, std::span<const double> target_areas);
 Slices slices_of(const assay::Case& c);
 
 }  // namespace xgrid

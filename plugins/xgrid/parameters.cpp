@@ -103,11 +103,15 @@ Grid make_target(const Case& c, FileBatch& files) {
                       region_of(c));
 }
 
+Recipe method_of(const Case& c) {
+  return *recipe_named(c.text("interp_method"));
+}
+
 FieldRequest field_request(const Case& c, bool can_use_order_2) {
   const std::string folder = c.text_or("input_dir", ".");
   return {Path(folder) / c.text("input_file"),
           c.list("scalar_field"),
-          *recipe_named(c.text("interp_method")),
+          method_of(c),
           can_use_order_2,
           selection(c, "KlevelBegin", "KlevelEnd"),
           selection(c, "LstepBegin", "LstepEnd"),

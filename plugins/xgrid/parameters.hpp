@@ -12,6 +12,7 @@ void resolve_parameters(assay::Case& c);
 
 Grid make_source(const assay::Case& c, FileBatch& files);
 Grid make_target(const assay::Case& c, FileBatch& files);
+Recipe method_of(const assay::Case& c);
 FieldRequest field_request(const assay::Case& c, bool can_use_order_2);
 // The storage given, but for what the user has chosen.
 Storage chosen_storage(const assay::Case& c, Storage storage = {});

@@ -44,10 +44,10 @@ Recipe choose_method(const NetcdfFile& file, const Variable& variable,
   const auto recipe = recipe_named(own);
   if (!recipe)
     file.fail(variable.name, " has the interp_method '", own, "', which is not supported");
-  if (*recipe == 0 || request.can_use_order_2) return *recipe;
+  if (*recipe == first_order || request.can_use_order_2) return *recipe;
   std::cerr << "xgrid: " << variable.name << " asks for " << own
             << ", which these grids do not allow; using conserve_order1\n";
-  return 0;
+  return first_order;
 }
 
 // Where a weight or a measure is to be read for a slice: their dimensions are matched by name.
@@ -93,7 +93,7 @@ void check_selections_apply(std::span<const Field> fields, const FieldRequest& r
 }  // namespace
 
 std::optional<Recipe> recipe_named(const std::string& method) {
-  for (const Recipe recipe : {Recipe{0}, second_order, Recipe{second_order | monotonic}}) {
+  for (const Recipe recipe : {first_order, second_order, Recipe{second_order | monotonic}}) {
     if (method == method_name(recipe)) return recipe;
   }
   return {};

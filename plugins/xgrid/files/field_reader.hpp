@@ -19,7 +19,7 @@ struct Selection {
 struct FieldRequest {
   Path file;
   std::vector<std::string> names;
-  Recipe method = 0;
+  Recipe method = first_order;
   bool can_use_order_2 = false;
   Selection levels;
   Selection steps;

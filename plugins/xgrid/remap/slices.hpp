@@ -7,6 +7,7 @@ namespace xgrid {
 
 // Bits.
 using Recipe = std::uint8_t;
+inline constexpr Recipe first_order = 0;
 inline constexpr Recipe second_order = 1;
 inline constexpr Recipe monotonic = 2;
 inline constexpr Recipe sums = 4;  // The weighted values are added up, not averaged.

@@ -1,0 +1,103 @@
+#include "chunks.hpp"
+
+#include "parameters.hpp"
+#include "proof/conservation.hpp"
+#include "remap/test_fields.hpp"
+
+#include <assay/support/random.hpp>
+
+#include <algorithm>
+#include <iostream>
+
+namespace xgrid {
+
+using assay::Case;
+
+Chunks::Chunks(Case& c, Job& job, const Scene& scene, bool can_use_order_2, FileBatch& files)
+    : job_(job), scene_(scene) {
+  if (c.has("input_file")) {
+    reader_.emplace(field_request(c, can_use_order_2), scene.source, files);
+    job.has_scales = reader_->needs_scales();
+    const TiledVariable& first = reader_->fields().front().data;
+    storage_ = first.file().storage_of(first.variable());
+  }
+  storage_ = chosen_storage(c, storage_);
+  job.slices = capacity(c);
+  c.set("slices", job.slices);
+  room_ = make_slice_arrays(c, scene.target_areas.of_cell);
+  if (!reader_) {
+    test_phase_ = 360 * assay::Random(c.seed()).uniform();
+    fill_test_fields(scene.source, test_phase_, room_.values, scene.threads);
+    std::fill(room_.recipes.begin(), room_.recipes.end(), method_of(c));
+    return;
+  }
+  load();
+  if (const auto path = output_path(c)) {
+    writer_.emplace(OutputRequest{*path, c.boolean("standard_dimension"), storage_},
+                    reader_->fields(), scene.target, files);
+  }
+}
+
+std::size_t Chunks::capacity(const Case& c) const {
+  if (!reader_) return c.integer_or("slices", slices_per_pass);
+  if (!c.is_tool()) return all_slices();
+  constexpr std::size_t chunk_values = 1 << 23;
+  const std::size_t pass_values =
+      slices_per_pass * (std::size_t{job_.source_cells} + job_.target_cells);
+  const std::size_t fitting =
+      std::max<std::size_t>(chunk_values / pass_values * slices_per_pass, 1);
+  return std::min<std::size_t>(all_slices(), c.integer_or("slices", fitting));
+}
+
+void Chunks::load() {
+  const auto slices = reader_->slices().subspan(first_slice_);
+  const std::size_t cells = job_.source_cells;
+  job_.slices = std::min(slices.size(), room_.recipes.size());
+  for (std::size_t row = 0; row < job_.slices; ++row) {
+    room_.recipes[row] = slices[row].field->recipe;
+    reader_->read(slices[row], scene_.source_areas.of_cell,
+                  room_.values.subspan(row * cells, cells),
+                  job_.has_scales ? room_.scales.subspan(row * cells, cells) : room_.scales);
+  }
+  integrals_reported_ = false;
+}
+
+void Chunks::verify(Case& c, const Cover& cover) {
+  const std::vector<Integrals> integrals = check_slices(scene_, cover, weights_of(c), slices_of(c));
+  if (!reader_) {
+    c.report("field_error",
+             test_field_error(scene_.target, test_phase_, scene_.target_areas.of_cell,
+                              c.output<double>("remapped"), scene_.threads));
+  }
+  if (!c.boolean("check_conserve") || std::exchange(integrals_reported_, true)) return;
+  for (std::size_t row = 0; row < integrals.size(); ++row) {
+    report_integrals(reader_ ? reader_->slices()[first_slice_ + row].describe()
+                             : "test field " + std::to_string(row + 1),
+                     integrals[row], std::cout);
+  }
+}
+
+void Chunks::store(const Case& c) {
+  const std::size_t cells = job_.target_cells;
+  for (std::size_t row = 0; row < job_.slices; ++row) {
+    writer_->write(reader_->slices()[first_slice_ + row],
+                   c.output<double>("remapped").subspan(row * cells, cells));
+  }
+}
+
+bool Chunks::advance(const Case& c) {
+  if (first_slice_ + job_.slices == all_slices()) return false;
+  store(c);
+  first_slice_ += job_.slices;
+  job_.is_first_chunk = false;
+  load();
+  return true;
+}
+
+void Chunks::finish(const Case& c) {
+  if (!writer_) return;
+  store(c);
+  writer_->close();
+}
+
+}  // namespace xgrid
