@@ -14,7 +14,7 @@ CellAreas::CellAreas(const Grid& grid, bool great_circles, int threads) : of_cel
       of_cell[cell] = m2_per_steradian * Model::area(typename Model::Cell(view.corners(cell)));
     }
   });
-  ExactSum sum;
+  KahanSum sum;
   for (const double area : of_cell) sum.add(area);
   total = sum.value();
   if (grid.is_built_global && !tiles_sphere()) {

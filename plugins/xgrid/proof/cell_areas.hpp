@@ -4,8 +4,8 @@
 
 namespace xgrid {
 
-// Kahan's sum, since millions of areas must add up to twelve digits.
-class ExactSum {
+// Millions of areas must add up to twelve digits.
+class KahanSum {
  public:
   void add(double value) {
     const double corrected = value - lost_;

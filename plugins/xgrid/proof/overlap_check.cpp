@@ -78,7 +78,7 @@ class OverlapCheck {
       cover_.of_source[source] += area;
       cover_.of_target[target] += area;
     }
-    ExactSum total;
+    KahanSum total;
     for (const double area : cover_.of_source) total.add(area);
     cover_.total = total.value();
   }

@@ -29,7 +29,7 @@ class SliceCheck {
   Integrals conduct() {
     scatter();
     const double after = compare_results();
-    ExactSum before;
+    KahanSum before;
     double size = 0;
     for (CellIndex cell = 0; cell < weights_.source_cells; ++cell) {
       if (std::isnan(values_[cell])) continue;
@@ -84,7 +84,7 @@ class SliceCheck {
 
   // Returns the integral of the results.
   double compare_results() {
-    ExactSum integral;
+    KahanSum integral;
     for (CellIndex target = 0; target < weights_.target_cells; ++target) {
       const Sums& cell = sums_[target];
       const double result = results_[target];
