@@ -1,13 +1,13 @@
 // Tests a plugin on the small and awkward cases that it lists.
-#include "cli/case_labels.hpp"
 #include "cli/commands.hpp"
 #include "cli/one_case.hpp"
-#include "cli/text_table.hpp"
 #include "experiment/expand.hpp"
 #include "schedule/catalog.hpp"
 #include "schedule/interrupt.hpp"
 #include "schedule/sanitizer.hpp"
 #include "schedule/worker_client.hpp"
+#include "views/case_labels.hpp"
+#include "views/text_table.hpp"
 #include "worker/usage.hpp"
 
 namespace assay::host {

@@ -1,15 +1,15 @@
 // Compares two result files, case by case.
 #include "cli/commands.hpp"
-#include "cli/differences.hpp"
 #include "cli/formats.hpp"
-#include "cli/remarks.hpp"
-#include "cli/summary.hpp"
 #include "common/units.hpp"
 #include "common/verdict.hpp"
 #include "results/archive.hpp"
 #include "results/case_keys.hpp"
 #include "results/case_times.hpp"
 #include "results/matching.hpp"
+#include "views/differences.hpp"
+#include "views/remarks.hpp"
+#include "views/summary.hpp"
 
 #include <cmath>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "cli/sheet.hpp"
-#include "cli/view.hpp"
+#include "views/sheet.hpp"
+#include "views/view.hpp"
 
 namespace assay::host {
 

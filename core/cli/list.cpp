@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
-#include "cli/plugin_help.hpp"
-#include "cli/text_table.hpp"
 #include "schedule/catalog.hpp"
+#include "views/plugin_help.hpp"
+#include "views/text_table.hpp"
 
 namespace assay::host {
 

@@ -1,7 +1,7 @@
 // Joins the shards of a sweep into one result file.
 #include "cli/commands.hpp"
-#include "cli/summary.hpp"
 #include "schedule/identity.hpp"
+#include "views/summary.hpp"
 
 #include <sys/resource.h>
 

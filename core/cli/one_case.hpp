@@ -5,9 +5,6 @@
 
 namespace assay::host {
 
-// Comes between the cause in a failed case's message and the command that repeats the case.
-inline constexpr std::string_view debug_hint = "; to debug: ";
-
 // Leaves only the case that --case names, if it does. Throws UsageError.
 void select_case(std::vector<Case>& cases, const SweepOptions& options);
 

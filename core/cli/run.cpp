@@ -1,9 +1,9 @@
-#include "cli/case_labels.hpp"
 #include "cli/job.hpp"
-#include "cli/summary.hpp"
 #include "cli/sweep.hpp"
 #include "common/units.hpp"
 #include "schedule/interrupt.hpp"
+#include "views/case_labels.hpp"
+#include "views/summary.hpp"
 
 #include <fnmatch.h>
 

@@ -1,8 +1,8 @@
-#include "cli/best.hpp"
 #include "cli/commands.hpp"
 #include "cli/formats.hpp"
-#include "cli/summary.hpp"
 #include "results/archive.hpp"
+#include "views/best.hpp"
+#include "views/summary.hpp"
 
 namespace assay::host {
 namespace {

@@ -1,10 +1,10 @@
 #include "cli/sweep.hpp"
 
 #include "cli/one_case.hpp"
-#include "cli/warnings.hpp"
 #include "results/machine.hpp"
 #include "schedule/interrupt.hpp"
 #include "schedule/lanes.hpp"
+#include "views/warnings.hpp"
 
 namespace assay::host {
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "cli/progress.hpp"
 #include "schedule/recorder.hpp"
 #include "schedule/rival.hpp"
 #include "schedule/worker_client.hpp"
+#include "views/progress.hpp"
 
 #include <deque>
 #include <mutex>

@@ -2,14 +2,14 @@
 #include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/one_case.hpp"
-#include "cli/plugin_help.hpp"
-#include "cli/text_table.hpp"
 #include "common/units.hpp"
 #include "experiment/expand.hpp"
 #include "experiment/sections.hpp"
 #include "experiment/variants.hpp"
 #include "schedule/interrupt.hpp"
 #include "schedule/worker_client.hpp"
+#include "views/plugin_help.hpp"
+#include "views/text_table.hpp"
 
 #include <cmath>
 #include <limits>

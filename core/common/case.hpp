@@ -110,6 +110,9 @@ struct Measurement {
   }
 };
 
+// Comes between the cause in a failed case's message and the command that repeats the case.
+inline constexpr std::string_view debug_hint = "; to debug: ";
+
 struct Outcome {
   Status status = Status::ok;
   std::string message;

@@ -1,6 +1,6 @@
-#include "cli/sheet.hpp"
-#include "cli/view.hpp"
 #include "support/catch.hpp"
+#include "views/sheet.hpp"
+#include "views/view.hpp"
 
 #include <limits>
 

@@ -1,4 +1,3 @@
-#include "cli/summary.hpp"
 #include "common/reserved.hpp"
 #include "results/archive.hpp"
 #include "results/hdf5.hpp"
@@ -7,6 +6,7 @@
 #include "results/tabulate.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
+#include "views/summary.hpp"
 
 #include <cmath>
 

@@ -1,9 +1,9 @@
-#include "cli/best.hpp"
+#include "views/best.hpp"
 
-#include "cli/remarks.hpp"
-#include "cli/summary.hpp"
 #include "common/units.hpp"
 #include "results/case_keys.hpp"
+#include "views/remarks.hpp"
+#include "views/summary.hpp"
 
 #include <cmath>
 

@@ -1,9 +1,9 @@
-#include "cli/summary.hpp"
+#include "views/summary.hpp"
 
-#include "cli/remarks.hpp"
 #include "common/units.hpp"
 #include "common/verdict.hpp"
 #include "results/case_keys.hpp"
+#include "views/remarks.hpp"
 
 #include <cmath>
 

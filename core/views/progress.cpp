@@ -1,4 +1,4 @@
-#include "cli/progress.hpp"
+#include "views/progress.hpp"
 
 #include "common/errors.hpp"
 #include "common/statistics.hpp"

@@ -1,7 +1,6 @@
-#include "cli/remarks.hpp"
+#include "views/remarks.hpp"
 
-#include "cli/one_case.hpp"
-#include "cli/warnings.hpp"
+#include "views/warnings.hpp"
 
 #include <fmt/ranges.h>
 

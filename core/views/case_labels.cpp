@@ -1,4 +1,4 @@
-#include "cli/case_labels.hpp"
+#include "views/case_labels.hpp"
 
 namespace assay::host {
 

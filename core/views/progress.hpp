@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/case_labels.hpp"
+#include "views/case_labels.hpp"
 
 #include <assay/support/stopwatch.hpp>
 

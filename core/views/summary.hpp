@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/view.hpp"
+#include "views/view.hpp"
 
 namespace assay::host {
 

@@ -1,4 +1,4 @@
-#include "cli/sheet.hpp"
+#include "views/sheet.hpp"
 
 #include <fmt/compile.h>
 

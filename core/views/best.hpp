@@ -1,9 +1,9 @@
 // What `show --best` prints.
 #pragma once
 
-#include "cli/sheet.hpp"
-#include "cli/view.hpp"
 #include "results/ranking.hpp"
+#include "views/sheet.hpp"
+#include "views/view.hpp"
 
 namespace assay::host {
 

@@ -1,4 +1,4 @@
-#include "cli/text_table.hpp"
+#include "views/text_table.hpp"
 
 namespace assay::host {
 namespace {

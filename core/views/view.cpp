@@ -1,6 +1,6 @@
-#include "cli/view.hpp"
+#include "views/view.hpp"
 
-#include "cli/text_table.hpp"
+#include "views/text_table.hpp"
 
 #include <cctype>
 #include <cmath>

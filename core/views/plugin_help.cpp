@@ -1,6 +1,6 @@
-#include "cli/plugin_help.hpp"
+#include "views/plugin_help.hpp"
 
-#include "cli/text_table.hpp"
+#include "views/text_table.hpp"
 
 #include <fmt/format.h>
 #include <boost/algorithm/string/case_conv.hpp>

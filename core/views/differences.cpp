@@ -1,7 +1,7 @@
-#include "cli/differences.hpp"
+#include "views/differences.hpp"
 
-#include "cli/remarks.hpp"
-#include "cli/summary.hpp"
+#include "views/remarks.hpp"
+#include "views/summary.hpp"
 
 namespace assay::host {
 namespace {
