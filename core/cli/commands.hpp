@@ -22,6 +22,9 @@ inline constexpr double default_threshold = 0.05;
 inline void print(const std::string& text) {
   std::fputs(text.c_str(), stdout);
 }
+inline void print_line(const std::string& text) {
+  print(printable(text) + '\n');
+}
 
 // What the commands that run several cases have in common.
 struct SweepOptions {

@@ -246,7 +246,7 @@ int compare_command(const CompareOptions& options) {
     print_as(options.format, comparison);
   }
   std::fflush(stdout);  // So that the warnings stand below a long table; main checks for errors.
-  for (const std::string& warning : comparison.warnings()) notice(printable(warning));
+  for (const std::string& warning : comparison.warnings()) notice(warning);
   if (!comparison.compared_any()) fail("no case that is ok in the old file is in the new one");
   return comparison.has(Verdict::slower) || comparison.has(Verdict::broken) ? exit_failure : 0;
 }

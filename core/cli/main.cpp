@@ -68,10 +68,10 @@ int run_main(const Names& arguments) {
   } catch (const Interrupted&) {
     return exit_interrupted;
   } catch (const UsageError& error) {
-    notice(printable(error.what()));
+    notice(error.what());
     return exit_usage;
   } catch (const std::exception& error) {
-    notice(printable(error.what()));
+    notice(error.what());
     return exit_failure;
   }
 }

@@ -39,8 +39,7 @@ class Merger {
                        shards_.at(index).file, file);
     }
     if (const Names changes = binary_changes(first_, own); !changes.empty()) {
-      notice(printable(
-          fmt::format("warning: from {} to {}, {}", first_file_, file, join(changes, "; "))));
+      notice(fmt::format("warning: from {} to {}, {}", first_file_, file, join(changes, "; ")));
     }
     shards_.emplace(index, Part{file, std::move(part)});
   }
@@ -174,11 +173,10 @@ int merge_command(const MergeOptions& options) {
   claim.journal->clear();
 
   print(format_summary(read_results(claim.path)));
-  print(printable(fmt::format("Merged {} file{} into {}", options.parts.size(),
-                              options.parts.size() > 1 ? "s" : "", claim.path.string())) +
-        "\n");
+  print_line(fmt::format("Merged {} file{} into {}", options.parts.size(),
+                         options.parts.size() > 1 ? "s" : "", claim.path.string()));
   std::fflush(stdout);
-  for (const std::string& gap : gaps) notice(printable(gap));
+  for (const std::string& gap : gaps) notice(gap);
   return gaps.empty() ? 0 : exit_failure;
 }
 

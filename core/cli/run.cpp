@@ -79,8 +79,8 @@ Archive take_up(const std::filesystem::path& path, const RunOptions& options, Jo
   Archive archive = open_to_resume(path, job.attributes, job.inputs);
   const std::size_t planned = job.cases.size();
   keep_missing(job.cases, archive.ledger(), options.retries);
-  notice(printable(fmt::format("resuming {}: {} of {} cases are left to run", path.string(),
-                               job.cases.size(), planned)));
+  notice(fmt::format("resuming {}: {} of {} cases are left to run", path.string(), job.cases.size(),
+                     planned));
   return archive;
 }
 

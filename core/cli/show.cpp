@@ -25,7 +25,7 @@ int show_command(const ShowOptions& options) {
   }
   const bool has_totals = options.format == Format::table || options.format == Format::markdown;
   if (const std::string gap = incompleteness(results); !gap.empty() && !has_totals) {
-    notice(printable(options.file) + " is " + gap);
+    notice(options.file + " is " + gap);
   }
   return 0;
 }

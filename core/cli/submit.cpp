@@ -110,16 +110,15 @@ class Submission {
       if (is_new) fs::remove_all(folder_);
       fail("sbatch did not take the job array; nothing was submitted");
     }
-    print(printable(fmt::format("Submitted {} shards as job {}; their files and logs go to {}",
-                                options_.shards, array, folder_.string())) +
-          "\n");
+    print_line(fmt::format("Submitted {} shards as job {}; their files and logs go to {}",
+                           options_.shards, array, folder_.string()));
     std::fflush(stdout);
     const std::string merge = job_id(merge_job_command(array));
     if (merge.empty()) {
       fail("the job that merges them failed or was refused; when they have ended, run: {}",
            shell_command({"sh", script_path("merge.sh")}));
     }
-    print(printable(fmt::format("Job {} merges them into {}", merge, output_.string())) + "\n");
+    print_line(fmt::format("Job {} merges them into {}", merge, output_.string()));
   }
 
  private:

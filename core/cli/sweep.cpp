@@ -121,7 +121,7 @@ void Sweep::record(const Lane& lane, Record finished) {
   for (const std::string& path : recorder_.changed_inputs(finished)) {
     const std::string remark = fmt::format("the input file {} has changed during the sweep", path);
     outcome.add_remark(remark);
-    progress_.warn(printable(remark));
+    progress_.warn(remark);
   }
   add_debug_hint(outcome, {options_.file}, lane.options, current);
   std::vector<SavedArray> saved = std::exchange(outcome.measurement.saved, {});

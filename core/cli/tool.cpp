@@ -122,7 +122,7 @@ int tool_command(const PluginInfo& plugin, const Names& arguments, const Names& 
     outcome.message += crash_hint(plugin, arguments, plugin_dirs);
   if (outcome.status != Status::ok) {
     fail("{} {}: {}: {}", plugin.name, current.variant, status_name(outcome.status),
-         printable(outcome.message));
+         outcome.message);
   }
   print(format_result(plugin, current, outcome));
   return 0;

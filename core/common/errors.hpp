@@ -1,5 +1,7 @@
 #pragma once
 
+#include "common/text.hpp"
+
 #include <fmt/format.h>
 
 #include <cstdio>
@@ -23,7 +25,7 @@ template <class Exception = std::runtime_error, class... Arguments>
 
 // Something that the user should know and that stops nothing. Not even a closed stderr does.
 inline void notice(const std::string& text) {
-  std::fprintf(stderr, "runner: %s\n", text.c_str());
+  std::fprintf(stderr, "runner: %s\n", printable(text).c_str());
 }
 
 }  // namespace assay::host

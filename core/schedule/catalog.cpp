@@ -68,7 +68,7 @@ class Libraries {
   }
 
   void ignore(const std::string& path, const std::string& reason) {
-    notice(printable(fmt::format("ignoring {}: {}", path, reason)));
+    notice(fmt::format("ignoring {}: {}", path, reason));
     ignored.push_back(path);
   }
 

@@ -103,7 +103,7 @@ fs::path find_resumable(const std::string& stem, const Attributes& wanted, Input
                       fs::last_write_time(path), path};
       if (!best || rank > *best) best = rank;
     } catch (const std::runtime_error& error) {
-      notice(printable(error.what()));
+      notice(error.what());
     }
   }
   return best ? std::get<fs::path>(*best) : fs::path();

@@ -33,6 +33,7 @@ TEST_CASE("the first folder wins, and the current one is never searched unasked"
   CHECK_THAT(box.shell("ASSAY_PLUGIN_PATH=: runner list").out, Says("cuckoo") && !Says("echo"));
   CHECK(box.shell("runner --plugin-dir . list --plugin-dir ./").err.empty());
   CHECK(box.shell("runner list --plugin-dir absent").status == 2);
+  CHECK_THAT(box.shell("ASSAY_PLUGIN_PATH='two\nlines' runner list").err, Says("two lines\n"));
 }
 
 TEST_CASE("another library adds variants to a workload and its experiments", "[runner]") {
