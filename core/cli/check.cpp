@@ -1,6 +1,7 @@
 // Tests a plugin on the small and awkward cases that it lists.
 #include "cli/commands.hpp"
 #include "cli/one_case.hpp"
+#include "common/system.hpp"
 #include "experiment/expand.hpp"
 #include "schedule/catalog.hpp"
 #include "schedule/interrupt.hpp"
@@ -151,8 +152,7 @@ Names tally_row(const std::string& variant, const Tally& tally) {
 void refuse_lost_library(const PluginInfo& plugin, const Names& ignored, const Names& folders) {
   for (const std::string& folder : folders) {
     const auto is_there = [&](const std::filesystem::path& library) {
-      std::error_code unreadable;
-      return std::filesystem::equivalent(library.parent_path(), folder, unreadable);
+      return is_same_file(library.parent_path(), folder);
     };
     const auto lost = std::ranges::find_if(ignored, is_there);
     if (lost != ignored.end() && std::ranges::none_of(plugin.paths(), is_there)) {
@@ -162,10 +162,8 @@ void refuse_lost_library(const PluginInfo& plugin, const Names& ignored, const N
 }
 
 void use_exact_heap_in_workers() {
-  const char* given = std::getenv("GLIBC_TUNABLES");
-  const std::string tunables =
-      given != nullptr ? fmt::format("{}:{}", given, exact_heap_tunable) : exact_heap_tunable;
-  setenv("GLIBC_TUNABLES", tunables.c_str(), 1);
+  const std::string given = environment("GLIBC_TUNABLES");
+  setenv("GLIBC_TUNABLES", (given + (given.empty() ? "" : ":") + exact_heap_tunable).c_str(), 1);
 }
 
 }  // namespace

@@ -239,8 +239,7 @@ int compare_command(const CompareOptions& options) {
   const FileComparison comparison(options);
   if (options.format == Format::markdown) {  // It is pasted where stderr does not go.
     View view = comparison.view();
-    view.remarks.insert(view.remarks.end(), comparison.warnings().begin(),
-                        comparison.warnings().end());
+    append(view.remarks, comparison.warnings());
     print(as_markdown(view));
   } else {
     print_as(options.format, comparison);

@@ -1,6 +1,7 @@
 #include "cli/job.hpp"
 
 #include "cli/one_case.hpp"
+#include "common/system.hpp"
 #include "experiment/expand.hpp"
 #include "schedule/identity.hpp"
 
@@ -30,8 +31,7 @@ Job prepare_job(const RunOptions& options) {
       read_experiment(options.file, find_plugins(options.plugin_dirs), options.overrides);
   std::vector<Case> cases = expand(experiment);
   select_case(cases, options);
-  std::error_code ignored;
-  if (std::filesystem::equivalent(options.file, options.destination.path, ignored)) {
+  if (is_same_file(options.file, options.destination.path)) {
     fail<UsageError>("-o names the experiment file itself");
   }
   if (!experiment.baseline.empty() && !contains(experiment.variants, experiment.baseline)) {

@@ -1,5 +1,6 @@
 // Joins the shards of a sweep into one result file.
 #include "cli/commands.hpp"
+#include "common/system.hpp"
 #include "schedule/identity.hpp"
 #include "views/summary.hpp"
 
@@ -158,8 +159,7 @@ int merge_command(const MergeOptions& options) {
   Destination destination = options.destination;
   Merger merger;
   for (const std::string& file : options.parts) {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(file, destination.path, ignored)) {
+    if (is_same_file(file, destination.path)) {
       fail<UsageError>("-o names {}, which is one of the parts", file);
     }
     merger.add(file);

@@ -1,7 +1,7 @@
 // Starts a plugin project from the template in share/assay/new.
 #include "cli/commands.hpp"
 #include "cli/one_case.hpp"
-#include "common/installation.hpp"
+#include "common/system.hpp"
 #include "experiment/text_file.hpp"
 #include "worker/plugin_rules.hpp"
 

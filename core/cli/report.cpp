@@ -1,12 +1,11 @@
 // Hands the command line to the Python package in share/assay/analysis.
 #include "cli/commands.hpp"
 #include "cli/shell.hpp"
-#include "common/installation.hpp"
+#include "common/system.hpp"
 
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <cstring>
 
 namespace assay::host {
@@ -38,11 +37,10 @@ std::string objection_to(const std::string& python) {
 }
 
 std::string find_python() {
-  const char* chosen = std::getenv("ASSAY_PYTHON");
-  const bool is_chosen = chosen != nullptr && *chosen != '\0';
+  const std::string chosen = environment("ASSAY_PYTHON");
   Names objections;
   for (const std::string& python :
-       is_chosen ? Names{chosen} : Names{"python3", "/usr/bin/python3"}) {
+       chosen.empty() ? Names{"python3", "/usr/bin/python3"} : Names{chosen}) {
     objections.push_back(objection_to(python));
     if (objections.back().empty()) return python;
   }
@@ -61,7 +59,7 @@ int report_command(const Names& arguments) {
     fail("the Python package is missing from {}", package.string());
   }
   Names words{find_python(), "-B", "-c", run_package, package.string()};
-  words.insert(words.end(), arguments.begin(), arguments.end());
+  append(words, arguments);
   std::vector<char*> pointers;
   for (std::string& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);

@@ -2,7 +2,7 @@
 #include "cli/job.hpp"
 #include "cli/one_case.hpp"
 #include "cli/shell.hpp"
-#include "common/installation.hpp"
+#include "common/system.hpp"
 #include "schedule/identity.hpp"
 
 #include <assay/support/staged_file.hpp>
@@ -178,14 +178,12 @@ class Submission {
   std::string script(const char* name) const {
     Names merge{own_executable(), "merge", "-o", as_path_word(output_)};
     if (options_.destination.force) merge.emplace_back("--force");
-    const char* plugin_path = std::getenv("ASSAY_PLUGIN_PATH");
-    return fill_in_script(name,
-                          {{"FOLDER", shell_quoted(fs::current_path())},
-                           {"PLUGIN_PATH", shell_quoted(plugin_path != nullptr ? plugin_path : "")},
-                           {"RUN", shell_command(run_words())},
-                           {"MERGE", shell_command(merge)},
-                           {"COUNT", std::to_string(options_.shards)},
-                           {"SHARDS", shell_quoted(as_path_word(folder_))}});
+    return fill_in_script(name, {{"FOLDER", shell_quoted(fs::current_path())},
+                                 {"PLUGIN_PATH", shell_quoted(environment("ASSAY_PLUGIN_PATH"))},
+                                 {"RUN", shell_command(run_words())},
+                                 {"MERGE", shell_command(merge)},
+                                 {"COUNT", std::to_string(options_.shards)},
+                                 {"SHARDS", shell_quoted(as_path_word(folder_))}});
   }
 
   std::string script_path(const char* name) const { return as_path_word(folder_ / name); }

@@ -93,7 +93,7 @@ std::string format_result(const PluginInfo& plugin, const Case& current, const O
 std::string crash_hint(const PluginInfo& plugin, const Names& arguments, const Names& plugin_dirs) {
   Names words{"tool", plugin.name, "--in-process"};
   for (const std::string& folder : plugin_dirs) words.insert(words.end(), {"--plugin-dir", folder});
-  words.insert(words.end(), arguments.begin(), arguments.end());
+  append(words, arguments);
   return std::string(debug_hint) + own_command(words);
 }
 

@@ -104,6 +104,17 @@ struct Measurement {
   CardState card;  // During sampling, and counting only processes other than ours.
   std::vector<SavedArray> saved;
 
+  // A phase that `more` lacks is left short.
+  void add_samples(const Measurement& more) {
+    for (const Phase& phase : more.phases) {
+      if (find_named(phases, phase.name) == nullptr) phases.push_back({phase.name, {}});
+      std::vector<double>& phase_s = find_named(phases, phase.name)->times_s;
+      phase_s.resize(times_s.size(), not_a_number);
+      append(phase_s, phase.times_s);
+    }
+    append(times_s, more.times_s);
+    card.keep_worst(more.card);
+  }
   auto fields() {
     return std::tie(times_s, phases, stopped_by, upload_s, download_s, items, bytes, operations,
                     peak_host_bytes, peak_device_bytes, card, saved);

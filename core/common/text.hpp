@@ -1,4 +1,4 @@
-// Small helpers for names and messages.
+// Small helpers for lists, names and messages.
 #pragma once
 
 #include <assay/support/text.hpp>
@@ -15,6 +15,11 @@ using Names = std::vector<std::string>;
 template <class Range, class Item>
 bool contains(const Range& range, const Item& item) {
   return std::find(range.begin(), range.end(), item) != range.end();
+}
+
+template <class Item>
+void append(std::vector<Item>& items, const std::vector<Item>& more) {
+  items.insert(items.end(), more.begin(), more.end());
 }
 
 template <class Named>

@@ -1,7 +1,5 @@
 #include "experiment/scalars.hpp"
 
-#include <boost/algorithm/string/case_conv.hpp>
-
 #include <array>
 #include <cmath>
 #include <cstdlib>
@@ -103,7 +101,7 @@ double read_real(const Node& node) {
 }
 
 bool read_boolean(const Node& node) {
-  const std::string word = boost::to_lower_copy(trim(node.scalar()));
+  const std::string word = lower_case(trim(node.scalar()));
   if (contains(Names{"true", "yes", "on", "1"}, word)) return true;
   if (contains(Names{"false", "no", "off", "0"}, word)) return false;
   node.at.reject("'{}' is neither true nor false", node.text);

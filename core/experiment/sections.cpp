@@ -70,10 +70,8 @@ std::vector<Exclusion> read_exclude(const PluginInfo& plugin, const Node& sectio
         continue;
       }
       rule.any_variant = false;
-      for (const Node& pattern : entry.items()) {
-        const Names matched = match_variants(plugin, pattern);
-        rule.variants.insert(rule.variants.end(), matched.begin(), matched.end());
-      }
+      for (const Node& pattern : entry.items())
+        append(rule.variants, match_variants(plugin, pattern));
     }
   }
   return exclusions;

@@ -158,37 +158,29 @@ Table tabulate_cases(const PluginInfo& plugin, Records records, bool cold_cache)
 
 Table tabulate_samples(Records records) {
   Integers cases;
-  Reals times;
+  Measurement all;
   Reals against_times;
   Integers rounds;
-  std::vector<Phase> phases;
   for (const auto& [requested, outcome, against] : records) {
-    const Measurement& measured = outcome.measurement;
-    for (const Phase& phase : measured.phases) {
-      if (find_named(phases, phase.name) == nullptr) phases.push_back({phase.name, {}});
-      Reals& column = find_named(phases, phase.name)->times_s;
-      column.resize(times.size(), not_a_number);
-      column.insert(column.end(), phase.times_s.begin(), phase.times_s.end());
-    }
-    times.insert(times.end(), measured.times_s.begin(), measured.times_s.end());
-    cases.resize(times.size(), requested.number);
+    all.add_samples(outcome.measurement);
+    cases.resize(all.times_s.size(), requested.number);
     if (!against) continue;
-    against_times.insert(against_times.end(), against->times_s.begin(), against->times_s.end());
-    against_times.resize(times.size(), not_a_number);
-    rounds.insert(rounds.end(), against->rounds.begin(), against->rounds.end());
-    rounds.resize(times.size(), 0);
+    append(against_times, against->times_s);
+    against_times.resize(cases.size(), not_a_number);
+    append(rounds, against->rounds);
+    rounds.resize(cases.size(), 0);
   }
-  Integers numbers(times.size());
+  Integers numbers(cases.size());
   std::iota(numbers.begin(), numbers.end(), 0);
   Table table;
   table.columns.push_back({"sample", "host", "", std::move(numbers)});
   table.columns.push_back({"case", "host", "", std::move(cases)});
-  table.columns.push_back({"time_s", "host", "s", std::move(times)});
+  table.columns.push_back({"time_s", "host", "s", std::move(all.times_s)});
   if (are_compared(records)) {
     table.columns.push_back({"run_against_s", "host", "s", std::move(against_times)});
     table.columns.push_back({"run_round", "host", "", std::move(rounds)});
   }
-  for (Phase& phase : phases) {
+  for (Phase& phase : all.phases) {
     phase.times_s.resize(table.rows(), not_a_number);
     table.columns.push_back({phase.name, "phase", "s", std::move(phase.times_s)});
   }

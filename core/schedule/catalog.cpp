@@ -1,10 +1,9 @@
 #include "schedule/catalog.hpp"
 
 #include "common/errors.hpp"
-#include "common/installation.hpp"
+#include "common/system.hpp"
 #include "schedule/worker_client.hpp"
 
-#include <cstdlib>
 #include <filesystem>
 
 namespace assay::host {
@@ -17,15 +16,14 @@ std::vector<fs::path> search_path(const Names& given) {
   const auto add = [&](const fs::path& folder) {
     std::error_code error;
     if (!fs::is_directory(folder, error)) return false;
-    const auto same = [&](const fs::path& other) { return fs::equivalent(folder, other, error); };
+    const auto same = [&](const fs::path& other) { return is_same_file(folder, other); };
     if (std::none_of(folders.begin(), folders.end(), same)) folders.push_back(folder);
     return true;
   };
   for (const std::string& folder : given) {
     if (!add(folder)) fail<UsageError>("--plugin-dir: there is no folder {}", folder);
   }
-  const char* variable = std::getenv("ASSAY_PLUGIN_PATH");
-  for (const std::string& folder : split(variable != nullptr ? variable : "", ':')) {
+  for (const std::string& folder : split(environment("ASSAY_PLUGIN_PATH"), ':')) {
     // In PATH an empty entry means the current folder; here that has to be asked for.
     if (!folder.empty() && !add(folder)) notice("ASSAY_PLUGIN_PATH: there is no folder " + folder);
   }
@@ -127,8 +125,7 @@ OtherBuild find_other_build(const PluginInfo& ours, const std::string& folder) {
                      folder, ours.name);
   }
   const std::string theirs = other.plugin.paths().back();
-  if (fs::equivalent(theirs, ours.paths().back(), ignored))
-    notice("--against: both builds are " + theirs);
+  if (is_same_file(theirs, ours.paths().back())) notice("--against: both builds are " + theirs);
   return other;
 }
 

@@ -130,10 +130,8 @@ Names obstacles_to_resuming(const Attributes& stored, const Attributes& wanted,
     obstacles.push_back(
         fmt::format("the shard was {}, is {}", shard_text(stored), shard_text(wanted)));
   }
-  for (const Names& changes :
-       {binary_changes(stored, wanted), inputs.changes_since(read_manifest(stored, "inputs"))}) {
-    obstacles.insert(obstacles.end(), changes.begin(), changes.end());
-  }
+  append(obstacles, binary_changes(stored, wanted));
+  append(obstacles, inputs.changes_since(read_manifest(stored, "inputs")));
   return obstacles;
 }
 

@@ -1,5 +1,7 @@
 #include "schedule/input_files.hpp"
 
+#include "common/system.hpp"
+
 namespace assay::host {
 
 namespace fs = std::filesystem;
@@ -9,12 +11,12 @@ InputFiles::InputFiles(const fs::path& experiment_folder)
 
 std::string InputFiles::portable(const std::string& path) const {
   if (path.empty()) return path;
-  std::error_code error;
   const fs::path whole = fs::absolute(path);
   // Links within the folder are not followed: they move with it, while their targets stay.
   for (fs::path above = whole; above.has_relative_path(); above = above.parent_path()) {
-    if (fs::equivalent(above, folder_, error)) return whole.lexically_relative(above);
+    if (is_same_file(above, folder_)) return whole.lexically_relative(above);
   }
+  std::error_code error;
   const std::string relative = fs::relative(whole, folder_, error);
   return error || path.starts_with('/') ? path : relative;
 }
@@ -54,9 +56,8 @@ bool InputFiles::has_changed(const std::string& path) {
 }
 
 bool InputFiles::includes(const fs::path& path) const {
-  std::error_code absent;
   return std::ranges::any_of(
-      files_, [&](const auto& file) { return fs::equivalent(path, file.second.path(), absent); });
+      files_, [&](const auto& file) { return is_same_file(path, file.second.path()); });
 }
 
 Manifest InputFiles::checksums() const {

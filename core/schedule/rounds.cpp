@@ -4,25 +4,6 @@
 #include <cmath>
 
 namespace assay::host {
-namespace {
-
-void append_times(std::vector<double>& times_s, const std::vector<double>& more) {
-  times_s.insert(times_s.end(), more.begin(), more.end());
-}
-
-void append_samples(Measurement& measured, const Measurement& more) {
-  for (const Phase& phase : more.phases) {
-    if (find_named(measured.phases, phase.name) == nullptr)
-      measured.phases.push_back({phase.name, {}});
-    std::vector<double>& times_s = find_named(measured.phases, phase.name)->times_s;
-    times_s.resize(measured.times_s.size(), not_a_number);
-    append_times(times_s, phase.times_s);
-  }
-  append_times(measured.times_s, more.times_s);
-  measured.card.keep_worst(more.card);
-}
-
-}  // namespace
 
 void Rounds::add(Record round) {
   const std::vector<double>& our_s = round.outcome.measurement.times_s;
@@ -31,10 +12,10 @@ void Rounds::add(Record round) {
   for (std::size_t pair = 0; pair < our_s.size(); ++pair) {
     if (!std::isnan(their_s[pair])) ratios.push_back(our_s[pair] / their_s[pair]);
   }
-  append_times(pair_ratios_, ratios);
+  append(pair_ratios_, ratios);
   if (record_) {
-    append_samples(record_->outcome.measurement, round.outcome.measurement);
-    append_times(record_->against->times_s, their_s);
+    record_->outcome.measurement.add_samples(round.outcome.measurement);
+    append(record_->against->times_s, their_s);
   } else {
     record_ = std::move(round);
   }

@@ -1,6 +1,7 @@
 #include "schedule/sanitizer.hpp"
 
 #include "common/errors.hpp"
+#include "common/system.hpp"
 #include "schedule/worker_client.hpp"
 
 #include <assay/support/staged_file.hpp>
@@ -27,8 +28,7 @@ std::string first_complaint(const std::string& report) {
 }  // namespace
 
 std::filesystem::path find_sanitizer() {
-  const char* path = std::getenv("PATH");
-  Names folders = split(path != nullptr ? path : "", ':');
+  Names folders = split(environment("PATH"), ':');
   for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
     if (const char* toolkit = std::getenv(name)) folders.push_back(std::string(toolkit) + "/bin");
   }

@@ -1,6 +1,6 @@
 #include "schedule/worker_process.hpp"
 
-#include "common/installation.hpp"
+#include "common/system.hpp"
 #include "schedule/interrupt.hpp"
 #include "worker/protocol.hpp"
 

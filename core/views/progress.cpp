@@ -2,6 +2,7 @@
 
 #include "common/errors.hpp"
 #include "common/statistics.hpp"
+#include "common/system.hpp"
 #include "common/units.hpp"
 
 #include <fmt/format.h>
@@ -9,7 +10,6 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 
 namespace assay::host {
 namespace {
@@ -17,8 +17,7 @@ namespace {
 constexpr const char* erase_line = "\r\033[K";
 
 bool is_terminal() {
-  const char* kind = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+  return isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb";
 }
 
 std::size_t terminal_width() {

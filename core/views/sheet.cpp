@@ -29,9 +29,7 @@ bool is_at_risk(std::string_view raw) {
   const std::size_t start = raw.find_first_not_of(' ');
   if (start == std::string_view::npos) return false;
   if (contains(std::string_view("=+-@#'\t\r\n"), raw[start])) return true;
-  std::string text = trim(raw);
-  for (char& letter : text)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string text = lower_case(trim(raw));
   if (text == "true" || text == "false") return true;
   for (auto word = text.begin();
        (word = std::find_if(word, text.end(), is_ascii_letter)) != text.end();) {

@@ -82,11 +82,6 @@ void check_workload(const assay_plugin& raw) {
   }
 }
 
-template <class Item>
-void append(std::vector<Item>& items, const std::vector<Item>& more) {
-  items.insert(items.end(), more.begin(), more.end());
-}
-
 }  // namespace
 
 std::string from_abi(const char* text) {
