@@ -66,12 +66,4 @@ Job prepare_job(const RunOptions& options) {
           std::move(attributes)};
 }
 
-void keep_missing(std::vector<Case>& cases, const Ledger& ledger, bool retries) {
-  std::erase_if(cases, [&](const Case& current) {
-    if (!ledger.has(current.number)) return false;
-    const std::string& status = ledger.status(current.number);
-    return !retries || status == "ok" || status == "infeasible";
-  });
-}
-
 }  // namespace assay::host

@@ -17,7 +17,4 @@ struct Job {
 // Throws UsageError.
 Job prepare_job(const RunOptions& options);
 
-// Leaves the cases that the ledger lacks, and with `retries` those that failed or were skipped.
-void keep_missing(std::vector<Case>& cases, const Ledger& ledger, bool retries);
-
 }  // namespace assay::host

@@ -2,6 +2,7 @@
 #include "cli/sweep.hpp"
 #include "common/units.hpp"
 #include "schedule/interrupt.hpp"
+#include "schedule/resuming.hpp"
 #include "views/case_labels.hpp"
 #include "views/summary.hpp"
 

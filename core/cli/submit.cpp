@@ -3,7 +3,7 @@
 #include "cli/one_case.hpp"
 #include "cli/shell.hpp"
 #include "common/system.hpp"
-#include "schedule/identity.hpp"
+#include "schedule/resuming.hpp"
 
 #include <assay/support/staged_file.hpp>
 

@@ -1,8 +1,5 @@
 #include "schedule/destination.hpp"
 
-#include "results/result_file.hpp"
-#include "schedule/identity.hpp"
-
 #include <thread>
 
 namespace assay::host {
@@ -53,20 +50,6 @@ Claim claim_free_default(const std::string& stem) {
   }
 }
 
-bool is_default_path(const fs::path& path, const std::string& stem) {
-  const std::string name = path.stem();
-  const bool is_numbered =
-      name.starts_with(stem + "-") && name.size() > stem.size() + 1 &&
-      name.find_first_not_of("0123456789", stem.size() + 1) == std::string::npos;
-  return path.extension() == ".h5" && (name == stem || is_numbered);
-}
-
-bool has_same_flags(const Attributes& stored, const Attributes& wanted) {
-  return stored.contains("plan") && shard_text(stored) == shard_text(wanted) &&
-         attribute<std::string>(stored, "name") == attribute<std::string>(wanted, "name") &&
-         read_manifest(stored, "plan")["the mode"] == read_manifest(wanted, "plan")["the mode"];
-}
-
 }  // namespace
 
 fs::path default_path(const std::string& stem, int number) {
@@ -87,26 +70,6 @@ void check_destination(const Destination& destination) {
   }
   wait_for_lock(path, [&] { return !Journal::is_held(path); });
   refuse_if_taken(destination);
-}
-
-fs::path find_resumable(const std::string& stem, const Attributes& wanted, InputFiles& inputs) {
-  using Rank = std::tuple<bool, fs::file_time_type, fs::path>;
-  std::optional<Rank> best;
-  std::error_code ignored;
-  for (const fs::path& path :
-       fs::directory_iterator(default_path(stem, 1).parent_path(), ignored)) {
-    if (!is_default_path(path, stem)) continue;
-    try {
-      const Attributes stored = read_file_attributes(path);
-      if (!has_same_flags(stored, wanted)) continue;
-      const Rank rank{obstacles_to_resuming(stored, wanted, inputs).empty(),
-                      fs::last_write_time(path), path};
-      if (!best || rank > *best) best = rank;
-    } catch (const std::runtime_error& error) {
-      notice(error.what());
-    }
-  }
-  return best ? std::get<fs::path>(*best) : fs::path();
 }
 
 Claim claim_destination(const Destination& destination) {

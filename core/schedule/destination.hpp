@@ -2,7 +2,6 @@
 #pragma once
 
 #include "results/journal.hpp"
-#include "schedule/input_files.hpp"
 
 namespace assay::host {
 
@@ -22,11 +21,6 @@ std::filesystem::path shard_folder(const std::filesystem::path& results);
 
 // Throws UsageError if the path was given, and is in use or would be overwritten unasked.
 void check_destination(const Destination& destination);
-
-// Of the default paths, the newest that can go on as the `wanted` sweep. Failing that, the newest
-// that was run with the same flags, so that its refusal can say what changed; or none.
-std::filesystem::path find_resumable(const std::string& stem, const Attributes& wanted,
-                                     InputFiles& inputs);
 
 // A path that no other runner will write while this exists.
 struct Claim {

@@ -119,28 +119,4 @@ std::string shard_text(const Attributes& attributes) {
                      attribute<std::int64_t>(attributes, "shards"));
 }
 
-Names obstacles_to_resuming(const Attributes& stored, const Attributes& wanted,
-                            InputFiles& inputs) {
-  if (!stored.contains("plan")) return {"an older runner wrote it, without noting what it ran"};
-  Names obstacles;
-  if (const Names changes = plan_changes(stored, wanted); !changes.empty()) {
-    obstacles.push_back("the experiment has changed: " + join(changes, "; "));
-  }
-  if (shard_text(stored) != shard_text(wanted)) {
-    obstacles.push_back(
-        fmt::format("the shard was {}, is {}", shard_text(stored), shard_text(wanted)));
-  }
-  append(obstacles, binary_changes(stored, wanted));
-  append(obstacles, inputs.changes_since(read_manifest(stored, "inputs")));
-  return obstacles;
-}
-
-void require_resumable(const std::filesystem::path& path, const Attributes& stored,
-                       const Attributes& wanted, InputFiles& inputs) {
-  const Names obstacles = obstacles_to_resuming(stored, wanted, inputs);
-  if (obstacles.empty()) return;
-  fail<UsageError>("cannot resume {}: {}. To start afresh, leave out --resume", path.string(),
-                   join(obstacles, "; "));
-}
-
 }  // namespace assay::host

@@ -18,10 +18,4 @@ Names plan_changes(const Attributes& before, const Attributes& after);
 Names binary_changes(const Attributes& before, const Attributes& after);
 std::string shard_text(const Attributes& attributes);
 
-// Why the `stored` sweep cannot go on as the `wanted` one; nothing if it can.
-Names obstacles_to_resuming(const Attributes& stored, const Attributes& wanted, InputFiles& inputs);
-// Throws them as a UsageError.
-void require_resumable(const std::filesystem::path& path, const Attributes& stored,
-                       const Attributes& wanted, InputFiles& inputs);
-
 }  // namespace assay::host

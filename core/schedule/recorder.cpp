@@ -1,20 +1,8 @@
 #include "schedule/recorder.hpp"
 
 #include "results/tabulate.hpp"
-#include "schedule/identity.hpp"
 
 namespace assay::host {
-
-Archive open_to_resume(const std::filesystem::path& path, const Attributes& wanted,
-                       InputFiles& inputs) {
-  Archive archive = Archive::open(path);
-  require_resumable(path, archive.attributes, wanted, inputs);
-  for (const char* name : {"name", "description", "experiment"}) {
-    archive.attributes[name] = wanted.at(name);
-  }
-  archive.attributes.erase("merged");  // It is about to hold more than its shards do.
-  return archive;
-}
 
 Recorder::Recorder(const Experiment& experiment, Archive archive, Claim claim, InputFiles inputs)
     : experiment_(experiment),

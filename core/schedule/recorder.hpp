@@ -4,12 +4,9 @@
 #include "results/archive.hpp"
 #include "results/record.hpp"
 #include "schedule/destination.hpp"
+#include "schedule/input_files.hpp"
 
 namespace assay::host {
-
-// The sweep in this file, to go on as the `wanted` one. Throws UsageError with what has changed.
-Archive open_to_resume(const std::filesystem::path& path, const Attributes& wanted,
-                       InputFiles& inputs);
 
 // Puts each finished case into the journal at once, and into the result file when that is due.
 // Every call that writes throws if what it was given could be kept nowhere but in memory.
