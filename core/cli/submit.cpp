@@ -3,7 +3,7 @@
 #include "cli/one_case.hpp"
 #include "cli/shell.hpp"
 #include "common/system.hpp"
-#include "schedule/resuming.hpp"
+#include "schedule/earlier_shards.hpp"
 
 #include <assay/support/staged_file.hpp>
 
@@ -31,67 +31,13 @@ std::string fill_in_script(const char* name, const std::map<std::string, std::st
   return script;
 }
 
-std::vector<fs::path> shards_in(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::error_code absent;
-  for (const fs::path& file : fs::directory_iterator(folder, absent)) {
-    if (file.extension() == ".h5" &&
-        file.stem().string().find_first_not_of("0123456789") == std::string::npos)
-      files.push_back(file);
-  }
-  return files;
-}
-
-Attributes as_shard(Attributes wanted, const Attributes& stored, std::int64_t shards) {
-  wanted["shard"] = attribute<std::int64_t>(stored, "shard");
-  wanted["shards"] = shards;
-  return wanted;
-}
-
-// The first default name that is free. With --resume, the last whose shards can go on; failing
-// that, the last that has shards, so that its refusal can say what changed.
-fs::path default_output(const SubmitOptions& options, Job& job) {
-  const auto can_go_on = [&](const fs::path& shard) {
-    const Attributes stored = read_file_attributes(shard);
-    return obstacles_to_resuming(stored, as_shard(job.attributes, stored, options.shards),
-                                 job.inputs)
-        .empty();
-  };
-  if (options.destination.force) return default_path(job.experiment.name, 1);
-  fs::path last_with_shards;
-  fs::path last_matching;
-  for (int number = 1;; ++number) {
-    fs::path path = default_path(job.experiment.name, number);
-    if (!fs::exists(shard_folder(path)) && !fs::exists(path)) {
-      if (!last_matching.empty()) return last_matching;
-      return last_with_shards.empty() ? path : last_with_shards;
-    }
-    if (!options.destination.resume || !fs::exists(shard_folder(path))) continue;
-    last_with_shards = path;
-    const std::vector<fs::path> shards = shards_in(shard_folder(path));
-    if (!shards.empty() && can_go_on(shards[0])) last_matching = path;
-  }
-}
-
-void move_shards(const fs::path& from, const fs::path& to) {
-  for (const fs::path& shard : shards_in(from)) {
-    fs::create_directories(to);
-    if (fs::exists(journal_of(shard)))
-      fs::rename(journal_of(shard), journal_of(to / shard.filename()));
-    fs::rename(shard, to / shard.filename());
-  }
-}
-
 class Submission {
  public:
-  Submission(const SubmitOptions& options, Job job)
+  Submission(const SubmitOptions& options, std::string name, fs::path output)
       : options_(options),
-        job_(std::move(job)),
-        output_(options.destination.path.empty() ? default_output(options, job_)
-                                                 : options.destination.path),
-        folder_(shard_folder(output_)) {
-    check_earlier_results();
-  }
+        name_(std::move(name)),
+        output_(std::move(output)),
+        folder_(shard_folder(output_)) {}
 
   void print_only() const {
     print(fmt::format("# {}\n{}\n# {}\n{}", shell_command(array_job_command()), script("shard.sh"),
@@ -122,34 +68,6 @@ class Submission {
   }
 
  private:
-  // All that the jobs would refuse, found before they have waited in the queue.
-  void check_earlier_results() {
-    Destination destination = options_.destination;
-    destination.path = output_;
-    const std::vector<fs::path> shards = shards_in(folder_);
-    if (destination.resume && fs::exists(output_) &&
-        (shards.empty() || !read_file_attributes(output_).contains("merged"))) {
-      fail<UsageError>(
-          "{0} is not just a merge of shards in {1}; go on with it without Slurm, by "
-          "`runner {2} --resume -o {0}`",
-          output_.string(), folder_.string(), options_.file);
-    }
-    if (destination.resume && shards.empty())
-      notice("there are no shards to resume; all cases will run");
-    check_destination(destination);
-    if (fs::exists(folder_) && !options_.destination.resume && !destination.force) {
-      fail<UsageError>("{} exists; go on with --resume, or start afresh with --force",
-                       folder_.string());
-    }
-    for (const fs::path& shard : shards) {
-      if (Journal::is_held(shard)) fail<UsageError>("another runner is writing {}", shard.string());
-      if (!destination.resume) continue;
-      const Attributes stored = read_file_attributes(shard);
-      require_resumable(shard, stored, as_shard(job_.attributes, stored, options_.shards),
-                        job_.inputs);
-    }
-  }
-
   // Tasks must not find the shards that --force replaces, and a refusal must not lose them.
   std::string submit_array() const {
     if (!options_.destination.force) return job_id(array_job_command());
@@ -208,7 +126,7 @@ class Submission {
   }
 
   Names array_job_command() const {
-    Names words = sbatch(job_.experiment.name, "%a.log");
+    Names words = sbatch(name_, "%a.log");
     words.push_back(fmt::format("--array=0-{}", options_.shards - 1));
     for (const std::string& word : options_.sbatch_options) {
       if (word != "--wait" && word != "-W") words.push_back(word);  // The merge is waited for.
@@ -218,7 +136,7 @@ class Submission {
   }
 
   Names merge_job_command(const std::string& array) const {
-    Names words = sbatch(job_.experiment.name + "-merge", "merge.log");
+    Names words = sbatch(name_ + "-merge", "merge.log");
     const Names& given = options_.sbatch_options;
     for (auto word = given.begin(); word != given.end(); ++word) {
       const bool takes_next = *word == "--array" || *word == "-a";
@@ -239,7 +157,7 @@ class Submission {
   }
 
   const SubmitOptions& options_;
-  Job job_;
+  std::string name_;
   fs::path output_;
   fs::path folder_;
 };
@@ -247,7 +165,13 @@ class Submission {
 }  // namespace
 
 int submit_command(const SubmitOptions& options) {
-  const Submission submission(options, prepare_job(options));
+  Job job = prepare_job(options);
+  job.attributes["shards"] = options.shards;
+  Destination merged = options.destination;
+  merged.stem = job.experiment.name;
+  if (merged.path.empty()) merged.path = default_merged_path(merged, job.attributes, job.inputs);
+  check_earlier_shards(merged, options.file, job.attributes, job.inputs);
+  const Submission submission(options, job.experiment.name, merged.path);
   options.dry_run ? submission.print_only() : submission.submit();
   return 0;
 }
