@@ -101,7 +101,7 @@ class Checker {
       tally.declined[outcome.status] += 1;
       if (tally.reason.empty()) tally.reason = outcome.message;
     } else {
-      add_debug_hint(outcome, {"check", plugin_.name}, options_, current);
+      add_debug_hint(outcome, {"check", plugin_.name}, options_, options_.device, current);
       tally.failure = printable(fmt::format("case {}, {}: {}: {}", current.number, label(current),
                                             status_name(outcome.status), outcome.message));
     }

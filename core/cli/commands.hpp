@@ -3,7 +3,7 @@
 
 #include "common/plugin_info.hpp"
 #include "experiment/experiment.hpp"
-#include "schedule/recorder.hpp"
+#include "schedule/destination.hpp"
 #include "schedule/shards.hpp"
 
 #include <cstdio>
@@ -30,7 +30,6 @@ inline void print_line(const std::string& text) {
 struct SweepOptions {
   Overrides overrides;
   Names plugin_dirs;
-  int device = 0;
   std::optional<std::int64_t> only_case;
   bool in_process = false;
 };
@@ -62,6 +61,7 @@ int merge_command(const MergeOptions& options);
 
 struct CheckOptions : SweepOptions {
   std::string plugin;
+  int device = 0;
   bool sanitize = false;
 };
 int check_command(const CheckOptions& options);

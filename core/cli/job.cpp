@@ -3,7 +3,7 @@
 #include "cli/one_case.hpp"
 #include "common/system.hpp"
 #include "experiment/expand.hpp"
-#include "schedule/identity.hpp"
+#include "results/archive.hpp"
 
 #include <random>
 
@@ -39,6 +39,9 @@ Job prepare_job(const RunOptions& options) {
   }
   std::optional<OtherBuild> other;
   if (options.against) other = find_other_build(experiment.plugin, *options.against);
+  Binaries binaries;
+  binaries.add("the plugin", experiment.plugin);
+  if (other) binaries.add("the other build", other->plugin);
 
   InputFiles inputs(std::filesystem::path(options.file).parent_path());
   Manifest plan = plan_of(experiment, cases, inputs);
@@ -60,10 +63,9 @@ Job prepare_job(const RunOptions& options) {
                         {"shard", options.shard.index},
                         {"shards", options.shard.count},
                         {"plan", manifest_text(plan)},
-                        {"binaries", manifest_text(binaries_of(experiment.plugin,
-                                                               other ? &other->plugin : nullptr))}};
-  return {std::move(experiment), std::move(cases), std::move(other), std::move(inputs),
-          std::move(attributes)};
+                        {"binaries", manifest_text(binaries.manifest)}};
+  return {std::move(experiment), std::move(cases),  std::move(other),
+          std::move(binaries),   std::move(inputs), std::move(attributes)};
 }
 
 }  // namespace assay::host

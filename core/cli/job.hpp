@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "schedule/catalog.hpp"
+#include "schedule/identity.hpp"
 
 namespace assay::host {
 
@@ -10,6 +11,7 @@ struct Job {
   Experiment experiment;
   std::vector<Case> cases;  // This shard's.
   std::optional<OtherBuild> other;
+  Binaries binaries;
   InputFiles inputs;
   Attributes attributes;  // Of a new result file.
 };

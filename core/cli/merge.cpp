@@ -1,6 +1,7 @@
 // Joins the shards of a sweep into one result file.
 #include "cli/commands.hpp"
 #include "common/system.hpp"
+#include "results/archive.hpp"
 #include "schedule/identity.hpp"
 #include "views/summary.hpp"
 

@@ -32,12 +32,12 @@ Names flags_that_choose_cases(const SweepOptions& options) {
   return words;
 }
 
-void add_debug_hint(Outcome& outcome, const Names& subject, const SweepOptions& options,
+void add_debug_hint(Outcome& outcome, const Names& subject, const SweepOptions& options, int device,
                     const Case& current) {
   if (!is_fault(outcome.status) || options.in_process) return;
   Names words = flags_that_choose_cases(options);
   words.insert(words.begin(), subject.begin(), subject.end());
-  if (options.device != 0) words.insert(words.end(), {"--device", std::to_string(options.device)});
+  if (device != 0) words.insert(words.end(), {"--device", std::to_string(device)});
   words.insert(words.end(), {"--case", std::to_string(current.number), "--in-process"});
   outcome.message.append(debug_hint).append(valid_utf8(own_command(words)));
 }

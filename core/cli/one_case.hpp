@@ -16,7 +16,7 @@ Names flags_that_choose_cases(const SweepOptions& options);
 
 // If the outcome is a fault, ends its message with the command that repeats the case in-process.
 // `subject` is what the command starts with: the experiment file, or "check" and the plugin.
-void add_debug_hint(Outcome& outcome, const Names& subject, const SweepOptions& options,
+void add_debug_hint(Outcome& outcome, const Names& subject, const SweepOptions& options, int device,
                     const Case& current);
 
 }  // namespace assay::host

@@ -89,7 +89,7 @@ Archive take_up(const std::filesystem::path& path, const RunOptions& options, Jo
 bool run_and_publish(const RunOptions& options, const Job& job, Recorder& recorder) {
   const bool is_done = job.cases.empty() && recorder.archive().ledger().size() > 0;
   std::optional<Sweep> sweep;
-  if (!is_done) sweep.emplace(options, job.experiment, job.cases, job.other, recorder);
+  if (!is_done) sweep.emplace(options, job, recorder);
   try {
     const bool finished = is_done || sweep->run();
     sweep.reset();

@@ -8,44 +8,31 @@
 
 namespace assay::host {
 
-Sweep::Sweep(const RunOptions& options, const Experiment& experiment,
-             const std::vector<Case>& cases, const std::optional<OtherBuild>& other,
-             Recorder& recorder)
+Sweep::Sweep(const RunOptions& options, const Job& job, Recorder& recorder)
     : options_(options),
-      experiment_(experiment),
-      cases_(cases),
+      job_(job),
+      experiment_(job.experiment),
+      binaries_(job.binaries.files),
       recorder_(recorder),
-      progress_(experiment.plugin, cases) {
-  for (const std::string& path : experiment.plugin.paths()) binaries_.emplace_back(path);
-  for (const std::string& path : other ? other->plugin.paths() : Names{})
-    binaries_.emplace_back(path);
-  for (const int device : options.devices) add_lane(device, other);
+      progress_(experiment_.plugin, job.cases) {
+  for (const int device : options.devices) add_lane(device);
   check_gpus();
-  std::vector<Table> machines;
-  for (const Lane& lane : lanes_) machines.push_back(lane.machines);
-  recorder_.begin(machines);
+  recorder_.begin();
 }
 
-void Sweep::add_lane(int device, const std::optional<OtherBuild>& other) {
-  if (std::ranges::any_of(lanes_,
-                          [&](const Lane& lane) { return lane.options.device == device; })) {
+void Sweep::add_lane(int device) {
+  if (std::ranges::count(lanes_, device, &Lane::device) > 0) {
     progress_.warn(
         fmt::format("GPU {} is named twice, so its cases will disturb each other", device));
   }
-  SweepOptions own = options_;
-  own.device = device;
-  Lane& lane = lanes_.emplace_back(own);
-  std::vector<LibraryInfo> libraries = experiment_.plugin.libraries;
-  if (other) {
-    lane.rival.emplace(experiment_.plugin, *other, options_.threshold, device);
-    libraries.insert(libraries.end(), other->plugin.libraries.begin(),
-                     other->plugin.libraries.end());
-  }
+  Lane& lane = lanes_.emplace_back(WorkerOptions{.gpu = device, .in_process = options_.in_process});
+  if (job_.other) lane.rival.emplace(experiment_.plugin, *job_.other, options_.threshold, device);
   const bool needs_gpu =
-      std::ranges::any_of(cases_, [&](const Case& current) { return on_gpu(current.variant); });
-  lane.machines = describe_machine(
-      libraries, needs_gpu ? lane.worker.describe_gpu(calibrates()) : GpuInfo{}, device);
-  if (other) lane.worker.close();  // It would count as another process on the GPU.
+      std::ranges::any_of(job_.cases, [&](const Case& current) { return on_gpu(current.variant); });
+  const GpuInfo gpu = needs_gpu ? lane.worker.describe_gpu(calibrates()) : GpuInfo{};
+  lane.machines = describe_machine(job_.binaries.libraries, job_.binaries.checksums, gpu, device);
+  lane.machine_numbers = recorder_.add_machines(lane.machines);
+  if (lane.rival) lane.worker.close();  // It would count as another process on the GPU.
   const std::string warning = timer_warning(lane.machines.get<Reals>("gpu_timer_error")[0]);
   if (!warning.empty()) progress_.warn(warning);
 }
@@ -57,13 +44,13 @@ void Sweep::check_gpus() const {
   };
   const auto lacking = std::ranges::find_if(lanes_, lacks_gpu);
   if (lacking == lanes_.end() || std::ranges::all_of(lanes_, lacks_gpu)) return;
-  fail<UsageError>("--device: GPU {} is not there, or cannot be used", lacking->options.device);
+  fail<UsageError>("--device: GPU {} is not there, or cannot be used", lacking->device);
 }
 
 bool Sweep::run() {
   try {
     run_in_lanes(
-        cases_, lanes_.size(), [&](const Case& current) { return !on_gpu(current.variant); },
+        job_.cases, lanes_.size(), [&](const Case& current) { return !on_gpu(current.variant); },
         [&](std::size_t lane, const Case& current) { run_case(lanes_[lane], current); });
   } catch (const Interrupted&) {
     return false;
@@ -123,11 +110,11 @@ void Sweep::record(const Lane& lane, Record finished) {
     outcome.add_remark(remark);
     progress_.warn(remark);
   }
-  add_debug_hint(outcome, {options_.file}, lane.options, current);
+  add_debug_hint(outcome, {options_.file}, options_, lane.device, current);
   std::vector<SavedArray> saved = std::exchange(outcome.measurement.saved, {});
   const Outcome shown = outcome;
   outcome.measurement.saved = std::move(saved);
-  recorder_.add(std::move(finished), lane.machines);
+  recorder_.add(std::move(finished), lane.machine_numbers);
 
   progress_.finish(current, shown);
   const CardState& card = shown.measurement.card;
@@ -143,7 +130,7 @@ void Sweep::measure_bandwidth(Lane& lane, bool of_gpu) {
   std::ranges::fill(lane.machines.get<Reals>(bandwidth_column(of_gpu)),
                     of_gpu ? lane.worker.measure_bandwidth(true) : *host_bandwidth_);
   const std::scoped_lock lock(shared_);
-  recorder_.update(lane.machines);
+  recorder_.update_machines(lane.machines);
 }
 
 bool Sweep::on_gpu(const std::string& variant) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/commands.hpp"
+#include "cli/job.hpp"
 #include "schedule/recorder.hpp"
 #include "schedule/rival.hpp"
 #include "schedule/worker_client.hpp"
@@ -15,8 +15,7 @@ namespace assay::host {
 class Sweep {
  public:
   // Looks at the GPUs, if the experiment uses them, and then begins the result file.
-  Sweep(const RunOptions& options, const Experiment& experiment, const std::vector<Case>& cases,
-        const std::optional<OtherBuild>& other, Recorder& recorder);
+  Sweep(const RunOptions& options, const Job& job, Recorder& recorder);
 
   // False if interrupted.
   bool run();
@@ -24,19 +23,19 @@ class Sweep {
  private:
   // One GPU, and all that works with it.
   struct Lane {
-    explicit Lane(const SweepOptions& own)
-        : options(own), worker({.gpu = own.device, .in_process = own.in_process}) {}
+    explicit Lane(const WorkerOptions& options) : device(options.gpu), worker(options) {}
 
-    SweepOptions options;
+    int device;
     WorkerClient worker;
     std::optional<Rival> rival;
     Table machines;
+    Integers machine_numbers;               // Of those rows in the result file.
     std::array<bool, 2> knows_bandwidth{};  // Of the host, and of the GPU.
   };
 
   // A profiler that is attached to this process should see the case's work and no other.
   bool calibrates() const { return !options_.in_process; }
-  void add_lane(int device, const std::optional<OtherBuild>& other);
+  void add_lane(int device);
   void check_gpus() const;
   void run_case(Lane& lane, const Case& current);
   void require_same_binaries();
@@ -45,8 +44,8 @@ class Sweep {
   bool on_gpu(const std::string& variant) const;
 
   const RunOptions& options_;
+  const Job& job_;
   const Experiment& experiment_;
-  const std::vector<Case>& cases_;
   std::deque<Lane> lanes_;
   std::optional<double> host_bandwidth_;
 

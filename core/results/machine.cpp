@@ -1,7 +1,6 @@
 #include "results/machine.hpp"
 
 #include "common/build_info.hpp"
-#include "common/checksum.hpp"
 
 #include <assay/support/cores.hpp>
 #include <assay/support/host_buffer.hpp>
@@ -38,7 +37,8 @@ double worst_timer_error(const GpuInfo& gpu) {
 
 }  // namespace
 
-Table describe_machine(const std::vector<LibraryInfo>& libraries, const GpuInfo& gpu, int ordinal) {
+Table describe_machine(const std::vector<LibraryInfo>& libraries, const Names& checksums,
+                       const GpuInfo& gpu, int ordinal) {
   const std::size_t rows = libraries.size();
   utsname system{};
   uname(&system);
@@ -78,7 +78,7 @@ Table describe_machine(const std::vector<LibraryInfo>& libraries, const GpuInfo&
   of_library("flags", [](auto& library) { return library.compiler_flags; });
   of_library("plugin_path",
              [](auto& library) { return std::filesystem::absolute(library.path).string(); });
-  of_library("plugin_checksum", [](auto& library) { return file_checksum(library.path); });
+  table.columns.push_back({"plugin_checksum", "host", "", checksums});
   for (const bool on_gpu : {false, true}) {
     table.columns.push_back({bandwidth_column(on_gpu), "host", "B/s", Reals(rows, not_a_number)});
   }

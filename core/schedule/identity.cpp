@@ -88,16 +88,13 @@ Manifest plan_of(const Experiment& experiment, const std::vector<Case>& cases, I
   return plan;
 }
 
-Manifest binaries_of(const PluginInfo& plugin, const PluginInfo* other_build) {
-  Manifest binaries;
-  const auto add = [&](const std::string& owner, const Names& paths) {
-    Names checksums;
-    for (const std::string& path : paths) checksums.push_back(file_checksum(path));
-    binaries[owner + "'s binary"] = join(checksums, " with ");
-  };
-  add("the plugin", plugin.paths());
-  if (other_build != nullptr) add("the other build", other_build->paths());
-  return binaries;
+void Binaries::add(const std::string& owner, const PluginInfo& plugin) {
+  Names added;
+  for (const std::string& path : plugin.paths())
+    added.push_back(files.emplace_back(path).checksum());
+  append(libraries, plugin.libraries);
+  append(checksums, added);
+  manifest[owner + "'s binary"] = join(added, " with ");
 }
 
 Names plan_changes(const Attributes& before, const Attributes& after) {

@@ -10,8 +10,15 @@ namespace assay::host {
 // Notes the input files that the cases name.
 Manifest plan_of(const Experiment& experiment, const std::vector<Case>& cases, InputFiles& inputs);
 
-// The checksums of the plugin's libraries, and of those that it is compared with.
-Manifest binaries_of(const PluginInfo& plugin, const PluginInfo* other_build);
+// The plugin's libraries, and then those of the build that it is compared with.
+struct Binaries {
+  std::vector<LibraryInfo> libraries;
+  std::vector<WatchedFile> files;
+  Names checksums;
+  Manifest manifest;
+
+  void add(const std::string& owner, const PluginInfo& plugin);
+};
 
 // In words; these take two files' attributes.
 Names plan_changes(const Attributes& before, const Attributes& after);

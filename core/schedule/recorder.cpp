@@ -13,8 +13,7 @@ Recorder::Recorder(const Experiment& experiment, Archive archive, Claim claim, I
   archive_.attributes["inputs"] = manifest_text(inputs_.checksums());
 }
 
-void Recorder::begin(const std::vector<Table>& machines) {
-  for (const Table& rows : machines) archive_.ledger().add_machines(rows);
+void Recorder::begin() {
   archive_.ledger().add({{},
                          tabulate_cases(experiment_.plugin, {}, experiment_.measure.cold_cache),
                          tabulate_samples({}),
@@ -29,10 +28,10 @@ void Recorder::make_room() {
   if (!claim_.journal->reserve()) fail("there is no room left on the disk of {}", path().string());
 }
 
-void Recorder::add(Record record, const Table& machines) {
+void Recorder::add(Record record, const Integers& machine_numbers) {
   JournalEntry entry;
   entry.cases = tabulate_cases(experiment_.plugin, {&record, 1}, experiment_.measure.cold_cache);
-  renumber_machines(entry.cases, archive_.ledger().add_machines(machines));
+  renumber_machines(entry.cases, machine_numbers);
   entry.samples = tabulate_samples({&record, 1});
   entry.saved = std::move(record.outcome.measurement.saved);
   for (const std::string& file : record.outcome.inputs) entry.inputs += inputs_.note(file);
@@ -52,7 +51,7 @@ Names Recorder::changed_inputs(const Record& record) {
   return paths;
 }
 
-void Recorder::update(const Table& machines) {
+void Recorder::update_machines(const Table& machines) {
   JournalEntry entry;
   entry.machines = machines;
   keep(std::move(entry));

@@ -14,15 +14,17 @@ class Recorder {
  public:
   Recorder(const Experiment& experiment, Archive archive, Claim claim, InputFiles inputs);
 
+  // Before begin. Returns the number that each row has in the file.
+  Integers add_machines(const Table& machines) { return archive_.ledger().add_machines(machines); }
   // The first write, so that a bad destination fails before any work is done.
-  void begin(const std::vector<Table>& machines);
+  void begin();
   // Before a case, so that a full disk stops the sweep while nothing is at stake.
   void make_room();
-  // `machines` has a row for each library, as the record numbers them.
-  void add(Record record, const Table& machines);
+  // The record's library n ran on machine machine_numbers[n].
+  void add(Record record, const Integers& machine_numbers);
   // The files that this case read, and that are no longer what the sweep began with.
   Names changed_inputs(const Record& record);
-  void update(const Table& machines);
+  void update_machines(const Table& machines);
 
   // As often as keeps writing below a twentieth of the sweep's time.
   void publish_if_due();
