@@ -70,8 +70,8 @@ Destination destination_of(const RunOptions& options, Job& job) {
   return destination;
 }
 
-// What the path holds of this job, which is left with the rest; or else a fresh start.
-Archive take_up(const std::filesystem::path& path, const RunOptions& options, Job& job) {
+// Leaves the job with the cases that the archive lacks.
+Archive resume_or_start(const std::filesystem::path& path, const RunOptions& options, Job& job) {
   if (!options.destination.resume || !std::filesystem::exists(path)) {
     Archive archive;
     archive.attributes = job.attributes;
@@ -112,14 +112,14 @@ int run_command(const RunOptions& options) {
   const Destination destination = destination_of(options, job);
   if (!options.dry_run || !destination.resume) check_destination(destination);
   if (options.dry_run) {
-    take_up(destination.path, options, job);
+    resume_or_start(destination.path, options, job);
     print_plan(job.experiment, job.cases);
     return 0;
   }
 
   if (!options.in_process) catch_interrupts();
   Claim claim = claim_destination(destination);
-  Archive archive = take_up(claim.path, options, job);
+  Archive archive = resume_or_start(claim.path, options, job);
   Recorder recorder(job.experiment, std::move(archive), std::move(claim), job.inputs);
   const bool finished = run_and_publish(options, job, recorder);
 

@@ -78,18 +78,13 @@ void transfer(Stream& stream, T& value) {
 
 // Counts first: a string that grew by doubling would need three times a saved array's memory.
 template <class T>
-std::string bytes_of(T& value) {
+std::string encode(T&& value) {
   Counter counter;
   transfer(counter, value);
   Writer writer;
   writer.bytes.reserve(counter.bytes);
   transfer(writer, value);
   return std::move(writer.bytes);
-}
-
-template <class T>
-std::string encode(T value) {
-  return bytes_of(value);
 }
 
 template <class T>

@@ -65,11 +65,11 @@ bool advance(std::vector<std::size_t>& position, const Settings& sweep) {
 Case make_case(const PluginInfo& plugin, const Combination& given) {
   const auto value_of = [&](const ParameterInfo& parameter) {
     const auto found = given.find(parameter.name);
-    const auto rival = given.find(parameter.alternative);
-    if (found == given.end()) return rival == given.end() ? parameter.default_value : Value{};
-    if (rival != given.end()) {
+    const auto other = given.find(parameter.alternative);
+    if (found == given.end()) return other == given.end() ? parameter.default_value : Value{};
+    if (other != given.end()) {
       found->second.at->reject("'{}' and '{}' ({}) are alternatives; give only one", parameter.name,
-                               parameter.alternative, rival->second.at->text());
+                               parameter.alternative, other->second.at->text());
     }
     return *found->second.value;
   };

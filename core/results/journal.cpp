@@ -112,7 +112,7 @@ bool Journal::is_empty() const {
 }
 
 bool Journal::append(JournalEntry& entry) {
-  const std::string bytes = wire::bytes_of(entry);
+  const std::string bytes = wire::encode(entry);
   const Frame frame{bytes.size(), crc32_of(bytes)};
   largest_entry_ = std::max<off_t>(largest_entry_, std::ssize(bytes));
   if (length_ == 0 && !write(journal_header)) return false;

@@ -2,8 +2,8 @@
 
 #include "common/build_info.hpp"
 
+#include <assay/support/available_memory.hpp>
 #include <assay/support/cores.hpp>
-#include <assay/support/host_buffer.hpp>
 
 #include <sys/utsname.h>
 

@@ -43,11 +43,11 @@ Contest hold_contest(const std::vector<std::size_t>& rows, const Column& ranked,
   contest.has_winner = !timed.empty();
   contest.row = contest.has_winner ? timed[0] : rows[0];
   const std::string best = cell_key(ranked, contest.row);
-  const auto rival =
+  const auto runner_up =
       std::ranges::find_if(timed, [&](std::size_t row) { return cell_key(ranked, row) != best; });
-  if (rival != timed.end()) {
-    contest.runner_up = *rival;
-    contest.ratio = ratio_of_medians(times[*rival], times[contest.row]);
+  if (runner_up != timed.end()) {
+    contest.runner_up = *runner_up;
+    contest.ratio = ratio_of_medians(times[*runner_up], times[contest.row]);
   }
   return contest;
 }

@@ -6,7 +6,6 @@
 
 #include <filesystem>
 #include <functional>
-#include <vector>
 
 namespace assay::host {
 

@@ -107,7 +107,7 @@ Reply WorkerClient::ask(Request request, const Tick& tick) {
   std::string cause;
   std::string shortage;
   try {
-    process_->channel().send(wire::encode(std::move(request)));
+    process_->channel().send(wire::encode(request));
     while (const auto message = process_->channel().receive(keep_waiting)) {
       auto reply = wire::decode<Reply>(*message);
       if (!std::holds_alternative<Progress>(reply)) return reply;

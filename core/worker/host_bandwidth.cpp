@@ -1,11 +1,13 @@
 #include "worker/host_bandwidth.hpp"
 
+#include <assay/support/available_memory.hpp>
 #include <assay/support/cores.hpp>
-#include <assay/support/host_buffer.hpp>
 #include <assay/support/stopwatch.hpp>
 
 #include <barrier>
 #include <cstring>
+#include <memory>
+#include <span>
 #include <thread>
 #include <vector>
 

@@ -22,7 +22,7 @@ PluginTable load_library(const std::string& path) {
     fail("it cannot be loaded: {}", cause != nullptr ? cause : error.message());
   }
   if (!library.has(entry)) fail("it is not a plugin: it does not export {}", entry);
-  PluginTable table = read_table(library.get<decltype(assay_plugin_entry)>(entry)());
+  PluginTable table = read_plugin_table(library.get<decltype(assay_plugin_entry)>(entry)());
   table.info.libraries[0].path = path;
   return table;
 }

@@ -2,8 +2,6 @@
 
 #include "worker/plugin_table.hpp"
 
-#include <string>
-
 namespace assay::host {
 
 // Loads a plugin, and then its extensions, for the rest of the process's life: unloading one would

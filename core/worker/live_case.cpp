@@ -1,6 +1,7 @@
 #include "worker/live_case.hpp"
 
 #include "common/errors.hpp"
+
 namespace assay::host {
 namespace {
 

@@ -2,7 +2,6 @@
 
 #include "common/case.hpp"
 
-#include <memory>
 #include <string>
 
 namespace assay::host {

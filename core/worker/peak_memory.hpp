@@ -3,7 +3,7 @@
 #include "worker/gpu.hpp"
 #include "worker/profilers.hpp"
 
-#include <assay/support/host_buffer.hpp>
+#include <assay/support/available_memory.hpp>
 
 #include <algorithm>
 #include <chrono>

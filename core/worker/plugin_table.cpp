@@ -110,7 +110,7 @@ assay_value to_abi(const Value& value) {
       value);
 }
 
-PluginTable read_table(const assay_plugin* raw) {
+PluginTable read_plugin_table(const assay_plugin* raw) {
   if (raw == nullptr) fail("it could not describe itself");
   if (raw->abi_version != ASSAY_ABI_VERSION) {
     fail("it was built for ABI version {}, and this runner has version {}", raw->abi_version,

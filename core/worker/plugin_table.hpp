@@ -16,7 +16,7 @@ struct PluginTable {
 };
 
 // Throws, with the reason, if the host cannot use the plugin.
-PluginTable read_table(const assay_plugin* raw);
+PluginTable read_plugin_table(const assay_plugin* raw);
 
 // Adds what an extension declares. Throws, with the reason, if the two do not fit together.
 void extend(PluginTable& plugin, const PluginTable& extension);

@@ -25,7 +25,7 @@ int serve_requests(int gpu_ordinal) {
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
 
   const Channel channel(worker_socket);
-  const auto send = [&](Reply reply) { channel.send(wire::encode(std::move(reply))); };
+  const auto send = [&](Reply reply) { channel.send(wire::encode(reply)); };
   const auto report = [&](const Progress& progress) {
     send(progress);
     if (progress.stage == sampling_stage) channel.receive();

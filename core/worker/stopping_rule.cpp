@@ -2,7 +2,6 @@
 
 #include "common/statistics.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace assay::host {

@@ -1,6 +1,6 @@
 #include "worker/usage.hpp"
 
-#include <assay/support/host_buffer.hpp>
+#include <assay/support/available_memory.hpp>
 
 #include <malloc.h>
 

@@ -67,7 +67,8 @@ void require_same_columns(const Table& ours, const Table& expected) {
   for (const Column& column : expected.columns) {
     CAPTURE(column.name);
     const bool is_relative = column.name == "speedup" || column.name == "run_bandwidth_share";
-    if (!is_relative) REQUIRE((wire::encode(ours.column(column.name)) == wire::encode(column)));
+    if (!is_relative)
+      REQUIRE((wire::encode(Column(ours.column(column.name))) == wire::encode(Column(column))));
   }
 }
 

@@ -23,7 +23,7 @@ PluginInfo load(Change /*change*/) {
     plugin.variant<Idle>("cpu.a", "").preferred();
     Change{}(plugin);
   });
-  return read_table(described.table()).info;
+  return read_plugin_table(described.table()).info;
 }
 
 }  // namespace
@@ -62,15 +62,15 @@ TEST_CASE("members past a table's size are taken as absent", "[core]") {
     plugin.variant<Idle>("cpu.a", "");
   });
   assay_plugin older = *described.table();
-  CHECK(read_table(&older).workload.destroy != nullptr);
+  CHECK(read_plugin_table(&older).workload.destroy != nullptr);
   older.size = offsetof(assay_plugin, destroy);
-  CHECK(read_table(&older).workload.destroy == nullptr);
+  CHECK(read_plugin_table(&older).workload.destroy == nullptr);
 }
 
 TEST_CASE("an extension's variants are never preferred, and each ignores the other's parameters",
           "[core]") {
   const auto table_of = [](void (*describe)(assay::Plugin&)) {
-    return read_table(assay::Plugin(describe).table());
+    return read_plugin_table(assay::Plugin(describe).table());
   };
   PluginTable plugin = table_of([](assay::Plugin& base) {
     base.workload<Idle>("idle", "");
