@@ -28,8 +28,7 @@ CheckPlan plan_checks(const PluginInfo& plugin, const CheckOptions& options) {
   }
   CheckPlan plan;
   for (const std::string& sweep : plugin.checks.empty() ? Names{""} : plugin.checks) {
-    Experiment experiment = read_check(plugin, sweep, plan.measure);
-    apply_overrides(experiment, options.overrides);
+    const Experiment experiment = read_check(plugin, sweep, plan.measure, options.overrides);
     plan.variants = experiment.variants;
     plan.measure = experiment.measure;
     for (Case& current : expand(experiment)) {
@@ -79,6 +78,7 @@ class Checker {
  private:
   void check_case(const Case& current, Tally& tally) {
     const RunCase request{plugin_.paths(), current, plan_.measure, {}};
+    // It also leaves the worker's caches as this case needs them, for the search for leaks.
     Outcome outcome = worker_.run(request);
     const auto audit = [&](Purpose purpose) {
       RunCase changed = request;

@@ -145,8 +145,6 @@ std::string read_name(const Node& node) {
   return node.text;
 }
 
-}  // namespace
-
 void apply_overrides(Experiment& experiment, const Overrides& overrides) {
   for (const std::string& assignment : overrides.assignments) {
     apply_assignment(experiment, assignment);
@@ -160,7 +158,10 @@ void apply_overrides(Experiment& experiment, const Overrides& overrides) {
   apply_variants(experiment, patterns);
 }
 
-Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const Measure& measure) {
+}  // namespace
+
+Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const Measure& measure,
+                      const Overrides& overrides) {
   const Source source{fmt::format("{}'s check \"{}\"", plugin.name, sweep), "", false};
   const Node root = parse_yaml("{" + sweep + "}", source);
   Experiment experiment;
@@ -169,6 +170,12 @@ Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const 
   experiment.variants = names_of(plugin.variants);
   experiment.measure = measure;
   for (const Node& entry : root.entries()) experiment.sweep.push_back(read_swept(plugin, entry));
+  // Unlike a file, a check cannot be edited to make way for the alternative of what it sets.
+  for (const std::string& assignment : overrides.assignments) {
+    const ParameterInfo* given = find_named(plugin.parameters, trim(split(assignment, '=')[0]));
+    if (given != nullptr) erase_named(experiment.sweep, given->alternative);
+  }
+  apply_overrides(experiment, overrides);
   return experiment;
 }
 

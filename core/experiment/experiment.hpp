@@ -55,7 +55,7 @@ Experiment read_experiment(const std::filesystem::path& path,
                            const std::vector<PluginInfo>& plugins, const Overrides& overrides);
 
 // One of the sweeps that a plugin lists for `runner check`. Throws UsageError.
-Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const Measure& measure);
-void apply_overrides(Experiment& experiment, const Overrides& overrides);
+Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const Measure& measure,
+                      const Overrides& overrides);
 
 }  // namespace assay::host

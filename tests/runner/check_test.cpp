@@ -67,6 +67,12 @@ TEST_CASE("check passes a cache that fills, and never a plugin that it could not
   CHECK(Sandbox().shell("runner check absent").status == 2);
 }
 
+TEST_CASE("--set replaces the alternative that a check lists", "[check]") {
+  const std::string check = "runner check cuckoo --variant cpu.serial --set slots=50000";
+  CHECK(Sandbox().shell(check).status == 0);
+  CHECK_THAT(Sandbox().shell(check + " --set ratio=2").err, Says("are alternatives"));
+}
+
 TEST_CASE("a plugin in plain C passes, on its defaults", "[check]") {
   const Exit exit = Sandbox().shell("runner check plain --plugin-dir \"$FIXTURES\"/fast");
   CHECK(exit.status == 0);
