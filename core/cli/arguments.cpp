@@ -173,6 +173,10 @@ RunOptions parse_run_arguments(const Names& arguments) {
       ->type_name("I/N")
       ->excludes("--case", "--in-process")
       ->each([&](const std::string& text) { options.shard = read_shard(text); });
+  app.get_option("FILE.yaml")->each([&](const std::string& word) {
+    if (!is_identifier(word) || std::filesystem::exists(word) || app.count("--help") > 0) return;
+    fail<UsageError>("there is no file {}; a plugin or a command goes before its flags", word);
+  });
   parse(app, arguments);
 
   if (options.in_process && options.devices.size() > 1) {
