@@ -8,7 +8,7 @@
 #include "schedule/sanitizer.hpp"
 #include "schedule/worker_client.hpp"
 #include "views/case_labels.hpp"
-#include "views/text_table.hpp"
+#include "views/view.hpp"
 #include "worker/usage.hpp"
 
 namespace assay::host {

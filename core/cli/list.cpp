@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "schedule/catalog.hpp"
 #include "views/plugin_help.hpp"
-#include "views/text_table.hpp"
+#include "views/view.hpp"
 
 namespace assay::host {
 

@@ -4,7 +4,7 @@
 #include "results/machine.hpp"
 #include "schedule/interrupt.hpp"
 #include "schedule/lanes.hpp"
-#include "views/warnings.hpp"
+#include "views/remarks.hpp"
 
 namespace assay::host {
 

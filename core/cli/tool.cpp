@@ -9,7 +9,7 @@
 #include "schedule/interrupt.hpp"
 #include "schedule/worker_client.hpp"
 #include "views/plugin_help.hpp"
-#include "views/text_table.hpp"
+#include "views/view.hpp"
 
 #include <cmath>
 #include <limits>

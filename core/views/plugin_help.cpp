@@ -1,6 +1,6 @@
 #include "views/plugin_help.hpp"
 
-#include "views/text_table.hpp"
+#include "views/view.hpp"
 
 #include <fmt/format.h>
 #include <boost/algorithm/string/case_conv.hpp>

@@ -1,7 +1,5 @@
 #include "views/remarks.hpp"
 
-#include "views/warnings.hpp"
-
 #include <fmt/ranges.h>
 
 #include <span>
@@ -31,6 +29,23 @@ Names Remarks::lines() const {
     if (!command.empty()) lines.push_back("  to debug: " + command);
   }
   return lines;
+}
+
+Names card_warnings(const std::string& throttled_by, double other_processes) {
+  Names warnings;
+  if (!throttled_by.empty()) {
+    warnings.push_back("the GPU was throttled: " + replace_all(throttled_by, ",", ", "));
+  }
+  if (other_processes > 0) warnings.emplace_back("another process was using the GPU");
+  return warnings;
+}
+
+std::string timer_warning(double error) {
+  if (!(error > 1)) return {};
+  return fmt::format(
+      "on kernels of known duration, the GPU's timer was off by {:.2f} times the "
+      "1% or 2 µs allowed",
+      error);
 }
 
 Names remarks_on(const Results& results, bool with_messages) {

@@ -21,6 +21,11 @@ class Remarks {
   std::map<std::string, Remark> remarks_;
 };
 
+// Also given during a sweep. `throttled_by` has commas between the causes.
+Names card_warnings(const std::string& throttled_by, double other_processes);
+// Empty if the error, as a multiple of what is allowed, is no more than 1.
+std::string timer_warning(double error);
+
 // Reasons to doubt the file's times, and if asked, the cases' messages.
 Names remarks_on(const Results& results, bool with_messages);
 

@@ -1,12 +1,15 @@
 #include "views/view.hpp"
 
-#include "views/text_table.hpp"
-
 #include <cctype>
 #include <cmath>
 
 namespace assay::host {
 namespace {
+
+std::size_t width_of(const std::string& text) {
+  const auto starts_character = [](unsigned char byte) { return (byte & 0xC0) != 0x80; };
+  return std::count_if(text.begin(), text.end(), starts_character);
+}
 
 // Shown as it is written: no markup, link, mention or formula, and no break in a table's row.
 std::string markdown_escaped(std::string_view raw) {
@@ -73,6 +76,32 @@ void Grid::add(const std::string& title, char alignment,
   } else {
     for (Names& row : rows_) row.pop_back();
   }
+}
+
+std::string align_columns(const std::vector<Names>& rows, std::string_view alignment,
+                          std::string_view indent) {
+  std::vector<std::size_t> widths;
+  for (const Names& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      widths[column] = std::max(widths[column], width_of(row[column]));
+    }
+  }
+  std::string text;
+  for (const Names& row : rows) {
+    std::string line(indent);
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      if (widths[column] == 0) continue;
+      const std::string cell = printable(row[column]);
+      const std::string padding(widths[column] - width_of(cell), ' ');
+      const bool right = column < alignment.size() && alignment[column] == 'r';
+      line += right ? padding + cell : cell + padding;
+      line += "  ";
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    text += line + '\n';
+  }
+  return text;
 }
 
 std::string as_text(const View& view) {
