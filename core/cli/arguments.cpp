@@ -51,8 +51,8 @@ void parse(CLI::App& app, const Names& arguments) {
 // into a vector, which is the very form that --set uses for a sweep.
 CLI::Option* add_repeated(CLI::App& app, const char* name, const char* kind, Names& values,
                           const char* help) {
-  const auto append = [&values](const std::string& value) { values.push_back(value); };
-  return app.add_option(name, CLI::callback_t{}, help)->take_all()->each(append)->type_name(kind);
+  const auto keep = [&values](const std::string& value) { values.push_back(value); };
+  return app.add_option(name, CLI::callback_t{}, help)->take_all()->each(keep)->type_name(kind);
 }
 
 void add_plugin_dir(CLI::App& app, Names& folders) {

@@ -8,7 +8,6 @@
 #include <sys/resource.h>
 
 #include <csignal>
-#include <set>
 
 namespace assay::host {
 namespace {
@@ -73,8 +72,7 @@ class Merger {
     try {
       const auto earlier = attribute<std::string>(read_file_attributes(path), "merged");
       const Names ours = sweep_ids();
-      const std::set<std::string> known(ours.begin(), ours.end());
-      const auto is_known = [&](const std::string& id) { return known.contains(id); };
+      const auto is_known = [&](const std::string& id) { return contains(ours, id); };
       const auto is_kept = [&](std::int64_t number) {
         return std::ranges::any_of(
             shards_, [&](auto& shard) { return shard.second.archive.ledger().has(number); });

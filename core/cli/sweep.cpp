@@ -94,7 +94,7 @@ void Sweep::require_same_binaries() {
 // A case is announced only when it is safe.
 void Sweep::record(const Lane& lane, Record finished) {
   const std::scoped_lock lock(shared_);
-  const Case current = finished.requested;
+  const Case& current = finished.requested;
   Outcome& outcome = finished.outcome;
   const Ledger& ledger = recorder_.archive().ledger();
   if (ledger.has(current.number) && ledger.status(current.number) != "skipped") {
@@ -111,13 +111,10 @@ void Sweep::record(const Lane& lane, Record finished) {
     progress_.warn(remark);
   }
   add_debug_hint(outcome, {options_.file}, options_, lane.device, current);
-  std::vector<SavedArray> saved = std::exchange(outcome.measurement.saved, {});
-  const Outcome shown = outcome;
-  outcome.measurement.saved = std::move(saved);
-  recorder_.add(std::move(finished), lane.machine_numbers);
+  recorder_.add(finished, lane.machine_numbers);
 
-  progress_.finish(current, shown);
-  const CardState& card = shown.measurement.card;
+  progress_.finish(current, outcome);
+  const CardState& card = outcome.measurement.card;
   for (const std::string& warning : card_warnings(join(card.throttled_by, ","), card.processes)) {
     progress_.warn(warning);
   }

@@ -14,32 +14,19 @@ std::string abridged(const Names& values) {
   return fmt::format("{}... ({} in all, {})", excerpt(all), values.size(), text_checksum(all));
 }
 
-// One setting's values, as they first appear.
-class SettingValues {
- public:
-  template <class Describe>
-  std::size_t number(const Value& value, Describe describe) {
-    const auto [entry, is_new] = numbers_.try_emplace(value, texts_.size());
-    if (is_new) texts_.push_back(describe());
-    return entry->second;
-  }
-  const Names& texts() const { return texts_; }
-
- private:
-  std::map<Value, std::size_t> numbers_;
-  Names texts_;
-};
-
 void describe_cases(const PluginInfo& plugin, const std::vector<Case>& cases, InputFiles& inputs,
                     Manifest& plan) {
   std::vector<std::string> rows(cases.size());  // Which value each case has of each setting.
   const auto describe = [&](const std::string& name, auto value_of, auto text_of) {
-    SettingValues values;
+    std::map<Value, std::size_t> numbers;
+    Names texts;  // Of the values, as they first appear.
     for (std::size_t row = 0; row < cases.size(); ++row) {
       const Value value = value_of(cases[row]);
-      rows[row] += std::to_string(values.number(value, [&] { return text_of(value); })) + ',';
+      const auto [entry, is_new] = numbers.try_emplace(value, texts.size());
+      if (is_new) texts.push_back(text_of(value));
+      rows[row] += std::to_string(entry->second) + ',';
     }
-    plan[name] = abridged(values.texts());
+    plan[name] = abridged(texts);
   };
   describe(
       "variant", [](const Case& one) { return one.variant; }, to_text);

@@ -28,7 +28,7 @@ void Recorder::make_room() {
   if (!claim_.journal->reserve()) fail("there is no room left on the disk of {}", path().string());
 }
 
-void Recorder::add(Record record, const Integers& machine_numbers) {
+void Recorder::add(Record& record, const Integers& machine_numbers) {
   JournalEntry entry;
   entry.cases = tabulate_cases(experiment_.plugin, {&record, 1}, experiment_.measure.cold_cache);
   renumber_machines(entry.cases, machine_numbers);

@@ -20,8 +20,8 @@ class Recorder {
   void begin();
   // Before a case, so that a full disk stops the sweep while nothing is at stake.
   void make_room();
-  // The record's library n ran on machine machine_numbers[n].
-  void add(Record record, const Integers& machine_numbers);
+  // Takes the record's saved arrays. Its library n ran on machine machine_numbers[n].
+  void add(Record& record, const Integers& machine_numbers);
   // The files that this case read, and that are no longer what the sweep began with.
   Names changed_inputs(const Record& record);
   void update_machines(const Table& machines);

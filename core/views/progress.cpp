@@ -16,10 +16,6 @@ namespace {
 
 constexpr const char* erase_line = "\r\033[K";
 
-bool is_terminal() {
-  return isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb";
-}
-
 std::size_t terminal_width() {
   winsize size{};
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
@@ -28,7 +24,9 @@ std::size_t terminal_width() {
 }  // namespace
 
 ProgressDisplay::ProgressDisplay(const PluginInfo& plugin, const std::vector<Case>& cases)
-    : labels_(plugin, cases), total_(cases.size()), terminal_(is_terminal()) {
+    : labels_(plugin, cases),
+      total_(cases.size()),
+      terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb") {
   for (const Case& current : cases) paces_[current.variant].planned += 1;
 }
 

@@ -60,14 +60,6 @@ assay_array Arrays::view(std::string_view name, bool on_gpu) const {
   return view;
 }
 
-double Arrays::upload_inputs() {
-  return transfer(ASSAY_INPUT);
-}
-
-double Arrays::download_outputs() {
-  return transfer(ASSAY_OUTPUT);
-}
-
 bool Arrays::is_due(const Array& array, std::uint32_t role) const {
   const assay_array& description = array.description;
   return description.role == role && (first_chunk_ || (description.flags & ASSAY_ALL_CHUNKS) == 0);

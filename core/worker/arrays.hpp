@@ -23,8 +23,8 @@ class Arrays {
   assay_array view(std::string_view name, bool on_gpu) const;
 
   // Both return the seconds spent on the arrays that are not there only for checking.
-  double upload_inputs();
-  double download_outputs();
+  double upload_inputs() { return transfer(ASSAY_INPUT); }
+  double download_outputs() { return transfer(ASSAY_OUTPUT); }
 
   // Floats become NaN. Integers get a pattern that differs from one call to the next, so that no
   // answer can equal the poison both times.
