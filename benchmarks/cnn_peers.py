@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times the cnn plugin beside PyTorch and the cost of reading the input.
 
-    benchmarks/cnn_peers.py gpu    cuda.fused, from device and from host memory
+    benchmarks/cnn_peers.py gpu    cnn_gpu.yaml
     benchmarks/cnn_peers.py cpu    cpu.fused, with one thread on both sides
 
 PyTorch is eager, without TF32, by convolution and by two matrix products. The floor
@@ -12,23 +12,14 @@ import statistics
 from collections.abc import Callable
 
 import torch
-from harness import Work, cpu_seconds, parse_arguments, run_study
+from harness import Work, cases_of, cpu_seconds, parse_arguments, run_study, shipped
 
-STUDIES = {
-    "gpu": """variants: cuda.fused
-cases:
-  - {images: 16384, precision: float64}
-  - {images: 16384, precision: float32}
-  - {images: 250, precision: float64}
-  - {images: 250, precision: float64, data_on: host}
-  - {images: 4096, precision: float64, data_on: host}
-""",
-    "cpu": """variants: cpu.fused
+CPU_STUDY = """plugin: cnn
+variants: cpu.fused
 params: {images: 250, threads: 1}
 sweep: {precision: [float64, float32]}
-""",
-}
-COMMON = "plugin: cnn\nmeasure: {min_samples: 20, budget: 500ms, cache: warm}\n"
+measure: {min_samples: 20, budget: 500ms}
+"""
 
 
 def gpu_seconds(work: Work) -> float:
@@ -89,11 +80,11 @@ def main() -> None:
     torch.set_num_threads(1)
     torch.backends.cudnn.benchmark = True
     torch.backends.cudnn.allow_tf32 = False
-    print(f"PyTorch {torch.__version__}; times in ms")
-    print("images precision  from      ours    conv2d  products     floor")
-    with run_study(runner, COMMON + STUDIES[device]) as file:
+    with run_study(runner, shipped("cnn_gpu") if device == "gpu" else CPU_STUDY) as file:
+        print(f"PyTorch {torch.__version__}; times in ms")
+        print("images precision  from      ours    conv2d  products     floor")
         cases = file["cases"]
-        for case in cases["case"]:
+        for case in cases_of(file, "fused"):
             images = int(cases["images"][case])
             precision = cases["precision"].asstr()[case]
             source = cases["data_on"].asstr()[case]

@@ -4,13 +4,11 @@
     benchmarks/cuckoo_peers.py gpu    cuckoo_gpu.yaml, random reads and a copy
     benchmarks/cuckoo_peers.py cpu    cuckoo_cpu.yaml
 
-Rates are in 1e9 keys, reads or bytes a second.
+The limits are in 1e9 reads or bytes a second.
 """
 
-from pathlib import Path
-
 import numpy as np
-from harness import Work, parse_arguments, run_study
+from harness import Work, parse_arguments, run_study, shipped
 
 # Four threads read each 64-byte line, as the table's lookups do.
 RANDOM_READS = r"""
@@ -27,26 +25,6 @@ extern "C" __global__ void read(const uint4* lines, unsigned count, unsigned* si
   if (sum == 1) *sink = sum;
 }
 """
-
-
-def print_study(runner: Path, device: str) -> None:
-    study = Path(__file__).resolve().parents[1] / f"experiments/cuckoo_{device}.yaml"
-    print(f"{'variant':14} {'operation':9}  load       ms    rate  scratch B/key")
-    with run_study(runner, study.read_text()) as file:
-        cases = file["cases"]
-        for case in range(len(cases["case"])):
-            variant, operation, status = (
-                cases[name].asstr()[case] for name in ("variant", "operation", "status")
-            )
-            if operation == "lookup":
-                operation = "hit" if cases["hit_percent"][case] else "miss"
-            load, seconds, rate, scratch = (
-                cases[name][case]
-                for name in ("load", "median_s", "items_per_s", "scratch_bytes_per_key")
-            )
-            figures = f"{seconds * 1e3:8.2f} {rate / 1e9:7.3f} {scratch:6.1f}"
-            outcome = figures if status == "ok" else status
-            print(f"{variant:14} {operation:9} {load:5.2f} {outcome}")
 
 
 def print_gpu_limits() -> None:
@@ -74,7 +52,9 @@ def print_gpu_limits() -> None:
 
 def main() -> None:
     device, runner = parse_arguments(__doc__)
-    print_study(runner, device)
+    with run_study(runner, shipped(f"cuckoo_{device}")) as file:
+        scratch = file["cases/scratch_bytes_per_key"][()]
+        print("scratch bytes per key, by case:", *np.round(scratch, 1))
     if device == "gpu":
         print_gpu_limits()
 

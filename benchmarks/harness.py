@@ -26,14 +26,25 @@ def parse_arguments(description: str | None) -> tuple[str, Path]:
     return arguments.device, arguments.runner
 
 
+def shipped(name: str) -> str:
+    return (Path(__file__).resolve().parents[1] / f"experiments/{name}.yaml").read_text()
+
+
 @contextmanager
 def run_study(runner: Path, experiment: str) -> Iterator[h5py.File]:
+    """Prints the runner's table, and opens its results."""
     with tempfile.TemporaryDirectory() as folder:
         study, out = Path(folder, "study.yaml"), Path(folder, "out.h5")
         study.write_text(experiment)
-        subprocess.run([runner, study, "-o", out], check=True, stdout=subprocess.PIPE)
+        subprocess.run([runner, study, "-o", out], check=True)
         with h5py.File(out) as file:
             yield file
+
+
+def cases_of(file: h5py.File, method: str) -> list[int]:
+    """The cases of the variants cpu.<method> and cuda.<method>."""
+    variants = file["cases/variant"].asstr()
+    return [case for case, variant in enumerate(variants) if variant.endswith(f".{method}")]
 
 
 def cpu_seconds(work: Work, samples: int = 5) -> float:

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times the voronoi plugin beside an exact distance transform and a plain fill.
 
-    benchmarks/voronoi_peers.py gpu    cuda.tiles against CuPy
+    benchmarks/voronoi_peers.py gpu    voronoi_gpu.yaml, and CuPy
     benchmarks/voronoi_peers.py cpu    cpu.tiles on one thread against SciPy
 
 The peer gets the same sites, already drawn into a raster, and returns each pixel's
@@ -13,18 +13,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from harness import Work, cpu_seconds, parse_arguments, run_study
+from harness import Work, cases_of, cpu_seconds, parse_arguments, run_study, shipped
 from numpy.typing import NDArray
 
 Raster = NDArray[np.bool_]
 
-STUDIES = {
-    "gpu": "variants: cuda.tiles\nsweep: {width: [4096, 16384], sites: [1e2, 1e4, 1e6]}\n",
-    "cpu": "variants: cpu.tiles\nparams: {width: 4096, sites: 1e4, threads: 1}\n",
-}
-COMMON = """plugin: voronoi
-save: site_positions
-measure: {min_samples: 20, budget: 1s, cache: warm}
+CPU_STUDY = """plugin: voronoi
+variants: cpu.tiles
+params: {width: 4096, sites: 1e4, threads: 1}
+measure: {min_samples: 20, budget: 1s}
 """
 
 
@@ -36,8 +33,9 @@ class Result:
 
 
 def run_ours(runner: Path, device: str) -> Iterator[Result]:
-    with run_study(runner, COMMON + STUDIES[device]) as file:
-        for case in file["cases/case"]:
+    study = shipped("voronoi_gpu") if device == "gpu" else CPU_STUDY
+    with run_study(runner, study + "save: site_positions\n") as file:
+        for case in cases_of(file, "tiles"):
             yield Result(
                 int(file["cases/width"][case]),
                 file[f"outputs/{case}/site_positions"][()],
@@ -75,8 +73,9 @@ def main() -> None:
     device, runner = parse_arguments(__doc__)
     time_peers = time_gpu_peers if device == "gpu" else time_cpu_peers
 
+    results = list(run_ours(runner, device))
     print("width    sites   ours ms   peer ms   fill ms  peer/ours  ours/fill")
-    for ours in run_ours(runner, device):
+    for ours in results:
         background = np.ones((ours.width, ours.width), np.bool_)
         background[ours.sites[:, 1], ours.sites[:, 0]] = False
         peer, fill = time_peers(background)

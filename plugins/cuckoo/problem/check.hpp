@@ -4,6 +4,7 @@
 
 #include "problem/key_set.hpp"
 
+#include <atomic>
 #include <span>
 #include <string>
 
@@ -13,26 +14,39 @@ inline std::string absence(const KeySet& keys, std::uint64_t key) {
   return keys.index_of(key) < keys.size() ? "was erased" : "was never inserted";
 }
 
+// The lowest index below `count` that is faulty, or `count`. Threads share a long search.
+template <class IsFaulty>
+std::size_t first_faulty(std::size_t count, IsFaulty is_faulty) {
+  std::size_t first = count;
+#pragma omp parallel for schedule(dynamic, 1 << 16) reduction(min : first) if (count > 1 << 20)
+  for (std::size_t index = 0; index < count; ++index) {
+    if (is_faulty(index)) first = std::min(first, index);
+  }
+  return first;
+}
+
 // found[i] must be 1 if queries[i] is in the set, with its value, and both must be 0 if not.
 template <class Key>
 std::string check_answers(const KeySet& keys, std::span<const Key> queries,
                           std::span<const std::uint8_t> found, std::span<const Key> values = {}) {
   using std::to_string;
-  for (std::size_t index = 0; index < queries.size(); ++index) {
-    const Key key = queries[index];
-    const bool stored = keys.contains(key);
-    if (found[index] != (stored ? 1 : 0)) {
-      return "found[" + to_string(index) + "] is " + to_string(found[index]) + ", but key " +
-             to_string(key) + " " + (stored ? "was inserted" : absence(keys, key));
-    }
-    if (values.empty()) continue;
-    const auto expected = static_cast<Key>(stored ? value_for(key) : 0);
-    if (values[index] != expected) {
-      return "the value found for key " + to_string(key) + " is " + to_string(values[index]) +
-             ", not " + to_string(expected);
-    }
+  const auto value_of = [](Key key, bool stored) {
+    return static_cast<Key>(stored ? value_for(key) : 0);
+  };
+  const std::size_t wrong = first_faulty(queries.size(), [&](std::size_t index) {
+    const bool stored = keys.contains(queries[index]);
+    return found[index] != (stored ? 1 : 0) ||
+           (!values.empty() && values[index] != value_of(queries[index], stored));
+  });
+  if (wrong == queries.size()) return {};
+  const Key key = queries[wrong];
+  const bool stored = keys.contains(key);
+  if (found[wrong] != (stored ? 1 : 0)) {
+    return "found[" + to_string(wrong) + "] is " + to_string(found[wrong]) + ", but key " +
+           to_string(key) + " " + (stored ? "was inserted" : absence(keys, key));
   }
-  return {};
+  return "the value found for key " + to_string(key) + " is " + to_string(values[wrong]) +
+         ", not " + to_string(value_of(key, stored));
 }
 
 // The slots must hold every key but all ones exactly once, with its value, and nothing else.
@@ -41,26 +55,31 @@ std::string check_slots(const KeySet& keys, std::span<const Key> slots,
                         std::span<const Key> values = {}) {
   using std::to_string;
   constexpr Key free_slot = ~Key{0};
-  std::vector<bool> seen(keys.size());
-  for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-    const Key key = slots[slot];
-    if (key == free_slot) continue;
-    const auto fault = [&](const std::string& cause) {
-      return "slot " + to_string(slot) + " holds " + to_string(key) + cause;
-    };
-    const std::uint64_t index = keys.index_of(key);
-    if (!keys.holds_index(index)) return fault(", which " + absence(keys, key));
-    if (seen[index]) return fault(", as does an earlier one");
-    if (!values.empty() && values[slot] != static_cast<Key>(value_for(key))) {
-      return fault(" with the wrong value");
-    }
-    seen[index] = true;
+  std::vector<std::atomic<std::uint32_t>> seen(keys.size() / 32 + 1);  // A bit for each key.
+  const auto bit_of = [](std::uint64_t index) { return 1U << index % 32; };
+  const auto has_wrong_value = [&](std::size_t slot) {
+    return !values.empty() && values[slot] != static_cast<Key>(value_for(slots[slot]));
+  };
+  const std::size_t wrong = first_faulty(slots.size(), [&](std::size_t slot) {
+    const std::uint64_t ahead = keys.index_of(slots[std::min(slot + 32, slots.size() - 1)]);
+    if (ahead < keys.size()) __builtin_prefetch(&seen[ahead / 32], 1);  // Atomics wait for memory.
+    if (slots[slot] == free_slot) return false;
+    const std::uint64_t index = keys.index_of(slots[slot]);
+    return !keys.holds_index(index) || has_wrong_value(slot) ||
+           (seen[index / 32].fetch_or(bit_of(index)) & bit_of(index)) != 0;
+  });
+  if (wrong < slots.size()) {
+    const Key key = slots[wrong];
+    return "slot " + to_string(wrong) + " holds " + to_string(key) +
+           (!keys.contains(key)      ? ", which " + absence(keys, key)
+            : has_wrong_value(wrong) ? " with the wrong value"
+                                     : ", as does another");
   }
-  for (std::size_t index = 0; index < seen.size(); ++index) {
-    if (seen[index] || !keys.holds_index(index) || keys.key(index) == free_slot) continue;
-    return "key " + to_string(keys.key(index)) + " is in no slot";
-  }
-  return {};
+  const std::size_t lost = first_faulty(keys.size(), [&](std::size_t index) {
+    return (seen[index / 32] & bit_of(index)) == 0 && keys.holds_index(index) &&
+           keys.key(index) != free_slot;
+  });
+  return lost < keys.size() ? "key " + to_string(keys.key(lost)) + " is in no slot" : "";
 }
 
 }  // namespace cuckoo

@@ -84,8 +84,7 @@ TEST_CASE("verification catches each way of being wrong", "[cuckoo]") {
   using Flags = std::vector<std::uint8_t>;
   CHECK(check_slots<Key>(set, Keys{2, empty_slot, 0, 1}).empty());
   CHECK(check_slots<Key>(set, Keys{2, empty_slot, 0}) == "key 1 is in no slot");
-  CHECK_THAT(check_slots<Key>(set, Keys{2, 0, 1, 0}),
-             Says("slot 3 holds 0, as does an earlier one"));
+  CHECK_THAT(check_slots<Key>(set, Keys{2, 0, 1, 0}), Says("slot 3 holds 0, as does another"));
   CHECK_THAT(check_slots<Key>(set, Keys{2, 0, 1, 3}), Says("never inserted"));
   const Keys queries{empty_slot, 3};
   CHECK(check_answers<Key>(set, queries, Flags{1, 0}).empty());
@@ -105,4 +104,18 @@ TEST_CASE("verification catches each way of being wrong", "[cuckoo]") {
   CHECK(check_slots<Key>(set, Keys{2, 0}).empty());
   CHECK_THAT(check_slots<Key>(set, Keys{2, 0, 1}), Says("holds 1, which was erased"));
   CHECK_THAT(check_answers<Key>(set, Keys{1}, Flags{1}), Says("key 1 was erased"));
+}
+
+TEST_CASE("verification finds one fault among more keys than a thread takes", "[cuckoo]") {
+  const KeySet set(1'100'000, KeySet::Order::random, 1);
+  std::vector<Key> keys(set.size());
+  list_keys<Key>(set, keys, assay::Random(1));
+  std::vector<std::uint8_t> found(keys.size(), 1);
+  found[700'000] = found.back() = 0;
+  CHECK_THAT(check_answers<Key>(set, keys, found), Says("found[700000] is 0"));
+  CHECK(check_slots<Key>(set, keys).empty());
+  keys.back() = keys[1];
+  CHECK_THAT(check_slots<Key>(set, keys), Says("as does another"));
+  keys.back() = empty_slot;
+  CHECK_THAT(check_slots<Key>(set, keys), Says("is in no slot"));
 }
