@@ -44,12 +44,10 @@ class CudaRows : public Solver {
     clear(counts_);
     clear(block_needs_);
     clear(landed_);
-    clear(binning_ns_);
     Launches{padding_slots, padding_slots, stream, false}(pad_slots, bins());
   }
 
   void advance(const Flight& flight, const BeginPhase& /*begin_phase*/) override {
-    if (boids_ == 0) return;
     graphs_.fly(flight, stream_, [&](Step step, cudaStream_t stream) {
       if (step.first) {
         sort_first(flight, stream);

@@ -20,6 +20,10 @@ Fly on_gpu(const MakeSolver& make) {
     const Flock to{positions.data(), velocities.data()};
     const Flock from = in_place ? to : Flock{start_positions.data(), start_velocities.data()};
     const auto solver = make(scene.rules(), scene.start.size());
+    const auto spare_positions = to_device(scene.start.positions);
+    const auto spare_velocities = to_device(scene.start.velocities);
+    const Flock spare{spare_positions.data(), spare_velocities.data()};
+    solver->advance({spare, spare, 2}, [](const char*) {});  // It must leave nothing behind.
     solver->advance({from, to, steps, counts.data()}, [](const char*) {});
     return Flown{{to_host(positions), to_host(velocities)}, to_host(counts)};
   };
