@@ -85,7 +85,8 @@ def test_version_1_opens_whole(version_1, runner):
 
 
 def test_version_1_matches_a_file_of_today(version_1, shipped, runner):
-    today = shipped("voronoi_maps", "--variant", "cpu.grid")
+    # The old file does not say that its two threads were only the default.
+    today = shipped("voronoi_maps", "--variant", "cpu.grid", "--set", "threads=2")
     done = runner("compare", version_1, today, "--format", "json", status=None)
     pairs = [row for row in json.loads(done.stdout) if row["run_ratio"]]
     assert [row["run_against_case"] for row in pairs] == [0, 3, 6, 9, 12, 15]

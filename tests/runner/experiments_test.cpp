@@ -13,12 +13,21 @@ Exit run_study(Sandbox& box, const fs::path& file, const std::string& flags) {
       fmt::format("runner {} {}", shell_quoted(bin_folder() / "../experiments" / file), flags));
 }
 
+// These two are left out of a build that lacks their libraries.
+bool has_its_plugin(const fs::path& study) {
+  return std::ranges::none_of(Names{"voronoi", "xgrid"}, [&](const std::string& plugin) {
+    return study.filename().string().starts_with(plugin) &&
+           !fs::exists(bin_folder() / "plugins" / (plugin + ".so"));
+  });
+}
+
 }  // namespace
 
 TEST_CASE("every shipped experiment is valid in full and runs with --quick", "[experiments]") {
   int studies = 0;
   for (const fs::path& file : fs::directory_iterator(bin_folder() / "../experiments")) {
     CAPTURE(file);
+    if (!has_its_plugin(file)) continue;
     Sandbox box;
     const Exit planned = run_study(box, file, "--dry-run");
     if (planned.status == 2 && planned.err.find("needs nvcc") != std::string::npos) continue;
