@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """How often `runner --against` raises a false alarm, and how often it catches a 10% slowdown.
 
 Compiles planted.cpp three times, and compares the builds while other processes load the machine.

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times `runner show` and `runner compare` on large result files.
 
 Usage: large_files.py RUNNER RESULT.h5

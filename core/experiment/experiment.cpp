@@ -96,10 +96,14 @@ void apply_variants(Experiment& experiment, const Node& patterns) {
   for (const Node& pattern : patterns.items()) experiment.variant_patterns.push_back(pattern.text);
 }
 
-void apply_layer(Experiment& experiment, const Node& layer) {
+void apply_layer(Experiment& experiment, const Node& layer, const Overrides& overrides) {
   const PluginInfo& plugin = experiment.plugin;
   apply_settings(experiment, layer);
-  if (const Node* node = layer.find("variants")) apply_variants(experiment, *node);
+  if (const Node* node = layer.find("variants"); node != nullptr && overrides.variants.empty()) {
+    apply_variants(experiment, *node);
+  } else if (node != nullptr) {  // They are replaced, so none need have been built.
+    for (const Node& pattern : node->items()) match_variants(plugin, pattern);
+  }
   if (const Node* node = layer.find("baseline")) experiment.baseline = read_baseline(plugin, *node);
   if (const Node* node = layer.find("exclude")) experiment.exclude = read_exclude(plugin, *node);
   if (const Node* node = layer.find("save")) experiment.save = read_save(plugin, *node);
@@ -198,12 +202,12 @@ Experiment read_experiment(const std::filesystem::path& path,
     experiment.description = trim(node->scalar());
   }
   if (const Node* node = root.find("plot")) check_plots(experiment.plugin, *node);
-  apply_layer(experiment, root);
+  apply_layer(experiment, root, overrides);
 
   if (const Node* quick = root.find("quick")) {
     quick->allow_only(layer_keys());
     Experiment shortened = experiment;
-    apply_layer(shortened, *quick);
+    apply_layer(shortened, *quick, overrides);
     if (overrides.quick) experiment = std::move(shortened);
   } else if (overrides.quick) {
     notice(path.string() + " has no 'quick' section, so it runs in full");

@@ -115,6 +115,9 @@ TEST_CASE_METHOD(Study, "a file that names CUDA variants runs on a build without
   CHECK(cases("variants: [cpu.a, cuda.a]\nbaseline: cuda\nexclude: [{variant: cuda.a}]").size() ==
         1);
   CHECK_THROWS_WITH(cases("variants: cuda"), Says("needs nvcc"));
+  const Overrides on_the_cpu{.variants = {"cpu.a"}, .assignments = {}};
+  CHECK(cases("variants: cuda", on_the_cpu).size() == 1);
+  CHECK_THROWS_WITH(cases("variants: cpu.z", on_the_cpu), Says("unknown variant"));
 }
 
 TEST_CASE_METHOD(Study, "a mistake gets its place, its cause and the nearest name", "[core]") {
