@@ -20,6 +20,7 @@
 #include <cstring>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #if !__GLIBC_PREREQ(2, 32)
 extern "C" const char* const sys_sigabbrev[];  // Exported, but in no header.
@@ -93,7 +94,8 @@ void WorkerProcess::send_signal(int signal) {
 }
 
 void WorkerProcess::freeze(bool frozen) {
-  send_signal(frozen ? SIGSTOP : SIGCONT);
+  // A needless SIGCONT cancels the stop that a tracer waits for, as LeakSanitizer's does at exit.
+  if (std::exchange(is_frozen_, frozen) != frozen) send_signal(frozen ? SIGSTOP : SIGCONT);
 }
 
 void WorkerProcess::kill() {
@@ -117,8 +119,8 @@ std::string WorkerProcess::memory_shortage() const {
 
 std::string WorkerProcess::finish() {
   const double grace_s = has_launcher_ ? 60 : 5;
-  channel_.reset();
   freeze(false);
+  channel_.reset();
   for (const Stopwatch watch; !has_ended() && watch.seconds() < grace_s;) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }

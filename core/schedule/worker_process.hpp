@@ -42,6 +42,7 @@ class WorkerProcess {
   void send_signal(int signal);
 
   bool has_launcher_;
+  bool is_frozen_ = false;
   std::int64_t oom_kills_;  // On this machine, before it started.
   rusage usage_{};
   std::optional<Channel> channel_;

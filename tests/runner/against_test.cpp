@@ -89,3 +89,11 @@ TEST_CASE("Ctrl-C ends a comparison while one worker is frozen", "[runner]") {
   CHECK(box.results().cases.rows() == 1);
   CHECK(kill(-runner, 0) != 0);  // No worker is left.
 }
+
+TEST_CASE("only a worker that was frozen is thawed", "[runner]") {
+  Sandbox box;
+  const std::string study =
+      "plugin: faulty\nvariants: cpu.tells_of_thaws\nmeasure: {max_samples: 1}";
+  CHECK_THAT(box.sweep(study).err, !Says("thawed"));
+  CHECK_THAT(box.sweep(study, R"(--against "$FIXTURES" --threshold 90%)").err, Says("thawed"));
+}
