@@ -12,6 +12,7 @@ struct Lap {
   std::vector<double> marks_s;  // From the start.
   double stray_s = 0;           // How long the GPU stayed busy after the timer had stopped.
   bool gate_jammed = false;     // The run waited for work held at the gate, so its time is void.
+  double waited_s = 0;          // On the host's clock, which includes other processes' turns.
 };
 
 class Timer {

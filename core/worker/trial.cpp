@@ -5,10 +5,17 @@
 #include "worker/card_watch.hpp"
 #include "worker/stopping_rule.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace assay::host {
 namespace {
+
+// The longer the host has waited, as for its turn on a shared GPU, the longer it then takes to find
+// the device idle. On an H200 the median grows from under 1 µs to 12 µs after 12 ms.
+double stray_beyond_waiting_s(const Lap& lap) {
+  return lap.stray_s - std::clamp(0.01 * (lap.waited_s - lap.seconds), 0.0, 20e-6);
+}
 
 class Trial {
  public:
@@ -41,7 +48,7 @@ class Trial {
  private:
   Lap timed_run(bool gated = false) {
     Lap lap = live_.timed_run(gated);
-    if (live_.gpu() != nullptr && !gated) strays_s_.push_back(lap.stray_s);
+    if (live_.gpu() != nullptr && !gated) strays_s_.push_back(stray_beyond_waiting_s(lap));
     return lap;
   }
 

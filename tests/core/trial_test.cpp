@@ -15,6 +15,7 @@ namespace {
 // Each run takes a millisecond, a gated one half of that, and a copy a second per byte.
 struct FakeGpu : Gpu {
   std::function<double(int run)> stray_s = [](int) { return 0.0; };
+  double waited_s = 1e-3;
   bool jams = false;
   std::vector<CardState> states{{}};  // The last one stays.
 
@@ -23,7 +24,7 @@ struct FakeGpu : Gpu {
     void start(bool gate) override { gated = gate; }
     void mark() override {}
     Lap stop() override {
-      return {gated ? 5e-4 : 1e-3, {}, gpu.stray_s(runs++), gated && gpu.jams};
+      return {gated ? 5e-4 : 1e-3, {}, gpu.stray_s(runs++), gated && gpu.jams, gpu.waited_s};
     }
     const FakeGpu& gpu;
     bool gated = false;
@@ -154,6 +155,22 @@ TEST_CASE("work that outlasts the timer is an error, but one slow wait is not", 
 
   gpu.stray_s = [](int run) { return run == 0 ? 0.1 : 0; };
   CHECK(run_on(gpu, "cuda.copy", measure).status == Status::ok);
+}
+
+TEST_CASE("waiting for a turn on the GPU excuses only a short stay after the timer", "[core]") {
+  const auto [waited_s, stray_s, status] = GENERATE(table<double, double, Status>({
+      {1e-3, 15e-6, Status::ok},
+      {1e-3, 25e-6, Status::error},
+      {2e-3, 25e-6, Status::ok},
+      {2e-3, 35e-6, Status::error},
+      {1.0, 35e-6, Status::ok},
+      {1.0, 45e-6, Status::error},
+  }));
+  CAPTURE(waited_s, stray_s);
+  FakeGpu gpu;
+  gpu.waited_s = waited_s;
+  gpu.stray_s = [stray_s = stray_s](int) { return stray_s; };
+  CHECK(run_on(gpu, "cuda.copy").status == status);
 }
 
 TEST_CASE("a variant that jams its gate is timed without it", "[core]") {

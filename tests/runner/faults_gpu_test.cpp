@@ -34,7 +34,8 @@ TEST_CASE("GPU work is timed in full however it is launched or waited for", "[ru
   Sandbox box;
   const Exit exit = box.sweep(
       "plugin: faulty\nparams: {spin_us: 2000}\nmeasure: {budget: 100ms}\n"
-      "variants: [cuda.good, cuda.gated, cuda.default_stream, cuda.waits, cuda.gated_waits]",
+      "variants: [cuda.good, cuda.gated, cuda.default_stream, cuda.waits, cuda.gated_waits,\n"
+      "           cuda.joined_stream]",
       GENERATE("--set measure.cache=cold", "--set measure.cache=warm"));
   REQUIRE(exit.status == 0);
   const Results results = box.results();

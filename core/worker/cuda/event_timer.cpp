@@ -36,6 +36,7 @@ void EventTimer::start(bool gated) {
   gate_->jammed = 0;
   if (gated && !under_a_profiler()) launch_gate(gate_.get(), stream_);
   recorded_ = 0;
+  host_watch_.restart();
   mark();
 }
 
@@ -50,6 +51,7 @@ Lap EventTimer::stop() {
   const std::size_t end = recorded_ - 1;
   check_cuda(cudaEventSynchronize(events_[end].get()), "work on the GPU");
   Lap lap;
+  lap.waited_s = host_watch_.seconds();
   // The second wait finds the device idle, and so measures the cost of asking.
   const double until_idle = seconds_to_synchronize();
   if (!under_a_profiler()) lap.stray_s = std::max(0.0, until_idle - seconds_to_synchronize());

@@ -32,6 +32,7 @@ class EventTimer final : public Timer {
   Pinned<Gate> gate_ = make_pinned<Gate>();
   std::vector<CudaEvent> events_;  // The start, the marks, the end; reused from run to run.
   std::size_t recorded_ = 0;
+  Stopwatch host_watch_;
 };
 
 }  // namespace assay::host
