@@ -7,7 +7,7 @@ endif()
 add_subdirectory(fixtures)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp plugins/*.cpp runner/*.cpp support/*.cpp)
-set(groups core runner resume check experiments cuckoo boids cnn reference)
+set(groups core runner proof resume check experiments cuckoo boids cnn reference)
 set(algorithms cuckoo_algorithms boids_algorithms cnn_algorithms)
 find_package(GIF QUIET)
 if(GIF_FOUND)

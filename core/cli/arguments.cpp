@@ -225,8 +225,8 @@ CheckOptions parse_check_arguments(const Names& arguments, const Names& plugin_d
   CheckOptions options;
   options.plugin_dirs = plugin_dirs;
   CLI::App app(
-      "Runs every variant on the plugin's awkward sizes. Verify must fail without run, a\n"
-      "second run must verify too, and nothing may leak.",
+      "Runs every variant on the plugin's awkward sizes. Every run must verify, verify\n"
+      "must fail without run, and nothing may leak.",
       "runner check");
   app.add_option("PLUGIN", options.plugin, "The plugin to test")->required()->type_name("");
   add_sweep_options(app, options);

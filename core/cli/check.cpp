@@ -16,7 +16,7 @@ namespace {
 
 struct CheckPlan {
   Names variants;
-  Measure measure{.min_samples = 2, .max_samples = 2, .cold_cache = false};
+  Measure measure{.min_samples = 6, .max_samples = 6, .cold_cache = false};
   std::vector<Case> cases;
 };
 
@@ -110,6 +110,7 @@ class Checker {
   void sanitize(const std::string& variant, Tally& tally) {
     const std::filesystem::path sanitizer = find_sanitizer();
     worker_.close();  // A card may allow only one process.
+    for (RunCase& request : tally.passed) request.measure.min_samples = request.measure.max_samples = 1;
     for (const char* tool : sanitizer_tools) {
       notice(fmt::format("{} under {}", variant, tool));
       const Finding finding = run_sanitized(sanitizer, tool, options_.device, tally.passed);

@@ -22,7 +22,7 @@ constexpr const char* only_new = "only new";
 bool is_compared(const std::string& name, const std::string& role) {
   constexpr auto needed = std::to_array<std::string_view>(
       {"case", "plugin", "variant", "seed", "cache", "run_chosen", "status", "message", "median_s",
-       "ci_low_s", "ci_high_s", "run_throttled_by", "run_other_processes", "time_s"});
+       "ci_low_s", "ci_high_s", "run_throttled_by", "run_other_processes", "run_inputs", "time_s"});
   return role == "parameter" || contains(needed, name);
 }
 

@@ -38,6 +38,9 @@ void add_debug_hint(Outcome& outcome, const Names& subject, const SweepOptions& 
   Names words = flags_that_choose_cases(options);
   words.insert(words.begin(), subject.begin(), subject.end());
   if (device != 0) words.insert(words.end(), {"--device", std::to_string(device)});
+  // The draws follow from the seed, so taking as many samples again ends on the same one.
+  if (const std::int64_t samples = outcome.samples_to_repeat; samples > 0)
+    words.insert(words.end(), {"--set", fmt::format("measure.min_samples={}", samples)});
   words.insert(words.end(), {"--case", std::to_string(current.number), "--in-process"});
   outcome.message.append(debug_hint).append(valid_utf8(own_command(words)));
 }

@@ -34,10 +34,11 @@ struct Measure {
   double budget_s = 2;
   double timeout_s = 600;
   bool cold_cache = true;
+  bool new_inputs = true;  // For each sample, if the workload can draw them.
   bool once = false;  // As a tool: the one verified run is also the one sample.
 
   auto fields() {
-    return std::tie(min_samples, max_samples, precision, budget_s, timeout_s, cold_cache, once);
+    return std::tie(min_samples, max_samples, precision, budget_s, timeout_s, cold_cache, new_inputs, once);
   }
 };
 
@@ -94,6 +95,7 @@ struct Measurement {
   std::vector<double> times_s;
   std::vector<Phase> phases;
   std::string stopped_by;
+  std::string inputs;  // "new" if no sample's had been seen before, and else "same".
   double upload_s = not_a_number;
   double download_s = not_a_number;
   double items = not_a_number;
@@ -113,10 +115,11 @@ struct Measurement {
       append(phase_s, phase.times_s);
     }
     append(times_s, more.times_s);
+    if (more.inputs == "same") inputs = more.inputs;
     card.keep_worst(more.card);
   }
   auto fields() {
-    return std::tie(times_s, phases, stopped_by, upload_s, download_s, items, bytes, operations,
+    return std::tie(times_s, phases, stopped_by, inputs, upload_s, download_s, items, bytes, operations,
                     peak_host_bytes, peak_device_bytes, card, saved);
   }
 };
@@ -131,9 +134,10 @@ struct Outcome {
   std::vector<double> metrics;    // In the plugin's order; NaN or missing if never reported.
   Measurement measurement;
   Names inputs;  // The files that the plugin says it read.
+  std::int64_t samples_to_repeat = 0;  // So many reach the fault; 0 if min_samples do.
 
   void add_remark(const std::string& remark) { message += (message.empty() ? "" : "; ") + remark; }
-  auto fields() { return std::tie(status, message, parameters, metrics, measurement, inputs); }
+  auto fields() { return std::tie(status, message, parameters, metrics, measurement, inputs, samples_to_repeat); }
 };
 
 // How long a kernel is known to take, and what the timer made of that.

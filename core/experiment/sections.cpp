@@ -91,7 +91,7 @@ Names read_save(const PluginInfo& plugin, const Node& section) {
 }
 
 void read_measure(const Node& section, Measure& measure) {
-  section.allow_only({"min_samples", "max_samples", "precision", "budget", "timeout", "cache"});
+  section.allow_only({"min_samples", "max_samples", "precision", "budget", "timeout", "cache", "inputs"});
   read_sample_limits(section, measure);
   if (const Node* node = section.find("precision")) measure.precision = read_fraction(*node);
   if (const Node* node = section.find("budget")) measure.budget_s = read_seconds(*node);
@@ -101,6 +101,9 @@ void read_measure(const Node& section, Measure& measure) {
   }
   if (const Node* node = section.find("cache")) {
     measure.cold_cache = read_choice(*node, "cache", {"cold", "warm"}) == "cold";
+  }
+  if (const Node* node = section.find("inputs")) {
+    measure.new_inputs = read_choice(*node, "kind of inputs", {"new", "same"}) == "new";
   }
 }
 

@@ -69,6 +69,7 @@ void add_identity(CaseColumns& columns, const PluginInfo& plugin, bool cold_cach
 void add_measurements(CaseColumns& columns) {
   columns.host("samples", "", [](auto& row) { return std::ssize(row.measured.times_s); });
   columns.host("stopped_by", "", [](auto& row) { return row.measured.stopped_by; });
+  columns.host("run_inputs", "", [](auto& row) { return row.measured.inputs; });
   columns.host("median_s", "s", [](auto& row) { return row.times.median; });
   columns.host("mean_s", "s", [](auto& row) { return row.times.mean; });
   columns.host("stddev_s", "s", [](auto& row) { return row.times.stddev; });

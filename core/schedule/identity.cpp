@@ -67,6 +67,7 @@ Manifest plan_of(const Experiment& experiment, const std::vector<Case>& cases, I
                 {"measure.precision", fmt::format("{:g}%", 100 * measure.precision)},
                 {"measure.budget", fmt::format("{:g}s", measure.budget_s)},
                 {"measure.cache", measure.cold_cache ? "cold" : "warm"}};
+  if (!measure.new_inputs) plan["measure.inputs"] = "same";
   if (!experiment.baseline.empty()) plan["the baseline"] = experiment.baseline;
   Names saved = experiment.save;
   std::ranges::sort(saved);

@@ -34,17 +34,13 @@ class Pairing {
  private:
   // Returns why it stopped, or null if a build has failed.
   const char* sample() {
-    // A short run is preceded by an untimed one, since the other build has cooled the caches.
-    constexpr double short_s = 0.01;
-    const bool rehearses = std::max(last_run_s(0), last_run_s(1)) < short_s;
-    const Turn turn{rehearses ? Turn::Action::rehearse_and_sample : Turn::Action::sample, ""};
     std::vector<double> ratios;
     StoppingRule rule(contenders_[0]->request.measure);
     const Stopwatch watch;
     const char* reason = nullptr;
     while (reason == nullptr) {
       for (const int side : draw_order()) {
-        take(side, turn);
+        take(side, {Turn::Action::sample, ""});
         if (!both_wait()) return nullptr;
       }
       ratios.push_back(last_run_s(0) / last_run_s(1));

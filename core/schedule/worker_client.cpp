@@ -137,6 +137,7 @@ Outcome WorkerClient::failed(Status status, const std::string& cause) const {
   outcome.status = status;
   outcome.message = fmt::format("{} (during {})", cause, progress_.stage);
   outcome.parameters = progress_.parameters;
+  outcome.samples_to_repeat = progress_.samples_to_repeat;
   return outcome;
 }
 

@@ -70,6 +70,13 @@ Names differences_between(const Results& old_results, const Results& new_results
   if (old_results.cases.rows() > 0 && new_results.cases.rows() > 0) {
     note_change(changes, old_results.cases, new_results.cases, "plugin");
     note_change(changes, old_results.cases, new_results.cases, "cache");
+    const auto inputs_of = [](const Table& cases) {  // Files without the column had one input.
+      return cases.has("run_inputs") ? distinct_values(cases, "run_inputs") : "same";
+    };
+    const std::string were = inputs_of(old_results.cases);
+    const std::string are = inputs_of(new_results.cases);
+    if (were != are && were != "none" && are != "none")
+      changes.push_back(fmt::format("samples' inputs were {}, are {}", were, are));
   }
   for (const std::string& change : changes) warnings.push_back("warning: the " + change);
   note_one_side(warnings, "old", old_results, new_results);

@@ -89,6 +89,10 @@ Grid grid_of_cases(const Table& cases) {
     add_figure("speed-up", "speedup",
                [](double ratio) { return std::isnan(ratio) ? "" : format_number(ratio) + "×"; });
   }
+  if (cases.has("run_inputs")) {
+    const auto& inputs = cases.get<Texts>("run_inputs");
+    grid.add("inputs", 'l', [&](std::size_t row) { return inputs[row] == "same" ? "same" : ""; });
+  }
   add_stored(cases.column("status"));
   return grid;
 }

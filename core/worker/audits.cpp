@@ -43,7 +43,13 @@ Outcome verify_without_run(const PluginTable& plugin, const RunCase& request, co
         throw Wrong("verify passed although run was left out, and the outputs held only poison");
       }
     }
-    if (accepts(live, Poison::usual, [&] { live.reset(), live.collect(); })) {
+    const auto all_but_run = [&] {
+      live.reset();
+      live.collect();
+      if (!live.arrays().all_have_room()) throw Wrong("only run could fill them");
+      live.arrays().download_outputs();
+    };
+    if (accepts(live, Poison::usual, all_but_run)) {
       throw Skipped("setup, reset or collect gives the answer");
     }
   });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/case.hpp"
+#include "worker/memory/digest.hpp"
 #include "worker/timer.hpp"
 
 #include <cstddef>
@@ -11,7 +12,7 @@
 
 namespace assay::host {
 
-// Every call waits for its work, and throws if that fails.
+// Every call waits for its work, unless it only enqueues it, and throws if that fails.
 class Gpu {
  public:
   using Bytes = std::span<std::byte>;
@@ -22,10 +23,18 @@ class Gpu {
   virtual void* stream() const = 0;
 
   virtual std::shared_ptr<std::byte> allocate(std::size_t bytes) = 0;
+  // The same memory, page-locked for as long as the result lives, if that can be done.
+  virtual std::shared_ptr<std::byte> pin(std::shared_ptr<std::byte> memory, Bytes part) = 0;
   virtual void fill(Bytes device, std::uint8_t value) = 0;
   // Both return the seconds that the copy took.
   virtual double upload(Bytes host, std::byte* device) = 0;
   virtual double download(Bytes host, const std::byte* device) = 0;
+  virtual void enqueue_upload(Bytes host, std::byte* device) = 0;
+  virtual void enqueue_read(Bytes device) = 0;  // Brings it into L2.
+  virtual void enqueue_digests(std::span<const Region> regions) = 0;
+  virtual std::vector<Digest> await_digests() = 0;
+  // Fills every multiprocessor for a moment, so that kernels of all streams queue up.
+  virtual void occupy() = 0;
   virtual void synchronize() = 0;
   virtual double used_bytes() = 0;  // By every process on the card. Any thread may ask.
   virtual CardState state() = 0;

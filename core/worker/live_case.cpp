@@ -2,6 +2,8 @@
 
 #include "common/errors.hpp"
 
+#include <filesystem>
+
 namespace assay::host {
 namespace {
 
@@ -37,11 +39,15 @@ bool lacks_device_sizes(const std::string& message) {
 }  // namespace
 
 LiveCase::LiveCase(const PluginTable& plugin, const RunCase& request, const Hooks& hooks)
-    : request_(request),
+    : plugin_(plugin.info),
+      request_(request),
       hooks_(hooks),
       info_(variant_of(plugin.info, request.current)),
       workload_(plugin.workload),
       variant_(plugin.variants.at(&info_ - plugin.info.variants.data())),
+      drawn_{0, static_cast<std::uint64_t>(request.current.seed)},
+      loaded_(drawn_),
+      samples_announced_(request.measure.min_samples),
       services_(plugin.info, request.current, arrays_, request.measure.once, request.sweep_id) {}
 
 Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
@@ -64,6 +70,7 @@ Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
   outcome.parameters = services_.parameters();
   outcome.metrics = services_.metrics();
   outcome.inputs = services_.inputs();
+  outcome.samples_to_repeat = samples_to_repeat(sample_);
   begin("clean-up");
   return outcome;
 }
@@ -71,21 +78,34 @@ Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
 void LiveCase::begin(std::string stage) {
   stage_ = std::move(stage);
   stage_range_.emplace(stage_.c_str());
-  hooks_.report({stage_, services_.parameters()});
+  hooks_.report({stage_, services_.parameters(), samples_to_repeat(sample_)});
+}
+
+std::int64_t LiveCase::samples_to_repeat(std::uint64_t samples) const {
+  return std::cmp_greater(samples, request_.measure.min_samples) ? samples : 0;
+}
+
+// A worker that crashes cannot say how far it got. Telling the runner of every sample would wake it
+// beside each run, so it is given a bound.
+void LiveCase::begin_sample() {
+  if (++sample_ <= samples_announced_) return;
+  samples_announced_ = 2 * sample_;
+  hooks_.report({sampling_stage, services_.parameters(), samples_to_repeat(samples_announced_)});
 }
 
 void LiveCase::set_up() {
   if (workload_.resolve != nullptr) {
-    services_.check(workload_.resolve(services_.enter(Step::resolve)));
+    services_.check(workload_.resolve(services_.enter(Step::resolve, drawn_)));
   }
   begin("setup");
   if (info_.on_gpu()) gpu_ = &hooks_.gpu();
   timer_ = gpu_ != nullptr ? gpu_->make_timer(request_.measure.cold_cache)
                            : std::make_unique<CpuTimer>();
   peak_.start(gpu_);
-  arrays_.use(gpu_);
+  arrays_.use(gpu_, is_tool());
   services_.use(gpu_, timer_.get());
   set_up(Step::workload_setup, workload_.setup, workload_.destroy, workload_state_);
+  note_inputs();
   upload_s_ = arrays_.upload_inputs();
   const auto watch = peak_.watch();
   set_up(Step::variant_setup, variant_.setup, variant_.destroy, variant_state_);
@@ -95,63 +115,103 @@ void LiveCase::set_up() {
 void LiveCase::set_up(Step step, assay_setup setup, assay_destroy destroy, State& state) {
   if (setup == nullptr) return;
   void* made = nullptr;
-  const assay_status status = setup(services_.enter(step), &made);
+  const assay_status status = setup(services_.enter(step, drawn_), &made);
   state = State(made, [destroy](void* pointer) {
     if (destroy != nullptr) destroy(pointer);
   });
   services_.check(status);
 }
 
-void LiveCase::call(Step step, const char* name, assay_step function, const State& state,
-                    Times times) {
+void LiveCase::call(Step step, const char* name, assay_step function, Times times) {
   if (function == nullptr) return;
   const ProfilerRange range(name);
-  services_.check(function(services_.enter(step, sample_, times), state.get()));
+  const bool is_variants = step <= Step::collect;
+  assay_case* raw = services_.enter(step, is_variants ? loaded_ : drawn_, sample_, times);
+  services_.check(function(raw, (is_variants ? variant_state_ : workload_state_).get()));
+}
+
+void LiveCase::note_inputs() {
+  arrays_.note_inputs();
+  ++fillings_;
+}
+
+bool LiveCase::can_draw() {
+  for (std::size_t index = 0; index < plugin_.parameters.size() && !has_redraw(); ++index) {
+    std::error_code absent;
+    const bool is_pipe = plugin_.parameters[index].input_path &&
+                         std::filesystem::is_other(to_text(services_.parameters()[index]), absent);
+    if (is_pipe) return false;
+  }
+  return !arrays_.due(ASSAY_INPUT).empty();
+}
+
+void LiveCase::redraw(Draw draw) {
+  drawn_ = draw;
+  call(Step::redraw, "redraw", workload_.redraw);
+  note_inputs();
+}
+
+void LiveCase::set_up_again(Draw draw) {
+  const ProfilerRange range("setup");
+  drawn_ = draw;
+  workload_state_.reset();  // One at a time, as in a sweep: it may keep state in globals or files.
+  set_up(Step::workload_setup, workload_.setup, workload_.destroy, workload_state_);
+  services_.check_same_setup();
+  note_inputs();
 }
 
 void LiveCase::reset() {
-  call(Step::reset, "reset", variant_.reset, variant_state_);
+  call(Step::reset, "reset", variant_.reset);
 }
 
-Lap LiveCase::timed_run(bool gated) {
-  reset();
-  assay_case* raw = services_.enter(Step::run, sample_);
-  timer_->start(gated);
+Lap LiveCase::run(const RunPlan& plan) {
+  // Behind the gate, the new seed would give host code the inputs that are being held back.
+  const Draw next = plan.loads_inputs ? drawn_ : loaded_;
+  assay_case* raw = services_.enter(Step::run, plan.gated ? loaded_ : next, sample_);
+  timer_->start(plan.gated, [&] {
+    if (plan.loads_inputs) arrays_.load_inputs(!request_.measure.cold_cache);
+  });
+  plan.before();
   {
     const ProfilerRange range("run");
     const assay_status status = variant_.run(raw, variant_state_.get());
     services_.end_phase();
     services_.check(status);
   }
-  Lap lap = timer_->stop();
-  call(Step::after_run, "after_run", variant_.after_run, variant_state_, {.run_s = lap.seconds});
+  Lap lap = timer_->stop(plan.follow, plan.ended);
+  loaded_ = next;
   return lap;
 }
 
-double LiveCase::collect() {
-  call(Step::collect, "collect", variant_.collect, variant_state_);
+void LiveCase::after_run(const Lap& lap) {
+  call(Step::after_run, "after_run", variant_.after_run, {.run_s = lap.seconds});
+}
+
+void LiveCase::collect() {
+  call(Step::collect, "collect", variant_.collect);
   if (gpu_ != nullptr) gpu_->synchronize();
-  return arrays_.download_outputs();
 }
 
 void LiveCase::verify() {
-  call(Step::verify, "verify", workload_.verify, workload_state_);
+  call(Step::verify, "verify", workload_.verify);
 }
 
 bool LiveCase::next_chunk() {
   if (workload_.next_chunk == nullptr) return false;
   arrays_.end_first_chunk();
   std::int32_t more = 0;
-  services_.check(
-      workload_.next_chunk(services_.enter(Step::next_chunk), workload_state_.get(), &more));
-  if (more != 0) upload_s_ += arrays_.upload_inputs();
-  return more != 0;
+  services_.check(workload_.next_chunk(services_.enter(Step::next_chunk, drawn_),
+                                       workload_state_.get(), &more));
+  if (more == 0) return false;
+  note_inputs();
+  upload_s_ += arrays_.upload_inputs();
+  return true;
 }
 
 void LiveCase::write_files(Times times) {
   if (workload_.write_files == nullptr) return;
   begin("write_files");
-  services_.check(workload_.write_files(services_.enter(Step::write_files, sample_, times),
+  services_.check(workload_.write_files(services_.enter(Step::write_files, drawn_, sample_, times),
                                         workload_state_.get()));
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "worker/arrays.hpp"
 #include "worker/gpu.hpp"
+#include "worker/memory/arrays.hpp"
 #include "worker/peak_memory.hpp"
 #include "worker/plugin_table.hpp"
 #include "worker/profilers.hpp"
@@ -33,23 +33,46 @@ class LiveCase {
 
   // Names the stage for progress, messages and profilers.
   void begin(std::string stage);
-  // Names an earlier stage as the one at fault, for the error that is about to be thrown.
+  // Names it only for the message, if there is an error.
   void blame(std::string stage) { stage_ = std::move(stage); }
 
+  // Whether there are inputs, and the workload can be asked for them twice.
+  bool can_draw();
+  bool has_redraw() const { return workload_.redraw != nullptr; }
+  // Both fill the workload's own inputs, and leave the variant's as they are.
+  void redraw(Draw draw);
+  void set_up_again(Draw draw);
+  Draw draw() const { return drawn_; }
+  std::uint64_t fillings() const { return fillings_; }  // How often inputs were filled, from 1.
+
+  // What goes with a call of run, and is not timed. `follow` and `ended` are Timer::stop's.
+  struct RunPlan {
+    bool gated = false;
+    bool loads_inputs = false;
+    Timer::Call before = [] {};
+    Timer::Call follow = [] {};
+    Timer::Call ended = [] {};
+  };
+
   void reset();
-  Lap timed_run(bool gated = false);  // Between reset and after_run.
-  double collect();                   // Returns the seconds spent copying the outputs back.
+  Lap run(const RunPlan& plan);
+  void after_run(const Lap& lap);
+  void collect();
   void verify();
   bool next_chunk();
+  bool has_write_files() const { return workload_.write_files != nullptr; }
   void write_files(Times times);
 
   const VariantInfo& variant() const { return info_; }
+  bool has_later_steps() const { return variant_.after_run != nullptr || variant_.collect != nullptr; }
+  bool is_tool() const { return request_.measure.once; }
   Gpu* gpu() const { return gpu_; }
   Arrays& arrays() { return arrays_; }
   Services& services() { return services_; }
   PeakMemory& peak() { return peak_; }
   double upload_s() const { return upload_s_; }  // Of all chunks so far.
-  void set_sample(std::uint64_t number) { sample_ = number; }
+  void begin_sample();  // Counts it, from 1.
+  std::uint64_t sample() const { return sample_; }
 
  private:
   // What a plugin's setup made.
@@ -57,8 +80,11 @@ class LiveCase {
 
   void set_up();
   void set_up(Step step, assay_setup setup, assay_destroy destroy, State& state);
-  void call(Step step, const char* name, assay_step function, const State& state, Times times = {});
+  void call(Step step, const char* name, assay_step function, Times times = {});
+  void note_inputs();
+  std::int64_t samples_to_repeat(std::uint64_t samples) const;
 
+  const PluginInfo& plugin_;
   const RunCase& request_;
   const Hooks& hooks_;
   const VariantInfo& info_;
@@ -66,7 +92,11 @@ class LiveCase {
   const assay_variant& variant_;
 
   Gpu* gpu_ = nullptr;
+  Draw drawn_;   // In the workload's inputs,
+  Draw loaded_;  // and in the variant's.
+  std::uint64_t fillings_ = 0;
   std::uint64_t sample_ = 0;
+  std::uint64_t samples_announced_ = 0;
   double upload_s_ = 0;
   std::string stage_ = "resolve";
   std::optional<ProfilerRange> stage_range_;

@@ -10,12 +10,15 @@
 
 namespace assay::host {
 
+bool under_compute_sanitizer() {
+  return std::getenv("NV_SANITIZER_INJECTION_PORT_BASE") != nullptr;
+}
+
 bool under_a_profiler() {
-  constexpr std::array variables{"CUDA_INJECTION64_PATH", "NV_SANITIZER_INJECTION_PORT_BASE",
-                                 "NV_NSIGHT_INJECTION_PORT_BASE"};
+  constexpr std::array variables{"CUDA_INJECTION64_PATH", "NV_NSIGHT_INJECTION_PORT_BASE"};
   static const bool found = [&] {
     const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");
-    return (blocking != nullptr && *blocking == '1') ||
+    return (blocking != nullptr && *blocking == '1') || under_compute_sanitizer() ||
            std::ranges::any_of(variables, [](auto name) { return std::getenv(name) != nullptr; });
   }();
   return found;

@@ -52,7 +52,7 @@ struct Waiting {
 };
 
 struct Turn {  // The answer to Waiting, and answered like RunCase.
-  enum class Action : std::uint8_t { sample, rehearse_and_sample, stop, go_on_alone };
+  enum class Action : std::uint8_t { sample, stop, go_on_alone };
   Action action = Action::sample;
   std::string stopped_by;
   auto fields() { return std::tie(action, stopped_by); }
@@ -67,7 +67,8 @@ struct Refusal {
 struct Progress {
   std::string stage;
   std::vector<Value> parameters;
-  auto fields() { return std::tie(stage, parameters); }
+  std::int64_t samples_to_repeat = 0;  // As in Outcome.
+  auto fields() { return std::tie(stage, parameters, samples_to_repeat); }
 };
 
 // After announcing this stage the worker waits for an empty message, which says that the runner has

@@ -33,6 +33,9 @@ Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays
                    std::uint64_t sweep_id)
     : plugin_(plugin),
       arrays_(arrays),
+      variant_maker_(find_named(plugin.variants, current.variant)->library == 0
+                         ? Maker::variant
+                         : Maker::added_variant),
       parameters_(current.parameters),
       tallies_(plugin.metrics.size()) {
   for (std::size_t index = 0; index < parameters_.size(); ++index) {
@@ -41,7 +44,6 @@ Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays
     }
   }
   raw_.size = sizeof raw_;
-  raw_.seed = static_cast<std::uint64_t>(current.seed);
   raw_.is_tool = is_tool ? 1 : 0;
   raw_.sweep_id = sweep_id;
   raw_.host = this;
@@ -54,6 +56,7 @@ Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays
   raw_.begin_phase = serve<&Services::begin_phase>;
   raw_.report_phase = serve<&Services::report_phase>;
   raw_.note_input = serve<&Services::note_input>;
+  raw_.set_length = serve<&Services::set_length>;
   raw_.set_message = [](assay_case* raw, const char* text) noexcept {
     services_of(raw).message_ = from_abi(text);
   };
@@ -65,14 +68,21 @@ void Services::use(Gpu* gpu, Timer* timer) {
   timer_ = timer;
 }
 
-assay_case* Services::enter(Step step, std::uint64_t sample, Times times) {
+assay_case* Services::enter(Step step, Draw draw, std::uint64_t sample, Times times) {
   step_ = step;
   message_.clear();
   if (step == Step::run) {
     phases_begun_.clear();
     phase_reports_.clear();
   }
-  const bool on_gpu = gpu_ != nullptr && step >= Step::variant_setup && step <= Step::collect;
+  if (step == Step::workload_setup) {
+    if (++setups_ == 1) resolved_ = parameters_;
+    set_again_ = resolved_;
+    made_again_.clear();
+  }
+  const bool on_gpu = gpu_ != nullptr && is_variants_step();
+  raw_.draw = draw.number;
+  raw_.seed = draw.seed;
   raw_.gpu = on_gpu ? gpu_->ordinal() : -1;
   raw_.stream = on_gpu ? gpu_->stream() : nullptr;
   raw_.sample = sample;
@@ -80,6 +90,16 @@ assay_case* Services::enter(Step step, std::uint64_t sample, Times times) {
   raw_.upload_s = times.upload_s;
   raw_.download_s = times.download_s;
   return &raw_;
+}
+
+void Services::check_same_setup() const {
+  if (made_again_.size() != arrays_.count_made_by_workload()) {
+    throw Skipped("it lacks an array that the case's own seed has");
+  }
+  const auto differs = std::ranges::mismatch(parameters_, set_again_, {}, to_text, to_text).in1;
+  if (differs == parameters_.end()) return;
+  throw Skipped("parameter '", plugin_.parameters[differs - parameters_.begin()].name,
+                "' is not as it was for the case's own seed");
 }
 
 void Services::check(assay_status status) const {
@@ -97,46 +117,57 @@ std::vector<double> Services::metrics() const {
   return values;
 }
 
-std::size_t Services::parameter_index(const char* name) const {
+Value& Services::parameter(const char* name) {
   const ParameterInfo* parameter = find_named(plugin_.parameters, name);
   if (parameter == nullptr) {
     throw Error(unknown_name("parameter", name, names_of(plugin_.parameters)));
   }
-  return parameter - plugin_.parameters.data();
+  return (sets_up_again() ? set_again_ : parameters_)[parameter - plugin_.parameters.data()];
 }
 
 void Services::get_parameter(const char* name, assay_value* value) {
-  *value = to_abi(parameters_[parameter_index(name)]);
+  *value = to_abi(parameter(name));
 }
 
 void Services::set_parameter(const char* name, const assay_value* value) {
   if (step_ > Step::workload_setup) {
     throw Error("only the workload's resolve and setup may set parameter '", name, "'");
   }
-  const std::size_t index = parameter_index(name);
+  Value& held = parameter(name);
   Value in_effect = from_abi(*value);
-  const Type type = plugin_.parameters[index].type;
+  const Type type = find_named(plugin_.parameters, name)->type;
   if (!has_type(in_effect, type))
     throw Error("parameter '", name, "' is of type ", type_name(type));
-  parameters_[index] = std::move(in_effect);
+  held = std::move(in_effect);
 }
 
 void Services::make_array(const char* name, assay_array* array) {
-  if (array->role == ASSAY_INPUT && step_ != Step::workload_setup) {
+  const bool is_input = array->role == ASSAY_INPUT || array->role == ASSAY_IN_OUT;
+  if (step_ == Step::redraw) {
+    arrays_.find_again(name, *array);
+  } else if (is_input && step_ != Step::workload_setup) {
     throw Error("input '", name, "' must be made in the workload's setup");
-  }
-  if (array->role == ASSAY_SCRATCH && step_ != Step::variant_setup) {
+  } else if (array->role == ASSAY_SCRATCH && step_ != Step::variant_setup) {
     throw Error("scratch array '", name, "' must be made in a variant's setup");
-  }
-  if (step_ != Step::workload_setup && step_ != Step::variant_setup) {
+  } else if (step_ != Step::workload_setup && step_ != Step::variant_setup) {
     throw Error("array '", name, "' must be made in setup");
+  } else if (sets_up_again()) {
+    const Array& made = arrays_.find_again(name, *array);
+    if (is_input) made.own.fill(0);
+    made_again_.emplace_back(name);
+  } else {
+    arrays_.make(name, *array, is_variants_step() ? variant_maker_ : Maker::workload);
   }
-  arrays_.make(name, *array);
-  get_array(name, array);
+  *array = arrays_.view(name, ASSAY_INPUT, is_variants_step());
 }
 
 void Services::get_array(const char* name, assay_array* array) {
-  *array = arrays_.view(name, raw_.gpu >= 0);
+  *array = arrays_.view(name, array->role, is_variants_step());
+}
+
+void Services::set_length(const char* name, std::uint64_t length) {
+  if (step_ != Step::run) throw Error("the length of '", name, "' must be set in run");
+  arrays_.set_length(name, length);
 }
 
 void Services::report_metric(const char* name, double value) {
@@ -145,6 +176,8 @@ void Services::report_metric(const char* name, double value) {
     throw Error("metric '", name, "' is not declared: add plugin.metric(\"", name, "\", help)");
   }
   Tally& tally = tallies_[metric - plugin_.metrics.data()];
+  // Otherwise what a workload says of its case would depend on how many samples were taken.
+  if (!sampling_ && raw_.draw != 0 && !metric->keeps_largest) return;
   if (tally.from_samples && !sampling_) return;
   if (sampling_ && !tally.from_samples) tally = {.from_samples = true};
   tally.largest = tally.count == 0 ? value : std::max(tally.largest, value);
@@ -153,6 +186,8 @@ void Services::report_metric(const char* name, double value) {
 }
 
 void Services::declare_work(double items, double bytes, double operations) {
+  if (raw_.draw != 0 && !is_variants_step()) return;
+  if (sets_up_again()) return;  // It would undo what the variant has declared.
   if (items != 0) work_.items = items;
   if (bytes != 0) work_.bytes = bytes;
   if (operations != 0) work_.operations = operations;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/case.hpp"
-#include "worker/arrays.hpp"
+#include "worker/memory/arrays.hpp"
 #include "worker/profilers.hpp"
 #include "worker/timer.hpp"
 
@@ -24,8 +24,15 @@ enum class Step : std::uint8_t {
   after_run,
   collect,
   verify,
+  redraw,
   next_chunk,
   write_files
+};
+
+// One set of inputs. Number 0 has the case's own seed.
+struct Draw {
+  std::uint64_t number = 0;
+  std::uint64_t seed = 0;
 };
 
 // The host's side of assay_case: answers a plugin's calls, and keeps what it reports.
@@ -42,7 +49,9 @@ class Services {
   void set_sampling(bool sampling) { sampling_ = sampling; }
 
   // Prepares the table that the step is to be called with.
-  assay_case* enter(Step step, std::uint64_t sample = 0, Times times = {});
+  assay_case* enter(Step step, Draw draw, std::uint64_t sample = 0, Times times = {});
+  // Throws Skipped unless the workload's latest setup made the arrays and parameters of its first.
+  void check_same_setup() const;
   // For profilers, when run has returned.
   void end_phase() { phase_range_.reset(); }
   // Throws the Failure, with the plugin's message, that a step's status stands for.
@@ -70,11 +79,14 @@ class Services {
   template <auto Member, class... Arguments>
   static assay_status serve(assay_case* raw, Arguments... arguments) noexcept;
 
-  std::size_t parameter_index(const char* name) const;
+  bool is_variants_step() const { return step_ >= Step::variant_setup && step_ <= Step::collect; }
+  bool sets_up_again() const { return step_ == Step::workload_setup && setups_ > 1; }
+  Value& parameter(const char* name);
   void get_parameter(const char* name, assay_value* value);
   void set_parameter(const char* name, const assay_value* value);
   void make_array(const char* name, assay_array* array);
   void get_array(const char* name, assay_array* array);
+  void set_length(const char* name, std::uint64_t length);
   void report_metric(const char* name, double value);
   void declare_work(double items, double bytes, double operations);
   std::size_t phase_index(const char* name);
@@ -90,7 +102,13 @@ class Services {
   Step step_ = Step::resolve;
   bool sampling_ = false;
   std::string message_;
+  Maker variant_maker_;
   std::vector<Value> parameters_;
+  // Each later setup starts from what resolve left, and works on a copy.
+  int setups_ = 0;
+  std::vector<Value> resolved_;
+  std::vector<Value> set_again_;
+  Names made_again_;
   std::vector<Tally> tallies_;
   Work work_{not_a_number, not_a_number, not_a_number};
   Names inputs_;

@@ -2,6 +2,7 @@
 
 #include <assay/support/stopwatch.hpp>
 
+#include <functional>
 #include <vector>
 
 namespace assay::host {
@@ -17,21 +18,30 @@ struct Lap {
 
 class Timer {
  public:
+  using Call = std::function<void()>;
+
   virtual ~Timer() = default;
   // `gated` holds GPU work back until stop(), which takes launch latency out of the time.
-  virtual void start(bool gated) = 0;
+  // What `load` enqueues is held back too, and is done before the time begins.
+  virtual void start(bool gated, const Call& load) = 0;
   virtual void mark() = 0;
-  virtual Lap stop() = 0;
+  // What `follow` enqueues comes right behind the timed work. `ended` is called when that is over.
+  virtual Lap stop(const Call& follow, const Call& ended) = 0;
 };
 
 class CpuTimer final : public Timer {
  public:
-  void start(bool /*gated*/) override {
+  void start(bool /*gated*/, const Call& load) override {
+    load();
     marks_s_.clear();
     watch_.restart();
   }
   void mark() override { marks_s_.push_back(watch_.seconds()); }
-  Lap stop() override { return {watch_.seconds(), marks_s_}; }
+  Lap stop(const Call& /*follow*/, const Call& ended) override {
+    const double seconds = watch_.seconds();
+    ended();
+    return {seconds, marks_s_};
+  }
 
  private:
   Stopwatch watch_;

@@ -3,7 +3,11 @@
 #include "common/statistics.hpp"
 #include "common/units.hpp"
 #include "worker/card_watch.hpp"
+#include "worker/proof/draws.hpp"
+#include "worker/proof/prover.hpp"
 #include "worker/stopping_rule.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -25,7 +29,9 @@ class Trial {
         hooks_(hooks),
         takes_turns_(request.purpose == Purpose::take_turns),
         gated_(live.variant().gated),
-        card_(live.gpu()) {}
+        card_(live.gpu()),
+        prover_(live),
+        draws_(live, request.measure.new_inputs && !request.measure.once) {}
 
   void conduct(Outcome& outcome) {
     const Lap first = checked_run("the first run", !request_.measure.once);
@@ -35,10 +41,10 @@ class Trial {
       record(first);
       measurement_.stopped_by = "once";
     } else {
-      sample(first.seconds);
-      checked_run("the run after sampling");
+      sample();
     }
     check_for_stray_work();
+    return_to_own_inputs();
     if (request_.measure.once) run_further_chunks();
     finish();
     outcome.measurement = std::move(measurement_);
@@ -46,27 +52,30 @@ class Trial {
   }
 
  private:
-  Lap timed_run(bool gated = false) {
-    Lap lap = live_.timed_run(gated);
+  void note(const Lap& lap, bool gated = false) {
+    last_run_s_ = lap.seconds;
     if (live_.gpu() != nullptr && !gated) strays_s_.push_back(stray_beyond_waiting_s(lap));
-    return lap;
   }
 
-  // Watching memory may slow the run, so it is only for one whose time is not kept.
+  // Outside sampling, where a run that lacked room can be repeated on the same inputs.
   Lap checked_run(const std::string& name, bool watches_memory = false) {
-    live_.begin(name);
-    live_.arrays().poison_outputs();
-    Lap lap;
-    {
-      const auto watch = watches_memory ? live_.peak().watch() : std::jthread();
-      lap = timed_run();
+    std::optional<Lap> lap;
+    while (!lap) {
+      live_.begin(name);
+      lap = prover_.prove({.watches_memory = watches_memory, .check_stage = "the check of " + name});
     }
-    measurement_.download_s = live_.collect();
-    live_.peak().look();
-    live_.begin("the check of " + name);
-    live_.arrays().check_outputs_for_nan();
-    live_.verify();
-    return lap;
+    measurement_.download_s = prover_.download_s();
+    note(*lap);
+    return *lap;
+  }
+
+  // What is saved and written is the answer for the case's own seed.
+  void return_to_own_inputs() {
+    const bool writes = request_.writes_files && live_.has_write_files();
+    if (live_.draw().number == 0 || (!writes && request_.save.empty())) return;
+    live_.begin("the return to the case's own inputs");
+    draws_.return_to_first();
+    checked_run("the run after sampling");
   }
 
   void run_further_chunks() {
@@ -81,6 +90,11 @@ class Trial {
   }
 
   void finish() {
+    measurement_.inputs = draws_.are_new() ? "new" : "same";
+    if (!draws_.refusal().empty())
+      remarks_.push_back("the inputs repeat, since with another seed " + draws_.refusal());
+    if (!prover_.filled_late().empty())
+      remarks_.push_back("collect or after_run wrote " + join(prover_.filled_late()) + ", untimed");
     measurement_.upload_s = live_.upload_s();
     if (request_.writes_files) {
       live_.write_files(
@@ -99,25 +113,29 @@ class Trial {
     }
   }
 
-  void sample(double first_run_s) {
+  void sample() {
     live_.begin(sampling_stage);
-    const double run_s = warm_up(first_run_s);
-    if (takes_turns_) sample_in_turns(run_s);
+    warm_up();
+    if (takes_turns_) sample_in_turns();
     if (measurement_.stopped_by.empty()) sample_alone();
+    live_.blame(sampling_stage);
     measurement_.card = card_.finish(takes_turns_ ? 2 : 1);
   }
 
-  // Caches and clocks have cooled during verify, which matters only to a short run.
-  // Returns the time of the latest run.
-  double warm_up(double run_s) {
+  // For a variant that starts lazily.
+  void warm_up() {
     constexpr int most_runs = 3;
     constexpr double enough_s = 0.1;
-    double spent_s = run_s;
+    double spent_s = last_run_s_;
     for (int run = 0; run < most_runs && spent_s < enough_s; ++run) {
-      run_s = timed_run().seconds;
-      spent_s += run_s;
+      live_.arrays().restore_in_place();
+      note(prover_.rehearse());
+      spent_s += last_run_s_;
     }
-    return run_s;
+    // In a longer run, what could slip past the first look is under 1%.
+    constexpr double brief_s = 1e-3;
+    if (live_.gpu() == nullptr || last_run_s_ > brief_s || under_a_profiler() || std::getenv("X_NOHOG")) return;
+    for (int run = 0; run < most_runs; ++run) prover_.look_for_other_streams();
   }
 
   void sample_alone() {
@@ -131,33 +149,62 @@ class Trial {
     measurement_.stopped_by = reason;
   }
 
-  void sample_in_turns(double run_s) {
-    using enum Turn::Action;
-    Turn turn = hooks_.await_turn({run_s});
-    while (turn.action != stop && turn.action != go_on_alone) {
-      if (turn.action == rehearse_and_sample) timed_run();
+  void sample_in_turns() {
+    Turn turn = hooks_.await_turn({last_run_s_});
+    while (turn.action == Turn::Action::sample) {
       take_sample();
-      turn = hooks_.await_turn({measurement_.times_s.back()});
+      turn = hooks_.await_turn({last_run_s_});
     }
     measurement_.stopped_by = turn.stopped_by;
   }
 
   void take_sample() {
-    live_.services().set_sampling(true);
-    live_.set_sample(measurement_.times_s.size() + 1);  // Warming up has rehearsed number 0.
-    const Lap lap = timed_run(gated_);
-    live_.services().set_sampling(false);
-    if (lap.gate_jammed) {
-      gated_ = false;
-      remarks_.emplace_back(
-          "timed without the gate, since run waited for the GPU: remove .gated()");
-      measurement_.times_s.clear();
-      measurement_.phases.clear();
-      take_sample();
+    for (;;) {
+      next_inputs();
+      const std::optional<Lap> lap = prover_.prove({.gated = gated_, .is_sample = true});
+      if (!lap) continue;
+      if (lap->gate_jammed) {
+        remove_gate("run waited for the GPU: remove .gated()");
+        continue;
+      }
+      note(*lap, gated_);
+      record(*lap);
+      card_.glance();
       return;
     }
-    record(lap);
-    card_.glance();
+  }
+
+  // Drawing and verifying let threads fall asleep and code grow cold, which matters to a short run.
+  void next_inputs() {
+    constexpr double short_s = 0.01;
+    const bool rehearses = last_run_s_ < short_s;
+    const bool in_place = rehearses && live_.arrays().restore_in_place();
+    const bool were_new = draws_.are_new();
+    live_.blame(fmt::format("the draw for sample {}", live_.sample() + 1));
+    draws_.advance();
+    if (were_new != draws_.are_new()) discard_samples();
+    live_.blame(sampling_stage);
+    int count = in_place || !std::getenv("X_REHEARSALS") ? 1 : std::atoi(std::getenv("X_REHEARSALS"));
+    for (; rehearses && count > 0; --count) note(prover_.rehearse());
+    // The gate cannot hold back host memory, though a few scalars give nothing to work on.
+    constexpr std::size_t few_scalars = 64;
+    if (gated_ && live_.arrays().host_bytes_to_load() > few_scalars)
+      remove_gate("host code could start on the inputs in host memory");
+    live_.begin_sample();
+    live_.blame(draws_.are_new() ? fmt::format("sample {}, drawn with seed {}", live_.sample(),
+                                               live_.draw().seed)
+                                 : fmt::format("sample {}", live_.sample()));
+  }
+
+  void remove_gate(const std::string& reason) {
+    gated_ = false;
+    remarks_.push_back("timed without the gate, since " + reason);
+    discard_samples();
+  }
+
+  void discard_samples() {
+    measurement_.times_s.clear();
+    measurement_.phases.clear();
   }
 
   void record(const Lap& lap) {
@@ -206,6 +253,9 @@ class Trial {
   bool takes_turns_;
   bool gated_;
   CardWatch card_;
+  Prover prover_;
+  Draws draws_;
+  double last_run_s_ = 0;
   Names remarks_;
   std::vector<double> strays_s_;
   Measurement measurement_;

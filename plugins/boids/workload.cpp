@@ -81,7 +81,7 @@ void Workload::resolve(Case& c) {
 }
 
 void Workload::setup(Case& c) {
-  const HostFlock flock = starting_flock(c);
+  HostFlock flock = starting_flock(c);
   const std::uint32_t boids = flock.size();
   copy_flock(flock.view(),
              {vectors(c.make_input<float>("initial_positions", {boids, 3})),
@@ -89,19 +89,37 @@ void Workload::setup(Case& c) {
              boids);
   c.make_input<float>("largest_component", {1}, ASSAY_ON_HOST)[0] =
       largest_component({flock.view().velocities, boids});
-  c.make_output<float>("positions", {boids, 3});
-  c.make_output<float>("velocities", {boids, 3});
+  if (c.integer("warmup_steps") > 0 && !c.has("state_file")) warmed_ = std::move(flock);
+  c.make_output<float>("positions", {boids, 3}, ASSAY_RUN_ONLY);
+  c.make_output<float>("velocities", {boids, 3}, ASSAY_RUN_ONLY);
 
+  constexpr std::uint32_t for_collect = ASSAY_ON_HOST | ASSAY_CHECK_ONLY;
   const std::size_t logged = Logbook::step_numbers(steps_of(c)).size();
-  c.make_output<float>("logged_states", {logged, 4, boids, 3}, ASSAY_ON_HOST);
-  c.make_output<std::uint32_t>("logged_counts", {logged, boids, rule_count}, ASSAY_ON_HOST);
+  c.make_output<float>("logged_states", {logged, 4, boids, 3}, for_collect);
+  c.make_output<std::uint32_t>("logged_counts", {logged, boids, rule_count}, for_collect);
   if (const auto every = static_cast<int>(c.integer("trajectory_every")); every > 0) {
     const std::size_t frames = Trajectory::frame_count(steps_of(c), every);
-    c.make_output<float>("trajectory", {frames, boids, 3}, ASSAY_ON_HOST);
-    c.make_output<float>("trajectory_velocities", {frames, boids, 3}, ASSAY_ON_HOST);
+    c.make_output<float>("trajectory", {frames, boids, 3}, for_collect);
+    c.make_output<float>("trajectory_velocities", {frames, boids, 3}, for_collect);
   }
   const double boid_steps = 1.0 * boids * steps_of(c);
   c.declare({.items = boid_steps, .bytes = boid_steps * 2 * sizeof(Boid)});
+}
+
+// Warming up again could take minutes. A nudge leaves the flock as it has formed, and changes every
+// boid's flight.
+void Workload::redraw(Case& c) const {
+  if (c.has("state_file")) return;
+  const Settings settings = settings_of(c);
+  const std::uint32_t boids = boids_of(c);
+  const std::span positions(vectors(c.make_input<float>("initial_positions", {boids, 3})), boids);
+  if (!warmed_) {
+    scatter(positions, settings.scene_scale, c.seed());
+    return;
+  }
+  std::copy_n(warmed_->view().positions, boids, positions.begin());
+  const float reach = std::ranges::min(settings.radius) / 100;
+  if (c.draw() != 0) nudge(positions, reach, settings.scene_scale, c.seed());
 }
 
 void Workload::verify(Case& c) {
@@ -109,7 +127,7 @@ void Workload::verify(Case& c) {
   const Logbook log = logbook_of(c);
   c.report("borderline",
            static_cast<double>(inspect_flight(rules_of(c), flight.from, flight.to, log, c.seed())));
-  if (log.boids > 0) report_behaviour(c, log.steps.back(), log.boids);
+  if (log.boids > 0 && c.draw() == 0) report_behaviour(c, log.steps.back(), log.boids);
 }
 
 void Workload::write_files(Case& c) {

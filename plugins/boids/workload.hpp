@@ -1,14 +1,24 @@
 #pragma once
 
+#include "host_flock.hpp"
+
 #include <assay/case.hpp>
+
+#include <optional>
 
 namespace boids {
 
-struct Workload {
+class Workload {
+ public:
   static void resolve(assay::Case& c);
-  static void setup(assay::Case& c);
+  void setup(assay::Case& c);
+  // Keeps the velocities, so that a solver may prepare its fixed point from them.
+  void redraw(assay::Case& c) const;
   static void verify(assay::Case& c);
   static void write_files(assay::Case& c);
+
+ private:
+  std::optional<HostFlock> warmed_;
 };
 
 }  // namespace boids

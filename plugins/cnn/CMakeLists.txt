@@ -12,6 +12,8 @@ assay_add_algorithms(cnn_algorithms
   layers/cuda_layers.cu)
 target_link_libraries(cnn_algorithms PUBLIC OpenMP::OpenMP_CXX)
 set_source_files_properties(fused/cpu_fused.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+# It recovers each rounding error, which fusing would change. Unoptimised, its tests take minutes.
+set_source_files_properties(exact_scores.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-O3")
 
 assay_add_plugin(cnn job.cpp plugin.cpp)
 target_link_libraries(cnn PRIVATE cnn_algorithms)

@@ -6,7 +6,7 @@
 
 namespace cnn {
 
-// A batch's scores in long double, each with the error that rounding in Real can explain.
+// A batch's scores in twice the digits of Real, each with the error that rounding in Real can explain.
 template <class Real>
 class ExactScores {
  public:

@@ -63,6 +63,12 @@ class TypedJob : public Job {
                .operations = 2 * images * shape_.activations() * (shape_.taps() + shape_.outputs)});
   }
 
+  void redraw(Case& c) override {
+    if (reader_) return;
+    loaded_ = 0;
+    load_batch(c);
+  }
+
   void verify(Case& c) override { exact_->check(c.output<Real>("scores").data()); }
 
   bool next_chunk(Case& c) override {

@@ -10,6 +10,7 @@ namespace cnn {
 class Job {
  public:
   virtual ~Job() = default;
+  virtual void redraw(assay::Case& c) = 0;  // The images; the network stays.
   virtual void verify(assay::Case& c) = 0;
   virtual bool next_chunk(assay::Case& c) = 0;
   virtual void write_files(assay::Case& c) = 0;

@@ -17,6 +17,7 @@ class Workload {
   }
 
   void setup(Case& c) { job_ = set_up_job(c); }
+  void redraw(Case& c) { job_->redraw(c); }
   void verify(Case& c) { job_->verify(c); }
   bool next_chunk(Case& c) { return job_->next_chunk(c); }
   void write_files(Case& c) { job_->write_files(c); }

@@ -17,6 +17,7 @@ using assay::Case;
 // Streams of the seed. The keys take stream 0, and each sample's hash functions one from 2 on.
 constexpr std::uint64_t query_stream = 1;
 constexpr std::uint64_t copies_stream = ~std::uint64_t{0};
+constexpr std::uint64_t redraw_stream = copies_stream - 1;
 
 // Fills in whichever of `slots` and `ratio` was not given.
 void settle_size(Case& c) {
@@ -99,6 +100,7 @@ void Workload::resolve(Case& c) {
 
 void Workload::setup(Case& c) {
   check_files(c);
+  own_seed_ = c.seed();
   const Listed keys = read_listed(c, "keys");
   const Listed queries = read_listed(c, "queries");
   const auto wide = [](const Listed& listed) {
@@ -114,18 +116,40 @@ void Workload::setup(Case& c) {
     c.set("repeats", keys.size() - keys_->size());
     settle_size(c);
   }
+  const bool inserts = operation_of(c) == Operation::insert;
   with_key_type(c, [&]<class Key>(Key) {
     make_keys<Key>(c, keys);
-    make_questions<Key>(c, queries);
+    make_audit<Key>(c);
+    if (!inserts || c.has("queries_file")) make_queries<Key>(c, queries);
   });
-  const bool inserts = operation_of(c) == Operation::insert;
   const std::size_t items = inserts ? c.shape("keys")[0] - preloaded(c) : c.shape("queries")[0];
   c.declare({.items = static_cast<double>(items)});
 }
 
+void Workload::redraw(Case& c) {
+  const bool inserts = operation_of(c) == Operation::insert;
+  if (c.has(inserts ? "keys_file" : "queries_file")) return;
+  with_key_type(c, [&]<class Key>(Key) {
+    inserts ? replace_keys<Key>(c) : make_queries<Key>(c, {});
+  });
+}
+
+template <class Key>
+void Workload::replace_keys(Case& c) {
+  // All ones stays the first key. The last stays too if it has copies, as some may be preloaded.
+  const std::size_t end = keys_->size() - (c.integer("repeats") > 0 ? 1 : 0);
+  const auto before = c.input<Key>("keys").first(preloaded(c));
+  const std::size_t copies =
+      end < keys_->size() ? std::count(before.begin(), before.end(), keys_->key(end)) : 0;
+  keys_->replace(std::max<std::size_t>(before.size() - copies, 1), c.draw() == 0 ? 0 : end,
+                 assay::Random(c.seed(), redraw_stream));
+  make_keys<Key>(c, {});
+  make_audit<Key>(c);
+}
+
 template <class Key>
 void Workload::make_keys(Case& c, const Listed& listed) const {
-  const assay::Random random(c.seed(), copies_stream);
+  const assay::Random random(own_seed_, copies_stream);
   const auto keys = c.make_input<Key>("keys", {keys_->size() + c.integer("repeats")});
   if (listed.empty()) list_keys(*keys_, keys, random);
   std::copy(listed.begin(), listed.end(), keys.begin());
@@ -135,42 +159,46 @@ void Workload::make_keys(Case& c, const Listed& listed) const {
   }
   if (c.boolean("values")) {
     const auto values = c.make_input<Key>("values", {keys.size()});
-    std::transform(keys.begin(), keys.end(), values.begin(), value_for);
+    fill_in_threads(values, [&](std::size_t index) { return value_for(keys[index]); });
   }
 }
 
 template <class Key>
-void Workload::make_questions(Case& c, const Listed& listed) {
-  const Operation operation = operation_of(c);
+void Workload::make_audit(Case& c) const {
+  if (operation_of(c) == Operation::lookup) return;
   const assay::Random random(c.seed(), query_stream);
   const std::size_t count = keys_->size();
-  if (operation != Operation::lookup) {
-    const Questions names = questions_of(c).back();
-    const auto audit =
-        c.make_input<Key>(names.queries, {count + count / 4 + 1024}, ASSAY_CHECK_ONLY);
-    list_keys(*keys_, audit.first(count), random);
-    draw_queries(*keys_, audit.subspan(count), 0, Hits::may_repeat, random);
-    // All ones is in no slot, and a user's keys need not have it.
-    if (c.has("keys_file")) audit.back() = marker<Key>;
-    make_answers<Key>(c, names, ASSAY_CHECK_ONLY);
-    if (questions_of(c).size() == 1) return;
-  }
+  const Questions names = questions_of(c).back();
+  const auto audit = c.make_input<Key>(names.queries, {count + count / 4 + 1024}, ASSAY_CHECK_ONLY);
+  list_keys(*keys_, audit.first(count), random);
+  draw_queries(*keys_, audit.subspan(count), 0, Hits::may_repeat, random);
+  // All ones is in no slot, and a user's keys need not have it.
+  if (c.has("keys_file")) audit.back() = marker<Key>;
+  make_answers<Key>(c, names, ASSAY_CHECK_ONLY);
+}
+
+template <class Key>
+void Workload::make_queries(Case& c, const Listed& listed) {
+  const Operation operation = operation_of(c);
   const bool erases = operation == Operation::erase;
+  const std::size_t count = keys_->size();
   const auto queries = c.make_input<Key>("queries", {listed.empty() ? count : listed.size()},
                                          operation == Operation::insert ? ASSAY_CHECK_ONLY : 0);
   if (listed.empty()) {
+    const std::size_t first = c.draw() == 0 ? 0 : assay::Random(c.seed(), redraw_stream).below(count);
     draw_queries(*keys_, queries, c.real("hit_percent") / 100,
-                 erases ? Hits::differ : Hits::may_repeat, random);
+                 erases ? Hits::differ : Hits::may_repeat, assay::Random(c.seed(), query_stream), first);
   } else {
     std::copy(listed.begin(), listed.end(), queries.begin());
     const auto hits = static_cast<double>(std::count_if(
         listed.begin(), listed.end(), [&](auto key) { return keys_->contains(key); }));
     c.set("hit_percent", 100 * hits / static_cast<double>(listed.size()));
   }
-  make_answers<Key>(c, main_questions, operation == Operation::lookup ? 0 : ASSAY_CHECK_ONLY);
-  if (erases) {
-    for (const Key key : queries) keys_->erase(key);
-  }
+  make_answers<Key>(c, main_questions,
+                    operation == Operation::lookup ? ASSAY_RUN_ONLY : ASSAY_CHECK_ONLY);
+  if (!erases) return;
+  keys_->undo_erasures();
+  for (const Key key : queries) keys_->erase(key);
 }
 
 void Workload::verify(Case& c) const {

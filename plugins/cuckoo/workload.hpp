@@ -14,6 +14,9 @@ class Workload {
  public:
   static void resolve(assay::Case& c);
   void setup(assay::Case& c);
+  // Keeps what the variant may insert before run: all keys for a lookup or an erasure, and the
+  // preloaded ones for an insertion.
+  void redraw(assay::Case& c);
   void verify(assay::Case& c) const;
   static void write_files(assay::Case& c);
 
@@ -23,11 +26,16 @@ class Workload {
   template <class Key>
   void make_keys(assay::Case& c, const Listed& listed) const;
   template <class Key>
-  void make_questions(assay::Case& c, const Listed& listed);
+  void replace_keys(assay::Case& c);
+  template <class Key>
+  void make_audit(assay::Case& c) const;
+  template <class Key>
+  void make_queries(assay::Case& c, const Listed& listed);
   template <class Key>
   std::string check(const assay::Case& c) const;
 
   std::optional<KeySet> keys_;
+  std::uint64_t own_seed_ = 0;
 };
 
 }  // namespace cuckoo

@@ -8,6 +8,7 @@ assay_add_algorithms(voronoi_algorithms
   brute/brute.cu
   check/check.cpp
   check/kd_tree.cpp
+  check/nearest_sites.cpp
   grid/cuda_grid.cu
   image/picture.cpp
   image/png.cpp

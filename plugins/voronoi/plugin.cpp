@@ -50,21 +50,21 @@ class Workload {
     if (c.has("sites_file")) c.set("distribution", "file");
   }
 
-  void setup(Case& c) {
+  static void setup(Case& c) {
     const Size size = size_of(c);
-    if (c.has("sites_file")) {
-      load_sites(c);
-    } else {
-      generate_sites(c.text("distribution"), size, c.seed(), make_sites(c, c.integer("sites")));
-    }
+    c.has("sites_file") ? load_sites(c) : redraw(c);
     const auto labels = c.make_output<Label>("labels", {size.height, size.width});
     c.declare({.items = static_cast<double>(labels.size()),
                .bytes = static_cast<double>(labels.size_bytes() + sites_of(c).size_bytes())});
-    tree_.emplace(sites_of(c));
   }
 
-  void verify(Case& c) const {
-    const std::string fault = check_labels(size_of(c), sites_of(c), *tree_, labels_of(c));
+  static void redraw(Case& c) {
+    if (c.has("sites_file")) return;
+    generate_sites(c.text("distribution"), size_of(c), c.seed(), make_sites(c, c.integer("sites")));
+  }
+
+  static void verify(Case& c) {
+    const std::string fault = check_labels(size_of(c), sites_of(c), labels_of(c));
     if (!fault.empty()) throw assay::Wrong(fault);
   }
 
@@ -91,8 +91,6 @@ class Workload {
     c.set("sites", sites.size());
     std::copy(sites.begin(), sites.end(), make_sites(c, sites.size()).begin());
   }
-
-  std::optional<KdTree> tree_;
 };
 
 struct CpuBrute {

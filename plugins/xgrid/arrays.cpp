@@ -1,6 +1,7 @@
 #include "arrays.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace xgrid {
 namespace {
@@ -22,9 +23,14 @@ GridView grid_of(const Case& c, const std::string& side, CellIndex cells) {
 }
 
 template <class T>
-T* make_overlap_array(Case& c, const char* name, assay::Shape shape) {
-  return job_of(c).generates ? c.make_output<T>(name, shape, ASSAY_ALL_CHUNKS).data()
+T* make_overlap_array(Case& c, const char* name, const assay::Shape& shape) {
+  return job_of(c).generates ? c.make_output<T>(name, shape, ASSAY_ALL_CHUNKS | ASSAY_MAY_GROW).data()
                              : c.make_input<T>(name, shape, ASSAY_ALL_CHUNKS).data();
+}
+
+std::span<const char* const> overlap_arrays(const Case& c) {
+  static constexpr std::array names{"source_cell", "target_cell", "area", "distance"};
+  return std::span(names).first(job_of(c).order_2 ? 4 : 3);
 }
 
 Overlaps overlaps_of(const Case& c) {
@@ -73,6 +79,16 @@ OverlapRoom overlap_room_of(const Case& c) {
           job_of(c).order_2 ? c.output<double>("distance").data() : nullptr};
 }
 
+void set_overlap_count(Case& c, std::size_t count) {
+  for (const char* name : overlap_arrays(c)) c.set_length(name, count);
+}
+
+void require_one_overlap_count(const Case& c) {
+  for (const char* name : overlap_arrays(c)) {
+    if (c.shape(name)[0] != c.shape("area")[0]) throw assay::Wrong(name, " is not as long as area");
+  }
+}
+
 StencilRoom make_stencil_arrays(Case& c) {
   const StencilSizes sizes(job_of(c).cube_side);
   return {c.make_input<CellIndex>("halo", {sizes.halo}, ASSAY_ALL_CHUNKS),
@@ -94,7 +110,7 @@ Weights weights_of(const Case& c) {
 SliceRoom make_slice_arrays(Case& c, std::span<const double> target_areas) {
   const Job& job = job_of(c);
   if (c.boolean("target_grid")) make_copy(c, "target_areas", target_areas);
-  c.make_output<double>("remapped", {job.slices, job.target_cells}, ASSAY_MAY_HOLD_NAN);
+  c.make_output<double>("remapped", {job.slices, job.target_cells}, ASSAY_MAY_HOLD_NAN | ASSAY_RUN_ONLY);
   return {c.make_input<Recipe>("recipes", {job.slices}),
           c.make_input<double>("fields", {job.slices, job.source_cells}),
           job.has_scales ? c.make_input<double>("scales", {job.slices, job.source_cells})

@@ -30,9 +30,12 @@ const Job& job_of(const assay::Case& c);
 void make_grid_arrays(assay::Case& c, const std::string& side, const Grid& grid);
 GridPair grids_of(const assay::Case& c);
 
-// Outputs if the job generates them, otherwise inputs.
+// Inputs, unless the job generates them. Then `size` is a guess, and a variant sees that much room.
+// If it gives a count beyond that, it is run again with more.
 OverlapRoom make_overlap_arrays(assay::Case& c, std::size_t size);
 OverlapRoom overlap_room_of(const assay::Case& c);
+void set_overlap_count(assay::Case& c, std::size_t count);
+void require_one_overlap_count(const assay::Case& c);  // Throws Wrong.
 StencilRoom make_stencil_arrays(assay::Case& c);
 Weights weights_of(const assay::Case& c);
 

@@ -26,8 +26,7 @@ Chunks::Chunks(Case& c, Job& job, const Scene& scene, bool can_use_order_2, File
   c.set("slices", job.slices);
   room_ = make_slice_arrays(c, scene.target_areas.of_cell);
   if (!reader_) {
-    test_phase_ = 360 * assay::Random(c.seed()).uniform();
-    fill_test_fields(scene.source, test_phase_, room_.values, scene.threads);
+    draw_test_fields(c);
     std::fill(room_.recipes.begin(), room_.recipes.end(), method_of(c));
     return;
   }
@@ -36,6 +35,12 @@ Chunks::Chunks(Case& c, Job& job, const Scene& scene, bool can_use_order_2, File
     writer_.emplace(OutputRequest{*path, c.boolean("standard_dimension"), storage_},
                     reader_->fields(), scene.target, files);
   }
+}
+
+void Chunks::draw_test_fields(const Case& c) {
+  if (reader_) return;
+  test_phase_ = 360 * assay::Random(c.seed()).uniform();
+  fill_test_fields(scene_.source, test_phase_, room_.values, scene_.threads);
 }
 
 std::size_t Chunks::capacity(const Case& c) const {
@@ -64,7 +69,7 @@ void Chunks::load() {
 
 void Chunks::verify(Case& c, const Cover& cover) {
   const std::vector<Integrals> integrals = check_slices(scene_, cover, weights_of(c), slices_of(c));
-  if (!reader_) {
+  if (!reader_ && c.draw() == 0) {
     c.report("field_error",
              test_field_error(scene_.target, test_phase_, scene_.target_areas.of_cell,
                               c.output<double>("remapped"), scene_.threads));

@@ -17,6 +17,7 @@ class Chunks {
   bool needs_order_2() const { return reader_ && reader_->needs_order_2(); }
   const Storage& storage() const { return storage_; }
 
+  void draw_test_fields(const assay::Case& c);  // Unless the slices are a file's.
   void verify(assay::Case& c, const Cover& cover);
   // Stores this chunk and loads the next, unless it is the last, which finish stores.
   bool advance(const assay::Case& c);

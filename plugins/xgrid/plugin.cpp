@@ -30,14 +30,15 @@ class Variant {
     } else {
       if (job.generates) search_.emplace(grids_of(c), executor(c));
     }
-    if (job.remaps) remapper_.emplace(weights_of(c), executor(c));
-    if (!job.generates) remapper_->prepare();
+    if (job.generates) return;
+    remapper_.emplace(weights_of(c), executor(c));
+    remapper_->prepare();
   }
 
   void run(Case& c) {
     const Job& job = job_of(c);
     if (job.generates && job.is_first_chunk) generate(c);
-    if (!job.remaps) return;
+    if (!remapper_) return;
     c.phase("remap");
     remapper_->apply(slices_of(c));
   }
@@ -57,9 +58,14 @@ class Variant {
   void generate(Case& c) {
     const OverlapRoom room = overlap_room_of(c);
     const std::size_t found = search_->run(room, [&](const char* phase) { c.phase(phase); });
-    if (found != room.size) throw assay::Wrong("it found ", found, " overlaps of ", room.size);
-    if (!remapper_) return;
+    set_overlap_count(c, found);
+    if (!job_of(c).remaps || found > room.size) return;
     c.phase("transpose");
+    if (!remapper_) {  // The grids stay, and so does the count.
+      Weights weights = weights_of(c);
+      weights.overlaps = weights.overlaps.first(found);
+      remapper_.emplace(weights, executor(c));
+    }
     remapper_->prepare();
   }
 

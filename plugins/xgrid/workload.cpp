@@ -6,12 +6,30 @@
 #include "search/distances.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iostream>
 
 namespace xgrid {
 
 using assay::Case;
 using assay::Error;
+
+namespace {
+
+// Where both grids lie, there is an overlap for each cell of either and for each crossing of their
+// edges. Cells that are far from square cross more often.
+std::size_t likely_overlaps(const Scene& scene) {
+  const double shared_m2 = std::min(scene.source_areas.total, scene.target_areas.total);
+  const auto cells_there = [&](const CellAreas& areas) {
+    const double share = shared_m2 / areas.total;
+    return static_cast<double>(areas.of_cell.size()) * (share > 0 && share < 1 ? share : 1);
+  };
+  const double across =
+      std::sqrt(cells_there(scene.source_areas)) + std::sqrt(cells_there(scene.target_areas));
+  return static_cast<std::size_t>(1.15 * (across + 8) * (across + 8));
+}
+
+}  // namespace
 
 void Workload::setup(Case& c) {
   job_ = &make_job(c);
@@ -20,16 +38,12 @@ void Workload::setup(Case& c) {
   if (job_->remaps && job_->order_2) {
     fill_stencil(*source_, *seams_, make_stencil_arrays(c), scene_->threads);
   }
-  if (reads_weights_) {
-    read_overlaps(c);
-  } else {
+  if (job_->generates) {
     set_up_overlaps(c);
+  } else {
+    reads_weights_ ? read_overlaps(c) : compute_overlaps(c);
   }
   for (const Path& path : files_.opened()) c.note_input(path);
-  const std::size_t overlaps = weights_of(c).overlaps.size;
-  const std::size_t slices = chunks_ ? chunks_->all_slices() : 1;
-  c.report("overlaps", static_cast<double>(overlaps));
-  c.declare({.items = static_cast<double>(overlaps * slices)});
 }
 
 void Workload::set_up_grids(Case& c) {
@@ -76,18 +90,16 @@ void Workload::settle_job(Case& c) {
   job_->order_2 = method_of(c) != first_order || (chunks_ && chunks_->needs_order_2());
 }
 
-// Arrays are made before any run, so the overlaps are counted here. A run counts them again.
 void Workload::set_up_overlaps(Case& c) {
+  make_overlap_arrays(c, likely_overlaps(*scene_));
+  make_grid_arrays(c, "source", *source_);
+  make_grid_arrays(c, "target", *target_);
+}
+
+// As the input of `apply`.
+void Workload::compute_overlaps(Case& c) {
   CpuIndexedSearch search(scene_->grids, scene_->threads);
-  const std::size_t size = search.run({});
-  if (size == 0) throw Error(source_->name(), " and ", target_->name(), " do not overlap");
-  const OverlapRoom room = make_overlap_arrays(c, size);
-  if (job_->generates) {
-    make_grid_arrays(c, "source", *source_);
-    make_grid_arrays(c, "target", *target_);
-    return;
-  }
-  search.run(room);
+  search.run(make_overlap_arrays(c, search.run({})));
   accept_overlaps(c, Origin::computed);
 }
 
@@ -104,12 +116,17 @@ void Workload::read_overlaps(Case& c) {
 }
 
 void Workload::accept_overlaps(Case& c, Origin origin) {
+  const Overlaps overlaps = weights_of(c).overlaps;
   try {
-    cover_ = check_overlaps(*scene_, weights_of(c).overlaps, origin, c.seed());
+    cover_ = check_overlaps(*scene_, overlaps, origin, c.seed());
   } catch (const assay::Wrong& fault) {
     if (origin == Origin::file) remap_files_->refuse(fault.what());
     throw;
   }
+  if (overlaps.size == 0 && origin == Origin::computed)
+    throw Error(source_->name(), " and ", target_->name(), " do not overlap");
+  c.report("overlaps", static_cast<double>(overlaps.size));
+  c.declare({.items = static_cast<double>(overlaps.size * (chunks_ ? chunks_->all_slices() : 1))});
   c.report("closure", worst_closure(*scene_, cover_));
   if (scene_->is_global()) c.report("lost_area", 1 - cover_.total / earth_area_m2);
   if (!c.boolean("check_conserve")) return;
@@ -118,7 +135,10 @@ void Workload::accept_overlaps(Case& c, Origin origin) {
 }
 
 void Workload::verify(Case& c) {
-  if (job_->generates && job_->is_first_chunk) accept_overlaps(c, Origin::computed);
+  if (job_->generates && job_->is_first_chunk) {
+    require_one_overlap_count(c);
+    accept_overlaps(c, Origin::computed);
+  }
   if (chunks_) chunks_->verify(c, cover_);
 }
 

@@ -10,6 +10,10 @@ class Workload {
  public:
   static void resolve(assay::Case& c) { resolve_parameters(c); }
   void setup(assay::Case& c);
+  // Only the test fields of `apply` are new. With new fields, `both` would still time the same search.
+  void redraw(assay::Case& c) {
+    if (!job_->generates) chunks_->draw_test_fields(c);
+  }
   void verify(assay::Case& c);
   bool next_chunk(assay::Case& c) { return chunks_ && chunks_->advance(c); }
   void write_files(assay::Case& c);
@@ -18,6 +22,7 @@ class Workload {
   void set_up_grids(assay::Case& c);
   void settle_job(assay::Case& c);
   void set_up_overlaps(assay::Case& c);
+  void compute_overlaps(assay::Case& c);
   void read_overlaps(assay::Case& c);
   void accept_overlaps(assay::Case& c, Origin origin);
 

@@ -50,6 +50,8 @@ TEST_CASE("the host's table grows only at its end", "[core]") {
   MEMBER(assay_case, is_tool, 144, int32_t);
   MEMBER(assay_case, sweep_id, 152, uint64_t);
   MEMBER(assay_case, note_input, 160, int32_t(*)(assay_case*, const char*));
+  MEMBER(assay_case, draw, 168, uint64_t);
+  MEMBER(assay_case, set_length, 176, int32_t(*)(assay_case*, const char*, uint64_t));
 }
 
 TEST_CASE("a plugin's tables grow only at their ends", "[core]") {
@@ -108,6 +110,7 @@ TEST_CASE("a plugin's tables grow only at their ends", "[core]") {
   MEMBER(assay_plugin, next_chunk, 112, int32_t(*)(assay_case*, void*, int32_t*));
   MEMBER(assay_plugin, checks, 120, const char* const*);
   MEMBER(assay_plugin, extends, 128, const char*);
+  MEMBER(assay_plugin, redraw, 136, Step);
 }
 
 TEST_CASE("the ABI's constants keep their values", "[core]") {
@@ -125,6 +128,8 @@ TEST_CASE("the ABI's constants keep their values", "[core]") {
   CHECK(Ints{ASSAY_INPUT, ASSAY_OUTPUT, ASSAY_SCRATCH} == Ints{1, 2, 3});
   CHECK(Ints{ASSAY_MAY_HOLD_NAN, ASSAY_CHECK_ONLY, ASSAY_ON_HOST, ASSAY_ALL_CHUNKS} ==
         Ints{1, 2, 4, 8});
+  CHECK(Ints{ASSAY_IN_OUT, ASSAY_RUN_ONLY, ASSAY_VARIABLE_LENGTH, ASSAY_MAY_GROW} ==
+        Ints{4, 16, 32, 64});
   CHECK(Ints{ASSAY_INPUT_PATH, ASSAY_OUTPUT_PATH, ASSAY_POSITIONAL, ASSAY_FOLDER, ASSAY_OUTPUT_NAME,
              ASSAY_THREADS} == Ints{1, 2, 4, 8, 16, 32});
   CHECK(Ints{ASSAY_MEAN, ASSAY_LARGEST} == Ints{0, 1});

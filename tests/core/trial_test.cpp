@@ -18,12 +18,18 @@ struct FakeGpu : Gpu {
   double waited_s = 1e-3;
   bool jams = false;
   std::vector<CardState> states{{}};  // The last one stays.
+  std::vector<Digest> digests;
 
   struct FakeTimer : Timer {
     explicit FakeTimer(const FakeGpu& gpu) : gpu(gpu) {}
-    void start(bool gate) override { gated = gate; }
+    void start(bool gate, const Call& load) override {
+      gated = gate;
+      load();
+    }
     void mark() override {}
-    Lap stop() override {
+    Lap stop(const Call& follow, const Call& ended) override {
+      follow();
+      ended();
       return {gated ? 5e-4 : 1e-3, {}, gpu.stray_s(runs++), gated && gpu.jams, gpu.waited_s};
     }
     const FakeGpu& gpu;
@@ -38,6 +44,9 @@ struct FakeGpu : Gpu {
     const auto memory = std::make_shared<std::vector<std::byte>>(bytes);
     return {memory, memory->data()};
   }
+  std::shared_ptr<std::byte> pin(std::shared_ptr<std::byte> memory, Bytes /*part*/) override {
+    return memory;
+  }
   void fill(Bytes device, std::uint8_t value) override {
     std::memset(device.data(), value, device.size());
   }
@@ -49,6 +58,17 @@ struct FakeGpu : Gpu {
     std::memcpy(host.data(), device, host.size());
     return static_cast<double>(host.size());
   }
+  void enqueue_upload(Bytes host, std::byte* device) override { upload(host, device); }
+  void enqueue_read(Bytes /*device*/) override {}
+  void enqueue_digests(std::span<const Region> regions) override {
+    digests.assign(regions.size(), 0);
+    for (std::size_t index = 0; index < regions.size(); ++index) {
+      for (std::size_t term = 0; term < regions[index].terms(); ++term)
+        digests[index] += regions[index].term(term);
+    }
+  }
+  std::vector<Digest> await_digests() override { return digests; }
+  void occupy() override {}
   void synchronize() override {}
   double used_bytes() override { return 0; }
   CardState state() override {
@@ -63,6 +83,8 @@ struct FakeGpu : Gpu {
   }
 };
 
+int drawn_words = 1;
+
 // The right answer is one of the host's poison patterns.
 struct Copying {
   static void setup(assay::Case& c) {
@@ -70,6 +92,7 @@ struct Copying {
     c.make_input<std::uint8_t>("hints", {100}, ASSAY_CHECK_ONLY);
     c.make_output<std::uint8_t>("y", {1});
     c.make_input<std::uint8_t>("notes", {1000}, ASSAY_ON_HOST)[0] = 7;
+    c.make_input<std::uint64_t>("drawn", {drawn_words}, ASSAY_ON_HOST)[0] = c.seed();
   }
   static void write_files(assay::Case& c) {
     c.report("whole_s", c.times().upload_s + c.times().run_s + c.times().download_s);
@@ -96,6 +119,20 @@ struct Early {
   static void run(assay::Case& c) { c.report_phase("part", 1); }
 };
 
+struct Overrun {
+  static void run(assay::Case& c) { std::fill_n(c.output<std::uint8_t>("y").data(), 2, 0xA5); }
+};
+
+struct Peek : Copy {
+  static void after_run(assay::Case& c) {
+    if (c.seed() != c.input<std::uint64_t>("drawn")[0]) throw assay::Error("not the draw's seed");
+  }
+  static void run(assay::Case& c) {
+    Copy::run(c);
+    c.report("knew_seed", c.seed() == c.input<std::uint64_t>("drawn")[0] ? 1 : 0);
+  }
+};
+
 struct Idle {
   static void run(assay::Case& /*c*/) {}
 };
@@ -108,6 +145,10 @@ Outcome run_on(FakeGpu& gpu, const char* variant, const Measure& measure = {}) {
     plugin.metric("whole_s", "");
     plugin.variant<SelfTimed>("cuda.self_timed", "");
     plugin.variant<Early>("cuda.early", "");
+    plugin.variant<Overrun>("cuda.overrun", "");
+    plugin.metric("knew_seed", "");
+    plugin.variant<Peek>("cuda.peek", "");
+    plugin.variant<Peek>("cuda.gated_peek", "").gated();
     plugin.variant<Idle>("cuda.idle", "");
   });
   const RunCase request{{}, {0, 0, variant, 1, {}, ""}, measure, {"y"}};
@@ -180,6 +221,22 @@ TEST_CASE("a variant that jams its gate is timed without it", "[core]") {
   const Outcome outcome = run_on(gpu, "cuda.gated");
   CHECK(outcome.measurement.times_s == std::vector(6, 1e-3));
   CHECK_THAT(outcome.message, Says("remove .gated()"));
+}
+
+TEST_CASE("host code gets nothing to work on behind the gate", "[core]") {
+  FakeGpu gpu;
+  CHECK(run_on(gpu, "cuda.peek").metrics.at(1) == 1);
+  CHECK(run_on(gpu, "cuda.gated_peek").metrics.at(1) == 0);
+  drawn_words = 100;
+  const Outcome outcome = run_on(gpu, "cuda.gated");
+  drawn_words = 1;
+  CHECK(outcome.measurement.times_s == std::vector(6, 1e-3));
+  CHECK_THAT(outcome.message, Says("without the gate") && Says("inputs in host memory"));
+}
+
+TEST_CASE("arrays on the device have guards", "[core]") {
+  FakeGpu gpu;
+  CHECK_THAT(run_on(gpu, "cuda.overrun").message, Says("just past the end of 'y'"));
 }
 
 TEST_CASE("the card's worst state during sampling is kept", "[core]") {

@@ -24,7 +24,7 @@ TEST_CASE("every shipped plugin passes its checks", "[check]") {
 TEST_CASE("check names each kind of fault, and the case that shows it", "[check]") {
   const auto [flags, cause] = GENERATE(table<std::string, std::string>({
       {"cpu.misses_odd", "case 1, cpu.misses_odd n=5: wrong: y[4] is 0"},
-      {"cpu.first_time", "the run after sampling"},
+      {"cpu.first_time", "(during sample 1)"},
       {"cpu.good --set trusting=true", "verify passed although run was left out"},
       {"cpu.leaks_heap", "bytes of heap"},
       {"cpu.leaks_mapping", "bytes of mapped memory"},

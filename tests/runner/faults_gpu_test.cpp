@@ -12,7 +12,7 @@ TEST_CASE("a faulty CUDA case costs only itself", "[runner][gpu]") {
       {"bad_launch", "error", "a kernel launch"},
       {"hangs", "timeout", "during the first run"},
       {"idle", "wrong", "is NaN"},
-      {"first_time", "wrong", "the run after sampling"},
+      {"first_time", "wrong", "(during sample 1)"},
       {"other_stream", "error", "launch on Case::stream()"},
       {"too_large", "skipped", "MiB of device memory wanted"},
       {"vast_malloc", "error", "MiB in all"},

@@ -42,7 +42,7 @@ TEST_CASE("a faulty case is recorded with its cause, and the sweep goes on", "[r
           {"mistypes", "error", "another element type", 1},
           {"idle", "wrong", "y[0] is NaN", 1},
           {"nan", "wrong", "y[3] is NaN", 1},
-          {"first_time", "wrong", "the run after sampling", 1},
+          {"first_time", "wrong", "(during sample 1)", 1},
           {"wrong_later", "wrong", "y[99] is 201", 1},
           {"gives_up", "infeasible", "out of luck", 0},
           {"unsupported", "skipped", "not for this n", 0},

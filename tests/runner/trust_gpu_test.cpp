@@ -33,14 +33,14 @@ TEST_CASE("device memory that run frees again counts towards the peak", "[runner
   CHECK(peaks.at(1) - peaks.at(0) >= (60 << 20));
 }
 
-TEST_CASE("check finds a leak on the GPU, and its sanitizer an overrun", "[runner][gpu]") {
+TEST_CASE("check finds a leak on the GPU, and its sanitizer a read past the end", "[runner][gpu]") {
   if (no_gpu()) return;
   Sandbox box;
   const std::string check = "runner check faulty --plugin-dir \"$FIXTURES\" --variant ";
   CHECK_THAT(box.shell(check + "cuda.leaks").out, Says("may be a CUDA allocation"));
-  CHECK(box.shell(check + "cuda.overruns --variant cuda.borrows").status == 0);
+  CHECK(box.shell(check + "cuda.overreads --variant cuda.borrows").status == 0);
   CHECK_THAT(box.shell(check + "cuda.gated --sanitize").out, Says("clean under compute-sanitizer"));
-  const Exit exit = box.shell(check + "cuda.overruns --sanitize");
+  const Exit exit = box.shell(check + "cuda.overreads --sanitize");
   CHECK(exit.status == 1);
   CHECK_THAT(exit.out, Says("under memcheck: Invalid __global__ read"));
 }

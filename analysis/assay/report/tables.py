@@ -105,6 +105,9 @@ def remarks_on(file: Results) -> list[Element]:
     if "run_throttled_by" in cases:
         throttled = cases["run_throttled_by"][cases["run_throttled_by"] != ""].astype(object)
         notes.insert(0, "warning: the GPU was throttled: " + throttled)
+    if "run_inputs" in cases:
+        repeated = cases.index[cases["run_inputs"] == "same"]
+        notes.append(pd.Series("every sample had the same inputs", repeated, object))
     if "run_other_processes" in cases:
         shared = cases.index[cases["run_other_processes"] > 0]
         notes.insert(0, pd.Series("warning: another process was using the GPU", shared, object))

@@ -58,20 +58,28 @@ enum {
 
 /* assay_array.role */
 enum {
-  ASSAY_INPUT = 1,  /* filled by the workload's setup, then copied to the variant's device */
-  ASSAY_OUTPUT = 2, /* poisoned before a checked run, and copied back for verify */
-  ASSAY_SCRATCH = 3 /* a variant's own: never poisoned, copied or saved */
+  ASSAY_INPUT = 1,   /* filled by the workload, and copied to the variant just before run */
+  ASSAY_OUTPUT = 2,  /* poisoned before reset, and copied to the workload for verify */
+  ASSAY_SCRATCH = 3, /* a variant's own: starts as poison, and is never copied or saved */
+  ASSAY_IN_OUT = 4   /* an input and an output of one name, which for the variant are one array */
 };
 
 /* assay_array.flags */
 enum {
   ASSAY_MAY_HOLD_NAN = 1, /* without it, a NaN in an output makes the case wrong */
-  ASSAY_CHECK_ONLY = 2,   /* serves verification alone, so copying it counts as no transfer */
+  ASSAY_CHECK_ONLY = 2,   /* serves verification alone: any step may write it, and copies are free */
   ASSAY_ON_HOST = 4,      /* stays in host memory, also in a CUDA variant's steps */
-  ASSAY_ALL_CHUNKS = 8    /* serves every chunk, so it is copied and poisoned only for the first */
+  ASSAY_ALL_CHUNKS = 8,   /* serves every chunk, so it is copied and poisoned only for the first */
+  ASSAY_RUN_ONLY = 16,    /* an output that after_run and collect may not fill */
+  /* An output whose first side is only room. Run says how much of it is used: with set_length, or
+   * in the output "<name>.length", one ASSAY_UINT64 that the host makes. Verify sees that much. */
+  ASSAY_VARIABLE_LENGTH = 32,
+  /* The same, but given a length beyond the room, the host moves it to more room and runs again. */
+  ASSAY_MAY_GROW = 64
 };
 
-/* A dense, row-major array, aligned to 64 bytes. The host owns it until the case ends. */
+/* A dense, row-major array, aligned to 64 bytes. The host owns it until the case ends. The workload
+ * and the variant each have a copy, and each copy keeps its address unless it grows. */
 typedef struct assay_array {
   uint32_t element;
   uint32_t role;
@@ -88,16 +96,18 @@ struct assay_case {
   uint32_t size;
   int32_t gpu;  /* the CUDA ordinal in a CUDA variant's steps, otherwise -1 */
   void* stream; /* a blocking cudaStream_t in a CUDA variant's steps, otherwise NULL */
-  uint64_t seed;
-  uint64_t sample; /* 0 before sampling, then from 1; the last check repeats the last number */
+  uint64_t seed; /* of the draw whose inputs this step can see */
+  uint64_t sample; /* 0 before sampling, then from 1; an untimed run repeats the last number */
   void* host;      /* private to the host */
 
   /* Text stays valid until the parameter is set or the case ends. */
   assay_status (*get_parameter)(assay_case*, const char* name, assay_value* value);
   /* Records the value in effect. Legal in the workload's resolve and setup. */
   assay_status (*set_parameter)(assay_case*, const char* name, const assay_value* value);
-  /* Allocates the array described and sets its `data`. Legal in setup. Inputs start as zeros. */
+  /* Allocates the array described and sets its `data`. Legal in setup. Inputs start as zeros.
+   * In redraw, it gives the array that setup made, as it is. */
   assay_status (*make_array)(assay_case*, const char* name, assay_array* array);
+  /* Of an ASSAY_IN_OUT array, gives the input if `role` is ASSAY_INPUT, and else the output. */
   assay_status (*get_array)(assay_case*, const char* name, assay_array* array);
   /* The metric must be declared. Repeated reports are combined as its declaration says. */
   assay_status (*report_metric)(assay_case*, const char* name, double value);
@@ -120,10 +130,14 @@ struct assay_case {
 
   /* The case reads this file, which no input path names. If it changes, the sweep cannot resume. */
   assay_status (*note_input)(assay_case*, const char* path);
+
+  uint64_t draw; /* the number of that draw; 0 has the case's own seed */
+  /* Legal in run, for an output of variable length. */
+  assay_status (*set_length)(assay_case*, const char* name, uint64_t length);
 };
 
 /* `*state` starts as NULL. If setup leaves anything else there, even on failure, the host passes
- * it to destroy when the case ends. */
+ * it to destroy: when the case ends, or before it sets the workload up for another draw. */
 typedef assay_status (*assay_setup)(assay_case*, void** state);
 typedef assay_status (*assay_step)(assay_case*, void* state);
 typedef void (*assay_destroy)(void* state);
@@ -185,7 +199,7 @@ typedef struct assay_variant {
   assay_setup setup;          /* once, after the workload's setup */
   assay_step reset;           /* before every run */
   assay_step run;
-  assay_step collect; /* between a checked run and verify, to derive further outputs */
+  assay_step collect; /* between a run and verify, to derive further outputs */
   assay_destroy destroy;
   assay_step after_run; /* after every run, once its work is done and its time known */
 } assay_variant;
@@ -216,6 +230,9 @@ typedef struct assay_plugin {
   /* If not NULL, the library only adds to the plugin of this name: its variants, and any
    * parameters, metrics, outputs and checks of its own. It has no name and no workload steps. */
   const char* extends;
+  /* Optional: refills the inputs for the seed, but for those that a variant may prepare from.
+   * Without it, each draw destroys the workload and sets it up again. */
+  assay_step redraw;
 } assay_plugin;
 
 /* NULL means that the plugin could not describe itself. */

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <ranges>
 #include <span>
 #include <sstream>
 #include <string>
@@ -54,7 +55,14 @@ struct Extent {
   Extent(T length) : length(static_cast<std::int64_t>(length)) {}
   std::int64_t length;
 };
-using Shape = std::initializer_list<Extent>;
+
+// The sides of an array: a list in braces, or any range of integers, such as Case::shape returns.
+struct Shape : std::vector<Extent> {
+  Shape() = default;
+  Shape(std::initializer_list<Extent> sides) : std::vector<Extent>(sides) {}
+  template <std::ranges::range Sides>
+  Shape(const Sides& sides) : std::vector<Extent>(std::begin(sides), std::end(sides)) {}
+};
 
 // What one run processes; the host divides it by the median time.
 struct Work {
@@ -71,12 +79,14 @@ struct Times {
 };
 
 // Spans are in device memory in a CUDA variant's steps and in host memory everywhere else.
-// They stay valid until the case ends. Use a Case from the calling thread only.
+// They stay valid until the case ends, or their array grows. Use a Case from the calling thread only.
 class Case {
  public:
   explicit Case(assay_case* raw) : raw_(raw) {}
 
+  // Both are those of the draw whose inputs this step can see. Draw 0 has the case's own seed.
   std::uint64_t seed() const { return raw_->seed; }
+  std::uint64_t draw() const { return raw_->size > offsetof(assay_case, draw) ? raw_->draw : 0; }
   std::uint64_t sample() const { return raw_->sample; }
   CUstream_st* stream() const { return static_cast<CUstream_st*>(raw_->stream); }
   bool is_tool() const { return raw_->is_tool != 0; }
@@ -117,15 +127,21 @@ class Case {
   }
 
   template <class T>
-  std::span<T> make_input(const char* name, Shape shape, std::uint32_t flags = 0) {
+  std::span<T> make_input(const char* name, const Shape& shape, std::uint32_t flags = 0) {
     return make<T>(name, ASSAY_INPUT, shape, flags);
   }
   template <class T>
-  std::span<T> make_output(const char* name, Shape shape, std::uint32_t flags = 0) {
+  std::span<T> make_output(const char* name, const Shape& shape, std::uint32_t flags = 0) {
     return make<T>(name, ASSAY_OUTPUT, shape, flags);
   }
+  // For work in place. A variant finds the input in output(name), and leaves its answer there.
+  // Verify has both: input(name) is what run was given. Returns the input, to be filled.
   template <class T>
-  std::span<T> make_scratch(const char* name, Shape shape) {
+  std::span<T> make_in_out(const char* name, const Shape& shape, std::uint32_t flags = 0) {
+    return make<T>(name, ASSAY_IN_OUT, shape, flags);
+  }
+  template <class T>
+  std::span<T> make_scratch(const char* name, const Shape& shape) {
     return make<T>(name, ASSAY_SCRATCH, shape, 0);
   }
 
@@ -138,8 +154,18 @@ class Case {
     return find<T>(name, ASSAY_OUTPUT);
   }
   std::vector<std::int64_t> shape(const char* name) const {
-    const assay_array found = array(name);
+    const assay_array found = array(name, ASSAY_OUTPUT);
     return {found.shape, found.shape + found.rank};
+  }
+
+  // Run says in one of two ways how much it has used of an output of variable length: with this,
+  void set_length(const char* name, std::size_t length) {
+    if (raw_->size <= offsetof(assay_case, set_length)) throw Error("this runner is too old");
+    check(raw_->set_length(raw_, name, length));
+  }
+  // or by writing here, as a kernel can. It is poisoned like any output.
+  unsigned long long* length(const std::string& name) const {
+    return output<unsigned long long>((name + ".length").c_str()).data();
   }
 
   void report(const char* metric, double value) { check(raw_->report_metric(raw_, metric, value)); }
@@ -169,8 +195,9 @@ class Case {
     return found;
   }
 
-  assay_array array(const char* name) const {
+  assay_array array(const char* name, std::uint32_t role) const {
     assay_array found{};
+    found.role = role;
     check(raw_->get_array(raw_, name, &found));
     return found;
   }
@@ -183,7 +210,7 @@ class Case {
   }
 
   template <class T>
-  std::span<T> make(const char* name, std::uint32_t role, Shape shape, std::uint32_t flags) {
+  std::span<T> make(const char* name, std::uint32_t role, const Shape& shape, std::uint32_t flags) {
     if (shape.size() > ASSAY_MAX_RANK) throw Error("array '", name, "' has too many dimensions");
     assay_array made{detail::element_of<T>(), role, flags, 0, {}, nullptr};
     for (const Extent side : shape) made.shape[made.rank++] = side.length;
@@ -193,7 +220,7 @@ class Case {
 
   template <class T>
   std::span<T> find(const char* name, std::uint32_t role) const {
-    const assay_array found = array(name);
+    const assay_array found = array(name, role);
     if (found.role != role) {
       throw Error("array '", name, "' is not an ", role == ASSAY_INPUT ? "input" : "output");
     }

@@ -157,8 +157,8 @@ class Plugin {
   Plugin(const Plugin&) = delete;
   Plugin& operator=(const Plugin&) = delete;
 
-  // T has setup and verify, and may have next_chunk, write_files and a static resolve. Each takes a
-  // Case&.
+  // T has setup and verify, and may have redraw, next_chunk, write_files and a static resolve. Each
+  // takes a Case&.
   template <class T>
   void workload(Text name, Text help) {
     table_.name = strings_.keep(name);
@@ -169,6 +169,7 @@ class Plugin {
     table_.destroy = detail::destroy<T>;
     if constexpr (detail::Resolve::in<T>()) table_.resolve = detail::resolve<T>;
     if constexpr (detail::NextChunk::in<T>()) table_.next_chunk = detail::next_chunk<T>;
+    table_.redraw = detail::optional_step<detail::Redraw, T>();
     table_.write_files = detail::optional_step<detail::WriteFiles, T>();
   }
 
@@ -213,7 +214,7 @@ class Plugin {
   }
 
   // `combine` is ASSAY_MEAN or ASSAY_LARGEST, over the reports made during timed samples, or
-  // over all of them if there are none such.
+  // if there are none such, over the others: for a mean, only those on draw 0.
   void metric(Text name, Text help, Text units = "", std::uint32_t combine = ASSAY_MEAN) {
     assay_metric& raw = named(metrics_.add(), name, help);
     raw.units = strings_.keep(units);

@@ -12,9 +12,10 @@ namespace {
 
 template <class Enqueue>
 double time_gated(Timer& timer, Enqueue enqueue) {
-  timer.start(true);
+  const auto nothing = [] {};
+  timer.start(true, nothing);
   enqueue();
-  return timer.stop().seconds;
+  return timer.stop(nothing, nothing).seconds;
 }
 
 template <class Enqueue>

@@ -30,15 +30,12 @@ std::string driver_version(int cuda) {
   return "CUDA " + cuda_version(cuda);
 }
 
-// Page-locks host memory for the length of a copy, so that the copy runs at the speed of the bus.
-// Small arrays share their pages with others, and gain nothing.
-std::unique_ptr<std::byte, CudaDeleter<cudaHostUnregister>> try_pinning(Gpu::Bytes host) {
-  if (host.size() < (std::size_t{2} << 20)) return nullptr;
-  if (cudaHostRegister(host.data(), host.size(), cudaHostRegisterDefault) != cudaSuccess) {
-    cudaGetLastError();
-    return nullptr;
-  }
-  return {host.data(), {}};
+// How much of L2 is set aside for persisting lines, on a card that has them.
+std::optional<std::size_t> persisting_bytes() {
+  std::size_t bytes = 0;
+  if (cudaDeviceGetLimit(&bytes, cudaLimitPersistingL2CacheSize) == cudaSuccess) return bytes;
+  cudaGetLastError();
+  return {};
 }
 
 class CudaGpu final : public Gpu {
@@ -50,6 +47,7 @@ class CudaGpu final : public Gpu {
     stream_ = make_stream(cudaStreamDefault);
     flush_zeros_ = DeviceBuffer<std::byte>(3 * static_cast<std::size_t>(properties.l2CacheSize));
     fill(flush_zeros_.span(), 0);
+    fill(std::as_writable_bytes(unread_sum_.span()), 0);
     info_ = {properties.name,
              fmt::format("{}.{}", properties.major, properties.minor),
              static_cast<std::int64_t>(properties.totalGlobalMem),
@@ -67,16 +65,52 @@ class CudaGpu final : public Gpu {
     return {buffer, buffer->data()};
   }
 
+  std::shared_ptr<std::byte> pin(std::shared_ptr<std::byte> memory, Bytes part) override {
+    if (part.empty()) return memory;
+    if (cudaHostRegister(part.data(), part.size(), cudaHostRegisterDefault) != cudaSuccess) {
+      cudaGetLastError();
+      return memory;
+    }
+    return {memory.get(), [memory, part](std::byte*) { cudaHostUnregister(part.data()); }};
+  }
+
   void fill(Bytes device, std::uint8_t value) override {
     check_cuda(cudaMemsetAsync(device.data(), value, device.size(), stream_.get()), "cudaMemset");
     synchronize();
   }
 
   double upload(Bytes host, std::byte* device) override {
-    return copy(host, device, host.data(), cudaMemcpyHostToDevice);
+    return copy(device, host.data(), host.size());
   }
   double download(Bytes host, const std::byte* device) override {
-    return copy(host, host.data(), device, cudaMemcpyDeviceToHost);
+    return copy(host.data(), device, host.size());
+  }
+  void enqueue_upload(Bytes host, std::byte* device) override {
+    enqueue_copy(device, host.data(), host.size());
+  }
+
+  void enqueue_read(Bytes device) override {
+    const Region whole{device.data(), device.size()};
+    launch_digests({&whole, 1}, unread_sum_.data(), stream_.get());
+  }
+
+  void enqueue_digests(std::span<const Region> regions) override {
+    if (regions.size() > sums_.size()) clear_sums(regions.size());
+    awaited_ = regions.size();
+    launch_digests(regions, sums_.data(), stream_.get());
+  }
+
+  std::vector<Digest> await_digests() override {
+    std::vector<Digest> digests(awaited_);
+    enqueue_copy(digests.data(), sums_.data(), awaited_ * sizeof(Digest));
+    clear_sums(sums_.size());  // Now, so that the next kernel need not wait for it.
+    return digests;
+  }
+
+  void occupy() override {
+    launch_crowd(200'000, side_stream_.get());
+    for (const Stopwatch watch; watch.seconds() < 20e-6;) {  // Until it has begun.
+    }
   }
 
   void synchronize() override { check_cuda(cudaDeviceSynchronize(), "work on the GPU"); }
@@ -104,6 +138,8 @@ class CudaGpu final : public Gpu {
   }
 
   std::unique_ptr<Timer> make_timer(bool cold_cache) override {
+    forget_persistence();
+    clear_sums(sums_.size());
     return std::make_unique<EventTimer>(stream_.get(), cold_cache ? flush_zeros_.span() : Bytes{},
                                         info_.timer_zero_s);
   }
@@ -119,18 +155,42 @@ class CudaGpu final : public Gpu {
   }
 
  private:
-  double copy(Bytes host, std::byte* to, const std::byte* from, cudaMemcpyKind kind) {
-    const auto pinned = try_pinning(host);
+  void enqueue_copy(void* to, const void* from, std::size_t bytes) {
+    check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "cudaMemcpy");
+  }
+
+  double copy(void* to, const void* from, std::size_t bytes) {
     const Stopwatch watch;
-    check_cuda(cudaMemcpyAsync(to, from, host.size(), kind, stream_.get()), "cudaMemcpy");
+    enqueue_copy(to, from, bytes);
     synchronize();
     return watch.seconds();
+  }
+
+  void clear_sums(std::size_t count) {
+    if (count > sums_.size()) sums_ = DeviceBuffer<Digest>(count);
+    fill(std::as_writable_bytes(sums_.span()), 0);
+  }
+
+  // The stream and the context outlive a case, and so would its claim on L2.
+  void forget_persistence() {
+    if (!persisting_bytes_) return;
+    const cudaStreamAttrValue no_window{};
+    cudaStreamSetAttribute(stream_.get(), cudaStreamAttributeAccessPolicyWindow, &no_window);
+    cudaCtxResetPersistingL2Cache();
+    if (persisting_bytes() != persisting_bytes_)
+      cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, *persisting_bytes_);
+    cudaGetLastError();  // Where these are refused, so were the plugin's.
   }
 
   int ordinal_;
   GpuInfo info_;
   CudaStream stream_;
+  CudaStream side_stream_ = make_stream(cudaStreamNonBlocking);
   DeviceBuffer<std::byte> flush_zeros_;
+  DeviceBuffer<Digest> sums_{256};
+  DeviceBuffer<Digest> unread_sum_{1};
+  std::size_t awaited_ = 0;
+  std::optional<std::size_t> persisting_bytes_ = persisting_bytes();
   std::optional<Nvml> nvml_;
 };
 

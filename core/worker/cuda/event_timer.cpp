@@ -26,15 +26,19 @@ EventTimer::~EventTimer() {
   gate_->open = 1;
 }
 
-void EventTimer::start(bool gated) {
+void EventTimer::start(bool gated, const Call& load) {
   seconds_to_synchronize();
-  if (!flush_zeros_.empty()) {
-    launch_cache_flush(flush_zeros_, stream_);
-    seconds_to_synchronize();
-  }
+  const bool flushes = !flush_zeros_.empty();
+  // Persisting lines would outlast the flush. A card that has none refuses the call.
+  if (flushes && !std::getenv("X_NORESET") && cudaCtxResetPersistingL2Cache() != cudaSuccess) cudaGetLastError();
   gate_->open = 0;
   gate_->jammed = 0;
-  if (gated && !under_a_profiler()) launch_gate(gate_.get(), stream_);
+  const bool holds = gated && !under_a_profiler();
+  if (holds) launch_gate(gate_.get(), stream_);
+  load();
+  if (flushes) launch_cache_flush(flush_zeros_, stream_);
+  if (holds && std::getenv("X_GATE2")) launch_gate(gate_.get(), stream_);
+  if (!holds) seconds_to_synchronize();
   recorded_ = 0;
   host_watch_.restart();
   mark();
@@ -45,11 +49,15 @@ void EventTimer::mark() {
   check_cuda(cudaEventRecord(events_[recorded_++].get(), stream_), "work on the GPU");
 }
 
-Lap EventTimer::stop() {
+Lap EventTimer::stop(const Call& follow, const Call& ended) {
   mark();
+  follow();
+  check_cuda(cudaEventRecord(followed_.get(), stream_), "work on the GPU");
   gate_->open = 1;
   const std::size_t end = recorded_ - 1;
   check_cuda(cudaEventSynchronize(events_[end].get()), "work on the GPU");
+  ended();
+  check_cuda(cudaEventSynchronize(followed_.get()), "work on the GPU");
   Lap lap;
   lap.waited_s = host_watch_.seconds();
   // The second wait finds the device idle, and so measures the cost of asking.

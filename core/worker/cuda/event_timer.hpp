@@ -18,9 +18,9 @@ class EventTimer final : public Timer {
   EventTimer(cudaStream_t stream, std::span<std::byte> flush_zeros, double zero_s);
   ~EventTimer() override;
 
-  void start(bool gated) override;
+  void start(bool gated, const Call& load) override;
   void mark() override;
-  Lap stop() override;
+  Lap stop(const Call& follow, const Call& ended) override;
 
  private:
   void add_event();
@@ -31,6 +31,7 @@ class EventTimer final : public Timer {
   double zero_s_;
   Pinned<Gate> gate_ = make_pinned<Gate>();
   std::vector<CudaEvent> events_;  // The start, the marks, the end; reused from run to run.
+  CudaEvent followed_ = make_event(cudaEventDisableTiming);
   std::size_t recorded_ = 0;
   Stopwatch host_watch_;
 };

@@ -2,6 +2,7 @@
 
 #include <assay/support/launch.cuh>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace assay::host {
@@ -23,6 +24,12 @@ __global__ void wait_at(Gate* gate) {
   }
 }
 
+__global__ void idle(std::uint64_t length_ns) {
+  const std::uint64_t start = nanoseconds();
+  while (nanoseconds() - start < length_ns) {
+  }
+}
+
 __global__ void spin(std::uint64_t length_ns, std::uint64_t* began_ns) {
   const std::uint64_t start = nanoseconds();
   *began_ns = start;
@@ -38,6 +45,25 @@ __global__ void read_all(uint4* zeros, std::size_t count) {
   if ((words.x | words.y | words.z | words.w) != 0) zeros[index] = {};
 }
 
+struct Regions {
+  static constexpr std::size_t most = 16;
+  Region of[most];
+};
+
+// A row of blocks for each region.
+__global__ void add_digests(const __grid_constant__ Regions regions, Digest* sums) {
+  const Region& region = regions.of[blockIdx.y];
+  const std::size_t threads = std::size_t{gridDim.x} * blockDim.x;
+  unsigned long long sum = 0;
+  for (std::size_t term = thread_index(); term < region.terms(); term += threads) {
+    sum += region.term(term);
+  }
+  for (int gap = warpSize / 2; gap > 0; gap /= 2) sum += __shfl_down_sync(~0U, sum, gap);
+  if (threadIdx.x % warpSize == 0 && sum != 0) {
+    atomicAdd(reinterpret_cast<unsigned long long*>(sums + blockIdx.y), sum);
+  }
+}
+
 }  // namespace
 
 void launch_gate(Gate* gate, cudaStream_t stream) {
@@ -47,6 +73,29 @@ void launch_gate(Gate* gate, cudaStream_t stream) {
 void launch_cache_flush(std::span<std::byte> zeros, cudaStream_t stream) {
   const std::size_t count = zeros.size() / sizeof(uint4);
   launch_threads(read_all, count, 256, stream, reinterpret_cast<uint4*>(zeros.data()), count);
+}
+
+void launch_digests(std::span<const Region> regions, Digest* sums, cudaStream_t stream) {
+  constexpr unsigned block_size = 256;
+  constexpr std::size_t most_threads = 1 << 19;
+  for (std::size_t first = 0; first < regions.size(); first += Regions::most) {
+    const auto count = static_cast<unsigned>(std::min(regions.size() - first, +Regions::most));
+    Regions some{};
+    std::size_t terms = 1;
+    for (unsigned index = 0; index < count; ++index) {
+      some.of[index] = regions[first + index];
+      terms = std::max(terms, some.of[index].terms());
+    }
+    const dim3 blocks(blocks_for(std::min(terms, most_threads), block_size), count);
+    add_digests<<<blocks, block_size, 0, stream>>>(some, sums + first);
+    check_cuda(cudaGetLastError(), "launching a kernel");
+  }
+}
+
+void launch_crowd(std::uint64_t length_ns, cudaStream_t stream) {
+  const std::size_t threads = device_attribute(cudaDevAttrMultiProcessorCount) *
+                              device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+  launch_threads(idle, threads, 512, stream, length_ns);
 }
 
 void launch_spin(std::uint64_t length_ns, std::uint64_t* began_ns, cudaStream_t stream) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "worker/memory/digest.hpp"
+
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
@@ -20,6 +22,12 @@ void launch_gate(Gate* gate, cudaStream_t stream);
 // Reads `zeros`, which displaces whatever else is in L2. Writing would do so too, but would leave
 // dirty lines for the timed work to write back.
 void launch_cache_flush(std::span<std::byte> zeros, cudaStream_t stream);
+
+// Adds each region's digest to its element of `sums`.
+void launch_digests(std::span<const Region> regions, Digest* sums, cudaStream_t stream);
+
+// Takes every thread that the card has, for this long.
+void launch_crowd(std::uint64_t length_ns, cudaStream_t stream);
 
 // Stores when it began, by the card's own clock, and runs for this long.
 void launch_spin(std::uint64_t length_ns, std::uint64_t* began_ns, cudaStream_t stream);

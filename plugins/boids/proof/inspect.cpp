@@ -7,7 +7,9 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <exception>
 #include <iomanip>
+#include <memory>
 
 namespace boids {
 namespace {
@@ -22,6 +24,28 @@ std::string shown(const Vector& v) {
 template <class... Parts>
 [[noreturn]] void fail(const LoggedStep& step, std::uint32_t id, const Parts&... parts) {
   throw assay::Wrong("in step ", step.number, ", boid ", id, ' ', parts...);
+}
+
+// The sum of inspect(index), which threads share. Throws what the lowest index throws.
+template <class Inspect>
+std::uint64_t inspect_each(std::size_t count, Inspect inspect) {
+  constexpr std::size_t part = 1 << 15;
+  std::vector<std::exception_ptr> faults(count / part + 1);
+  std::uint64_t sum = 0;
+#pragma omp parallel for schedule(dynamic) reduction(+ : sum) if (count > part)
+  for (std::size_t first = 0; first < count; first += part) {
+    try {
+      for (std::size_t index = first; index < std::min(first + part, count); ++index) {
+        sum += inspect(index);
+      }
+    } catch (...) {
+      faults[first / part] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& fault : faults) {
+    if (fault) std::rethrow_exception(fault);
+  }
+  return sum;
 }
 
 // Holds for every boid: its speed is within the limit, and it has moved by its new velocity, which
@@ -50,14 +74,13 @@ int inspect_move(const Rules& rules, const LoggedStep& step, std::uint32_t id) {
 }
 
 // One boid from each of `most_compared` equal runs of ids, or all of them.
-std::vector<Tagged> sample_of(const std::vector<Tagged>& all, assay::Random random) {
-  if (all.size() <= most_compared) return all;
-  std::vector<Tagged> sample;
-  sample.reserve(most_compared);
-  for (std::size_t run = 0; run < most_compared; ++run) {
-    const std::size_t begin = all.size() * run / most_compared;
-    const std::size_t end = all.size() * (run + 1) / most_compared;
-    sample.push_back(all[begin + random.below(end - begin)]);
+std::vector<Tagged> sample_of(const Vec3* positions, std::size_t boids, assay::Random random) {
+  std::vector<Tagged> sample(std::min<std::size_t>(boids, most_compared));
+  for (std::size_t run = 0; run < sample.size(); ++run) {
+    const std::size_t begin = boids * run / sample.size();
+    const std::size_t end = boids * (run + 1) / sample.size();
+    const auto id = static_cast<std::uint32_t>(begin + random.below(end - begin));
+    sample[run] = {positions[id], id};
   }
   return sample;
 }
@@ -70,7 +93,7 @@ struct Comparison {
 
   void run(std::span<Tagged> sample, std::span<const Tagged> candidates, Expectation* expected,
            int axis) const {
-    constexpr std::size_t few = 16;
+    constexpr std::size_t few = 8;
     if (sample.size() <= few) {
       for (const Tagged& boid : sample) *expected++ = expect(rules, flock, boid.id, candidates);
       return;
@@ -80,28 +103,30 @@ struct Comparison {
     std::ranges::nth_element(sample, sample.begin() + middle, {}, coordinate);
     for (const std::span<Tagged> half : {sample.first(middle), sample.subspan(middle)}) {
       Expectation* const for_half = expected + (half.data() - sample.data());
-#pragma omp task if (sample.size() > 1024) default(shared) firstprivate(half, for_half)
-      run(half, near(half, candidates, axis), for_half, (axis + 1) % 3);
+#pragma omp task if (sample.size() > 256) default(shared) firstprivate(half, for_half)
+      {
+        const auto room = std::make_unique_for_overwrite<Tagged[]>(candidates.size());
+        run(half, keep_near(half, candidates, axis, room.get()), for_half, (axis + 1) % 3);
+      }
     }
 #pragma omp taskwait
   }
 
-  std::vector<Tagged> near(std::span<const Tagged> sample, std::span<const Tagged> candidates,
-                           int axis) const {
+  std::span<const Tagged> keep_near(std::span<const Tagged> sample,
+                                    std::span<const Tagged> candidates, int axis,
+                                    Tagged* kept) const {
     double low = INFINITY;
     double high = -INFINITY;
     for (const Tagged& boid : sample) {
       low = std::min(low, boid.position[axis] - 1.01 * rules.largest_radius);
       high = std::max(high, boid.position[axis] + 1.01 * rules.largest_radius);
     }
-    std::vector<Tagged> kept(candidates.size());
     std::size_t count = 0;
     for (const Tagged& other : candidates) {
       kept[count] = other;  // Half are kept, which a branch could not predict.
       count += std::abs(other.position[axis] - (low + high) / 2) <= (high - low) / 2 ? 1 : 0;
     }
-    kept.resize(count);
-    return kept;
+    return {kept, count};
   }
 };
 
@@ -130,30 +155,29 @@ void require_same(ConstFlock one, ConstFlock other, std::uint32_t boids, const c
     return bits_of(a.x) == bits_of(b.x) && bits_of(a.y) == bits_of(b.y) &&
            bits_of(a.z) == bits_of(b.z);
   };
-  for (std::uint32_t id = 0; id < boids; ++id) {
+  inspect_each(boids, [&](std::size_t id) {
     if (same(one.positions[id], other.positions[id]) &&
         same(one.velocities[id], other.velocities[id])) {
-      continue;
+      return 0;
     }
     throw assay::Wrong("boid ", id, ' ', fault);
-  }
+  });
 }
 
 }  // namespace
 
 std::uint64_t inspect_step(const Rules& rules, std::uint32_t boids, const LoggedStep& step,
                            std::uint64_t seed) {
-  std::uint64_t borderline = 0;
-  std::vector<Tagged> all(boids);
-  for (std::uint32_t id = 0; id < boids; ++id) {
-    borderline += inspect_move(rules, step, id);
+  const auto all = std::make_unique_for_overwrite<Tagged[]>(boids);
+  std::uint64_t borderline = inspect_each(boids, [&](std::uint32_t id) {
     all[id] = {step.before.positions[id], id};
-  }
-  std::vector<Tagged> sample = sample_of(all, assay::Random(seed, step.number));
+    return inspect_move(rules, step, id);
+  });
+  std::vector<Tagged> sample = sample_of(step.before.positions, boids, assay::Random(seed, step.number));
   std::vector<Expectation> expected(sample.size());
 #pragma omp parallel if (sample.size() > 1024)
 #pragma omp single
-  Comparison{rules, step.before}.run(sample, all, expected.data(), 0);
+  Comparison{rules, step.before}.run(sample, {all.get(), boids}, expected.data(), 0);
   for (std::size_t index = 0; index < sample.size(); ++index) {
     borderline += inspect_steering(step, sample[index].id, expected[index]);
   }

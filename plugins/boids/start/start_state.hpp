@@ -3,8 +3,14 @@
 #include "host_flock.hpp"
 
 #include <filesystem>
+#include <span>
 
 namespace boids {
+
+// Uniformly over the cube.
+void scatter(std::span<Vec3> positions, float scene_scale, std::uint64_t seed);
+// By up to `reach` along each axis, and not out of the cube.
+void nudge(std::span<Vec3> positions, float reach, float scene_scale, std::uint64_t seed);
 
 // At rest, and spread uniformly over the cube.
 HostFlock random_flock(std::uint32_t boids, float scene_scale, std::uint64_t seed);

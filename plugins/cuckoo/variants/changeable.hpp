@@ -16,10 +16,10 @@ struct AnySteps {
 };
 
 template <class Key, class Value>
-Entries<Key, Value> make_table_entries(assay::Case& c, std::size_t count) {
-  Entries<Key, Value> entries{make_slots<Key>(c, "table", count).data(), nullptr, count};
+Entries<Key, Value> make_table_entries(assay::Case& c, std::size_t count, std::uint32_t flags = 0) {
+  Entries<Key, Value> entries{make_slots<Key>(c, "table", count, flags).data(), nullptr, count};
   if constexpr (has_values<Value>)
-    entries.values = make_slots<Value>(c, "table_values", count).data();
+    entries.values = make_slots<Value>(c, "table_values", count, flags).data();
   return entries;
 }
 

@@ -15,7 +15,7 @@ struct PeerFrom {
    public:
     explicit Holder(assay::Case& c)
         : peer_(Peers<Which, Key, Value>::make(keys_to_list(c))),
-          listed_(make_table_entries<Key, Value>(c, keys_to_list(c))) {}
+          listed_(make_table_entries<Key, Value>(c, keys_to_list(c), ASSAY_CHECK_ONLY)) {}
 
     Peer<Key, Value>& table() { return *peer_; }
 

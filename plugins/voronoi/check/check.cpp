@@ -1,44 +1,79 @@
 #include "check/check.hpp"
 
+#include "check/nearest_sites.hpp"
+
+#include <assay/support/simd.hpp>
+
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdlib>
 
 namespace voronoi {
 namespace {
 
+// Each further direction spares the searches along edges of that slope.
+constexpr std::array<Point, 8> steps{
+    {{1, 0}, {0, 1}, {1, 1}, {-1, 1}, {2, 1}, {-2, 1}, {1, 2}, {-1, 2}}};
+constexpr std::int32_t longest_step = 2;
+constexpr std::int32_t stretch = 32;  // Pixels that are looked at together.
+
 struct Checker {
   Size size;
   std::span<const Point> sites;
-  const KdTree& tree;
   std::span<const Label> labels;
+  NearestSites nearest_sites{size, sites};
 
-  // Each further direction spares the searches along edges of that slope.
-  bool between_twins(Point pixel, Label label) const {
-    static constexpr std::array<Point, 7> steps{
-        {{0, 1}, {1, 1}, {-1, 1}, {2, 1}, {-2, 1}, {1, 2}, {-1, 2}}};
+  std::ptrdiff_t offset_of(Point step) const { return std::ptrdiff_t{step.y} * size.width + step.x; }
+
+  bool between_twins(Point pixel) const {
+    const Label* at = &labels[size.offset(pixel)];
     return std::any_of(steps.begin(), steps.end(), [&](Point step) {
       const std::int32_t reach = std::abs(step.x);
       return pixel.x >= reach && pixel.x + reach < size.width && pixel.y >= step.y &&
-             pixel.y + step.y < size.height &&
-             labels[size.offset({pixel.x + step.x, pixel.y + step.y})] == label &&
-             labels[size.offset({pixel.x - step.x, pixel.y - step.y})] == label;
+             pixel.y + step.y < size.height && at[offset_of(step)] == *at &&
+             at[-offset_of(step)] == *at;
     });
+  }
+
+  // The same for a stretch away from the map's edges: a bit for each pixel that is between none.
+  std::uint32_t lacking_twins(const Label* at) const {
+    Label differences = 0;
+    for (int x = 0; x < stretch; ++x) differences |= (at[x - 1] ^ at[x]) | (at[x + 1] ^ at[x]);
+    if (differences == 0) return 0;
+    std::array<Label, stretch> least{};
+    least.fill(1);
+    for (const Point step : steps) {
+      const Label* ahead = at + offset_of(step);
+      const Label* behind = at - offset_of(step);
+#pragma omp simd
+      for (int x = 0; x < stretch; ++x) {
+        least[x] = std::min(least[x], (ahead[x] ^ at[x]) | (behind[x] ^ at[x]));
+      }
+    }
+    std::uint32_t bits = 0;
+#pragma omp simd reduction(| : bits)
+    for (int x = 0; x < stretch; ++x) bits |= least[x] << x;
+    return bits;
   }
 
   Label right_label(Point pixel) const {
     const Label claimed = labels[size.offset(pixel)];
-    const Label guess = claimed < sites.size() ? claimed : 0;
-    return tree.nearest(pixel, {sites[guess], guess});
+    return nearest_sites.nearest(pixel, claimed < sites.size() ? claimed : 0);
   }
 
-  // The offset of a wrong pixel in the row, or that of the end of the map.
+  // The offset of the first wrong pixel that the row shows, or that of the end of the map.
   std::size_t find_wrong(std::int32_t y) const {
     const Label* row = &labels[size.offset({0, y})];
-    for (std::int32_t x = 0; x < size.width; ++x) {
-      const Label label = row[x];
-      if (x > 0 && x + 1 < size.width && row[x - 1] == label && row[x + 1] == label) continue;
-      if (!between_twins({x, y}, label) && right_label({x, y}) != label) return size.offset({x, y});
+    const bool is_inner_row = y >= longest_step && y + longest_step < size.height;
+    for (std::int32_t x = 0; x < size.width;) {
+      const bool is_inner = is_inner_row && x >= longest_step && x + stretch + longest_step <= size.width;
+      std::uint32_t unproved = is_inner ? lacking_twins(row + x) : between_twins({x, y}) ? 0 : 1;
+      for (; unproved != 0; unproved &= unproved - 1) {
+        const Point pixel{x + std::countr_zero(unproved), y};
+        if (right_label(pixel) != row[pixel.x]) return size.offset(pixel);
+      }
+      x += is_inner ? stretch : 1;
     }
     return size.pixels();
   }
@@ -46,13 +81,12 @@ struct Checker {
 
 }  // namespace
 
-std::string check_labels(Size size, std::span<const Point> sites, const KdTree& tree,
-                         std::span<const Label> labels) {
-  const Checker checker{size, sites, tree, labels};
+std::string check_labels(Size size, std::span<const Point> sites, std::span<const Label> labels) {
+  const Checker checker{size, sites, labels};
   std::size_t wrong = size.pixels();
 #pragma omp parallel for schedule(dynamic, 16) reduction(min : wrong) if (size.pixels() > 1 << 16)
   for (std::int32_t y = 0; y < size.height; ++y) {
-    if (wrong >= size.pixels()) wrong = checker.find_wrong(y);
+    if (wrong >= size.pixels()) assay::with_simd([&] { wrong = checker.find_wrong(y); });
   }
   if (wrong == size.pixels()) return {};
   const Point pixel = size.pixel(wrong);

@@ -93,9 +93,9 @@ std::size_t AllPairsSearch::run(const OverlapRoom& room, const Phases& phase) co
       Source<Model>(grids_.source.corners(source)).try_all(grids_, targets, keep);
     }
   });
-  if (room.distance != nullptr && found == room.size) {
+  if (room.distance != nullptr && found <= room.size) {
     phase("distances");
-    find_distances(grids_, room, 1);
+    find_distances(grids_, room.first(found), 1);
   }
   return found;
 }

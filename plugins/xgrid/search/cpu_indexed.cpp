@@ -113,9 +113,9 @@ std::size_t CpuIndexedSearch::run(const OverlapRoom& room, const Phases& phase) 
     phase("clip");
     return clip<Model>(forest, room);
   });
-  if (room.distance != nullptr && found == room.size) {
+  if (room.distance != nullptr && found <= room.size) {
     phase("distances");
-    find_distances(grids_, room, threads_);
+    find_distances(grids_, room.first(found), threads_);
   }
   return found;
 }

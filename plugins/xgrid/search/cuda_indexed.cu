@@ -183,9 +183,9 @@ std::size_t CudaIndexedSearch::run(const OverlapRoom& room, const Phases& phase)
   const std::size_t found = grids_.great_circles ? search<GreatCircleEdges, false>(room, phase)
                             : boxes_only         ? search<StraightEdges, true>(room, phase)
                                                  : search<StraightEdges, false>(room, phase);
-  if (room.distance != nullptr && found == room.size) {
+  if (room.distance != nullptr && found <= room.size) {
     phase("distances");
-    find_distances(grids_, target_tiles_, room, stream_);
+    find_distances(grids_, target_tiles_, room.first(found), stream_);
   }
   return found;
 }

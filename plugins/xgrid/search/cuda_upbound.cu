@@ -150,9 +150,9 @@ std::size_t UpperBoundSearch::search(const OverlapRoom& room, const Phases& phas
 std::size_t UpperBoundSearch::run(const OverlapRoom& room, const Phases& phase) {
   const std::size_t found = grids_.great_circles ? search<GreatCircleEdges>(room, phase)
                                                  : search<StraightEdges>(room, phase);
-  if (room.distance != nullptr && found == room.size) {
+  if (room.distance != nullptr && found <= room.size) {
     phase("distances");
-    find_distances(grids_, target_tiles_, room, stream_);
+    find_distances(grids_, target_tiles_, room.first(found), stream_);
   }
   return found;
 }

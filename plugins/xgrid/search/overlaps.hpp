@@ -24,6 +24,8 @@ struct OverlapArrays {
   Pointer<double> area = nullptr;  // m^2
   // For order 2, otherwise null: east and north from the source cell's centroid, in radians.
   Pointer<double> distance = nullptr;
+
+  OverlapArrays first(std::size_t count) const { return {count, source, target, area, distance}; }
 };
 
 template <class T>

@@ -43,21 +43,20 @@ TEST_CASE("verification accepts the right map of every awkward problem", "[voron
   for (const Problem& problem : awkward_problems()) {
     CAPTURE(problem.name);
     const Labels labels = binned<CpuTiles>(1)(problem.size, problem.sites);
-    CHECK(check_labels(problem.size, problem.sites, KdTree(problem.sites), labels).empty());
+    CHECK(check_labels(problem.size, problem.sites, labels).empty());
   }
 }
 
 TEST_CASE("verification catches any one wrong pixel", "[voronoi]") {
   const Size size{19, 14};
   const Points sites{{2, 2}, {14, 2}, {8, 12}, {2, 2}, {20, 9}};
-  const KdTree tree(sites);
   const Labels right = reference_labels(size, sites);
   int missed = 0;
   for (std::size_t offset = 0; offset < right.size(); ++offset) {
     for (const Label other : {0U, 1U, 2U, 3U, 4U, 0xA5A5A5A5U}) {
       Labels labels = right;
       labels[offset] = other;
-      missed += other != right[offset] && check_labels(size, sites, tree, labels).empty() ? 1 : 0;
+      missed += other != right[offset] && check_labels(size, sites, labels).empty() ? 1 : 0;
     }
   }
   CHECK(missed == 0);
@@ -66,12 +65,11 @@ TEST_CASE("verification catches any one wrong pixel", "[voronoi]") {
 TEST_CASE("verification catches maps that are wrong but consistent", "[voronoi]") {
   const Size size{40, 40};
   const Points sites{{10, 20}, {30, 20}};
-  const KdTree tree(sites);
-  CHECK_FALSE(check_labels(size, sites, tree, Labels(size.pixels(), 0)).empty());
+  CHECK_FALSE(check_labels(size, sites, Labels(size.pixels(), 0)).empty());
 
   Labels ties_to_highest = reference_labels(size, {sites[1], sites[0]});
   for (Label& label : ties_to_highest) label = 1 - label;
-  CHECK(check_labels(size, sites, tree, ties_to_highest) ==
+  CHECK(check_labels(size, sites, ties_to_highest) ==
         "pixel (20, 0) has label 1, but its nearest site is 0");
 }
 

@@ -67,6 +67,7 @@ assay_status guarded(assay_case* raw, Body body) noexcept {
   }
 ASSAY_STEP(Resolve, resolve);
 ASSAY_STEP(Setup, setup);
+ASSAY_STEP(Redraw, redraw);
 ASSAY_STEP(Reset, reset);
 ASSAY_STEP(Run, run);
 ASSAY_STEP(AfterRun, after_run);

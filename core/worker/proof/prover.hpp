@@ -1,0 +1,54 @@
+#pragma once
+
+#include "worker/live_case.hpp"
+#include "worker/proof/run_watch.hpp"
+
+#include <assay/support/random.hpp>
+
+#include <deque>
+#include <random>
+
+namespace assay::host {
+
+// Runs a variant on the workload's current draw, and proves that the answer is right and was made
+// within the time.
+class Prover {
+ public:
+  struct Manner {
+    bool gated = false;
+    bool is_sample = false;       // Its metrics count.
+    bool watches_memory = false;  // Which may slow it.
+    std::string check_stage{};    // Announced before verify, if not empty.
+  };
+
+  explicit Prover(LiveCase& live) : live_(live) {}
+
+  // Nothing if an output had to grow, which leaves the run without an answer.
+  std::optional<Lap> prove(const Manner& manner);
+  // On the inputs that the variant has, to warm it up. The answer is not looked at.
+  Lap rehearse();
+  // A kernel of a few microseconds on another stream is over before the first look can be
+  // launched. So this holds all kernels back until both are queued.
+  void look_for_other_streams();
+
+  double download_s() const { return download_s_; }  // Of the latest answer that was verified.
+  const Names& filled_late() const { return filled_late_; }
+
+ private:
+  RunWatch begin_run();
+  Lap run(RunWatch& watch, bool gated, const Timer::Call& before_run = [] {});
+  Digest digest_outputs();
+  void verify(const RunWatch& watch, bool gated);
+  std::string likely_cause(const RunWatch& watch, bool gated);
+
+  LiveCase& live_;
+  Random salts_{std::random_device()()};
+  double download_s_ = 0;
+  int growths_ = 0;
+  Names filled_late_;
+  std::vector<Digest> earlier_answers_;  // The first and the latest.
+  std::uint64_t verified_inputs_ = 0;    // LiveCase::fillings, when verify last passed,
+  std::deque<Digest> verified_outputs_;  // and what it has passed for those inputs.
+};
+
+}  // namespace assay::host

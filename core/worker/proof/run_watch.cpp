@@ -1,0 +1,104 @@
+#include "worker/proof/run_watch.hpp"
+
+#include <assay/failure.hpp>
+
+namespace assay::host {
+namespace {
+
+// The host reads its places one after the other, and a GPU all at once.
+constexpr std::size_t picks_on_host = 256;
+constexpr std::size_t picks_on_gpu = 8192;
+
+bool is_for_run_alone(const Array& output) {
+  return output.has(ASSAY_RUN_ONLY) || output.varies() || output.is_in_place();
+}
+
+}  // namespace
+
+RunWatch::RunWatch(Arrays& arrays, bool has_later_steps, std::uint64_t salt)
+    : arrays_(arrays), outputs_(arrays.due(ASSAY_OUTPUT)) {
+  std::erase_if(outputs_, [](const Array* output) { return !output->is_timed(); });
+  for (const Array* output : outputs_) {
+    const Block& live = output->live;
+    const std::size_t picks = live.gpu() != nullptr ? picks_on_gpu : picks_on_host;
+    first_look_.add(live, Region{live.data(), live.bytes().size(), picks, salt});
+  }
+  if (has_later_steps) before_run_ = whole_outputs().take();
+}
+
+Reading RunWatch::whole_outputs() const {
+  Reading reading;
+  for (const Array* output : outputs_) reading.add(output->live);
+  return reading;
+}
+
+void RunWatch::take_answer() {
+  at_first_look_ = first_look_.await();
+  after_run_ = whole_outputs().take();
+  check_inputs_and_guards();
+}
+
+void RunWatch::check_inputs_and_guards() const {
+  std::vector<Array*> inputs = arrays_.due(ASSAY_INPUT);
+  std::erase_if(inputs, [](const Array* input) { return input->is_in_place(); });
+  Reading reading;
+  for (const Array& array : arrays_.all()) {
+    for (const Bytes guard : array.live.guards()) reading.add(array.live, guard);
+  }
+  for (const Array* input : inputs) reading.add(input->live);
+  const std::vector<Digest> digests = reading.take();
+  auto found = digests.begin();
+  for (const Array& array : arrays_.all()) {
+    for (const char* side : {"before the start", "past the end"}) {
+      if (*found++ == array.live.guard_digest()) continue;
+      throw Wrong("it wrote just ", side, " of '", array.name, "': check the bounds of its index");
+    }
+  }
+  for (const Array* input : inputs) {
+    if (*found++ == input->loaded) continue;
+    throw Wrong("it changed its input '", input->name,
+                "': work on a copy that run makes, or have the workload use make_in_out");
+  }
+}
+
+Names RunWatch::check_answer() const {
+  const std::vector<Digest> whole = whole_outputs().take();
+  const std::vector<Digest> looked_at = Reading(first_look_).take();
+  const auto is_left_alone = [&](std::size_t index) {
+    return !before_run_.empty() && before_run_[index] == after_run_[index];
+  };
+  // Where the workload asks for outputs, writing one of the variant's own is no answer.
+  const auto is_asked_for = [](const Array* output) {
+    return output->maker == Maker::workload && !output->live.bytes().empty();
+  };
+  const bool any_counts = std::ranges::none_of(outputs_, is_asked_for);
+  bool has_answered = false;
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    has_answered |= !is_left_alone(index) && (any_counts || is_asked_for(outputs_[index]));
+  }
+  Names filled;
+  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    if (whole[index] == after_run_[index] && looked_at[index] == at_first_look_[index]) continue;
+    const Array& output = *outputs_[index];
+    if (!is_left_alone(index) || !has_answered || is_for_run_alone(output))
+      refuse_late_write(output);
+    if (output.maker == Maker::workload) filled.push_back(output.name);
+  }
+  return filled;
+}
+
+void RunWatch::refuse_late_write(const Array& output) const {
+  const bool on_gpu =
+      std::ranges::any_of(arrays_.all(), [](const Array& array) { return array.live.gpu(); });
+  const bool has_later_steps = !before_run_.empty();
+  throw Error("'", output.name, "' was written after run had ended, by ",
+              has_later_steps ? "after_run, collect, or " : "",
+              on_gpu ? "a stream or " : "a ", "thread that outlasted it: ",
+              has_later_steps ? "do the work in run, and " : "",
+              on_gpu ? "launch on Case::stream(), or make it wait for your other streams with "
+                       "cudaStreamWaitEvent"
+                     : "join your threads",
+              " before run returns");
+}
+
+}  // namespace assay::host

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "worker/memory/arrays.hpp"
+#include "worker/memory/reading.hpp"
+
+namespace assay::host {
+
+// Holds one run to the rules on memory: its answer is there when it ends and stays as it is, and
+// it writes neither its inputs nor beside an array.
+class RunWatch {
+ public:
+  // Between reset and run. `has_later_steps` says whether after_run or collect will be called.
+  // `salt` picks the places of the first look.
+  RunWatch(Arrays& arrays, bool has_later_steps, std::uint64_t salt);
+
+  // A few hundred places, to be read the moment that the timed work ends. Digesting all of an
+  // output would give a writer that is still at work the time to finish.
+  Reading& first_look() { return first_look_; }
+
+  // Once the run is over. Throws Wrong.
+  void take_answer();
+  Digest answer() const { return combined(after_run_); }
+
+  // Throws Error if the answer has changed since. Returns the outputs that later steps have filled
+  // without being marked for that.
+  Names check_answer() const;
+
+  // Throws Wrong. take_answer does this too.
+  void check_inputs_and_guards() const;
+
+ private:
+  Reading whole_outputs() const;
+  [[noreturn]] void refuse_late_write(const Array& output) const;
+
+  Arrays& arrays_;
+  std::vector<Array*> outputs_;  // The timed ones.
+  Reading first_look_;
+  std::vector<Digest> before_run_;  // Empty without later steps.
+  std::vector<Digest> at_first_look_;
+  std::vector<Digest> after_run_;
+};
+
+}  // namespace assay::host
