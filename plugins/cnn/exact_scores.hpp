@@ -6,11 +6,13 @@
 
 namespace cnn {
 
-// A batch's scores in twice the digits of Real, each with the error that rounding in Real can explain.
+// A batch's scores in twice the digits of Real, each with the error that rounding in Real can
+// explain.
 template <class Real>
 class ExactScores {
  public:
   // The batch's own scores are not read. `first_image` is its place in the input, for messages.
+  // The network and the images must stay as they are until the last check.
   // Throws assay::Error if the sums are beyond the range of Real.
   ExactScores(const Network<Real>& network, const Batch<Real>& batch, std::size_t first_image = 0);
 
@@ -24,6 +26,8 @@ class ExactScores {
   };
 
  private:
+  Network<Real> network_;
+  const Real* images_;
   std::size_t outputs_;
   std::size_t first_image_;
   std::vector<Score> scores_;

@@ -6,6 +6,7 @@
 #include "files/network_file.hpp"
 
 #include <assay/support/random.hpp>
+#include <assay/support/simd.hpp>
 #include <assay/support/stopwatch.hpp>
 
 #include <cmath>
@@ -22,7 +23,9 @@ enum Stream : std::uint8_t { filter_stream, weight_stream, first_image_stream };
 
 template <class Real>
 void draw(std::span<Real> values, assay::Random random) {
-  for (Real& value : values) value = static_cast<Real>(20 * random.uniform() - 10);
+  assay::with_simd<64>([&] {
+    for (Real& value : values) value = static_cast<Real>(20 * random.uniform() - 10);
+  });
 }
 
 // What the files hold must agree with what was asked for.
