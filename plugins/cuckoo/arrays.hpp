@@ -57,7 +57,8 @@ inline const char* distinct_keys(const assay::Case& c) {
 
 // The table's slots, which are an output unless the timed work leaves them alone.
 template <class T>
-std::span<T> make_slots(assay::Case& c, const char* name, std::size_t count, std::uint32_t flags = 0) {
+std::span<T> make_slots(assay::Case& c, const char* name, std::size_t count,
+                        std::uint32_t flags = 0) {
   return operation_of(c) == Operation::lookup ? c.make_scratch<T>(name, {count})
                                               : c.make_output<T>(name, {count}, flags);
 }

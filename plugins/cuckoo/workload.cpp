@@ -129,9 +129,8 @@ void Workload::setup(Case& c) {
 void Workload::redraw(Case& c) {
   const bool inserts = operation_of(c) == Operation::insert;
   if (c.has(inserts ? "keys_file" : "queries_file")) return;
-  with_key_type(c, [&]<class Key>(Key) {
-    inserts ? replace_keys<Key>(c) : make_queries<Key>(c, {});
-  });
+  with_key_type(c,
+                [&]<class Key>(Key) { inserts ? replace_keys<Key>(c) : make_queries<Key>(c, {}); });
 }
 
 template <class Key>
@@ -185,9 +184,11 @@ void Workload::make_queries(Case& c, const Listed& listed) {
   const auto queries = c.make_input<Key>("queries", {listed.empty() ? count : listed.size()},
                                          operation == Operation::insert ? ASSAY_CHECK_ONLY : 0);
   if (listed.empty()) {
-    const std::size_t first = c.draw() == 0 ? 0 : assay::Random(c.seed(), redraw_stream).below(count);
+    const std::size_t first =
+        c.draw() == 0 ? 0 : assay::Random(c.seed(), redraw_stream).below(count);
     draw_queries(*keys_, queries, c.real("hit_percent") / 100,
-                 erases ? Hits::differ : Hits::may_repeat, assay::Random(c.seed(), query_stream), first);
+                 erases ? Hits::differ : Hits::may_repeat, assay::Random(c.seed(), query_stream),
+                 first);
   } else {
     std::copy(listed.begin(), listed.end(), queries.begin());
     const auto hits = static_cast<double>(std::count_if(

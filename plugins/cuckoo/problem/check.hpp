@@ -4,6 +4,7 @@
 
 #include "problem/key_set.hpp"
 
+#include <array>
 #include <atomic>
 #include <span>
 #include <string>
@@ -18,7 +19,7 @@ inline std::string absence(const KeySet& keys, std::uint64_t key) {
 template <class IsFaulty>
 std::size_t first_faulty(std::size_t count, IsFaulty is_faulty) {
   std::size_t first = count;
-#pragma omp parallel for schedule(dynamic, 1 << 16) reduction(min : first) if (count > 1 << 20)
+#pragma omp parallel for schedule(dynamic, 1 << 16) reduction(min : first) if (count > 1 << 17)
   for (std::size_t index = 0; index < count; ++index) {
     if (is_faulty(index)) first = std::min(first, index);
   }
@@ -60,14 +61,35 @@ std::string check_slots(const KeySet& keys, std::span<const Key> slots,
   const auto has_wrong_value = [&](std::size_t slot) {
     return !values.empty() && values[slot] != static_cast<Key>(value_for(slots[slot]));
   };
-  const std::size_t wrong = first_faulty(slots.size(), [&](std::size_t slot) {
-    const std::uint64_t ahead = keys.index_of(slots[std::min(slot + 32, slots.size() - 1)]);
-    if (ahead < keys.size()) __builtin_prefetch(&seen[ahead / 32], 1);  // Atomics wait for memory.
-    if (slots[slot] == free_slot) return false;
-    const std::uint64_t index = keys.index_of(slots[slot]);
-    return !keys.holds_index(index) || has_wrong_value(slot) ||
-           (seen[index / 32].fetch_or(bit_of(index)) & bit_of(index)) != 0;
-  });
+  // The first faulty slot of a batch. Its keys are listed first, so that their bits can be fetched
+  // ahead: atomics wait for memory.
+  constexpr std::size_t batch = 256;
+  const auto check_batch = [&](std::size_t first) {
+    std::array<std::size_t, batch> taken;
+    std::array<std::uint64_t, batch> indices;
+    std::size_t count = 0;
+    for (std::size_t slot = first; slot < std::min(first + batch, slots.size()); ++slot) {
+      taken[count] = slot;
+      count += slots[slot] != free_slot ? 1 : 0;
+    }
+    for (std::size_t next = 0; next < count; ++next) {
+      indices[next] = keys.index_of(slots[taken[next]]);
+      __builtin_prefetch(&seen[std::min<std::uint64_t>(indices[next], keys.size()) / 32], 1);
+    }
+    for (std::size_t next = 0; next < count; ++next) {
+      const std::uint64_t index = indices[next];
+      if (!keys.holds_index(index) || has_wrong_value(taken[next]) ||
+          (seen[index / 32].fetch_or(bit_of(index)) & bit_of(index)) != 0) {
+        return taken[next];
+      }
+    }
+    return slots.size();
+  };
+  std::size_t wrong = slots.size();
+#pragma omp parallel for schedule(dynamic, 256) reduction(min : wrong) if (slots.size() > 1 << 17)
+  for (std::size_t first = 0; first < slots.size(); first += batch) {
+    wrong = std::min(wrong, check_batch(first));
+  }
   if (wrong < slots.size()) {
     const Key key = slots[wrong];
     return "slot " + to_string(wrong) + " holds " + to_string(key) +

@@ -28,7 +28,8 @@ class KeySet {
   std::uint64_t key(std::uint64_t index) const {
     if (is_listed()) return listed_[index];
     const std::uint64_t place = exchanged(index);
-    return order_ == Order::random ? shuffle(place) ^ offset_ : rotate_left(place - 1, stride_bits_);
+    return order_ == Order::random ? shuffle(place) ^ offset_
+                                   : rotate_left(place - 1, stride_bits_);
   }
 
   // At least size() for any other key.
@@ -87,7 +88,9 @@ class KeySet {
   // It undoes itself.
   std::uint64_t exchanged(std::uint64_t index) const {
     const std::uint64_t within = index - replaced_from_;
-    return within < replaced_ ? index + distance_ : within - distance_ < replaced_ ? index - distance_ : index;
+    return within < replaced_               ? index + distance_
+           : within - distance_ < replaced_ ? index - distance_
+                                            : index;
   }
 
   std::size_t size_;

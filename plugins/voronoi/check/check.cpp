@@ -1,5 +1,6 @@
 #include "check/check.hpp"
 
+#include "check/lanes.hpp"
 #include "check/nearest_sites.hpp"
 
 #include <assay/support/simd.hpp>
@@ -16,7 +17,7 @@ namespace {
 constexpr std::array<Point, 8> steps{
     {{1, 0}, {0, 1}, {1, 1}, {-1, 1}, {2, 1}, {-2, 1}, {1, 2}, {-1, 2}}};
 constexpr std::int32_t longest_step = 2;
-constexpr std::int32_t stretch = 32;  // Pixels that are looked at together.
+constexpr std::int32_t stretch = 24;  // Pixels that are looked at together.
 
 struct Checker {
   Size size;
@@ -24,7 +25,9 @@ struct Checker {
   std::span<const Label> labels;
   NearestSites nearest_sites{size, sites};
 
-  std::ptrdiff_t offset_of(Point step) const { return std::ptrdiff_t{step.y} * size.width + step.x; }
+  std::ptrdiff_t offset_of(Point step) const {
+    return std::ptrdiff_t{step.y} * size.width + step.x;
+  }
 
   bool between_twins(Point pixel) const {
     const Label* at = &labels[size.offset(pixel)];
@@ -38,23 +41,25 @@ struct Checker {
 
   // The same for a stretch away from the map's edges: a bit for each pixel that is between none.
   std::uint32_t lacking_twins(const Label* at) const {
-    Label differences = 0;
-    for (int x = 0; x < stretch; ++x) differences |= (at[x - 1] ^ at[x]) | (at[x + 1] ^ at[x]);
-    if (differences == 0) return 0;
-    std::array<Label, stretch> least{};
-    least.fill(1);
-    for (const Point step : steps) {
-      const Label* ahead = at + offset_of(step);
-      const Label* behind = at - offset_of(step);
-#pragma omp simd
-      for (int x = 0; x < stretch; ++x) {
-        least[x] = std::min(least[x], (ahead[x] ^ at[x]) | (behind[x] ^ at[x]));
-      }
+    using Lanes = CheckLanes;
+    const auto first = static_cast<std::int32_t>(*at);
+    Lanes differences;
+    for (const Label* from = at; from < at + stretch; from += Lanes::count) {
+      differences.all |= (Lanes(from - 1).all ^ first) | (Lanes(from + 1).all ^ first);
     }
-    std::uint32_t bits = 0;
-#pragma omp simd reduction(| : bits)
-    for (int x = 0; x < stretch; ++x) bits |= least[x] << x;
-    return bits;
+    if (differences.or_of_all() == 0) return 0;
+    Lanes bits;
+    for (int x = 0; x < stretch; x += Lanes::count) {
+      const Lanes own(at + x);
+      Lanes has_twins;
+#pragma GCC unroll 8
+      for (const Point step : steps) {
+        has_twins.all |= (Lanes(at + x + offset_of(step)).all == own.all) &
+                         (Lanes(at + x - offset_of(step)).all == own.all);
+      }
+      bits.all |= ~has_twins.all & (Lanes::Vector{1, 2, 4, 8, 16, 32, 64, 128} << x);
+    }
+    return bits.or_of_all();
   }
 
   Label right_label(Point pixel) const {
@@ -67,7 +72,8 @@ struct Checker {
     const Label* row = &labels[size.offset({0, y})];
     const bool is_inner_row = y >= longest_step && y + longest_step < size.height;
     for (std::int32_t x = 0; x < size.width;) {
-      const bool is_inner = is_inner_row && x >= longest_step && x + stretch + longest_step <= size.width;
+      const bool is_inner =
+          is_inner_row && x >= longest_step && x + stretch + longest_step <= size.width;
       std::uint32_t unproved = is_inner ? lacking_twins(row + x) : between_twins({x, y}) ? 0 : 1;
       for (; unproved != 0; unproved &= unproved - 1) {
         const Point pixel{x + std::countr_zero(unproved), y};

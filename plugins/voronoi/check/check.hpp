@@ -13,7 +13,6 @@ namespace voronoi {
 // midway between two others with its label is therefore right if they are. The corners of the
 // convex hull of a label's pixels are midway between no such pair, so searching for just the pixels
 // that are not between one covers the whole hull, and with it every pixel that has the label.
-std::string check_labels(Size size, std::span<const Point> sites,
-                         std::span<const Label> labels);
+std::string check_labels(Size size, std::span<const Point> sites, std::span<const Label> labels);
 
 }  // namespace voronoi

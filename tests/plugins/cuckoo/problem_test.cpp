@@ -71,6 +71,26 @@ TEST_CASE("keys are distinct, and queries hit exactly as often as asked", "[cuck
   }
 }
 
+TEST_CASE("replaced keys are new, and the others stay", "[cuckoo]") {
+  using Order = KeySet::Order;
+  const KeySet first(500, GENERATE(Order::random, Order::sequential, Order::strided), 3,
+                     GENERATE(32, 64));
+  KeySet set = first;
+  set.replace(100, 499, assay::Random(GENERATE(1, 2)));
+  std::size_t as_promised = 0;
+  for (std::size_t index = 0; index < set.size(); ++index) {
+    const bool stays = index < 100 || index == 499;
+    as_promised += set.index_of(set.key(index)) == index &&
+                           first.contains(set.key(index)) == stays &&
+                           set.contains(first.key(index)) == stays
+                       ? 1
+                       : 0;
+  }
+  CHECK(as_promised == 500);
+  set.replace(100, 0, assay::Random(1));
+  CHECK(set.key(200) == first.key(200));
+}
+
 TEST_CASE("a seed gives the same keys on every machine", "[cuckoo]") {
   CHECK(assay::Random(0).next() == 0xE220A8397B1DCDAF);  // SplitMix64's first output.
   CHECK(KeySet(9, KeySet::Order::random, 1).key(1) == 0x33712d93);

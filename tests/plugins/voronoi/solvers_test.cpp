@@ -4,6 +4,8 @@
 #include "solver_checks.hpp"
 #include "tiles/cpu_tiles.hpp"
 
+#include <assay/support/random.hpp>
+
 #include <set>
 
 using namespace voronoi;
@@ -48,8 +50,9 @@ TEST_CASE("verification accepts the right map of every awkward problem", "[voron
 }
 
 TEST_CASE("verification catches any one wrong pixel", "[voronoi]") {
-  const Size size{19, 14};
-  const Points sites{{2, 2}, {14, 2}, {8, 12}, {2, 2}, {20, 9}};
+  // The wider map has room for the stretches that are looked at together.
+  const Size size = GENERATE(Size{19, 14}, Size{59, 14});
+  const Points sites{{2, 2}, {14, 2}, {8, 12}, {2, 2}, {size.width + 1, 9}};
   const Labels right = reference_labels(size, sites);
   int missed = 0;
   for (std::size_t offset = 0; offset < right.size(); ++offset) {
@@ -60,6 +63,18 @@ TEST_CASE("verification catches any one wrong pixel", "[voronoi]") {
     }
   }
   CHECK(missed == 0);
+}
+
+TEST_CASE("verification catches a wrong pixel however the sites lie", "[voronoi]") {
+  assay::Random random(1);
+  for (const Problem& problem : awkward_problems()) {
+    if (problem.sites.size() < 2) continue;
+    CAPTURE(problem.name);
+    Labels labels = binned<CpuTiles>(1)(problem.size, problem.sites);
+    const std::size_t offset = random.below(labels.size());
+    labels[offset] = (labels[offset] + 1) % problem.sites.size();
+    CHECK_FALSE(check_labels(problem.size, problem.sites, labels).empty());
+  }
 }
 
 TEST_CASE("verification catches maps that are wrong but consistent", "[voronoi]") {
