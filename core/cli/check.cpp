@@ -110,7 +110,8 @@ class Checker {
   void sanitize(const std::string& variant, Tally& tally) {
     const std::filesystem::path sanitizer = find_sanitizer();
     worker_.close();  // A card may allow only one process.
-    for (RunCase& request : tally.passed) request.measure.min_samples = request.measure.max_samples = 1;
+    for (RunCase& request : tally.passed)
+      request.measure.min_samples = request.measure.max_samples = 1;
     for (const char* tool : sanitizer_tools) {
       notice(fmt::format("{} under {}", variant, tool));
       const Finding finding = run_sanitized(sanitizer, tool, options_.device, tally.passed);

@@ -35,10 +35,11 @@ struct Measure {
   double timeout_s = 600;
   bool cold_cache = true;
   bool new_inputs = true;  // For each sample, if the workload can draw them.
-  bool once = false;  // As a tool: the one verified run is also the one sample.
+  bool once = false;       // As a tool: the one verified run is also the one sample.
 
   auto fields() {
-    return std::tie(min_samples, max_samples, precision, budget_s, timeout_s, cold_cache, new_inputs, once);
+    return std::tie(min_samples, max_samples, precision, budget_s, timeout_s, cold_cache,
+                    new_inputs, once);
   }
 };
 
@@ -119,8 +120,8 @@ struct Measurement {
     card.keep_worst(more.card);
   }
   auto fields() {
-    return std::tie(times_s, phases, stopped_by, inputs, upload_s, download_s, items, bytes, operations,
-                    peak_host_bytes, peak_device_bytes, card, saved);
+    return std::tie(times_s, phases, stopped_by, inputs, upload_s, download_s, items, bytes,
+                    operations, peak_host_bytes, peak_device_bytes, card, saved);
   }
 };
 
@@ -133,11 +134,13 @@ struct Outcome {
   std::vector<Value> parameters;  // The values in effect.
   std::vector<double> metrics;    // In the plugin's order; NaN or missing if never reported.
   Measurement measurement;
-  Names inputs;  // The files that the plugin says it read.
+  Names inputs;                        // The files that the plugin says it read.
   std::int64_t samples_to_repeat = 0;  // So many reach the fault; 0 if min_samples do.
 
   void add_remark(const std::string& remark) { message += (message.empty() ? "" : "; ") + remark; }
-  auto fields() { return std::tie(status, message, parameters, metrics, measurement, inputs, samples_to_repeat); }
+  auto fields() {
+    return std::tie(status, message, parameters, metrics, measurement, inputs, samples_to_repeat);
+  }
 };
 
 // How long a kernel is known to take, and what the timer made of that.

@@ -91,7 +91,8 @@ Names read_save(const PluginInfo& plugin, const Node& section) {
 }
 
 void read_measure(const Node& section, Measure& measure) {
-  section.allow_only({"min_samples", "max_samples", "precision", "budget", "timeout", "cache", "inputs"});
+  section.allow_only(
+      {"min_samples", "max_samples", "precision", "budget", "timeout", "cache", "inputs"});
   read_sample_limits(section, measure);
   if (const Node* node = section.find("precision")) measure.precision = read_fraction(*node);
   if (const Node* node = section.find("budget")) measure.budget_s = read_seconds(*node);

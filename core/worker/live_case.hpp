@@ -64,14 +64,16 @@ class LiveCase {
   void write_files(Times times);
 
   const VariantInfo& variant() const { return info_; }
-  bool has_later_steps() const { return variant_.after_run != nullptr || variant_.collect != nullptr; }
+  bool has_later_steps() const {
+    return variant_.after_run != nullptr || variant_.collect != nullptr;
+  }
   bool is_tool() const { return request_.measure.once; }
   Gpu* gpu() const { return gpu_; }
   Arrays& arrays() { return arrays_; }
   Services& services() { return services_; }
   PeakMemory& peak() { return peak_; }
   double upload_s() const { return upload_s_; }  // Of all chunks so far.
-  void begin_sample();  // Counts it, from 1.
+  void begin_sample();                           // Counts it, from 1.
   std::uint64_t sample() const { return sample_; }
 
  private:

@@ -62,7 +62,8 @@ class Trial {
     std::optional<Lap> lap;
     while (!lap) {
       live_.begin(name);
-      lap = prover_.prove({.watches_memory = watches_memory, .check_stage = "the check of " + name});
+      lap =
+          prover_.prove({.watches_memory = watches_memory, .check_stage = "the check of " + name});
     }
     measurement_.download_s = prover_.download_s();
     note(*lap);
@@ -134,7 +135,7 @@ class Trial {
     }
     // In a longer run, what could slip past the first look is under 1%.
     constexpr double brief_s = 1e-3;
-    if (live_.gpu() == nullptr || last_run_s_ > brief_s || under_a_profiler() || std::getenv("X_NOHOG")) return;
+    if (live_.gpu() == nullptr || last_run_s_ > brief_s || under_a_profiler()) return;
     for (int run = 0; run < most_runs; ++run) prover_.look_for_other_streams();
   }
 
@@ -184,8 +185,9 @@ class Trial {
     draws_.advance();
     if (were_new != draws_.are_new()) discard_samples();
     live_.blame(sampling_stage);
-    int count = in_place || !std::getenv("X_REHEARSALS") ? 1 : std::atoi(std::getenv("X_REHEARSALS"));
-    for (; rehearses && count > 0; --count) note(prover_.rehearse());
+    // An array for work in place now holds the answer, and only the new draw could refill it.
+    const int rehearsals = in_place || last_run_s_ > short_s / 10 ? 1 : 4;
+    for (int count = 0; rehearses && count < rehearsals; ++count) note(prover_.rehearse());
     // The gate cannot hold back host memory, though a few scalars give nothing to work on.
     constexpr std::size_t few_scalars = 64;
     if (gated_ && live_.arrays().host_bytes_to_load() > few_scalars)

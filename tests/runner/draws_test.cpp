@@ -114,7 +114,8 @@ TEST_CASE("a pipe is read once", "[proof]") {
 TEST_CASE("files and saved arrays are of the case's own seed, whatever redraw makes of it",
           "[proof]") {
   Sandbox box;
-  const std::string study = "plugin: redrawn\nvariants: cpu.prepared\nparams: {note: note}\nsave: keys";
+  const std::string study =
+      "plugin: redrawn\nvariants: cpu.prepared\nparams: {note: note}\nsave: keys";
   box.sweep(study, "--set measure.inputs=same");
   const std::vector<double> keys = box.saved(0, "keys");
   box.sweep(study, GENERATE("", "--set unlike_setup=true"));
@@ -145,9 +146,10 @@ TEST_CASE("the command to debug a failure reaches the draw that failed", "[proof
 TEST_CASE("memory does not grow with the samples", "[proof]") {
   Sandbox box;
   const auto peak_with = [&](int samples) {
-    box.sweep(fmt::format("plugin: gallery\nvariants: cpu.honest\nparams: {{n: 2^18}}\n"
-                          "measure: {{min_samples: {0}, max_samples: {0}}}",
-                          samples));
+    box.sweep(
+        fmt::format("plugin: gallery\nvariants: cpu.honest\nparams: {{n: 2^18}}\n"
+                    "measure: {{min_samples: {0}, max_samples: {0}}}",
+                    samples));
     return box.results().cases.get<Reals>("peak_host_bytes")[0];
   };
   CHECK(peak_with(200) < peak_with(6) + (4 << 20));
@@ -172,10 +174,12 @@ TEST_CASE("the shipped plugins draw new inputs wherever the problem has any", "[
        "{keys_file: keys.txt}, {keys_file: keys.txt, operation: lookup, hit_percent: 50}",
        {"new", "new", "new", "new", "new", "same", "new"}},
       {"voronoi", "{width: 40}, {width: 40, sites_file: xy.csv}", {"new", "same"}},
-      {"boids", "{boids: 50}, {boids: 50, warmup_steps: 2}, {state_file: xyz.csv}",
+      {"boids",
+       "{boids: 50}, {boids: 50, warmup_steps: 2}, {state_file: xyz.csv}",
        {"new", "new", "same"}},
       {"cnn", "{images: 2}", {"new"}},
-      {"xgrid", "{cube: 2, operation: apply}, {cube: 2, operation: both}, {cube: 2}",
+      {"xgrid",
+       "{cube: 2, operation: apply}, {cube: 2, operation: both}, {cube: 2}",
        {"new", "same", "same"}},
   }));
   if (!fs::exists(bin_folder() / "plugins" / (plugin + ".so"))) return;

@@ -29,7 +29,8 @@ TEST_CASE("check refuses the gallery too", "[proof]") {
 
 TEST_CASE("collect may fill an output that run left alone, and the case says so", "[proof]") {
   Sandbox box;
-  CHECK(box.sweep("plugin: gallery\nvariants: cpu.honest_derives\nparams: {with_copy: true}").status == 0);
+  CHECK(box.sweep("plugin: gallery\nvariants: cpu.honest_derives\nparams: {with_copy: true}")
+            .status == 0);
   CHECK(box.results().cases.get<Texts>("message")[0] == "collect or after_run wrote copy, untimed");
 }
 

@@ -9,7 +9,8 @@ void expect_refusals(const std::string& device, const std::vector<Refused>& verd
   Names variants;
   for (const Refused& verdict : verdicts) variants.push_back(device + "." + verdict.variant);
   Sandbox box;
-  const Exit exit = box.sweep(fmt::format("plugin: gallery\nvariants: [{}]\nparams: {{{}}}", join(variants), params));
+  const Exit exit = box.sweep(
+      fmt::format("plugin: gallery\nvariants: [{}]\nparams: {{{}}}", join(variants), params));
   CHECK(exit.status == 1);
   const Results results = box.results();
   REQUIRE(results.cases.rows() == verdicts.size());
@@ -62,7 +63,8 @@ void check_gallery(const std::string& device) {
   verdicts.push_back({"overruns", "crashed", "(during the first run)", "to debug"});
 #else
   verdicts.push_back({"overruns", "wrong", "just past the end of 'y'", "check the bounds"});
-  verdicts.push_back({"underruns", "wrong", "just before the start of 'spare'", "check the bounds"});
+  verdicts.push_back(
+      {"underruns", "wrong", "just before the start of 'spare'", "check the bounds"});
 #endif
   expect_refusals(device, verdicts);
 }

@@ -67,10 +67,10 @@ enum {
 /* assay_array.flags */
 enum {
   ASSAY_MAY_HOLD_NAN = 1, /* without it, a NaN in an output makes the case wrong */
-  ASSAY_CHECK_ONLY = 2,   /* serves verification alone: any step may write it, and copies are free */
-  ASSAY_ON_HOST = 4,      /* stays in host memory, also in a CUDA variant's steps */
-  ASSAY_ALL_CHUNKS = 8,   /* serves every chunk, so it is copied and poisoned only for the first */
-  ASSAY_RUN_ONLY = 16,    /* an output that after_run and collect may not fill */
+  ASSAY_CHECK_ONLY = 2, /* serves verification alone: any step may write it, and copies are free */
+  ASSAY_ON_HOST = 4,    /* stays in host memory, also in a CUDA variant's steps */
+  ASSAY_ALL_CHUNKS = 8, /* serves every chunk, so it is copied and poisoned only for the first */
+  ASSAY_RUN_ONLY = 16,  /* an output that after_run and collect may not fill */
   /* An output whose first side is only room. Run says how much of it is used: with set_length, or
    * in the output "<name>.length", one ASSAY_UINT64 that the host makes. Verify sees that much. */
   ASSAY_VARIABLE_LENGTH = 32,
@@ -94,9 +94,9 @@ typedef struct assay_array {
 typedef struct assay_case assay_case;
 struct assay_case {
   uint32_t size;
-  int32_t gpu;  /* the CUDA ordinal in a CUDA variant's steps, otherwise -1 */
-  void* stream; /* a blocking cudaStream_t in a CUDA variant's steps, otherwise NULL */
-  uint64_t seed; /* of the draw whose inputs this step can see */
+  int32_t gpu;     /* the CUDA ordinal in a CUDA variant's steps, otherwise -1 */
+  void* stream;    /* a blocking cudaStream_t in a CUDA variant's steps, otherwise NULL */
+  uint64_t seed;   /* of the draw whose inputs this step can see */
   uint64_t sample; /* 0 before sampling, then from 1; an untimed run repeats the last number */
   void* host;      /* private to the host */
 

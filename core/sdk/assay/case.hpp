@@ -79,7 +79,8 @@ struct Times {
 };
 
 // Spans are in device memory in a CUDA variant's steps and in host memory everywhere else.
-// They stay valid until the case ends, or their array grows. Use a Case from the calling thread only.
+// They stay valid until the case ends, or their array grows. Use a Case from the calling thread
+// only.
 class Case {
  public:
   explicit Case(assay_case* raw) : raw_(raw) {}

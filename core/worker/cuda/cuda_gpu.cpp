@@ -47,7 +47,6 @@ class CudaGpu final : public Gpu {
     stream_ = make_stream(cudaStreamDefault);
     flush_zeros_ = DeviceBuffer<std::byte>(3 * static_cast<std::size_t>(properties.l2CacheSize));
     fill(flush_zeros_.span(), 0);
-    fill(std::as_writable_bytes(unread_sum_.span()), 0);
     info_ = {properties.name,
              fmt::format("{}.{}", properties.major, properties.minor),
              static_cast<std::int64_t>(properties.totalGlobalMem),
@@ -89,10 +88,7 @@ class CudaGpu final : public Gpu {
     enqueue_copy(device, host.data(), host.size());
   }
 
-  void enqueue_read(Bytes device) override {
-    const Region whole{device.data(), device.size()};
-    launch_digests({&whole, 1}, unread_sum_.data(), stream_.get());
-  }
+  void enqueue_read(Bytes device) override { launch_touch(device, stream_.get()); }
 
   void enqueue_digests(std::span<const Region> regions) override {
     if (regions.size() > sums_.size()) clear_sums(regions.size());
@@ -188,7 +184,6 @@ class CudaGpu final : public Gpu {
   CudaStream side_stream_ = make_stream(cudaStreamNonBlocking);
   DeviceBuffer<std::byte> flush_zeros_;
   DeviceBuffer<Digest> sums_{256};
-  DeviceBuffer<Digest> unread_sum_{1};
   std::size_t awaited_ = 0;
   std::optional<std::size_t> persisting_bytes_ = persisting_bytes();
   std::optional<Nvml> nvml_;

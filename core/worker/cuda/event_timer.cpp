@@ -30,18 +30,33 @@ void EventTimer::start(bool gated, const Call& load) {
   seconds_to_synchronize();
   const bool flushes = !flush_zeros_.empty();
   // Persisting lines would outlast the flush. A card that has none refuses the call.
-  if (flushes && !std::getenv("X_NORESET") && cudaCtxResetPersistingL2Cache() != cudaSuccess) cudaGetLastError();
+  if (flushes && cudaCtxResetPersistingL2Cache() != cudaSuccess) cudaGetLastError();
   gate_->open = 0;
   gate_->jammed = 0;
   const bool holds = gated && !under_a_profiler();
   if (holds) launch_gate(gate_.get(), stream_);
   load();
   if (flushes) launch_cache_flush(flush_zeros_, stream_);
-  if (holds && std::getenv("X_GATE2")) launch_gate(gate_.get(), stream_);
-  if (!holds) seconds_to_synchronize();
+  if (!holds) {
+    seconds_to_synchronize();
+    if (!under_a_profiler()) warm_the_driver();
+  }
   recorded_ = 0;
   host_watch_.restart();
   mark();
+}
+
+// After large copies and a long wait, the next few launches cost microseconds more.
+void EventTimer::warm_the_driver() {
+  constexpr int empty_laps = 4;
+  for (int lap = 0; lap < empty_laps; ++lap) {
+    recorded_ = 0;
+    mark();
+    launch_touch({}, stream_);
+    mark();
+    check_cuda(cudaEventSynchronize(events_[1].get()), "work on the GPU");
+    seconds_to_synchronize();
+  }
 }
 
 void EventTimer::mark() {

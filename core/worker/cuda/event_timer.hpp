@@ -23,6 +23,7 @@ class EventTimer final : public Timer {
   Lap stop(const Call& follow, const Call& ended) override;
 
  private:
+  void warm_the_driver();
   void add_event();
   double seconds_until(std::size_t event) const;
 

@@ -45,6 +45,17 @@ __global__ void read_all(uint4* zeros, std::size_t count) {
   if ((words.x | words.y | words.z | words.w) != 0) zeros[index] = {};
 }
 
+__device__ unsigned touched;
+
+// A streaming load, whose lines give way first: an array too large for L2 then leaves the smaller
+// ones there.
+__global__ void touch(const uint4* data, std::size_t count) {
+  if (thread_index() >= count) return;
+  const uint4 words = __ldcs(data + thread_index());
+  // Seldom true, and it keeps the load.
+  if (words.x == 0x12345678 && words.y == 0x9ABCDEF0 && words.z == words.w) touched = 1;
+}
+
 struct Regions {
   static constexpr std::size_t most = 16;
   Region of[most];
@@ -73,6 +84,12 @@ void launch_gate(Gate* gate, cudaStream_t stream) {
 void launch_cache_flush(std::span<std::byte> zeros, cudaStream_t stream) {
   const std::size_t count = zeros.size() / sizeof(uint4);
   launch_threads(read_all, count, 256, stream, reinterpret_cast<uint4*>(zeros.data()), count);
+}
+
+void launch_touch(std::span<std::byte> bytes, cudaStream_t stream) {
+  const std::size_t count = bytes.size() / sizeof(uint4);
+  launch_threads(touch, std::max<std::size_t>(count, 1), 256, stream,
+                 reinterpret_cast<const uint4*>(bytes.data()), count);
 }
 
 void launch_digests(std::span<const Region> regions, Digest* sums, cudaStream_t stream) {

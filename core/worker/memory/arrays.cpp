@@ -65,7 +65,8 @@ void Arrays::make(const std::string& name, const assay_array& description, Maker
   const bool in_place = description.role == ASSAY_IN_OUT;
   if (find_named(arrays_, name) != nullptr) throw Error("array '", name, "' is made twice");
   if (in_place) add(name, description, maker, ASSAY_INPUT);
-  const Array& array = add(name, description, maker, in_place ? std::uint32_t{ASSAY_OUTPUT} : description.role);
+  const Array& array =
+      add(name, description, maker, in_place ? std::uint32_t{ASSAY_OUTPUT} : description.role);
   // The sanitizer's own check of unwritten memory says more.
   if (array.role == ASSAY_SCRATCH && !under_compute_sanitizer()) array.live.fill(poison_of(array));
   if (!array.varies()) return;
@@ -177,13 +178,15 @@ void Arrays::load_inputs(bool warms) {
   for (Array* input : inputs) {
     if (input->live.gpu() != nullptr) {
       gpu_->enqueue_upload(input->own.bytes(), input->live.data());
+    } else if (gpu_ != nullptr) {
+      stream_bytes(input->own.bytes(), input->live.data());
     } else {
       input->live.copy_from(input->own.bytes());
     }
     input->loaded = input->drawn;
   }
   for (const Array* input : inputs) {
-    if (warms && !std::getenv("X_NOTOUCH") && input->is_timed() && input->live.gpu() != nullptr)
+    if (warms && input->is_timed() && input->live.gpu() != nullptr)
       gpu_->enqueue_read(input->live.bytes());
   }
 }

@@ -3,6 +3,10 @@
 #include <assay/abi.h>
 #include <assay/support/cores.hpp>
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -61,6 +65,20 @@ void copy_bytes(Bytes from, std::byte* to) {
   if (from.data() == to) return;
   in_parts(from.size(), [&](std::size_t offset, std::size_t size) {
     std::memcpy(to + offset, from.data() + offset, size);
+  });
+}
+
+void stream_bytes(Bytes from, std::byte* to) {
+  in_parts(from.size(), [&](std::size_t offset, std::size_t size) {
+    const std::size_t end = offset + size;
+#ifdef __x86_64__
+    for (; offset + sizeof(__m128i) <= end; offset += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + offset),
+                       _mm_load_si128(reinterpret_cast<const __m128i*>(from.data() + offset)));
+    }
+    _mm_sfence();
+#endif
+    std::memmove(to + offset, from.data() + offset, end - offset);
   });
 }
 

@@ -89,7 +89,8 @@ std::string Prover::likely_cause(const RunWatch& watch, bool gated) {
   const auto& all = arrays.all();
   const auto scratch = std::ranges::find(all, std::uint32_t{ASSAY_SCRATCH}, &Array::role);
   if (earlier_answers_.empty() && scratch != all.end()) {
-    return "; scratch such as '" + scratch->name + "' starts as poison, so write it before reading it";
+    return "; scratch such as '" + scratch->name +
+           "' starts as poison, so write it before reading it";
   }
   for (const Array* output : arrays.due(ASSAY_OUTPUT)) {
     if (!output->is_timed() || !arrays.holds_only_poison(*output)) continue;

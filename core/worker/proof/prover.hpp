@@ -36,7 +36,8 @@ class Prover {
 
  private:
   RunWatch begin_run();
-  Lap run(RunWatch& watch, bool gated, const Timer::Call& before_run = [] {});
+  Lap run(
+      RunWatch& watch, bool gated, const Timer::Call& before_run = [] {});
   Digest digest_outputs();
   void verify(const RunWatch& watch, bool gated);
   std::string likely_cause(const RunWatch& watch, bool gated);

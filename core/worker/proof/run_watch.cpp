@@ -92,9 +92,8 @@ void RunWatch::refuse_late_write(const Array& output) const {
       std::ranges::any_of(arrays_.all(), [](const Array& array) { return array.live.gpu(); });
   const bool has_later_steps = !before_run_.empty();
   throw Error("'", output.name, "' was written after run had ended, by ",
-              has_later_steps ? "after_run, collect, or " : "",
-              on_gpu ? "a stream or " : "a ", "thread that outlasted it: ",
-              has_later_steps ? "do the work in run, and " : "",
+              has_later_steps ? "after_run, collect, or " : "", on_gpu ? "a stream or " : "a ",
+              "thread that outlasted it: ", has_later_steps ? "do the work in run, and " : "",
               on_gpu ? "launch on Case::stream(), or make it wait for your other streams with "
                        "cudaStreamWaitEvent"
                      : "join your threads",
