@@ -24,8 +24,9 @@ GridView grid_of(const Case& c, const std::string& side, CellIndex cells) {
 
 template <class T>
 T* make_overlap_array(Case& c, const char* name, const assay::Shape& shape) {
-  return job_of(c).generates ? c.make_output<T>(name, shape, ASSAY_ALL_CHUNKS | ASSAY_MAY_GROW).data()
-                             : c.make_input<T>(name, shape, ASSAY_ALL_CHUNKS).data();
+  return job_of(c).generates
+             ? c.make_output<T>(name, shape, ASSAY_ALL_CHUNKS | ASSAY_MAY_GROW).data()
+             : c.make_input<T>(name, shape, ASSAY_ALL_CHUNKS).data();
 }
 
 std::span<const char* const> overlap_arrays(const Case& c) {
@@ -110,7 +111,8 @@ Weights weights_of(const Case& c) {
 SliceRoom make_slice_arrays(Case& c, std::span<const double> target_areas) {
   const Job& job = job_of(c);
   if (c.boolean("target_grid")) make_copy(c, "target_areas", target_areas);
-  c.make_output<double>("remapped", {job.slices, job.target_cells}, ASSAY_MAY_HOLD_NAN | ASSAY_RUN_ONLY);
+  c.make_output<double>("remapped", {job.slices, job.target_cells},
+                        ASSAY_MAY_HOLD_NAN | ASSAY_RUN_ONLY);
   return {c.make_input<Recipe>("recipes", {job.slices}),
           c.make_input<double>("fields", {job.slices, job.source_cells}),
           job.has_scales ? c.make_input<double>("scales", {job.slices, job.source_cells})

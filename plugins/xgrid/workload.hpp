@@ -10,7 +10,8 @@ class Workload {
  public:
   static void resolve(assay::Case& c) { resolve_parameters(c); }
   void setup(assay::Case& c);
-  // Only the test fields of `apply` are new. With new fields, `both` would still time the same search.
+  // Only the test fields of `apply` are new. With new fields, `both` would still time the same
+  // search.
   void redraw(assay::Case& c) {
     if (!job_->generates) chunks_->draw_test_fields(c);
   }

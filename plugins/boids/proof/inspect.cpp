@@ -173,7 +173,8 @@ std::uint64_t inspect_step(const Rules& rules, std::uint32_t boids, const Logged
     all[id] = {step.before.positions[id], id};
     return inspect_move(rules, step, id);
   });
-  std::vector<Tagged> sample = sample_of(step.before.positions, boids, assay::Random(seed, step.number));
+  std::vector<Tagged> sample =
+      sample_of(step.before.positions, boids, assay::Random(seed, step.number));
   std::vector<Expectation> expected(sample.size());
 #pragma omp parallel if (sample.size() > 1024)
 #pragma omp single
