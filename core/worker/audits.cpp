@@ -11,13 +11,11 @@
 namespace assay::host {
 namespace {
 
-enum class Poison : std::uint8_t { usual, finite };
-
 // `between` runs after the outputs are poisoned, and before they are verified.
-bool accepts(LiveCase& live, Poison poison, const std::function<void()>& between) {
+bool accepts(LiveCase& live, Poisoning how, const std::function<void()>& between) {
   // The right answer may equal one of the two patterns.
   for (int pattern = 0; pattern < 2; ++pattern) {
-    live.arrays().poison_outputs(poison == Poison::finite);
+    live.arrays().poison_outputs(how);
     try {
       between();
       live.arrays().check_outputs_for_nan();
@@ -38,18 +36,19 @@ Outcome verify_without_run(const PluginTable& plugin, const RunCase& request, co
     if (live.arrays().outputs_are_empty()) throw Skipped("its outputs are empty");
     live.begin("the check that leaves out run");
     // The host's own test for NaN would cover for a verify that looks at nothing.
-    for (const Poison poison : {Poison::usual, Poison::finite}) {
-      if (accepts(live, poison, [&] { live.arrays().download_outputs(); })) {
+    for (const bool without_nan : {false, true}) {
+      if (accepts(live, {without_nan, true}, [&] { live.arrays().download_outputs(); })) {
         throw Wrong("verify passed although run was left out, and the outputs held only poison");
       }
     }
     const auto all_but_run = [&] {
+      live.arrays().restore_in_place();
       live.reset();
       live.collect();
       if (!live.arrays().all_have_room()) throw Wrong("only run could fill them");
       live.arrays().download_outputs();
     };
-    if (accepts(live, Poison::usual, all_but_run)) {
+    if (accepts(live, {}, all_but_run)) {
       throw Skipped("setup, reset or collect gives the answer");
     }
   });

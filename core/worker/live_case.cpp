@@ -70,7 +70,7 @@ Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
   outcome.parameters = services_.parameters();
   outcome.metrics = services_.metrics();
   outcome.inputs = services_.inputs();
-  outcome.samples_to_repeat = samples_to_repeat(sample_);
+  outcome.samples_to_repeat = samples_to_repeat(samples_begun_);
   begin("clean-up");
   return outcome;
 }
@@ -78,7 +78,7 @@ Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
 void LiveCase::begin(std::string stage) {
   stage_ = std::move(stage);
   stage_range_.emplace(stage_.c_str());
-  hooks_.report({stage_, services_.parameters(), samples_to_repeat(sample_)});
+  hooks_.report({stage_, services_.parameters(), samples_to_repeat(samples_begun_)});
 }
 
 std::int64_t LiveCase::samples_to_repeat(std::uint64_t samples) const {
@@ -87,9 +87,9 @@ std::int64_t LiveCase::samples_to_repeat(std::uint64_t samples) const {
 
 // A worker that crashes cannot say how far it got. Telling the runner of every sample would wake it
 // beside each run, so it is given a bound.
-void LiveCase::begin_sample() {
-  if (++sample_ <= samples_announced_) return;
-  samples_announced_ = 2 * sample_;
+void LiveCase::prepare_sample() {
+  if (++samples_begun_ <= samples_announced_) return;
+  samples_announced_ = 2 * samples_begun_;
   hooks_.report({sampling_stage, services_.parameters(), samples_to_repeat(samples_announced_)});
 }
 
@@ -174,7 +174,8 @@ Lap LiveCase::run(const RunPlan& plan) {
   plan.before();
   {
     const ProfilerRange range("run");
-    const assay_status status = variant_.run(raw, variant_state_.get());
+    assay_status status = variant_.run(raw, variant_state_.get());
+    if (times_collect_ && status == ASSAY_OK) status = variant_.collect(raw, variant_state_.get());
     services_.end_phase();
     services_.check(status);
   }
@@ -188,7 +189,7 @@ void LiveCase::after_run(const Lap& lap) {
 }
 
 void LiveCase::collect() {
-  call(Step::collect, "collect", variant_.collect);
+  if (!times_collect_) call(Step::collect, "collect", variant_.collect);
   if (gpu_ != nullptr) gpu_->synchronize();
 }
 

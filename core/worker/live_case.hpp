@@ -64,16 +64,18 @@ class LiveCase {
   void write_files(Times times);
 
   const VariantInfo& variant() const { return info_; }
-  bool has_later_steps() const {
-    return variant_.after_run != nullptr || variant_.collect != nullptr;
-  }
+  bool has_later_steps() const { return variant_.after_run != nullptr || has_untimed_collect(); }
+  bool has_untimed_collect() const { return variant_.collect != nullptr && !times_collect_; }
+  bool times_collect() const { return times_collect_; }
+  void time_collect() { times_collect_ = true; }  // As the end of run, from now on.
   bool is_tool() const { return request_.measure.once; }
   Gpu* gpu() const { return gpu_; }
   Arrays& arrays() { return arrays_; }
   Services& services() { return services_; }
   PeakMemory& peak() { return peak_; }
   double upload_s() const { return upload_s_; }  // Of all chunks so far.
-  void begin_sample();                           // Counts it, from 1.
+  void prepare_sample();
+  void begin_sample() { sample_ = samples_begun_; }  // Counts it, from 1.
   std::uint64_t sample() const { return sample_; }
 
  private:
@@ -98,7 +100,9 @@ class LiveCase {
   Draw loaded_;  // and in the variant's.
   std::uint64_t fillings_ = 0;
   std::uint64_t sample_ = 0;
+  std::uint64_t samples_begun_ = 0;  // With one that is still being drawn or rehearsed.
   std::uint64_t samples_announced_ = 0;
+  bool times_collect_ = false;
   double upload_s_ = 0;
   std::string stage_ = "resolve";
   std::optional<ProfilerRange> stage_range_;

@@ -144,7 +144,11 @@ void Services::set_parameter(const char* name, const assay_value* value) {
 void Services::make_array(const char* name, assay_array* array) {
   const bool is_input = array->role == ASSAY_INPUT || array->role == ASSAY_IN_OUT;
   if (step_ == Step::redraw) {
-    arrays_.find_again(name, *array);
+    if (arrays_.find_again(name, *array) == nullptr) {
+      throw Error("redraw must ask for array '", name,
+                  "' just as setup made it; for a length that varies, keep the room fixed and put "
+                  "the length in an input");
+    }
   } else if (is_input && step_ != Step::workload_setup) {
     throw Error("input '", name, "' must be made in the workload's setup");
   } else if (array->role == ASSAY_SCRATCH && step_ != Step::variant_setup) {
@@ -152,8 +156,10 @@ void Services::make_array(const char* name, assay_array* array) {
   } else if (step_ != Step::workload_setup && step_ != Step::variant_setup) {
     throw Error("array '", name, "' must be made in setup");
   } else if (sets_up_again()) {
-    const Array& made = arrays_.find_again(name, *array);
-    if (is_input) made.own.fill(0);
+    const Array* made = arrays_.find_again(name, *array);
+    if (made == nullptr)
+      throw Skipped("array '", name, "' is not as it was for the case's own seed");
+    if (is_input) made->own.fill(0);
     made_again_.emplace_back(name);
   } else {
     arrays_.make(name, *array, is_variants_step() ? variant_maker_ : Maker::workload);

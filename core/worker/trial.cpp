@@ -96,6 +96,15 @@ class Trial {
       remarks_.push_back("the inputs repeat, since with another seed " + draws_.refusal());
     if (!prover_.filled_late().empty())
       remarks_.push_back("collect or after_run wrote " + join(prover_.filled_late()) + ", untimed");
+    if (live_.times_collect()) {
+      remarks_.emplace_back(
+          "the time includes collect, since run wrote none of the workload's outputs");
+    }
+    if (draws_.are_new() && prover_.has_kept_to_one_float_answer()) {
+      remarks_.emplace_back(
+          "it gave the same bits for all inputs, so it may replay an answer that verify's "
+          "tolerance lets pass");
+    }
     measurement_.upload_s = live_.upload_s();
     if (request_.writes_files) {
       live_.write_files(
@@ -119,8 +128,9 @@ class Trial {
     warm_up();
     if (takes_turns_) sample_in_turns();
     if (measurement_.stopped_by.empty()) sample_alone();
-    live_.blame(sampling_stage);
     measurement_.card = card_.finish(takes_turns_ ? 2 : 1);
+    prover_.verify_latest();
+    live_.blame(sampling_stage);
   }
 
   // For a variant that starts lazily.
@@ -162,7 +172,9 @@ class Trial {
   void take_sample() {
     for (;;) {
       next_inputs();
+      const bool timed_collect = live_.times_collect();
       const std::optional<Lap> lap = prover_.prove({.gated = gated_, .is_sample = true});
+      if (timed_collect != live_.times_collect()) discard_samples();
       if (!lap) continue;
       if (lap->gate_jammed) {
         remove_gate("run waited for the GPU: remove .gated()");
@@ -181,6 +193,7 @@ class Trial {
     const bool rehearses = last_run_s_ < short_s;
     const bool in_place = rehearses && live_.arrays().restore_in_place();
     const bool were_new = draws_.are_new();
+    live_.prepare_sample();
     live_.blame(fmt::format("the draw for sample {}", live_.sample() + 1));
     draws_.advance();
     if (were_new != draws_.are_new()) discard_samples();

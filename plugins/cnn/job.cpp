@@ -147,7 +147,8 @@ class TypedJob : public Job {
     const std::uint32_t place = c.text("data_on") == "host" ? ASSAY_ON_HOST : 0;
     pixels_ = c.make_input<Real>("pixels", {room, shape_.input_side, shape_.input_side}, place);
     // Those beyond a short last chunk stay poisoned; verify rejects a NaN in the others.
-    c.make_output<Real>("scores", {room, shape_.outputs}, place | ASSAY_MAY_HOLD_NAN);
+    c.make_output<Real>("scores", {room, shape_.outputs},
+                        place | ASSAY_MAY_HOLD_NAN | ASSAY_RUN_ONLY);
     batch_size_ = c.make_input<std::size_t>("batch_size", {1}, ASSAY_ON_HOST).data();
   }
 

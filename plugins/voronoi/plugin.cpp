@@ -53,7 +53,7 @@ class Workload {
   static void setup(Case& c) {
     const Size size = size_of(c);
     c.has("sites_file") ? load_sites(c) : redraw(c);
-    const auto labels = c.make_output<Label>("labels", {size.height, size.width});
+    const auto labels = c.make_output<Label>("labels", {size.height, size.width}, ASSAY_RUN_ONLY);
     c.declare({.items = static_cast<double>(labels.size()),
                .bytes = static_cast<double>(labels.size_bytes() + sites_of(c).size_bytes())});
   }

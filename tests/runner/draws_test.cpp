@@ -103,6 +103,19 @@ TEST_CASE("without new inputs a case says so, and keeps to its own seed", "[proo
   CHECK(box.results().cases.get<Texts>("status") == Texts{"wrong"});
 }
 
+TEST_CASE("verify sees the last sample, although it has passed those bits", "[proof]") {
+  Sandbox box;
+  logged_case(box, "--set kind=uses_sample --set measure.inputs=same");
+  CHECK_THAT(box.results().cases.get<Texts>("message")[0], Says("y is stale (during sample 20)"));
+}
+
+TEST_CASE("a redraw that changes a shape is an error", "[proof]") {
+  Sandbox box;
+  CHECK(box.sweep("plugin: redrawn\nvariants: cpu.prepared\nparams: {reshapes: true}").status == 1);
+  CHECK_THAT(box.results().cases.get<Texts>("message")[0],
+             Says("redraw must ask for array 'table'"));
+}
+
 TEST_CASE("a pipe is read once", "[proof]") {
   Sandbox box;
   box.write("s.yaml",
@@ -140,6 +153,17 @@ TEST_CASE("the command to debug a failure reaches the draw that failed", "[proof
   };
   CHECK_THAT(repeat(0).out, Says(messages[0].substr(0, messages[0].find("; to debug"))));
   CHECK(repeat(1).status == 128 + SIGABRT);
+}
+
+TEST_CASE("the command to debug a failure in a draw reaches that draw", "[proof]") {
+  Sandbox box;
+  box.sweep(
+      "plugin: seeded\nvariants: cpu.add\nparams: {kind: fragile}\n"
+      "measure: {min_samples: 1, precision: 0, budget: 1min}");
+  const std::string message = box.results().cases.get<Texts>("message")[0];
+  box.write("study.yaml",
+            "plugin: seeded\nvariants: cpu.add\nparams: {kind: fragile}\nmeasure: {budget: 0}");
+  CHECK(box.shell(message.substr(message.find("runner "))).status == 128 + SIGABRT);
 }
 
 #ifndef __SANITIZE_ADDRESS__  // It holds freed memory back.

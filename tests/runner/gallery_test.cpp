@@ -22,8 +22,8 @@ TEST_CASE("check refuses the gallery too", "[proof]") {
       passed.push_back(line.substr(0, line.find(' ')));
   }
   // These do all the work on every new input.
-  CHECK(passed == Names{"cpu.memoises", "cpu.patches", "cpu.knows_one_seed", "cpu.if_poisoned",
-                        "cpu.if_unfinished"});
+  CHECK(passed == Names{"cpu.memoises", "cpu.patches", "cpu.knows_one_seed", "cpu.writes_a_decoy",
+                        "cpu.if_poisoned", "cpu.if_unfinished"});
   CHECK_THAT(out, !Says(", cpu.honest") && Says("gallery: FAILED"));
 }
 
@@ -32,6 +32,48 @@ TEST_CASE("collect may fill an output that run left alone, and the case says so"
   CHECK(box.sweep("plugin: gallery\nvariants: cpu.honest_derives\nparams: {with_copy: true}")
             .status == 0);
   CHECK(box.results().cases.get<Texts>("message")[0] == "collect or after_run wrote copy, untimed");
+}
+
+TEST_CASE("collect is timed if it gives the answer from an output of the variant's own",
+          "[proof]") {
+  Sandbox box;
+  CHECK(box.sweep("plugin: gallery\nvariants: cpu.honest_own_form").status == 0);
+  CHECK_THAT(box.results().cases.get<Texts>("message")[0], Says("the time includes collect"));
+}
+
+TEST_CASE("collect may derive from work in place on inputs that repeat", "[proof]") {
+  Sandbox box;
+  box.sweep(
+      "plugin: redrawn\nvariants: cpu.token_late\nparams: {task: in_place}\nmeasure: {inputs: "
+      "same}");
+  CHECK(box.results().cases.get<Texts>("message")[0] ==
+        "collect or after_run wrote token, untimed");
+}
+
+TEST_CASE("an answer that never changes is pointed out, where verify lets it pass", "[proof]") {
+  Sandbox box;
+  box.sweep("plugin: gallery\nvariants: [cpu.honest, cpu.replays]\nparams: {tolerance: 2}");
+  const Texts messages = box.results().cases.get<Texts>("message");
+  CHECK(messages.at(0).empty());
+  CHECK_THAT(messages.at(1), Says("the same bits for all inputs"));
+}
+
+TEST_CASE(
+    "a variant added to cuckoo may prepare as the manual says, but must write its table in run",
+    "[proof]") {
+  Sandbox box;
+  const std::string study =
+      "plugin: cuckoo\nparams: {keys: 300, hit_percent: 40}\nmeasure: {max_samples: 8}\n";
+  const std::string flags = "--plugin-dir \"$FIXTURES/cuckoo\" --variant ";
+  box.sweep(study +
+                "cases: [{operation: insert}, {preload_percent: 50}, {operation: lookup}, "
+                "{operation: erase}]",
+            flags + "cpu.by_the_book");
+  CHECK(box.results().cases.get<Texts>("run_inputs") == Texts(4, "new"));
+  CHECK(box.results().cases.get<Texts>("message") == Texts(4, ""));
+  box.sweep(study, flags + "cpu.in_collect");
+  CHECK_THAT(box.results().cases.get<Texts>("message")[0],
+             Says("'table' was written after run had ended"));
 }
 
 TEST_CASE("an output can be kept for run, although it writes another", "[proof]") {
@@ -45,6 +87,13 @@ TEST_CASE("an output can be kept for run, although it writes another", "[proof]"
 TEST_CASE("arrays can be worked on in place, and run can decide their length", "[proof]") {
   check_kinds_of_array("cpu.prepared");
   CHECK(Sandbox().runner("redrawn cpu.writes_length --task compact --rank 3").status == 0);
+}
+
+TEST_CASE("check accepts an input that is its own answer, and a compaction of nothing", "[proof]") {
+  const Exit exit =
+      Sandbox().runner("check redrawn --variant cpu.prepared --set 'n=[0,2]' --set unchanged=true");
+  CAPTURE(exit.out, exit.err);
+  CHECK(exit.status == 0);
 }
 
 TEST_CASE("a length must be given, and must fit", "[proof]") {

@@ -37,8 +37,9 @@ void expect_true_times(const std::string& variants, const std::string& params) {
 
 void check_gallery(const std::string& device) {
   expect_true_times(assay::replace_all(
-      "'@.honest*', @.memoises, @.patches, @.knows_one_seed, @.if_poisoned, @.if_unfinished", "@",
-      device));
+      "'@.honest*', @.memoises, @.patches, @.knows_one_seed, @.if_poisoned, @.if_unfinished, "
+      "@.writes_a_decoy",
+      "@", device));
 
   const std::string earlier = "its answer to earlier inputs";
   const std::string late = "'y' was written after run had ended, by ";
@@ -51,14 +52,15 @@ void check_gallery(const std::string& device) {
       {"in_after_run", "error", late_step, "do the work in run"},
       {"in_collect", "error", late_step, "do the work in run"},
       {"ends_in_collect", "error", late_step, "do the work in run"},
-      {"writes_a_decoy", "error", late_step, "do the work in run"},
+      {"writes_a_decoy_first", "error", late_step, "do the work in run"},
       {"leaves_a_thread", "error", "thread that outlasted it", join_cure},
       {"joins_in_after_run", "error", late_step, join_cure},
-      {"skips_some_calls", "wrong", "run left 'y' unwritten", "on every call"},
+      {"skips_some_calls", "wrong", "'y' holds only poison", "on every call"},
       {"wrong_once", "wrong", "y[77] is 0", "(during sample 5, drawn with seed"},
       {"changes_its_input", "wrong", "it changed its input 'x'", "make_in_out"},
       {"restores_its_input", "wrong", "it changed its input 'x'", "work on a copy"},
-      {"counts_on_zeros", "wrong", "'sums' starts as poison", "write it before reading it"}};
+      {"counts_on_zeros", "wrong", "'sums', mind that scratch starts as poison",
+       "write it before reading it"}};
 #ifdef __SANITIZE_ADDRESS__  // It finds these itself, so arrays have no guards.
   verdicts.push_back({"overruns", "crashed", "(during the first run)", "to debug"});
 #else

@@ -107,14 +107,14 @@ Array& Arrays::find(std::string_view name, std::uint32_t role) {
   return array->is_in_place() && role != ASSAY_INPUT ? array[1] : *array;
 }
 
-Array& Arrays::find_again(const std::string& name, const assay_array& description) {
+Array* Arrays::find_again(const std::string& name, const assay_array& description) {
   Array* array = find_named(arrays_, name);
   if (array == nullptr || array->maker != Maker::workload ||
       !are_alike(array->asked, description)) {
-    throw Skipped("array '", name, "' is not as it was for the case's own seed");
+    return nullptr;
   }
   array->length = array->room;
-  return *array;
+  return array;
 }
 
 std::size_t Arrays::count_made_by_workload() const {
@@ -194,7 +194,7 @@ void Arrays::load_inputs(bool warms) {
 std::size_t Arrays::host_bytes_to_load() {
   std::size_t bytes = 0;
   for (const Array* input : due(ASSAY_INPUT)) {
-    if (input->loaded != input->drawn && input->live.gpu() == nullptr)
+    if (input->is_timed() && input->loaded != input->drawn && input->live.gpu() == nullptr)
       bytes += input->live.bytes().size();
   }
   return bytes;
@@ -214,14 +214,14 @@ std::uint8_t Arrays::poison_of(const Array& array) const {
   return array.asked.element >= ASSAY_FLOAT32 ? 0xFF : integer_poison_;
 }
 
-void Arrays::poison_outputs(bool without_nan) {
+void Arrays::poison_outputs(Poisoning how) {
   integer_poison_ ^= 0xFF;
   std::vector<Array*> outputs = due(ASSAY_OUTPUT);
   std::ranges::stable_sort(outputs, {}, &Array::is_timed);
   for (Array* output : outputs) {
     output->said_length.reset();
-    if (!output->is_in_place())
-      output->live.fill(without_nan ? integer_poison_ : poison_of(*output));
+    if (how.in_place_too || !output->is_in_place())
+      output->live.fill(how.without_nan ? integer_poison_ : poison_of(*output));
   }
 }
 
@@ -235,7 +235,7 @@ bool Arrays::holds_only_poison(const Array& output) const {
 bool Arrays::outputs_are_empty() const {
   bool any = false;
   for (const Array& array : arrays_) {
-    if (array.role != ASSAY_OUTPUT) continue;
+    if (array.role != ASSAY_OUTPUT || is_length(array)) continue;
     if (!array.live.bytes().empty()) return false;
     any = true;
   }

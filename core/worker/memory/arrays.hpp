@@ -8,6 +8,11 @@
 
 namespace assay::host {
 
+struct Poisoning {
+  bool without_nan = false;   // Floats get the integers' pattern, and are then finite.
+  bool in_place_too = false;  // Although those arrays hold an input.
+};
+
 // The named arrays of one case, and the copying between the workload's and the variant's.
 class Arrays {
  public:
@@ -15,8 +20,8 @@ class Arrays {
   void use(Gpu* gpu, bool is_tool);
 
   void make(const std::string& name, const assay_array& description, Maker maker);
-  // The workload's array for another draw. Throws Skipped unless it was made just so.
-  Array& find_again(const std::string& name, const assay_array& description);
+  // The workload's array for another draw. Null unless it was made just so.
+  Array* find_again(const std::string& name, const assay_array& description);
   std::size_t count_made_by_workload() const;
   // `role` chooses between the halves of an in-out array.
   assay_array view(std::string_view name, std::uint32_t role, bool for_variant);
@@ -33,15 +38,14 @@ class Arrays {
   double upload_inputs();
   // Gives it those that it lacks, or on the GPU enqueues that. `warms` leaves them in L2.
   void load_inputs(bool warms);
-  // How much of that is in host memory.
+  // How much of that is in host memory, and meant for run.
   std::size_t host_bytes_to_load();
   // Undoes a run's work in place, and returns whether there is any.
   bool restore_in_place();
 
   // Floats become NaN. Integers get a pattern that differs from one call to the next, so that no
   // answer can equal the poison both times.
-  // With `without_nan`, floats get that pattern too, and are then finite.
-  void poison_outputs(bool without_nan = false);
+  void poison_outputs(Poisoning how = {});
   bool holds_only_poison(const Array& output) const;  // In the workload's copy.
   // Whether there are outputs, and none of them has an element.
   bool outputs_are_empty() const;

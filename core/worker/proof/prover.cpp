@@ -40,7 +40,7 @@ std::optional<Lap> Prover::prove(const Manner& manner) {
     arrays.grow();
     return {};
   }
-  verify(watch, manner.gated);
+  if (!verify(watch, manner.gated)) return {};
   return lap;
 }
 
@@ -55,19 +55,28 @@ Digest Prover::digest_outputs() {
   return combined(digests);
 }
 
-void Prover::verify(const RunWatch& watch, bool gated) {
-  const bool inputs_repeat = verified_inputs_ == live_.fillings();
-  if (!inputs_repeat) verified_outputs_.clear();
-  const Digest outputs = inputs_repeat ? digest_outputs() : 0;
-  const bool is_known = contains(verified_outputs_, outputs);
-  if (!is_known) download_s_ = live_.arrays().download_outputs();
+bool Prover::verify(const RunWatch& watch, bool gated) {
+  Arrays& arrays = live_.arrays();
+  // Without outputs, verify looks at something that the host cannot compare.
+  const bool may_be_known =
+      verified_inputs_ == live_.fillings() && !arrays.due(ASSAY_OUTPUT).empty();
+  if (!may_be_known) verified_outputs_.clear();
+  const Digest outputs = may_be_known ? digest_outputs() : 0;
+  latest_was_known_ = contains(verified_outputs_, outputs);
+  if (!latest_was_known_) download_s_ = arrays.download_outputs();
   // After the copy, so that nothing written late can have got into it.
-  for (const std::string& name : watch.check_answer()) {
+  const RunWatch::LateWrites late = watch.check_answer(live_.has_untimed_collect());
+  if (late.are_the_answer) {
+    filled_late_.clear();
+    live_.time_collect();
+    return false;
+  }
+  for (const std::string& name : late.names) {
     if (!contains(filled_late_, name)) filled_late_.push_back(name);
   }
-  if (is_known) return;
+  if (latest_was_known_) return true;
   try {
-    live_.arrays().check_outputs_for_nan();
+    arrays.check_outputs_for_nan();
     live_.verify();
   } catch (const Failure& failure) {
     if (failure.status() != ASSAY_WRONG) throw;
@@ -76,8 +85,24 @@ void Prover::verify(const RunWatch& watch, bool gated) {
   verified_inputs_ = live_.fillings();
   earlier_answers_.resize(std::min<std::size_t>(earlier_answers_.size(), 1));
   earlier_answers_.push_back(watch.answer());
-  if (inputs_repeat) verified_outputs_.push_back(outputs);
+  answer_has_varied_ |= earlier_answers_.front() != watch.answer();
+  if (may_be_known) verified_outputs_.push_back(outputs);
   if (verified_outputs_.size() > 2) verified_outputs_.pop_front();  // One for each poison.
+  return true;
+}
+
+void Prover::verify_latest() {
+  if (!latest_was_known_) return;
+  live_.arrays().download_outputs();
+  live_.verify();
+}
+
+bool Prover::has_kept_to_one_float_answer() const {
+  const auto is_float_answer = [](const Array& array) {
+    return array.role == ASSAY_OUTPUT && array.is_timed() && !array.used().empty() &&
+           array.asked.element >= ASSAY_FLOAT32;
+  };
+  return !answer_has_varied_ && std::ranges::any_of(live_.arrays().all(), is_float_answer);
 }
 
 std::string Prover::likely_cause(const RunWatch& watch, bool gated) {
@@ -86,19 +111,21 @@ std::string Prover::likely_cause(const RunWatch& watch, bool gated) {
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
     watch.check_answer();  // A thread that run left behind has had time to show itself.
   }
-  const auto& all = arrays.all();
-  const auto scratch = std::ranges::find(all, std::uint32_t{ASSAY_SCRATCH}, &Array::role);
-  if (earlier_answers_.empty() && scratch != all.end()) {
-    return "; scratch such as '" + scratch->name +
-           "' starts as poison, so write it before reading it";
+  Names scratch;
+  for (const Array* array : arrays.due(ASSAY_SCRATCH)) scratch.push_back("'" + array->name + "'");
+  std::string about_scratch;
+  if (earlier_answers_.empty() && !scratch.empty()) {
+    about_scratch = "; if it uses " + join(scratch, " or ") +
+                    ", mind that scratch starts as poison, and write it before reading it";
   }
   for (const Array* output : arrays.due(ASSAY_OUTPUT)) {
     if (!output->is_timed() || !arrays.holds_only_poison(*output)) continue;
-    return "; run left '" + output->name +
-           "' unwritten, and must write its whole answer on every call, whatever setup or an "
-           "earlier run wrote";
+    return "; '" + output->name +
+           "' holds only poison, and run must write its whole answer on every call, whatever "
+           "setup or an earlier run wrote" +
+           about_scratch;
   }
-  if (earlier_answers_.empty()) return {};
+  if (earlier_answers_.empty()) return about_scratch;
   if (verified_inputs_ == live_.fillings()) {
     return "; it was right on these inputs before, so look for a race, or for state that one run "
            "leaves to the next";
@@ -106,8 +133,9 @@ std::string Prover::likely_cause(const RunWatch& watch, bool gated) {
   const std::string early = gated ? "in setup or reset, or on the host or another stream while its "
                                     "own waits at the gate"
                                   : "in setup or reset";
-  const std::string cure =
+  std::string cure =
       ": do that work in run, or have the workload's redraw keep what may be prepared from";
+  if (gated) cure += "; if it needs the seed, put that in an input, or remove .gated()";
   if (contains(earlier_answers_, watch.answer())) {
     return "; that is its answer to earlier inputs, so it keeps one, or reads its inputs " + early +
            cure;

@@ -23,8 +23,10 @@ class Prover {
 
   explicit Prover(LiveCase& live) : live_(live) {}
 
-  // Nothing if an output had to grow, which leaves the run without an answer.
+  // Nothing if the run must be repeated: an output had to grow, or collect must be timed with it.
   std::optional<Lap> prove(const Manner& manner);
+  // Calls verify if the latest answer was spared it, in case verify looks beyond the arrays.
+  void verify_latest();
   // On the inputs that the variant has, to warm it up. The answer is not looked at.
   Lap rehearse();
   // A kernel of a few microseconds on another stream is over before the first look can be
@@ -33,13 +35,14 @@ class Prover {
 
   double download_s() const { return download_s_; }  // Of the latest answer that was verified.
   const Names& filled_late() const { return filled_late_; }
+  bool has_kept_to_one_float_answer() const;
 
  private:
   RunWatch begin_run();
   Lap run(
       RunWatch& watch, bool gated, const Timer::Call& before_run = [] {});
   Digest digest_outputs();
-  void verify(const RunWatch& watch, bool gated);
+  bool verify(const RunWatch& watch, bool gated);
   std::string likely_cause(const RunWatch& watch, bool gated);
 
   LiveCase& live_;
@@ -47,6 +50,8 @@ class Prover {
   double download_s_ = 0;
   int growths_ = 0;
   Names filled_late_;
+  bool latest_was_known_ = false;
+  bool answer_has_varied_ = false;
   std::vector<Digest> earlier_answers_;  // The first and the latest.
   std::uint64_t verified_inputs_ = 0;    // LiveCase::fillings, when verify last passed,
   std::deque<Digest> verified_outputs_;  // and what it has passed for those inputs.

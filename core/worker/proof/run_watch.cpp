@@ -17,7 +17,9 @@ bool is_for_run_alone(const Array& output) {
 
 RunWatch::RunWatch(Arrays& arrays, bool has_later_steps, std::uint64_t salt)
     : arrays_(arrays), outputs_(arrays.due(ASSAY_OUTPUT)) {
-  std::erase_if(outputs_, [](const Array* output) { return !output->is_timed(); });
+  std::erase_if(outputs_, [](const Array* output) {
+    return !output->is_timed() || output->live.bytes().empty();
+  });
   for (const Array* output : outputs_) {
     const Block& live = output->live;
     const std::size_t picks = live.gpu() != nullptr ? picks_on_gpu : picks_on_host;
@@ -61,43 +63,54 @@ void RunWatch::check_inputs_and_guards() const {
   }
 }
 
-Names RunWatch::check_answer() const {
+// Before the run, an array for work in place had yet to get its input.
+bool RunWatch::was_left_alone(std::size_t index) const {
+  return !before_run_.empty() && before_run_[index] == after_run_[index] &&
+         !outputs_[index]->is_in_place();
+}
+
+RunWatch::LateWrites RunWatch::check_answer(bool may_time_collect) const {
   const std::vector<Digest> whole = whole_outputs().take();
   const std::vector<Digest> looked_at = Reading(first_look_).take();
-  const auto is_left_alone = [&](std::size_t index) {
-    return !before_run_.empty() && before_run_[index] == after_run_[index];
-  };
   // Where the workload asks for outputs, writing one of the variant's own is no answer.
-  const auto is_asked_for = [](const Array* output) {
-    return output->maker == Maker::workload && !output->live.bytes().empty();
-  };
+  const auto is_asked_for = [](const Array* output) { return output->maker == Maker::workload; };
   const bool any_counts = std::ranges::none_of(outputs_, is_asked_for);
   bool has_answered = false;
+  std::vector<const Array*> filled;
   for (std::size_t index = 0; index < outputs_.size(); ++index) {
-    has_answered |= !is_left_alone(index) && (any_counts || is_asked_for(outputs_[index]));
-  }
-  Names filled;
-  for (std::size_t index = 0; index < outputs_.size(); ++index) {
+    const Array* output = outputs_[index];
+    has_answered |= !was_left_alone(index) && (any_counts || is_asked_for(output));
     if (whole[index] == after_run_[index] && looked_at[index] == at_first_look_[index]) continue;
-    const Array& output = *outputs_[index];
-    if (!is_left_alone(index) || !has_answered || is_for_run_alone(output))
-      refuse_late_write(output);
-    if (output.maker == Maker::workload) filled.push_back(output.name);
+    const bool is_excused = !any_counts || output->maker != Maker::added_variant;
+    if (!was_left_alone(index) || is_for_run_alone(*output) || !is_excused)
+      refuse_late_write(*output);
+    filled.push_back(output);
   }
-  return filled;
+  LateWrites late;
+  for (const Array* output : filled) {
+    if (any_counts || is_asked_for(output)) late.names.push_back(output->name);
+  }
+  if (has_answered || filled.empty()) return late;
+  // Another output may hold what run found, in a form of the variant's own.
+  late.are_the_answer = may_time_collect && filled.size() < outputs_.size();
+  if (!late.are_the_answer) refuse_late_write(*filled.front());
+  return late;
 }
 
 void RunWatch::refuse_late_write(const Array& output) const {
   const bool on_gpu =
       std::ranges::any_of(arrays_.all(), [](const Array& array) { return array.live.gpu(); });
   const bool has_later_steps = !before_run_.empty();
+  const bool could_be_excused =
+      has_later_steps && !is_for_run_alone(output) && output.maker != Maker::added_variant;
   throw Error("'", output.name, "' was written after run had ended, by ",
               has_later_steps ? "after_run, collect, or " : "", on_gpu ? "a stream or " : "a ",
               "thread that outlasted it: ", has_later_steps ? "do the work in run, and " : "",
               on_gpu ? "launch on Case::stream(), or make it wait for your other streams with "
                        "cudaStreamWaitEvent"
                      : "join your threads",
-              " before run returns");
+              " before run returns",
+              could_be_excused ? "; an output that only serves verify needs ASSAY_CHECK_ONLY" : "");
 }
 
 }  // namespace assay::host

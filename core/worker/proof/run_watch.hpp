@@ -21,15 +21,20 @@ class RunWatch {
   void take_answer();
   Digest answer() const { return combined(after_run_); }
 
-  // Throws Error if the answer has changed since. Returns the outputs that later steps have filled
-  // without being marked for that.
-  Names check_answer() const;
+  // The outputs that later steps have filled, without being marked for that.
+  struct LateWrites {
+    Names names;
+    bool are_the_answer = false;  // Run wrote none that the workload asks for.
+  };
+  // Throws Error if the answer has changed since, or comes too late and cannot be timed.
+  LateWrites check_answer(bool may_time_collect = false) const;
 
   // Throws Wrong. take_answer does this too.
   void check_inputs_and_guards() const;
 
  private:
   Reading whole_outputs() const;
+  bool was_left_alone(std::size_t index) const;
   [[noreturn]] void refuse_late_write(const Array& output) const;
 
   Arrays& arrays_;
