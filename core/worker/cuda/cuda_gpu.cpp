@@ -74,7 +74,7 @@ class CudaGpu final : public Gpu {
   }
 
   void fill(Bytes device, std::uint8_t value) override {
-    check_cuda(cudaMemsetAsync(device.data(), value, device.size(), stream_.get()), "cudaMemset");
+    launch_fill(device, value, stream_.get());
     synchronize();
   }
 
@@ -104,7 +104,7 @@ class CudaGpu final : public Gpu {
   }
 
   void occupy() override {
-    launch_crowd(200'000, side_stream_.get());
+    launch_crowd(400'000, side_stream_.get());
     for (const Stopwatch watch; watch.seconds() < 20e-6;) {  // Until it has begun.
     }
   }

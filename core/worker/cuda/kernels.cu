@@ -47,13 +47,26 @@ __global__ void read_all(uint4* zeros, std::size_t count) {
 
 __device__ unsigned touched;
 
-// A streaming load, whose lines give way first: an array too large for L2 then leaves the smaller
-// ones there.
+// These two use streaming loads and stores, whose lines give way first. What the last run left in
+// L2 then stays there.
 __global__ void touch(const uint4* data, std::size_t count) {
   if (thread_index() >= count) return;
   const uint4 words = __ldcs(data + thread_index());
   // Seldom true, and it keeps the load.
   if (words.x == 0x12345678 && words.y == 0x9ABCDEF0 && words.z == words.w) touched = 1;
+}
+
+__global__ void stream_out(uint4* data, std::size_t count, unsigned word) {
+  if (thread_index() < count) __stcs(data + thread_index(), uint4{word, word, word, word});
+}
+
+int highest_priority() {
+  static const int highest = [] {
+    int priority = 0;
+    check_cuda(cudaDeviceGetStreamPriorityRange(nullptr, &priority), "asking for priorities");
+    return priority;
+  }();
+  return highest;
 }
 
 struct Regions {
@@ -92,9 +105,22 @@ void launch_touch(std::span<std::byte> bytes, cudaStream_t stream) {
                  reinterpret_cast<const uint4*>(bytes.data()), count);
 }
 
+void launch_fill(std::span<std::byte> bytes, std::uint8_t value, cudaStream_t stream) {
+  const bool is_aligned = reinterpret_cast<std::uintptr_t>(bytes.data()) % sizeof(uint4) == 0;
+  const std::size_t count = is_aligned ? bytes.size() / sizeof(uint4) : 0;
+  launch_threads(stream_out, count, 256, stream, reinterpret_cast<uint4*>(bytes.data()), count,
+                 value * 0x01010101U);
+  const auto rest = bytes.subspan(count * sizeof(uint4));
+  check_cuda(cudaMemsetAsync(rest.data(), value, rest.size(), stream), "cudaMemset");
+}
+
 void launch_digests(std::span<const Region> regions, Digest* sums, cudaStream_t stream) {
   constexpr unsigned block_size = 256;
   constexpr std::size_t most_threads = 1 << 19;
+  // Otherwise it would wait until another stream's kernel had started its last block.
+  cudaLaunchAttribute urgent{};
+  urgent.id = cudaLaunchAttributePriority;
+  urgent.val.priority = highest_priority();
   for (std::size_t first = 0; first < regions.size(); first += Regions::most) {
     const auto count = static_cast<unsigned>(std::min(regions.size() - first, +Regions::most));
     Regions some{};
@@ -104,8 +130,8 @@ void launch_digests(std::span<const Region> regions, Digest* sums, cudaStream_t 
       terms = std::max(terms, some.of[index].terms());
     }
     const dim3 blocks(blocks_for(std::min(terms, most_threads), block_size), count);
-    add_digests<<<blocks, block_size, 0, stream>>>(some, sums + first);
-    check_cuda(cudaGetLastError(), "launching a kernel");
+    const cudaLaunchConfig_t config{blocks, block_size, 0, stream, &urgent, 1};
+    check_cuda(cudaLaunchKernelEx(&config, add_digests, some, sums + first), "launching a kernel");
   }
 }
 
