@@ -59,11 +59,11 @@ class Trial {
 
   // Outside sampling, where a run that lacked room can be repeated on the same inputs.
   Lap checked_run(const std::string& name, bool watches_memory = false) {
+    const std::string check = "the check of " + name;
     std::optional<Lap> lap;
     while (!lap) {
       live_.begin(name);
-      lap =
-          prover_.prove({.watches_memory = watches_memory, .check_stage = "the check of " + name});
+      lap = prover_.prove({.watches_memory = watches_memory, .check_stage = check.c_str()});
     }
     measurement_.download_s = prover_.download_s();
     note(*lap);

@@ -129,8 +129,9 @@ void Workload::setup(Case& c) {
 void Workload::redraw(Case& c) {
   const bool inserts = operation_of(c) == Operation::insert;
   if (c.has(inserts ? "keys_file" : "queries_file")) return;
-  with_key_type(c,
-                [&]<class Key>(Key) { inserts ? replace_keys<Key>(c) : make_queries<Key>(c, {}); });
+  with_key_type(c, [&]<class Key>(Key) {
+    inserts ? this->replace_keys<Key>(c) : this->make_queries<Key>(c, {});
+  });
 }
 
 template <class Key>

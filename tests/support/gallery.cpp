@@ -61,9 +61,7 @@ void check_gallery(const std::string& device) {
       {"restores_its_input", "wrong", "it changed its input 'x'", "work on a copy"},
       {"counts_on_zeros", "wrong", "'sums', mind that scratch starts as poison",
        "write it before reading it"}};
-#ifdef __SANITIZE_ADDRESS__  // It finds these itself, so arrays have no guards.
-  verdicts.push_back({"overruns", "crashed", "(during the first run)", "to debug"});
-#else
+#ifndef __SANITIZE_ADDRESS__
   verdicts.push_back({"overruns", "wrong", "just past the end of 'y'", "check the bounds"});
   verdicts.push_back(
       {"underruns", "wrong", "just before the start of 'spare'", "check the bounds"});

@@ -6,6 +6,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace assay::host {
 
@@ -13,6 +14,14 @@ enum class Maker : std::uint8_t { workload, variant, added_variant };
 
 // An input, an output or scratch. An in-out array is an input and an output with one `live`.
 struct Array {
+  Array(std::string name, Maker maker, const assay_array& asked, std::uint32_t role)
+      : name(std::move(name)),
+        maker(maker),
+        asked(asked),
+        role(role),
+        room(asked.rank > 0 ? asked.shape[0] : 1),
+        length(room) {}
+
   std::string name;
   Maker maker;
   assay_array asked;  // As it was described, whatever it has grown to since.
@@ -20,12 +29,12 @@ struct Array {
   std::int64_t room;    // The first side, as the variant sees it,
   std::int64_t length;  // and as the workload does.
 
-  Block own{};   // The workload's copy, on the host. Scratch has none.
-  Block live{};  // The variant's.
+  Block own;   // The workload's copy, on the host. Scratch has none.
+  Block live;  // The variant's.
 
-  Digest drawn = 0;                            // Of an input's `own`,
-  std::optional<Digest> loaded{};              // and of what `live` should hold.
-  std::optional<std::uint64_t> said_length{};  // By set_length, in the latest run.
+  Digest drawn = 0;                          // Of an input's `own`,
+  std::optional<Digest> loaded;              // and of what `live` should hold.
+  std::optional<std::uint64_t> said_length;  // By set_length, in the latest run.
 
   bool has(std::uint32_t flags) const { return (asked.flags & flags) != 0; }
   bool is_in_place() const { return asked.role == ASSAY_IN_OUT; }

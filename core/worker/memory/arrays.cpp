@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace assay::host {
 namespace {
@@ -77,8 +78,7 @@ void Arrays::make(const std::string& name, const assay_array& description, Maker
 
 Array& Arrays::add(const std::string& name, const assay_array& description, Maker maker,
                    std::uint32_t role) {
-  const std::int64_t side = description.rank > 0 ? description.shape[0] : 1;
-  Array array{name, maker, description, role, side, side};
+  Array array(name, maker, description, role);
   allocate(array);
   return arrays_.emplace_back(std::move(array));
 }

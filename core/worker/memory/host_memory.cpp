@@ -42,15 +42,15 @@ void in_parts(std::size_t size, Visit visit) {
 
 template <class Real>
 std::optional<std::size_t> find_nan_among(Bytes bytes) {
-  const auto* values = reinterpret_cast<const Real*>(bytes.data());
+  const std::span values(reinterpret_cast<const Real*>(bytes.data()), bytes.size() / sizeof(Real));
   const auto is_nan = [](Real value) { return std::isnan(value); };
   std::atomic<bool> any = false;
   in_parts(bytes.size(), [&](std::size_t offset, std::size_t size) {
-    const Real* first = values + offset / sizeof(Real);
-    if (std::count_if(first, first + size / sizeof(Real), is_nan) > 0) any = true;
+    const auto part = values.subspan(offset / sizeof(Real), size / sizeof(Real));
+    if (std::ranges::count_if(part, is_nan) > 0) any = true;
   });
   if (!any) return {};
-  return std::find_if(values, values + bytes.size() / sizeof(Real), is_nan) - values;
+  return std::ranges::find_if(values, is_nan) - values.begin();
 }
 
 }  // namespace

@@ -25,11 +25,11 @@ std::optional<Lap> Prover::prove(const Manner& manner) {
   std::jthread memory_watch = manner.watches_memory ? live_.peak().watch() : std::jthread();
   live_.services().set_sampling(manner.is_sample);
   RunWatch watch = begin_run();
-  const Lap lap = run(watch, manner.gated);
+  Lap lap = run(watch, manner.gated);
   live_.services().set_sampling(false);
   memory_watch = {};
   live_.collect();
-  if (!manner.check_stage.empty()) {
+  if (manner.check_stage != nullptr) {
     live_.peak().look();
     live_.begin(manner.check_stage);
   }

@@ -16,9 +16,9 @@ class Prover {
  public:
   struct Manner {
     bool gated = false;
-    bool is_sample = false;       // Its metrics count.
-    bool watches_memory = false;  // Which may slow it.
-    std::string check_stage{};    // Announced before verify, if not empty.
+    bool is_sample = false;             // Its metrics count.
+    bool watches_memory = false;        // Which may slow it.
+    const char* check_stage = nullptr;  // Announced before verify, if there is one.
   };
 
   explicit Prover(LiveCase& live) : live_(live) {}
