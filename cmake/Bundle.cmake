@@ -3,7 +3,8 @@ cmake_minimum_required(VERSION 3.25)
 
 set(stage ${BUILD}/bundle/assay)
 file(REMOVE_RECURSE ${stage})
-file(COPY ${BUILD}/bin ${SOURCE}/experiments ${SOURCE}/docs ${SOURCE}/README.md DESTINATION ${stage})
+file(COPY ${BUILD}/bin ${SOURCE}/experiments ${SOURCE}/docs ${SOURCE}/README.md
+     ${SOURCE}/CHANGELOG.md DESTINATION ${stage})
 execute_process(COMMAND ${CMAKE_COMMAND} --install ${BUILD} --prefix ${stage} --component sdk
                 OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 # The headers are also where a checkout has them, so that the same -I works in both.

@@ -25,7 +25,7 @@ provide_folder(analysis share/assay/analysis)
 
 install(DIRECTORY experiments DESTINATION share/assay)
 install(DIRECTORY docs DESTINATION share/doc/assay)
-install(FILES README.md DESTINATION share/doc/assay)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/assay)
 install(TARGETS runner DESTINATION bin)
 install(TARGETS ${shipped_plugins} DESTINATION lib/assay/plugins)
 
