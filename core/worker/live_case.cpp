@@ -125,9 +125,8 @@ void LiveCase::set_up(Step step, assay_setup setup, assay_destroy destroy, State
 void LiveCase::call(Step step, const char* name, assay_step function, Times times) {
   if (function == nullptr) return;
   const ProfilerRange range(name);
-  const bool is_variants = step <= Step::collect;
-  assay_case* raw = services_.enter(step, is_variants ? loaded_ : drawn_, sample_, times);
-  services_.check(function(raw, (is_variants ? variant_state_ : workload_state_).get()));
+  assay_case* raw = services_.enter(step, is_variants(step) ? loaded_ : drawn_, sample_, times);
+  services_.check(function(raw, (is_variants(step) ? variant_state_ : workload_state_).get()));
 }
 
 void LiveCase::note_inputs() {

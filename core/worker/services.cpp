@@ -80,7 +80,7 @@ assay_case* Services::enter(Step step, Draw draw, std::uint64_t sample, Times ti
     set_again_ = resolved_;
     made_again_.clear();
   }
-  const bool on_gpu = gpu_ != nullptr && is_variants_step();
+  const bool on_gpu = gpu_ != nullptr && is_variants(step_);
   raw_.draw = draw.number;
   raw_.seed = draw.seed;
   raw_.gpu = on_gpu ? gpu_->ordinal() : -1;
@@ -117,28 +117,28 @@ std::vector<double> Services::metrics() const {
   return values;
 }
 
-Value& Services::parameter(const char* name) {
+std::size_t Services::parameter_index(const char* name) const {
   const ParameterInfo* parameter = find_named(plugin_.parameters, name);
   if (parameter == nullptr) {
     throw Error(unknown_name("parameter", name, names_of(plugin_.parameters)));
   }
-  return (sets_up_again() ? set_again_ : parameters_)[parameter - plugin_.parameters.data()];
+  return parameter - plugin_.parameters.data();
 }
 
 void Services::get_parameter(const char* name, assay_value* value) {
-  *value = to_abi(parameter(name));
+  *value = to_abi(parameters_for_step()[parameter_index(name)]);
 }
 
 void Services::set_parameter(const char* name, const assay_value* value) {
   if (step_ > Step::workload_setup) {
     throw Error("only the workload's resolve and setup may set parameter '", name, "'");
   }
-  Value& held = parameter(name);
+  const std::size_t index = parameter_index(name);
   Value in_effect = from_abi(*value);
-  const Type type = find_named(plugin_.parameters, name)->type;
+  const Type type = plugin_.parameters[index].type;
   if (!has_type(in_effect, type))
     throw Error("parameter '", name, "' is of type ", type_name(type));
-  held = std::move(in_effect);
+  parameters_for_step()[index] = std::move(in_effect);
 }
 
 void Services::make_array(const char* name, assay_array* array) {
@@ -162,13 +162,13 @@ void Services::make_array(const char* name, assay_array* array) {
     if (is_input) made->own.fill(0);
     made_again_.emplace_back(name);
   } else {
-    arrays_.make(name, *array, is_variants_step() ? variant_maker_ : Maker::workload);
+    arrays_.make(name, *array, is_variants(step_) ? variant_maker_ : Maker::workload);
   }
-  *array = arrays_.view(name, ASSAY_INPUT, is_variants_step());
+  *array = arrays_.view(name, ASSAY_INPUT, is_variants(step_));
 }
 
 void Services::get_array(const char* name, assay_array* array) {
-  *array = arrays_.view(name, array->role, is_variants_step());
+  *array = arrays_.view(name, array->role, is_variants(step_));
 }
 
 void Services::set_length(const char* name, std::uint64_t length) {
@@ -192,7 +192,7 @@ void Services::report_metric(const char* name, double value) {
 }
 
 void Services::declare_work(double items, double bytes, double operations) {
-  if (raw_.draw != 0 && !is_variants_step()) return;
+  if (raw_.draw != 0 && !is_variants(step_)) return;
   if (sets_up_again()) return;  // It would undo what the variant has declared.
   if (items != 0) work_.items = items;
   if (bytes != 0) work_.bytes = bytes;

@@ -29,6 +29,10 @@ enum class Step : std::uint8_t {
   write_files
 };
 
+inline bool is_variants(Step step) {
+  return step >= Step::variant_setup && step <= Step::collect;
+}
+
 // One set of inputs. Number 0 has the case's own seed.
 struct Draw {
   std::uint64_t number = 0;
@@ -79,9 +83,9 @@ class Services {
   template <auto Member, class... Arguments>
   static assay_status serve(assay_case* raw, Arguments... arguments) noexcept;
 
-  bool is_variants_step() const { return step_ >= Step::variant_setup && step_ <= Step::collect; }
   bool sets_up_again() const { return step_ == Step::workload_setup && setups_ > 1; }
-  Value& parameter(const char* name);
+  std::vector<Value>& parameters_for_step() { return sets_up_again() ? set_again_ : parameters_; }
+  std::size_t parameter_index(const char* name) const;
   void get_parameter(const char* name, assay_value* value);
   void set_parameter(const char* name, const assay_value* value);
   void make_array(const char* name, assay_array* array);

@@ -37,6 +37,7 @@ struct Array {
   std::optional<std::uint64_t> said_length;  // By set_length, in the latest run.
 
   bool has(std::uint32_t flags) const { return (asked.flags & flags) != 0; }
+  bool holds_floats() const { return asked.element >= ASSAY_FLOAT32; }
   bool is_in_place() const { return asked.role == ASSAY_IN_OUT; }
   bool varies() const { return has(ASSAY_VARIABLE_LENGTH | ASSAY_MAY_GROW); }
   // Whether the timed work has to do with it. An added variant cannot excuse its own outputs.

@@ -211,7 +211,7 @@ bool Arrays::restore_in_place() {
 }
 
 std::uint8_t Arrays::poison_of(const Array& array) const {
-  return array.asked.element >= ASSAY_FLOAT32 ? 0xFF : integer_poison_;
+  return array.holds_floats() ? 0xFF : integer_poison_;
 }
 
 void Arrays::poison_outputs(Poisoning how) {

@@ -100,7 +100,7 @@ void Prover::verify_latest() {
 bool Prover::has_kept_to_one_float_answer() const {
   const auto is_float_answer = [](const Array& array) {
     return array.role == ASSAY_OUTPUT && array.is_timed() && !array.used().empty() &&
-           array.asked.element >= ASSAY_FLOAT32;
+           array.holds_floats();
   };
   return !answer_has_varied_ && std::ranges::any_of(live_.arrays().all(), is_float_answer);
 }
