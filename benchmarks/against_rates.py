@@ -5,47 +5,18 @@ Compiles planted.cpp three times, and compares the builds while other processes 
 """
 
 import argparse
-import multiprocessing
 import os
-import random
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from planted import ROOT, build, copy_in_bursts, running
+
 WORKS = {
     "1 MiB, one thread": "{n: 2^18, threads: 1}",
     "32 MiB, one thread": "{n: 2^23, threads: 1}",
     "8 MiB, every core": "{n: 2^21, threads: 0}",
 }
-
-
-def make_noise(seed: int) -> None:
-    """Bursts of copying that outgrow the caches, half of the time."""
-    lengths = random.Random(seed)
-    source, target = bytearray(1 << 25), bytearray(1 << 25)
-    while True:
-        until = time.monotonic() + lengths.expovariate(1 / 0.05)
-        while time.monotonic() < until:
-            target[:] = source
-        time.sleep(lengths.expovariate(1 / 0.05))
-
-
-def build(folder: Path, passes: int) -> Path:
-    folder.mkdir()
-    flags = ["-std=c++20", "-O2", "-fopenmp", "-shared", "-fPIC", "-fvisibility=hidden"]
-    source = ["-I", str(ROOT / "core/sdk"), str(ROOT / "benchmarks/planted.cpp")]
-    command = [
-        "g++",
-        *flags,
-        f"-DPASSES={passes}",
-        *source,
-        "-o",
-        str(folder / "planted.so"),
-    ]
-    subprocess.run(command, check=True)
-    return folder
 
 
 def raises_alarm(runner: Path, study: Path, new: Path, old: Path) -> bool:
@@ -82,16 +53,15 @@ def main() -> None:
         old, same, slower = (
             build(folder / label, passes) for label, passes in (("a", 10), ("b", 10), ("c", 11))
         )
-        for seed in range(arguments.noise):
-            multiprocessing.Process(target=make_noise, args=(seed,), daemon=True).start()
         for work in arguments.work or WORKS:
             study = folder / "study.yaml"
             measure = f"{{budget: {arguments.budget}}}"
             study.write_text(f"plugin: planted\nparams: {WORKS[work]}\nmeasure: {measure}\n")
             false_alarms = caught = 0
-            for _ in range(arguments.trials):
-                false_alarms += raises_alarm(arguments.runner, study, same, old)
-                caught += raises_alarm(arguments.runner, study, slower, old)
+            with running(copy_in_bursts, arguments.noise):
+                for _ in range(arguments.trials):
+                    false_alarms += raises_alarm(arguments.runner, study, same, old)
+                    caught += raises_alarm(arguments.runner, study, slower, old)
             print(
                 f"{work}: {false_alarms} false alarms and {caught} caught, of {arguments.trials}",
                 flush=True,

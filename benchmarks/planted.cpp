@@ -1,4 +1,4 @@
-// Work whose amount is set when it is compiled, for against_rates.py: -DPASSES=11 is a tenth slower
+// Work whose amount is set when it is compiled, for planted.py: -DPASSES=11 is a tenth slower
 // than -DPASSES=10.
 #include <assay/plugin.hpp>
 #include <assay/support/random.hpp>

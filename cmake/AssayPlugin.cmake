@@ -10,6 +10,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES) # Nobody means to tim
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set_property(GLOBAL PROPERTY ASSAY_CMAKE_DIR ${CMAKE_CURRENT_LIST_DIR})
+include(${CMAKE_CURRENT_LIST_DIR}/AssayFlags.cmake)
 
 function(_assay_import_sdk sdk_headers cuckoo_headers)
   add_library(assay::sdk INTERFACE IMPORTED GLOBAL)
@@ -83,17 +84,5 @@ function(_assay_add_plugin target)
   set_target_properties(${target} PROPERTIES PREFIX "")
   set_property(GLOBAL APPEND PROPERTY ASSAY_PLUGINS ${target})
 
-  # Recorded with every result.
-  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
-  set(flags ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}})
-  if(ASSAY_SANITIZE)
-    list(APPEND flags -fsanitize=address,undefined)
-  endif()
-  if(ASSAY_WITH_CUDA)
-    list(APPEND flags | nvcc ${CMAKE_CUDA_COMPILER_VERSION} ${CMAKE_CUDA_FLAGS}
-         ${CMAKE_CUDA_FLAGS_${type}} for ${CMAKE_CUDA_ARCHITECTURES})
-  endif()
-  list(JOIN flags " " flags)
-  string(REGEX REPLACE "[\"\\\\,]" " " flags "${flags}") # nvcc splits a definition at commas.
-  target_compile_definitions(${target} PRIVATE "ASSAY_COMPILER_FLAGS=\"${flags}\"")
+  _assay_record_flags(${target})
 endfunction()

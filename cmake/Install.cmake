@@ -2,7 +2,7 @@
 # fixed names, because the runner and assay-config.cmake find the rest from their own paths.
 
 set(package_dir lib/cmake/assay)
-foreach(name assay-config AssayCuda AssayPlugin)
+foreach(name assay-config AssayCuda AssayFlags AssayPlugin)
   configure_file(cmake/${name}.cmake ${package_dir}/${name}.cmake COPYONLY)
 endforeach()
 write_basic_package_version_file(${package_dir}/assay-config-version.cmake

@@ -20,7 +20,7 @@ add_custom_target(build_info
 
 file(GLOB sources CONFIGURE_DEPENDS
      cli/*.cpp common/*.cpp experiment/*.cpp results/*.cpp schedule/*.cpp views/*.cpp worker/*.cpp
-     worker/memory/*.cpp worker/proof/*.cpp)
+     worker/conditions/*.cpp worker/memory/*.cpp worker/proof/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(main|no_gpu|operator_new)\\.cpp$")
 add_library(assay_host STATIC ${sources} ${build_info})
 add_dependencies(assay_host build_info)

@@ -70,12 +70,17 @@ void add_in_process(CLI::App& app, bool& in_process) {
                "Run the one case without a worker, for gdb, ncu or nsys");
 }
 
+void add_require_gpu(CLI::App& app, bool& requires_gpu) {
+  app.add_flag("--require-gpu", requires_gpu, "Fail, and do not skip, if CUDA variants cannot run");
+}
+
 void add_sweep_options(CLI::App& app, SweepOptions& options) {
   add_repeated(app, "--variant", "NAME", options.overrides.variants,
                "Run this variant, glob or device's preferred one; repeatable");
   add_repeated(app, "--set", "KEY=VALUE", options.overrides.assignments,
                "keys=2^20, 'ratio=[1.1,1.2]' or measure.budget=1s; repeatable");
   add_plugin_dir(app, options.plugin_dirs);
+  add_require_gpu(app, options.requires_gpu);
 }
 
 void add_one_case(CLI::App& app, SweepOptions& options) {
@@ -271,8 +276,8 @@ ShowOptions parse_show_arguments(const Names& arguments) {
 CompareOptions parse_compare_arguments(const Names& arguments) {
   CompareOptions options;
   CLI::App app(
-      "Compares the cases of two result files. Exits with 1 if one became slower, or\n"
-      "stopped being ok.",
+      "Compares the cases of two result files. Exits with 1 if one became slower or\n"
+      "stopped being ok, or if the new file is incomplete.",
       "runner compare");
   app.add_option("OLD.h5", options.old_file, "The earlier results")->required()->type_name("");
   app.add_option("NEW.h5", options.new_file, "The later ones")->required()->type_name("");
@@ -288,6 +293,7 @@ ToolArguments parse_tool_arguments(const PluginInfo& plugin, const Names& argume
   app.set_help_flag();
   add_device(app, parsed.device);
   add_in_process(app, parsed.in_process);
+  add_require_gpu(app, parsed.requires_gpu);
   add_repeated(app, "POSITIONAL", "", parsed.positionals, "")->expected(0, -1)->allow_extra_args();
   const auto keep = [&](const std::string& name, CLI::Option* option) {
     option->each([&parsed, name](const std::string& text) { parsed.values[name] = text; });

@@ -27,6 +27,7 @@ struct ToolArguments {
   Names positionals;
   int device = 0;
   bool in_process = false;
+  bool requires_gpu = false;
   bool help = false;
 };
 ToolArguments parse_tool_arguments(const PluginInfo& plugin, const Names& arguments);

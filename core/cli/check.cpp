@@ -5,6 +5,7 @@
 #include "experiment/expand.hpp"
 #include "schedule/catalog.hpp"
 #include "schedule/interrupt.hpp"
+#include "schedule/required_gpu.hpp"
 #include "schedule/sanitizer.hpp"
 #include "schedule/worker_client.hpp"
 #include "views/case_labels.hpp"
@@ -16,7 +17,7 @@ namespace {
 
 struct CheckPlan {
   Names variants;
-  Measure measure{.min_samples = 6, .max_samples = 6, .cold_cache = false};
+  Measure measure{.min_samples = 6, .max_samples = 6, .cold_cache = false, .retakes = false};
   std::vector<Case> cases;
 };
 
@@ -98,6 +99,7 @@ class Checker {
     if (outcome.status == Status::ok) {
       tally.passed.push_back(request);
     } else if (!is_fault(outcome.status)) {
+      if (options_.requires_gpu) refuse_lost_gpu(outcome.message);
       tally.declined[outcome.status] += 1;
       if (tally.reason.empty()) tally.reason = outcome.message;
     } else {
@@ -179,6 +181,7 @@ int check_command(const CheckOptions& options) {
   use_exact_heap_in_workers();
   if (options.in_process) notice("leaks are not looked for with --in-process");
   if (!options.in_process) catch_interrupts();
+  if (options.requires_gpu) require_gpu(plugin, options.device);
   Checker checker(plugin, options, plan);
   std::vector<Names> rows;
   Names failures;
@@ -195,14 +198,13 @@ int check_command(const CheckOptions& options) {
   }
   print(align_columns(rows));
   if (!failures.empty()) print("\n" + join(failures, "\n") + "\n");
-  const bool passes = failures.empty() && passed > 0;
-  if (passes && options.sanitize && !sanitized)
-    notice("no CUDA case could run, so nothing was sanitized");
-  print(fmt::format("\n{}: {}\n", plugin.name,
-                    passes             ? "passed"
-                    : failures.empty() ? "no case could be checked"
-                                       : "FAILED"));
-  return passes ? 0 : exit_failure;
+  const char* shortfall = !failures.empty() ? "FAILED"
+                          : passed == 0     ? "no case could be checked"
+                          : options.sanitize && !sanitized
+                              ? "no CUDA case could run, so nothing was sanitized"
+                              : nullptr;
+  print(fmt::format("\n{}: {}\n", plugin.name, shortfall != nullptr ? shortfall : "passed"));
+  return shortfall != nullptr ? exit_failure : 0;
 }
 
 }  // namespace assay::host

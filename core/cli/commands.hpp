@@ -32,6 +32,7 @@ struct SweepOptions {
   Names plugin_dirs;
   std::optional<std::int64_t> only_case;
   bool in_process = false;
+  bool requires_gpu = false;
 };
 
 struct RunOptions : SweepOptions {

@@ -7,6 +7,7 @@
 #include "results/case_keys.hpp"
 #include "results/case_times.hpp"
 #include "results/matching.hpp"
+#include "results/origins.hpp"
 #include "views/differences.hpp"
 #include "views/remarks.hpp"
 #include "views/summary.hpp"
@@ -20,9 +21,28 @@ constexpr const char* only_old = "only old";
 constexpr const char* only_new = "only new";
 
 bool is_compared(const std::string& name, const std::string& role) {
-  constexpr auto needed = std::to_array<std::string_view>(
-      {"case", "plugin", "variant", "seed", "cache", "run_chosen", "status", "message", "median_s",
-       "ci_low_s", "ci_high_s", "run_throttled_by", "run_other_processes", "run_inputs", "time_s"});
+  constexpr auto needed = std::to_array<std::string_view>({"case",
+                                                           "plugin",
+                                                           "variant",
+                                                           "seed",
+                                                           "cache",
+                                                           "run_chosen",
+                                                           "status",
+                                                           "message",
+                                                           "median_s",
+                                                           "ci_low_s",
+                                                           "ci_high_s",
+                                                           "run_throttled_by",
+                                                           "run_other_processes",
+                                                           "run_inputs",
+                                                           "time_s",
+                                                           "machine",
+                                                           "run_input_files",
+                                                           "run_upper_bound",
+                                                           "run_disturbed_by",
+                                                           "run_resolution_s",
+                                                           "run_drift",
+                                                           "run_yardstick_s"});
   return role == "parameter" || contains(needed, name);
 }
 
@@ -33,18 +53,22 @@ struct Side {
   std::string file;
   Row Match::*row;
   Results results = read_latest(file, is_compared);
-  std::vector<Summary> times = summarize_cases(results);
+  std::vector<CaseTimes> times = times_of_cases(results);
+  Origins origins{results};
   const Texts* statuses = &results.cases.get<Texts>("status");
 
   bool is_ok(const Match& match) const { return match.*row && (*statuses)[*(match.*row)] == "ok"; }
-  Summary times_of(const Match& match) const {
-    return match.*row ? times[*(match.*row)] : Summary{};
+  const CaseTimes& times_of(const Match& match) const {
+    static const CaseTimes none;
+    return match.*row ? times[*(match.*row)] : none;
   }
 
   // A case without a time shows why.
   std::string outcome(const Match& match) const {
     if (!(match.*row)) return {};
-    return is_ok(match) ? format_time(times_of(match).median) : (*statuses)[*(match.*row)];
+    if (!is_ok(match)) return (*statuses)[*(match.*row)];
+    return (times_of(match).is_upper_bound ? "≤ " : "") +
+           format_time(times_of(match).summary.median);
   }
 
   std::string heading(const char* side) const {
@@ -64,11 +88,15 @@ class FileComparison {
         columns_(telling_columns(old_.results.cases, new_.results.cases)),
         threshold_(options.threshold) {
     for (const Match& match : matches_) {
-      ratios_.push_back(ratio_of_medians(new_.times_of(match), old_.times_of(match)));
-      verdicts_.emplace_back(verdict_of(match, ratios_.back()));
+      const bool is_alike = changed_inputs(match).empty();
+      ratios_.push_back(is_alike ? compare_times(new_.times_of(match), old_.times_of(match))
+                                 : TimeRatio{});
+      verdicts_.emplace_back(is_alike ? verdict_of(match, ratios_.back())
+                                      : verdict_name(Verdict::unpaired));
     }
     warnings_ = differences_between(old_.results, new_.results);
     note_changed_settings();
+    note_origins();
     note_few_samples();
   }
 
@@ -79,9 +107,12 @@ class FileComparison {
   }
 
   bool compared_any() const {
-    return std::ranges::any_of(matches_,
-                               [&](auto& match) { return match.new_row && old_.is_ok(match); });
+    return std::ranges::any_of(matches_, [&](auto& match) {
+      return match.new_row && old_.is_ok(match) && changed_inputs(match).empty();
+    });
   }
+
+  std::string unfinished_work() const { return incompleteness(new_.results); }
 
   View view() const {
     std::vector<const char*> names(verdict_names.begin(), verdict_names.end());
@@ -100,7 +131,7 @@ class FileComparison {
       if (is_setting(column)) sheet.fields.push_back(setting(column.name));
     }
     const auto median_of = [this](const Side& side) {
-      return [this, &side](std::size_t at) { return side.times_of(matches_[at]).median; };
+      return [this, &side](std::size_t at) { return side.times_of(matches_[at]).summary.median; };
     };
     sheet.fields.insert(sheet.fields.end(),
                         {stored("status", new_, "status"),
@@ -121,6 +152,32 @@ class FileComparison {
     if (!match.new_row) return only_old;
     if (!old_.is_ok(match)) return verdict_name(Verdict::unpaired);
     return verdict_name(new_.is_ok(match) ? judge(ratio, threshold_) : Verdict::broken);
+  }
+
+  Names changed_inputs(const Match& match) const {
+    if (!old_.is_ok(match) || !new_.is_ok(match)) return {};
+    return new_.origins.changed_inputs(*match.new_row, old_.origins, *match.old_row);
+  }
+
+  // Where each file has one machine, differences_between has said how they differ.
+  void note_origins() {
+    const auto& numbers = new_.results.cases.get<Integers>("case");
+    const bool has_several = old_.origins.among_machines() != Mismatch::none ||
+                             new_.origins.among_machines() != Mismatch::none;
+    Remarks changes;
+    for (const Match& match : matches_) {
+      if (!old_.is_ok(match) || !new_.is_ok(match)) continue;
+      if (const Names files = changed_inputs(match); !files.empty()) {
+        changes.add(numbers[*match.new_row],
+                    "not compared, since the contents of " + join(files) + " differ");
+      } else if (has_several) {
+        const std::string was = old_.origins.machine_of(*match.old_row);
+        const std::string is = new_.origins.machine_of(*match.new_row);
+        if (was != is)
+          changes.add(numbers[*match.new_row], fmt::format("the machine was {}, is {}", was, is));
+      }
+    }
+    for (const std::string& line : changes.lines()) warnings_.push_back("warning: new " + line);
   }
 
   // Cases that were asked for alike can still have run with different values.
@@ -211,14 +268,18 @@ class FileComparison {
     return grid;
   }
 
-  // Why cases broke.
+  // Why cases broke, or why a ratio may not be that of their medians.
   Names messages() const {
     const auto& numbers = new_.results.cases.get<Integers>("case");
     const auto& texts = new_.results.cases.get<Texts>("message");
     Remarks remarks;
-    for (const Match& match : matches_) {
-      if (!match.new_row || !old_.is_ok(match) || new_.is_ok(match)) continue;
-      remarks.add(numbers[*match.new_row], new_.outcome(match) + ": " + texts[*match.new_row]);
+    for (std::size_t at = 0; at < matches_.size(); ++at) {
+      const Match& match = matches_[at];
+      if (!match.new_row || !old_.is_ok(match)) continue;
+      const std::size_t row = *match.new_row;
+      if (!new_.is_ok(match)) remarks.add(numbers[row], new_.outcome(match) + ": " + texts[row]);
+      if (ratios_[at].had_unlike_cores)
+        remarks.add(numbers[row], "the cores were slower in one run, which the ratio allows for");
     }
     return remarks.lines();
   }
@@ -228,7 +289,7 @@ class FileComparison {
   std::vector<Match> matches_;
   Names columns_;
   double threshold_;
-  std::vector<Summary> ratios_;
+  std::vector<TimeRatio> ratios_;
   Texts verdicts_;
   Names warnings_;
 };
@@ -246,7 +307,10 @@ int compare_command(const CompareOptions& options) {
   }
   std::fflush(stdout);  // So that the warnings stand below a long table; main checks for errors.
   for (const std::string& warning : comparison.warnings()) notice(warning);
-  if (!comparison.compared_any()) fail("no case that is ok in the old file is in the new one");
+  if (!comparison.compared_any())
+    fail("no case that is ok in the old file is in the new one, with the same inputs");
+  if (const std::string gap = comparison.unfinished_work(); !gap.empty())
+    fail("{} is {}; --resume runs the rest", options.new_file, gap);
   return comparison.has(Verdict::slower) || comparison.has(Verdict::broken) ? exit_failure : 0;
 }
 

@@ -41,7 +41,7 @@ Job prepare_job(const RunOptions& options) {
   if (options.against) other = find_other_build(experiment.plugin, *options.against);
   Binaries binaries;
   binaries.add("the plugin", experiment.plugin);
-  if (other) binaries.add("the other build", other->plugin);
+  if (other) binaries.add("the other build", other->plugin, other->environment);
 
   InputFiles inputs(std::filesystem::path(options.file).parent_path());
   Manifest plan = plan_of(experiment, cases, inputs);

@@ -2,6 +2,7 @@
 #include "cli/sweep.hpp"
 #include "common/units.hpp"
 #include "schedule/interrupt.hpp"
+#include "schedule/required_gpu.hpp"
 #include "schedule/resuming.hpp"
 #include "views/case_labels.hpp"
 #include "views/summary.hpp"
@@ -118,6 +119,9 @@ int run_command(const RunOptions& options) {
   }
 
   if (!options.in_process) catch_interrupts();
+  for (const int device : options.devices) {
+    if (options.requires_gpu) require_gpu(job.experiment.plugin, device);
+  }
   Claim claim = claim_destination(destination);
   Archive archive = resume_or_start(claim.path, options, job);
   Recorder recorder(job.experiment, std::move(archive), std::move(claim), job.inputs);
@@ -133,6 +137,8 @@ int run_command(const RunOptions& options) {
     notice("--resume runs the rest");
     return exit_interrupted;
   }
+  if (options.requires_gpu)
+    std::ranges::for_each(results.cases.get<Texts>("message"), refuse_lost_gpu);
   const Names lost = job.other ? lost_variants(job.experiment, job.other->plugin) : Names{};
   if (!lost.empty() && !options.only_case) {
     fail("only the other build has {}; if that is meant, name the rest with --variant", join(lost));

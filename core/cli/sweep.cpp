@@ -30,7 +30,8 @@ void Sweep::add_lane(int device) {
   const bool needs_gpu =
       std::ranges::any_of(job_.cases, [&](const Case& current) { return on_gpu(current.variant); });
   const GpuInfo gpu = needs_gpu ? lane.worker.describe_gpu(calibrates()) : GpuInfo{};
-  lane.machines = describe_machine(job_.binaries.libraries, job_.binaries.checksums, gpu, device);
+  lane.machines = describe_machine(job_.binaries.libraries, job_.binaries.checksums,
+                                   job_.binaries.builds, gpu, device);
   lane.machine_numbers = recorder_.add_machines(lane.machines);
   if (lane.rival) lane.worker.close();  // It would count as another process on the GPU.
   const std::string warning = timer_warning(lane.machines.get<Reals>("gpu_timer_error")[0]);
@@ -65,11 +66,13 @@ void Sweep::run_case(Lane& lane, const Case& current) {
     if (stage != sampling_stage) recorder_.publish_if_due();  // Writing would disturb samples.
   };
   RunCase request{experiment_.plugin.paths(), current, experiment_.measure, experiment_.save};
+  Manifest inputs;
   {
     const std::scoped_lock lock(shared_);
     recorder_.publish_if_due();
     recorder_.make_room();
     request.sweep_id = recorder_.sweep_id();
+    inputs = recorder_.expected_inputs(current);
   }
   if (lane.rival) lane.worker.close();
   Record finished = lane.rival ? lane.rival->compare(request, tick)
@@ -79,7 +82,7 @@ void Sweep::run_case(Lane& lane, const Case& current) {
     require_same_binaries();
   }
   const bool moves_bytes = finished.outcome.measurement.bytes > 0;
-  record(lane, std::move(finished));
+  record(lane, std::move(finished), inputs);
   if (moves_bytes && calibrates()) measure_bandwidth(lane, on_gpu(current.variant));
 }
 
@@ -92,7 +95,7 @@ void Sweep::require_same_binaries() {
 }
 
 // A case is announced only when it is safe.
-void Sweep::record(const Lane& lane, Record finished) {
+void Sweep::record(const Lane& lane, Record finished, const Manifest& inputs_before) {
   const std::scoped_lock lock(shared_);
   const Case& current = finished.requested;
   Outcome& outcome = finished.outcome;
@@ -105,7 +108,7 @@ void Sweep::record(const Lane& lane, Record finished) {
       return;
     }
   }
-  for (const std::string& path : recorder_.changed_inputs(finished)) {
+  for (const std::string& path : recorder_.note_inputs(finished, inputs_before)) {
     const std::string remark = fmt::format("the input file {} has changed during the sweep", path);
     outcome.add_remark(remark);
     progress_.warn(remark);
@@ -114,6 +117,9 @@ void Sweep::record(const Lane& lane, Record finished) {
   recorder_.add(finished, lane.machine_numbers);
 
   progress_.finish(current, outcome);
+  if (outcome.measurement.is_upper_bound)
+    progress_.warn("a time with ≤ is " +
+                   bound_warning(join(outcome.measurement.disturbed_by, ",")));
   const CardState& card = outcome.measurement.card;
   for (const std::string& warning : card_warnings(join(card.throttled_by, ","), card.processes)) {
     progress_.warn(warning);
@@ -121,11 +127,15 @@ void Sweep::record(const Lane& lane, Record finished) {
 }
 
 void Sweep::measure_bandwidth(Lane& lane, bool of_gpu) {
-  if (std::exchange(lane.knows_bandwidth[of_gpu ? 1 : 0], true)) return;
+  int& tries = lane.bandwidth_tries[of_gpu ? 1 : 0];
+  if (tries == 0) return;
   // Freeing the host's large buffers would change how malloc treats the cases to come.
-  if (!of_gpu && !host_bandwidth_) host_bandwidth_ = WorkerClient().measure_bandwidth(false);
-  std::ranges::fill(lane.machines.get<Reals>(bandwidth_column(of_gpu)),
-                    of_gpu ? lane.worker.measure_bandwidth(true) : *host_bandwidth_);
+  if (!of_gpu && (!host_bandwidth_ || host_bandwidth_->is_lower_bound))
+    host_bandwidth_ = WorkerClient().measure_bandwidth(false);
+  const Bandwidth measured = of_gpu ? lane.worker.measure_bandwidth(true) : *host_bandwidth_;
+  tries = measured.is_lower_bound ? tries - 1 : 0;
+  std::ranges::fill(lane.machines.get<Reals>(bandwidth_column(of_gpu, measured.is_lower_bound)),
+                    measured.bytes_per_s);
   const std::scoped_lock lock(shared_);
   recorder_.update_machines(lane.machines);
 }

@@ -29,8 +29,8 @@ class Sweep {
     WorkerClient worker;
     std::optional<Rival> rival;
     Table machines;
-    Integers machine_numbers;               // Of those rows in the result file.
-    std::array<bool, 2> knows_bandwidth{};  // Of the host, and of the GPU.
+    Integers machine_numbers;                  // Of those rows in the result file.
+    std::array<int, 2> bandwidth_tries{3, 3};  // That are left, for the host and for the GPU.
   };
 
   // A profiler that is attached to this process should see the case's work and no other.
@@ -39,7 +39,7 @@ class Sweep {
   void check_gpus() const;
   void run_case(Lane& lane, const Case& current);
   void require_same_binaries();
-  void record(const Lane& lane, Record finished);
+  void record(const Lane& lane, Record finished, const Manifest& inputs_before);
   void measure_bandwidth(Lane& lane, bool of_gpu);
   bool on_gpu(const std::string& variant) const;
 
@@ -47,7 +47,7 @@ class Sweep {
   const Job& job_;
   const Experiment& experiment_;
   std::deque<Lane> lanes_;
-  std::optional<double> host_bandwidth_;
+  std::optional<Bandwidth> host_bandwidth_;
 
   std::mutex shared_;  // For all that follows.
   std::vector<WatchedFile> binaries_;

@@ -7,7 +7,7 @@
 #include "experiment/sections.hpp"
 #include "experiment/variants.hpp"
 #include "schedule/interrupt.hpp"
-#include "schedule/worker_client.hpp"
+#include "schedule/required_gpu.hpp"
 #include "views/plugin_help.hpp"
 #include "views/view.hpp"
 
@@ -110,6 +110,7 @@ int tool_command(const PluginInfo& plugin, const Names& arguments, const Names& 
   const std::string variant = take_variant(plugin, given.positionals);
   experiment.params = read_settings(plugin, given);
   if (!given.in_process) catch_interrupts();
+  if (given.requires_gpu) require_gpu(plugin, given.device);
   WorkerClient worker({.gpu = given.device, .keeps_stdout = true, .in_process = given.in_process});
   experiment.variants = {variant.empty() ? default_variant(plugin, worker) : variant};
   const Case current = expand(experiment).at(0);

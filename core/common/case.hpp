@@ -35,11 +35,12 @@ struct Measure {
   double timeout_s = 600;
   bool cold_cache = true;
   bool new_inputs = true;  // For each sample, if the workload can draw them.
+  bool retakes = true;     // Samples that were disturbed.
   bool once = false;       // As a tool: the one verified run is also the one sample.
 
   auto fields() {
     return std::tie(min_samples, max_samples, precision, budget_s, timeout_s, cold_cache,
-                    new_inputs, once);
+                    new_inputs, retakes, once);
   }
 };
 
@@ -84,9 +85,7 @@ struct CardState {
     sm_clock_hz = std::fmin(sm_clock_hz, other.sm_clock_hz);
     memory_clock_hz = std::fmin(memory_clock_hz, other.memory_clock_hz);
     processes = std::fmax(processes, other.processes);
-    for (const std::string& cause : other.throttled_by) {
-      if (!contains(throttled_by, cause)) throttled_by.push_back(cause);
-    }
+    append_new(throttled_by, other.throttled_by);
   }
   auto fields() { return std::tie(sm_clock_hz, memory_clock_hz, throttled_by, processes); }
 };
@@ -94,6 +93,7 @@ struct CardState {
 // Only an `ok` outcome has one; the default is what the other rows show.
 struct Measurement {
   std::vector<double> times_s;
+  std::vector<double> yardsticks_s;  // One for each time; NaN where it was not measured.
   std::vector<Phase> phases;
   std::string stopped_by;
   std::string inputs;  // "new" if no sample's had been seen before, and else "same".
@@ -104,7 +104,13 @@ struct Measurement {
   double operations = not_a_number;
   double peak_host_bytes = not_a_number;
   double peak_device_bytes = not_a_number;
-  CardState card;  // During sampling, and counting only processes other than ours.
+  double resolution_s = not_a_number;  // Of the clock.
+  std::int64_t threads = 0;            // That took part in a run; 0 if they were not counted.
+  double load = not_a_number;  // The share of the machine's cores that other programs were using.
+  std::int64_t disturbed = 0;  // Samples, whether or not they are among these.
+  Names disturbed_by;
+  bool is_upper_bound = false;  // Too few were undisturbed, so these are not.
+  CardState card;               // During sampling, and counting only processes other than ours.
   std::vector<SavedArray> saved;
 
   // A phase that `more` lacks is left short.
@@ -116,12 +122,19 @@ struct Measurement {
       append(phase_s, phase.times_s);
     }
     append(times_s, more.times_s);
+    append(yardsticks_s, more.yardsticks_s);
+    yardsticks_s.resize(times_s.size(), not_a_number);
     if (more.inputs == "same") inputs = more.inputs;
+    load = std::fmax(load, more.load);
+    disturbed += more.disturbed;
+    append_new(disturbed_by, more.disturbed_by);
+    is_upper_bound |= more.is_upper_bound;
     card.keep_worst(more.card);
   }
   auto fields() {
-    return std::tie(times_s, phases, stopped_by, inputs, upload_s, download_s, items, bytes,
-                    operations, peak_host_bytes, peak_device_bytes, card, saved);
+    return std::tie(times_s, yardsticks_s, phases, stopped_by, inputs, upload_s, download_s, items,
+                    bytes, operations, peak_host_bytes, peak_device_bytes, resolution_s, threads,
+                    load, disturbed, disturbed_by, is_upper_bound, card, saved);
   }
 };
 
@@ -150,6 +163,16 @@ struct TimerReading {
 
   auto fields() { return std::tie(known_s, timed_s); }
 };
+
+struct Bandwidth {
+  double bytes_per_s = not_a_number;
+  bool is_lower_bound = false;  // It could not be measured undisturbed.
+
+  auto fields() { return std::tie(bytes_per_s, is_lower_bound); }
+};
+
+// How the message of a case begins that was skipped for want of a GPU.
+inline constexpr std::string_view no_gpu_message = "no GPU";
 
 struct GpuInfo {
   std::string name;  // Empty if there is no usable GPU.

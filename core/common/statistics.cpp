@@ -41,6 +41,13 @@ Summary summarize(std::vector<double> samples) {
   return summary;
 }
 
+Summary widened(Summary times, double resolution_s) {
+  if (std::isnan(times.ci_low) || std::isnan(resolution_s)) return times;
+  times.ci_low = std::clamp(times.median - resolution_s, 0.0, times.ci_low);
+  times.ci_high = std::max(times.ci_high, times.median + resolution_s);
+  return times;
+}
+
 Summary ratio_of_medians(const Summary& numerator, const Summary& denominator) {
   Summary ratio;
   if (!(numerator.median > 0 && denominator.median > 0)) return ratio;

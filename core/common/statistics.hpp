@@ -19,6 +19,9 @@ struct Summary {
 
 Summary summarize(std::vector<double> samples);
 
+// With an interval that reaches at least one step of the clock each way.
+Summary widened(Summary times, double resolution_s);
+
 // One median over another, with a 95% interval, for two independent sets of positive samples.
 Summary ratio_of_medians(const Summary& numerator, const Summary& denominator);
 

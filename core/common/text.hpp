@@ -22,6 +22,12 @@ void append(std::vector<Item>& items, const std::vector<Item>& more) {
   items.insert(items.end(), more.begin(), more.end());
 }
 
+inline void append_new(Names& names, const Names& more) {
+  for (const std::string& name : more) {
+    if (!contains(names, name)) names.push_back(name);
+  }
+}
+
 template <class Named>
 Names names_of(const std::vector<Named>& items) {
   Names names;

@@ -55,6 +55,7 @@ std::string format_rate(double per_second, const char* unit) {
 
 std::string format_ratio(double ratio) {
   if (std::isnan(ratio)) return {};
+  if (std::isinf(ratio)) return "∞";
   return ratio < 0.1 ? fmt::format("{:.3g}", ratio) : fmt::format("{:.3f}", ratio);
 }
 

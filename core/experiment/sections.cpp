@@ -91,8 +91,8 @@ Names read_save(const PluginInfo& plugin, const Node& section) {
 }
 
 void read_measure(const Node& section, Measure& measure) {
-  section.allow_only(
-      {"min_samples", "max_samples", "precision", "budget", "timeout", "cache", "inputs"});
+  section.allow_only({"min_samples", "max_samples", "precision", "budget", "timeout", "cache",
+                      "inputs", "disturbed"});
   read_sample_limits(section, measure);
   if (const Node* node = section.find("precision")) measure.precision = read_fraction(*node);
   if (const Node* node = section.find("budget")) measure.budget_s = read_seconds(*node);
@@ -105,6 +105,10 @@ void read_measure(const Node& section, Measure& measure) {
   }
   if (const Node* node = section.find("inputs")) {
     measure.new_inputs = read_choice(*node, "kind of inputs", {"new", "same"}) == "new";
+  }
+  if (const Node* node = section.find("disturbed")) {
+    measure.retakes =
+        read_choice(*node, "treatment of disturbed samples", {"retake", "keep"}) == "retake";
   }
 }
 

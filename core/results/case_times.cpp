@@ -1,24 +1,130 @@
+// docs/comparing.md has the error rates that the figures here give.
 #include "results/case_times.hpp"
 
 #include <cmath>
 #include <unordered_map>
 
 namespace assay::host {
+namespace {
 
-std::vector<Summary> summarize_cases(const Results& results) {
-  const auto& numbers = results.cases.get<Integers>("case");
-  std::unordered_map<std::int64_t, Reals> samples_of(numbers.size());
+constexpr double alike = 1.1;  // Yardsticks within this factor differ by no more than the drift.
+
+Reals reals_or_nan(const Table& table, const char* name) {
+  return table.has(name) ? table.get<Reals>(name) : Reals(table.rows(), not_a_number);
+}
+
+double value_at(Reals values, std::size_t rank) {
+  const auto place = values.begin() + static_cast<std::ptrdiff_t>(rank);
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
+}
+
+double median_of(const Reals& values) {
+  return value_at(values, values.size() / 2);
+}
+
+// Between the quartiles, in logarithms.
+double scatter_of(const Reals& values) {
+  const std::size_t quarter = values.size() / 4;
+  return std::log(value_at(values, values.size() - 1 - quarter) / value_at(values, quarter));
+}
+
+Summary taken_near(const CaseTimes& times, double yardstick_s) {
+  Reals near_s;
+  for (std::size_t sample = 0; sample < times.times_s.size(); ++sample) {
+    if (std::abs(std::log(times.yardsticks_s[sample] / yardstick_s)) <= std::log(alike))
+      near_s.push_back(times.times_s[sample]);
+  }
+  return widened(summarize(std::move(near_s)), times.resolution_s);
+}
+
+// From the samples that were taken on the fastest cores that both cases saw, if there are enough.
+Summary ratio_on_like_cores(const CaseTimes& numerator, const CaseTimes& denominator) {
+  constexpr std::size_t enough = 6;
+  if (std::min(numerator.times_s.size(), denominator.times_s.size()) < enough) return {};
+  const double yardstick_s = std::max(value_at(numerator.yardsticks_s, enough - 1),
+                                      value_at(denominator.yardsticks_s, enough - 1));
+  return ratio_of_medians(taken_near(numerator, yardstick_s), taken_near(denominator, yardstick_s));
+}
+
+// The power of the yardstick that the time may go with. Code with much to issue loses more than the
+// yardstick does; a time that stands still while the yardstick scatters does not depend on it.
+double sensitivity_of(const CaseTimes& times) {
+  return std::fmin(1.5, 10 * scatter_of(times.times_s) / scatter_of(times.yardsticks_s));
+}
+
+}  // namespace
+
+std::vector<CaseTimes> times_of_cases(const Results& results) {
+  const Table& cases = results.cases;
+  const auto& numbers = cases.get<Integers>("case");
+  const auto& statuses = cases.get<Texts>("status");
+  std::vector<CaseTimes> all(numbers.size());
+  std::unordered_map<std::int64_t, CaseTimes*> times_of(numbers.size());
+  for (std::size_t row = 0; row < numbers.size(); ++row) {
+    if (statuses[row] == "ok") times_of[numbers[row]] = &all[row];
+  }
   const auto& owners = results.samples.get<Integers>("case");
   const auto& times_s = results.samples.get<Reals>("time_s");
+  const Reals yardsticks_s = reals_or_nan(results.samples, "run_yardstick_s");
   for (std::size_t sample = 0; sample < owners.size(); ++sample) {
-    if (!std::isnan(times_s[sample])) samples_of[owners[sample]].push_back(times_s[sample]);
+    const auto owner = times_of.find(owners[sample]);
+    if (owner == times_of.end() || std::isnan(times_s[sample])) continue;
+    owner->second->times_s.push_back(times_s[sample]);
+    if (yardsticks_s[sample] > 0) owner->second->yardsticks_s.push_back(yardsticks_s[sample]);
   }
-  const auto& statuses = results.cases.get<Texts>("status");
-  std::vector<Summary> summaries(numbers.size());
+
+  const auto& variants = cases.get<Texts>("variant");
+  const Reals resolutions_s = reals_or_nan(cases, "run_resolution_s");
+  const Reals drifts = reals_or_nan(cases, "run_drift");
+  const Integers bounds = upper_bounds(cases);
   for (std::size_t row = 0; row < numbers.size(); ++row) {
-    if (statuses[row] == "ok") summaries[row] = summarize(std::move(samples_of[numbers[row]]));
+    CaseTimes& times = all[row];
+    constexpr double unrecorded_resolution_s = 50e-9;
+    times.resolution_s =
+        std::isnan(resolutions_s[row]) ? unrecorded_resolution_s : resolutions_s[row];
+    times.summary = widened(summarize(times.times_s), times.resolution_s);
+    times.drift = std::isnan(drifts[row]) ? estimate_drift(variants[row].starts_with("cuda."), 0)
+                                          : drifts[row];
+    times.is_upper_bound = bounds[row] != 0;
+    if (times.yardsticks_s.size() != times.times_s.size()) times.yardsticks_s = {};
   }
-  return summaries;
+  return all;
+}
+
+Integers upper_bounds(const Table& cases) {
+  return cases.has("run_upper_bound") ? cases.get<Integers>("run_upper_bound")
+                                      : Integers(cases.rows());
+}
+
+// Other programs share the caches and the memory, which the yardstick does not feel.
+double estimate_drift(bool on_gpu, double load) {
+  if (on_gpu) return 0.02;
+  const double fullness = std::fmin(1, 2 * std::fmax(load, 0));
+  return 0.1 + 0.4 * fullness * fullness;
+}
+
+TimeRatio compare_times(const CaseTimes& numerator, const CaseTimes& denominator) {
+  if (numerator.is_upper_bound || denominator.is_upper_bound) return {};
+  TimeRatio ratio{ratio_of_medians(numerator.summary, denominator.summary)};
+  if (numerator.times_s == denominator.times_s) return ratio;  // One run, as in a copy of a file.
+  if (!numerator.yardsticks_s.empty() && !denominator.yardsticks_s.empty()) {
+    const double slowness = median_of(numerator.yardsticks_s) / median_of(denominator.yardsticks_s);
+    ratio.had_unlike_cores = slowness > alike || slowness < 1 / alike;
+    const Summary matched =
+        ratio.had_unlike_cores ? ratio_on_like_cores(numerator, denominator) : Summary{};
+    if (!std::isnan(matched.ci_low)) {
+      ratio = {matched, true};
+    } else if (slowness > alike) {
+      ratio.ci_low /= std::pow(slowness, sensitivity_of(numerator));
+    } else if (slowness < 1 / alike) {
+      ratio.ci_high /= std::pow(slowness, sensitivity_of(denominator));
+    }
+  }
+  const double drift = 1 + std::max(numerator.drift, denominator.drift);
+  ratio.ci_low /= drift;
+  ratio.ci_high *= drift;
+  return ratio;
 }
 
 }  // namespace assay::host

@@ -1,3 +1,4 @@
+// The times of cases that ran at different moments, and what can be said of their ratio.
 #pragma once
 
 #include "common/statistics.hpp"
@@ -5,7 +6,30 @@
 
 namespace assay::host {
 
-// For each row of /cases, the statistics of its samples; NaN unless it is `ok`.
-std::vector<Summary> summarize_cases(const Results& results);
+struct CaseTimes {
+  Summary summary;  // NaN unless it is `ok`.
+  Reals times_s;
+  Reals yardsticks_s;  // One for each time, or none.
+  double resolution_s = 0;
+  double drift = 0;
+  bool is_upper_bound = false;
+};
+
+// For each row of /cases.
+std::vector<CaseTimes> times_of_cases(const Results& results);
+
+// For each row, 1 if too few of its samples were undisturbed.
+Integers upper_bounds(const Table& cases);
+
+// By which share a case's median may differ in another run, beyond what its samples show. `load` is
+// the share of the cores that other programs were using, or NaN.
+double estimate_drift(bool on_gpu, double load);
+
+struct TimeRatio : Summary {
+  bool had_unlike_cores = false;  // They were faster for one case than for the other.
+};
+
+// With a 95% interval that allows for what changes between runs. An upper bound gives none.
+TimeRatio compare_times(const CaseTimes& numerator, const CaseTimes& denominator);
 
 }  // namespace assay::host

@@ -26,6 +26,17 @@ std::string file_entry(const char* path, std::string_view key, char separator) {
   return {};
 }
 
+// "-O3 | kernels: -O3 -ffast-math"
+std::string on_one_line(const std::string& flags) {
+  Names lines;
+  for (const std::string& line : split(flags, '\n')) {
+    Names words = split(replace_all(line, "SHELL:", ""), ' ');
+    std::erase(words, "");
+    if (!words.empty()) lines.push_back(join(words, " "));
+  }
+  return join(lines, " | ");
+}
+
 // The largest error, as a multiple of what is allowed: 1% or 2 µs, whichever is more.
 double worst_timer_error(const GpuInfo& gpu) {
   double worst = not_a_number;
@@ -38,7 +49,8 @@ double worst_timer_error(const GpuInfo& gpu) {
 }  // namespace
 
 Table describe_machine(const std::vector<LibraryInfo>& libraries, const Names& checksums,
-                       const GpuInfo& gpu, int ordinal) {
+                       const Names& builds, const GpuInfo& gpu, int ordinal) {
+  static const int cores = available_cores();  // Before a plugin in this process can hide any.
   const std::size_t rows = libraries.size();
   utsname system{};
   uname(&system);
@@ -61,7 +73,7 @@ Table describe_machine(const std::vector<LibraryInfo>& libraries, const Names& c
   text("os", fmt::format("{}, {} {} {}", file_entry("/etc/os-release", "PRETTY_NAME", '='),
                          system.sysname, system.release, system.machine));
   text("cpu", file_entry("/proc/cpuinfo", "model name", ':'));
-  integer("cores", "", usable_cores());
+  integer("cores", "", cores);
   integer("memory_bytes", "B",
           static_cast<std::int64_t>(proc_bytes("/proc/meminfo", "MemTotal:", 0)));
   text("gpu", gpu.name);
@@ -75,12 +87,16 @@ Table describe_machine(const std::vector<LibraryInfo>& libraries, const Names& c
   text("commit", build_info::commit);
   text("runner_compiler", build_info::compiler);
   of_library("compiler", [](auto& library) { return library.compiler; });
-  of_library("flags", [](auto& library) { return library.compiler_flags; });
+  of_library("flags", [](auto& library) { return on_one_line(library.compiler_flags); });
   of_library("plugin_path",
              [](auto& library) { return std::filesystem::absolute(library.path).string(); });
   table.columns.push_back({"plugin_checksum", "host", "", checksums});
-  for (const bool on_gpu : {false, true}) {
-    table.columns.push_back({bandwidth_column(on_gpu), "host", "B/s", Reals(rows, not_a_number)});
+  table.columns.push_back({"build", "host", "", builds});
+  for (const bool is_lower_bound : {false, true}) {
+    for (const bool on_gpu : {false, true}) {
+      table.columns.push_back(
+          {bandwidth_column(on_gpu, is_lower_bound), "host", "B/s", Reals(rows, not_a_number)});
+    }
   }
   return table;
 }

@@ -40,9 +40,13 @@ std::string manifest_text(const Manifest& manifest) {
 }
 
 Manifest read_manifest(const Attributes& attributes, std::string_view name) {
+  return read_manifest(attribute<std::string>(attributes, name));
+}
+
+Manifest read_manifest(const std::string& text) {
   constexpr std::string_view equals = " = ";
   Manifest manifest;
-  for (const std::string& line : split(attribute<std::string>(attributes, name), '\n')) {
+  for (const std::string& line : split(text, '\n')) {
     const std::size_t end = line.find(equals);
     if (end == std::string::npos) continue;
     manifest[percent_decoded(line.substr(0, end))] =

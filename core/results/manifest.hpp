@@ -8,6 +8,7 @@ namespace assay::host {
 using Manifest = std::map<std::string, std::string>;
 
 std::string manifest_text(const Manifest& manifest);
+Manifest read_manifest(const std::string& text);
 // Empty if there is no such attribute.
 Manifest read_manifest(const Attributes& attributes, std::string_view name);
 

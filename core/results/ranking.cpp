@@ -34,20 +34,25 @@ void choose_columns(const Table& cases, const Column& ranked, Ranking& ranking) 
 }
 
 Contest hold_contest(const std::vector<std::size_t>& rows, const Column& ranked,
-                     const std::vector<Summary>& times) {
+                     const std::vector<CaseTimes>& times, const Origins& origins) {
   std::vector<std::size_t> timed = rows;
-  std::erase_if(timed, [&](std::size_t row) { return std::isnan(times[row].median); });
-  std::ranges::stable_sort(timed, {}, [&](std::size_t row) { return times[row].median; });
+  std::erase_if(timed, [&](std::size_t row) { return std::isnan(times[row].summary.median); });
+  std::ranges::stable_sort(timed, {}, [&](std::size_t row) { return times[row].summary.median; });
   Contest contest;
   contest.not_ok = std::ssize(rows) - std::ssize(timed);
-  contest.has_winner = !timed.empty();
-  contest.row = contest.has_winner ? timed[0] : rows[0];
+  contest.has_upper_bound =
+      std::ranges::any_of(timed, [&](std::size_t row) { return times[row].is_upper_bound; });
+  contest.mismatch = origins.among(timed);
+  contest.has_winner =
+      !timed.empty() && !contest.has_upper_bound && contest.mismatch <= Mismatch::hosts;
+  contest.row = timed.empty() ? rows[0] : timed[0];
+  if (!contest.has_winner) return contest;
   const std::string best = cell_key(ranked, contest.row);
   const auto runner_up =
       std::ranges::find_if(timed, [&](std::size_t row) { return cell_key(ranked, row) != best; });
   if (runner_up != timed.end()) {
     contest.runner_up = *runner_up;
-    contest.ratio = ratio_of_medians(times[*runner_up], times[contest.row]);
+    contest.ratio = compare_times(times[*runner_up], times[contest.row]);
   }
   return contest;
 }
@@ -68,8 +73,10 @@ Ranking rank_cases(const Results& results, const std::string& name) {
     if (is_new) groups.emplace_back();
     groups[entry->second].push_back(row);
   }
-  const std::vector<Summary> times = summarize_cases(results);
-  for (const auto& rows : groups) ranking.contests.push_back(hold_contest(rows, ranked, times));
+  const std::vector<CaseTimes> times = times_of_cases(results);
+  const Origins origins(results);
+  for (const auto& rows : groups)
+    ranking.contests.push_back(hold_contest(rows, ranked, times, origins));
   return ranking;
 }
 

@@ -1,8 +1,8 @@
 // Finds the value of one setting that is fastest for each combination of the others.
 #pragma once
 
-#include "common/statistics.hpp"
-#include "results/table.hpp"
+#include "results/case_times.hpp"
+#include "results/origins.hpp"
 
 #include <optional>
 
@@ -12,8 +12,10 @@ struct Contest {
   std::size_t row = 0;  // The winner, or any row if there is none.
   bool has_winner = false;
   std::optional<std::size_t> runner_up;  // The fastest row with another value.
-  Summary ratio;                         // Its time over the winner's.
+  TimeRatio ratio;                       // Its time over the winner's.
   std::int64_t not_ok = 0;
+  bool has_upper_bound = false;        // Which may hide the fastest, so there is no winner.
+  Mismatch mismatch = Mismatch::none;  // Likewise, unless only the hosts' names differ.
 };
 
 struct Ranking {

@@ -23,6 +23,8 @@ struct Record {
   Case requested;
   Outcome outcome;
   std::optional<Comparison> against = std::nullopt;
+  // NOLINTNEXTLINE(readability-redundant-member-init): it lets callers leave this out unwarned.
+  std::string input_files = {};  // A manifest of their checksums.
 };
 
 }  // namespace assay::host

@@ -1,22 +1,14 @@
 #include "results/relative_columns.hpp"
 
+#include "results/case_times.hpp"
+#include "results/origins.hpp"
+
 #include <unordered_map>
 
 namespace assay::host {
 namespace {
 
-// Another library, another runner or a twin of the GPU still makes one machine.
-bool are_one_machine(const Table& machines, std::size_t left, std::size_t right) {
-  if (left == right) return true;
-  const auto agree = [&](const char* name) {
-    return machines.column(name).at(left) == machines.column(name).at(right);
-  };
-  const auto& gpus = machines.get<Texts>("gpu");  // Empty where it was not looked at.
-  return agree("hostname") && agree("cpu") && agree("cores") &&
-         (agree("gpu") || gpus[left].empty() || gpus[right].empty());
-}
-
-void fill_speedups(Results& results, const Integers& machine) {
+void fill_speedups(Results& results) {
   const auto baseline = attribute<std::string>(results.attributes, "baseline");
   const auto& groups = results.cases.get<Integers>("run_group");
   const auto& variants = results.cases.get<Texts>("variant");
@@ -25,11 +17,14 @@ void fill_speedups(Results& results, const Integers& machine) {
   for (std::size_t row = 0; row < groups.size(); ++row) {
     if (variants[row] == baseline) baseline_rows[groups[row]] = row;
   }
+  const Origins origins(results);
+  const Integers bounds = upper_bounds(results.cases);
   auto& speedups = results.cases.get<Reals>("speedup");
   for (std::size_t row = 0; row < groups.size(); ++row) {
     const auto found = baseline_rows.find(groups[row]);
-    const bool is_fair = found != baseline_rows.end() &&
-                         are_one_machine(results.machines, machine[row], machine[found->second]);
+    const bool is_fair = found != baseline_rows.end() && bounds[row] == 0 &&
+                         bounds[found->second] == 0 &&
+                         origins.among(std::array{row, found->second}) == Mismatch::none;
     speedups[row] = is_fair ? median_s[found->second] / median_s[row] : not_a_number;
   }
 }
@@ -40,8 +35,10 @@ void fill_bandwidth_shares(Results& results, const Integers& machine) {
   const auto& devices = results.cases.get<Texts>("device");
   const auto& rates = results.cases.get<Reals>("bytes_per_s");
   auto& shares = results.cases.get<Reals>("run_bandwidth_share");
+  const Integers bounds = upper_bounds(results.cases);
   for (std::size_t row = 0; row < shares.size(); ++row) {
-    shares[row] = rates[row] / (devices[row] == "cuda" ? gpu_limits : host_limits)[machine[row]];
+    const double limit = (devices[row] == "cuda" ? gpu_limits : host_limits)[machine[row]];
+    shares[row] = bounds[row] == 0 ? rates[row] / limit : not_a_number;
   }
 }
 
@@ -53,7 +50,7 @@ void fill_relative_columns(Results& results) {
   for (const std::size_t number : machine) {
     if (number >= results.machines.rows()) fail("there is no machine {}", number);
   }
-  fill_speedups(results, machine);
+  fill_speedups(results);
   fill_bandwidth_shares(results, machine);
 }
 

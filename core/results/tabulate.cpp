@@ -1,6 +1,7 @@
 #include "results/tabulate.hpp"
 
 #include "common/statistics.hpp"
+#include "results/case_times.hpp"
 
 #include <numeric>
 
@@ -14,15 +15,22 @@ struct Row {
   const Measurement& measured;
   const std::optional<Comparison>& against;
   const VariantInfo& variant;
+  const std::string& input_files;
   Summary times;
 };
 
+Summary summarize_times(const Measurement& measured) {
+  Summary times = widened(summarize(measured.times_s), measured.resolution_s);
+  if (measured.is_upper_bound) times.ci_low = times.ci_high = not_a_number;
+  return times;
+}
+
 std::vector<Row> make_rows(const PluginInfo& plugin, Records records) {
   std::vector<Row> rows;
-  for (const auto& [requested, outcome, against] : records) {
-    rows.push_back({requested, outcome, outcome.measurement, against,
-                    *find_named(plugin.variants, requested.variant),
-                    summarize(outcome.measurement.times_s)});
+  for (const auto& [requested, outcome, against, input_files] : records) {
+    const VariantInfo& variant = *find_named(plugin.variants, requested.variant);
+    rows.push_back({requested, outcome, outcome.measurement, against, variant, input_files,
+                    summarize_times(outcome.measurement)});
   }
   return rows;
 }
@@ -93,6 +101,19 @@ void add_measurements(CaseColumns& columns) {
 
 void add_conditions(CaseColumns& columns) {
   columns.host("run_bandwidth_share", "", [](auto&) { return not_a_number; });
+  columns.host("run_upper_bound", "",
+               [](auto& row) { return std::int64_t{row.measured.is_upper_bound ? 1 : 0}; });
+  columns.host("run_disturbed", "", [](auto& row) { return row.measured.disturbed; });
+  columns.host("run_disturbed_by", "",
+               [](auto& row) { return join(row.measured.disturbed_by, ","); });
+  columns.host("run_threads", "", [](auto& row) { return row.measured.threads; });
+  columns.host("run_load", "", [](auto& row) { return row.measured.load; });
+  columns.host("run_resolution_s", "s", [](auto& row) { return row.measured.resolution_s; });
+  columns.host("run_drift", "", [](auto& row) {
+    return row.measured.times_s.empty() ? not_a_number
+                                        : estimate_drift(row.variant.on_gpu(), row.measured.load);
+  });
+  columns.host("run_input_files", "", [](auto& row) { return row.input_files; });
   columns.host("run_sm_clock_hz", "Hz", [](auto& row) { return row.measured.card.sm_clock_hz; });
   columns.host("run_memory_clock_hz", "Hz",
                [](auto& row) { return row.measured.card.memory_clock_hz; });
@@ -162,7 +183,7 @@ Table tabulate_samples(Records records) {
   Measurement all;
   Reals against_times;
   Integers rounds;
-  for (const auto& [requested, outcome, against] : records) {
+  for (const auto& [requested, outcome, against, input_files] : records) {
     all.add_samples(outcome.measurement);
     cases.resize(all.times_s.size(), requested.number);
     if (!against) continue;
@@ -177,6 +198,7 @@ Table tabulate_samples(Records records) {
   table.columns.push_back({"sample", "host", "", std::move(numbers)});
   table.columns.push_back({"case", "host", "", std::move(cases)});
   table.columns.push_back({"time_s", "host", "s", std::move(all.times_s)});
+  table.columns.push_back({"run_yardstick_s", "host", "s", std::move(all.yardsticks_s)});
   if (are_compared(records)) {
     table.columns.push_back({"run_against_s", "host", "s", std::move(against_times)});
     table.columns.push_back({"run_round", "host", "", std::move(rounds)});

@@ -2,6 +2,7 @@
 
 #include "common/errors.hpp"
 #include "common/system.hpp"
+#include "schedule/linked.hpp"
 #include "schedule/worker_client.hpp"
 
 #include <filesystem>
@@ -46,7 +47,8 @@ std::vector<fs::path> libraries_in(const fs::path& folder) {
 // The libraries in some folders, each described alone.
 class Libraries {
  public:
-  explicit Libraries(const std::vector<fs::path>& folders) {
+  explicit Libraries(const std::vector<fs::path>& folders, const Environment& environment = {})
+      : worker({.environment = environment}) {
     for (const fs::path& folder : folders) {
       for (const fs::path& file : libraries_in(folder)) describe(file);
     }
@@ -115,10 +117,11 @@ OtherBuild find_other_build(const PluginInfo& ours, const std::string& folder) {
   std::error_code ignored;
   if (!fs::is_directory(folder, ignored))
     fail<UsageError>("--against: there is no folder {}", folder);
-  Libraries found({folder});
+  const Environment environment = searching_first(folder);
+  Libraries found({folder}, environment);
   const PluginInfo* own = find_named(found.plugins, ours.name);
   OtherBuild other{own != nullptr ? *own : found.worker.describe_plugin({ours.paths()[0]}),
-                   own != nullptr};
+                   own != nullptr, environment};
   found.extend(other.plugin);
   if (!other.has_own_workload && other.plugin.libraries.size() == 1) {
     fail<UsageError>("--against: {} holds no build of {}; name the folder that its .so file is in",
@@ -126,6 +129,9 @@ OtherBuild find_other_build(const PluginInfo& ours, const std::string& folder) {
   }
   const std::string theirs = other.plugin.paths().back();
   if (is_same_file(theirs, ours.paths().back())) notice("--against: both builds are " + theirs);
+  keep_libraries_apart(ours.paths(), other.plugin.paths(),
+                       other.has_own_workload ? Names{} : Names{ours.paths()[0]},
+                       other.environment);
   return other;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/plugin_info.hpp"
+#include "schedule/worker_process.hpp"
 
 #include <vector>
 
@@ -18,9 +19,11 @@ const PluginInfo& plugin_named(const std::vector<PluginInfo>& plugins, const std
 struct OtherBuild {
   PluginInfo plugin;
   bool has_own_workload = false;  // Otherwise the folder has only extensions, and borrows ours.
+  Environment environment;        // For its workers, so that it runs the libraries in its folder.
 };
 
-// The build of `ours` that is in this folder. Throws UsageError if there is none.
+// The build of `ours` that is in this folder. Throws UsageError if there is none, or it would run
+// our code.
 OtherBuild find_other_build(const PluginInfo& ours, const std::string& folder);
 
 }  // namespace assay::host

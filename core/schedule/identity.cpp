@@ -68,6 +68,7 @@ Manifest plan_of(const Experiment& experiment, const std::vector<Case>& cases, I
                 {"measure.budget", fmt::format("{:g}s", measure.budget_s)},
                 {"measure.cache", measure.cold_cache ? "cold" : "warm"}};
   if (!measure.new_inputs) plan["measure.inputs"] = "same";
+  if (!measure.retakes) plan["measure.disturbed"] = "keep";
   if (!experiment.baseline.empty()) plan["the baseline"] = experiment.baseline;
   Names saved = experiment.save;
   std::ranges::sort(saved);
@@ -76,13 +77,20 @@ Manifest plan_of(const Experiment& experiment, const std::vector<Case>& cases, I
   return plan;
 }
 
-void Binaries::add(const std::string& owner, const PluginInfo& plugin) {
+void Binaries::add(const std::string& owner, const PluginInfo& plugin,
+                   const Environment& environment) {
   Names added;
   for (const std::string& path : plugin.paths())
     added.push_back(files.emplace_back(path).checksum());
   append(libraries, plugin.libraries);
   append(checksums, added);
   manifest[owner + "'s binary"] = join(added, " with ");
+  for (const std::filesystem::path& library : linked_libraries(plugin.paths(), environment)) {
+    added.push_back(files.emplace_back(library).checksum());
+    manifest[fmt::format("{}'s {}", owner, library.filename().string())] = added.back();
+  }
+  std::ranges::sort(added);
+  builds.resize(libraries.size(), text_checksum(join(added)));
 }
 
 Names plan_changes(const Attributes& before, const Attributes& after) {

@@ -3,6 +3,7 @@
 
 #include "experiment/experiment.hpp"
 #include "schedule/input_files.hpp"
+#include "schedule/linked.hpp"
 
 namespace assay::host {
 
@@ -13,11 +14,12 @@ Manifest plan_of(const Experiment& experiment, const std::vector<Case>& cases, I
 // The plugin's libraries, and then those of the build that it is compared with.
 struct Binaries {
   std::vector<LibraryInfo> libraries;
-  std::vector<WatchedFile> files;
   Names checksums;
+  Names builds;                    // For each library, one checksum of all that runs with it.
+  std::vector<WatchedFile> files;  // With the libraries that they link.
   Manifest manifest;
 
-  void add(const std::string& owner, const PluginInfo& plugin);
+  void add(const std::string& owner, const PluginInfo& plugin, const Environment& environment = {});
 };
 
 // In words; these take two files' attributes.

@@ -50,9 +50,13 @@ Names InputFiles::changes_since(const Manifest& earlier) {
   return changes;
 }
 
-bool InputFiles::has_changed(const std::string& path) {
-  const auto found = files_.find(portable(path));
-  return found != files_.end() && found->second.has_changed();
+Manifest InputFiles::contents(const Names& paths) {
+  Manifest contents;
+  for (const std::string& path : paths) {
+    const auto found = files_.find(portable(path));
+    if (found != files_.end()) contents[found->first] = found->second.latest_checksum();
+  }
+  return contents;
 }
 
 bool InputFiles::includes(const fs::path& path) const {

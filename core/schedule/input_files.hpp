@@ -19,8 +19,10 @@ class InputFiles {
   std::string note(const std::string& path);
   // "the input file a.csv has changed", for each of these that has.
   Names changes_since(const Manifest& earlier);
-  // Since it was noted.
-  bool has_changed(const std::string& path);
+  // What is in those of these that have been noted, now.
+  Manifest contents(const Names& paths);
+  // Since it was noted, by its portable name.
+  bool has_changed(const std::string& name) { return files_.at(name).has_changed(); }
   bool includes(const std::filesystem::path& path) const;
   Manifest checksums() const;
 

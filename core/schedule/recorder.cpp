@@ -1,5 +1,6 @@
 #include "schedule/recorder.hpp"
 
+#include "results/origins.hpp"
 #include "results/tabulate.hpp"
 
 namespace assay::host {
@@ -34,21 +35,42 @@ void Recorder::add(Record& record, const Integers& machine_numbers) {
   renumber_machines(entry.cases, machine_numbers);
   entry.samples = tabulate_samples({&record, 1});
   entry.saved = std::move(record.outcome.measurement.saved);
-  for (const std::string& file : record.outcome.inputs) entry.inputs += inputs_.note(file);
+  entry.inputs = std::exchange(new_inputs_, "");
   keep(std::move(entry));
 }
 
-Names Recorder::changed_inputs(const Record& record) {
-  Names paths = record.outcome.inputs;
+Names Recorder::named_inputs(const Case& current) const {
+  Names paths;
   const std::vector<ParameterInfo>& parameters = experiment_.plugin.parameters;
   for (std::size_t index = 0; index < parameters.size(); ++index) {
-    const Value& value = record.requested.parameters[index];
-    if (!parameters[index].input_path || !is_set(value) || contains(paths, to_text(value)))
-      continue;
-    paths.push_back(to_text(value));
+    const Value& value = current.parameters[index];
+    if (parameters[index].input_path && is_set(value)) paths.push_back(to_text(value));
   }
-  std::erase_if(paths, [&](const std::string& path) { return !inputs_.has_changed(path); });
   return paths;
+}
+
+Manifest Recorder::expected_inputs(const Case& current) {
+  Names paths = named_inputs(current);
+  append(paths, latest_inputs_);
+  return inputs_.contents(paths);
+}
+
+Names Recorder::note_inputs(Record& record, const Manifest& before) {
+  latest_inputs_ = record.outcome.inputs;
+  for (const std::string& path : latest_inputs_) new_inputs_ += inputs_.note(path);
+  Names paths = named_inputs(record.requested);
+  append(paths, latest_inputs_);
+  Manifest contents = inputs_.contents(paths);
+  Names changed;
+  for (auto& [name, checksum] : contents) {
+    const bool has_changed = inputs_.has_changed(name);
+    const bool was_steady = before.contains(name) ? before.at(name) == checksum : !has_changed;
+    if (!was_steady) checksum = changing_file;
+    if (has_changed || !was_steady) changed.push_back(name);
+  }
+  record.input_files = manifest_text(contents);
+  if (!contents.empty()) record.input_files.pop_back();
+  return changed;
 }
 
 void Recorder::update_machines(const Table& machines) {

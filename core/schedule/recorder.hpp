@@ -22,8 +22,10 @@ class Recorder {
   void make_room();
   // Takes the record's saved arrays. Its library n ran on machine machine_numbers[n].
   void add(Record& record, const Integers& machine_numbers);
-  // The files that this case read, and that are no longer what the sweep began with.
-  Names changed_inputs(const Record& record);
+  // What is in the files that the case is likely to read, before it runs.
+  Manifest expected_inputs(const Case& current);
+  // Notes in the record what it read. Returns those that are not what the sweep began with.
+  Names note_inputs(Record& record, const Manifest& before);
   void update_machines(const Table& machines);
 
   // As often as keeps writing below a twentieth of the sweep's time.
@@ -39,13 +41,16 @@ class Recorder {
   }
 
  private:
+  Names named_inputs(const Case& current) const;
   void keep(JournalEntry entry);
 
   const Experiment& experiment_;
   Archive archive_;
   Claim claim_;
   InputFiles inputs_;
-  bool is_stale_;  // Whether the file lacks something.
+  Names latest_inputs_;     // That a plugin said it read.
+  std::string new_inputs_;  // Lines for the attribute, which go with the next case.
+  bool is_stale_;           // Whether the file lacks something.
   bool can_append_ = false;
   bool last_write_failed_ = false;
   Stopwatch since_write_;

@@ -1,7 +1,6 @@
 #include "schedule/rival.hpp"
 
 #include "common/errors.hpp"
-#include "schedule/pairing.hpp"
 #include "schedule/rounds.hpp"
 
 namespace assay::host {
@@ -43,20 +42,34 @@ Record Rival::compare(const RunCase& request, const WorkerClient::Tick& tick) co
   RunCase each_round = request;
   each_round.measure.budget_s /= 4;
   Rounds rounds(threshold_);
+  bool one_by_one = false;
   while (!rounds.are_enough()) {
-    Record round = run_round(each_round, tick);
+    PairOutcome pair = run_round(each_round, one_by_one, tick);
+    // As on a GPU that allows one process, or has memory for one.
+    one_by_one |= pair.was_crowded_out;
+    if (pair.was_crowded_out) continue;
+    const bool is_disturbed = pair.is_disturbed;
+    Record round = record_of(request, std::move(pair));
     if (round.against->times_s.empty()) return round;  // One of the builds has failed.
-    rounds.add(std::move(round));
+    is_disturbed ? rounds.add_disturbed(std::move(round)) : rounds.add(std::move(round));
   }
-  return rounds.take();
+  Record record = rounds.take();
+  if (one_by_one)
+    record.outcome.add_remark("the builds ran one after the other, since they cannot run at once");
+  return record;
 }
 
-Record Rival::run_round(const RunCase& request, const WorkerClient::Tick& tick) const {
+PairOutcome Rival::run_round(const RunCase& request, bool one_by_one,
+                             const WorkerClient::Tick& tick) const {
   WorkerClient our_worker(options_);
-  WorkerClient their_worker(options_);
-  auto [ours, theirs] =
-      run_in_turns({our_worker, request}, {their_worker, translate(request)}, tick);
-  Record record{request.current, std::move(ours), Comparison{}};
+  WorkerClient their_worker({.gpu = options_.gpu, .environment = other_.environment});
+  return (one_by_one ? run_one_by_one : run_in_turns)({our_worker, request},
+                                                      {their_worker, translate(request)}, tick);
+}
+
+Record Rival::record_of(const RunCase& request, PairOutcome pair) const {
+  const Outcome& theirs = pair.theirs;
+  Record record{request.current, std::move(pair.ours), Comparison{}};
   Comparison& against = *record.against;
   against.status = theirs.status;
   against.machine = static_cast<std::int64_t>(

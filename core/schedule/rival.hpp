@@ -2,7 +2,7 @@
 
 #include "results/record.hpp"
 #include "schedule/catalog.hpp"
-#include "schedule/worker_client.hpp"
+#include "schedule/pairing.hpp"
 
 namespace assay::host {
 
@@ -17,7 +17,9 @@ class Rival {
   Record compare(const RunCase& request, const WorkerClient::Tick& tick) const;
 
  private:
-  Record run_round(const RunCase& request, const WorkerClient::Tick& tick) const;
+  PairOutcome run_round(const RunCase& request, bool one_by_one,
+                        const WorkerClient::Tick& tick) const;
+  Record record_of(const RunCase& request, PairOutcome pair) const;
   RunCase translate(const RunCase& request) const;
 
   const PluginInfo& ours_;

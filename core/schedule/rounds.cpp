@@ -5,6 +5,15 @@
 
 namespace assay::host {
 
+namespace {
+
+double median_of_numbers(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  return summarize(std::move(values)).median;
+}
+
+}  // namespace
+
 void Rounds::add(Record round) {
   const std::vector<double>& our_s = round.outcome.measurement.times_s;
   const std::vector<double>& their_s = round.against->times_s;
@@ -23,7 +32,17 @@ void Rounds::add(Record round) {
   round_ratios_.push_back(summarize(std::move(ratios)).median);
 }
 
+void Rounds::add_disturbed(Record round) {
+  disturbed_rounds_ += 1;
+  if (!disturbed_ || !round.outcome.measurement.is_upper_bound) disturbed_ = std::move(round);
+}
+
 bool Rounds::are_enough() const {
+  constexpr std::size_t most_wasted = 3;
+  return are_decisive() || disturbed_rounds_ >= most_wasted + 2 * round_ratios_.size();
+}
+
+bool Rounds::are_decisive() const {
   constexpr std::size_t fewest_for_same = 2;
   constexpr std::size_t fewest_for_change = 6;  // With fewer, they have no 95% interval.
   constexpr std::size_t usual_most = 15;
@@ -49,17 +68,28 @@ Summary Rounds::ratio() const {
   const Summary pairs = summarize(pair_ratios_);
   ratio.ci_low = std::min(pairs.ci_low, ratio.ci_low);  // In this order, a NaN stays.
   ratio.ci_high = std::max(pairs.ci_high, ratio.ci_high);
+  // Samples that all read the same tick say nothing of what lies between ticks.
+  const double resolution_s = record_->outcome.measurement.resolution_s;
+  const auto tick_of = [&](const std::vector<double>& times_s) {
+    const double median_s = median_of_numbers(times_s);
+    return widened({.median = median_s, .ci_low = median_s, .ci_high = median_s}, resolution_s);
+  };
+  const Summary ticks = ratio_of_medians(tick_of(record_->outcome.measurement.times_s),
+                                         tick_of(record_->against->times_s));
+  ratio.ci_low = std::min(ratio.ci_low, ratio.median * ticks.ci_low / ticks.median);
+  ratio.ci_high = std::max(ratio.ci_high, ratio.median * ticks.ci_high / ticks.median);
   return ratio;
 }
 
 Record Rounds::take() {
-  Comparison& against = *record_->against;
-  std::vector<double> their_s = against.times_s;
-  std::erase_if(their_s, [](double seconds) { return std::isnan(seconds); });
-  against.median_s = summarize(std::move(their_s)).median;
-  against.ratio = ratio();
+  const bool is_decided = are_decisive();
+  Record& record = record_ ? *record_ : *disturbed_;
+  Comparison& against = *record.against;
+  if (record_) against.median_s = median_of_numbers(against.times_s);
+  if (is_decided) against.ratio = ratio();
   against.verdict = judge(against.ratio, threshold_);
-  return std::move(*record_);
+  if (!is_decided) record.outcome.add_remark("too many rounds were disturbed for a verdict");
+  return std::move(record);
 }
 
 }  // namespace assay::host

@@ -13,14 +13,19 @@ class Rounds {
 
   // Both builds must have been `ok`.
   void add(Record round);
+  // It counts only if no round is undisturbed, and then gives no ratio.
+  void add_disturbed(Record round);
   bool are_enough() const;
   Record take();
 
  private:
+  bool are_decisive() const;
   Summary ratio() const;
 
   double threshold_;
   std::optional<Record> record_;
+  std::optional<Record> disturbed_;
+  std::size_t disturbed_rounds_ = 0;
   std::vector<double> pair_ratios_;
   std::vector<double> round_ratios_;
 };

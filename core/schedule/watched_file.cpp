@@ -10,17 +10,20 @@
 namespace assay::host {
 
 WatchedFile::WatchedFile(std::string path)
-    : path_(std::move(path)), last_seen_(stamp()), checksum_(file_checksum(path_)) {}
+    : path_(std::move(path)),
+      last_seen_(stamp()),
+      checksum_(file_checksum(path_)),
+      latest_checksum_(checksum_) {}
 
-bool WatchedFile::has_changed() {
+const std::string& WatchedFile::latest_checksum() {
   const Stamp now = stamp();
-  if (std::exchange(last_seen_, now) == now) return has_changed_;
+  if (std::exchange(last_seen_, now) == now) return latest_checksum_;
   try {
-    has_changed_ = file_checksum(path_) != checksum_;
+    latest_checksum_ = file_checksum(path_);
   } catch (const std::runtime_error&) {
-    has_changed_ = true;
+    latest_checksum_ = "unreadable";
   }
-  return has_changed_;
+  return latest_checksum_;
 }
 
 WatchedFile::Stamp WatchedFile::stamp() const {

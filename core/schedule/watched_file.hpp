@@ -14,8 +14,9 @@ class WatchedFile {
 
   const std::string& path() const { return path_; }
   const std::string& checksum() const { return checksum_; }
-  // Reads the file again only if it has been touched. One that is gone has changed.
-  bool has_changed();
+  // These read the file again only if it has been touched. One that is gone has changed.
+  bool has_changed() { return latest_checksum() != checksum_; }
+  const std::string& latest_checksum();
 
  private:
   using Stamp = std::array<std::int64_t, 4>;
@@ -24,7 +25,7 @@ class WatchedFile {
   std::string path_;
   Stamp last_seen_;
   std::string checksum_;
-  bool has_changed_ = false;
+  std::string latest_checksum_;
 };
 
 }  // namespace assay::host

@@ -23,12 +23,29 @@ WorkerClient::WorkerClient(WorkerOptions options) : options_(std::move(options))
 
 WorkerClient::~WorkerClient() = default;
 
-PluginInfo WorkerClient::describe_plugin(const Names& paths) {
-  begin({"loading", {}}, describe_timeout_s);
-  Reply reply = ask(DescribePlugin{paths});
+template <class Answer>
+Answer WorkerClient::insist(Request request, const char* stage) {
+  begin({stage, {}}, describe_timeout_s);
+  Reply reply = ask(std::move(request));
   if (const auto* refusal = std::get_if<Refusal>(&reply)) fail("{}", refusal->reason);
   if (const auto* lost = std::get_if<Outcome>(&reply)) fail("{}", lost->message);
-  return std::get<PluginInfo>(std::move(reply));
+  return std::get<Answer>(std::move(reply));
+}
+
+PluginInfo WorkerClient::describe_plugin(const Names& paths) {
+  return insist<PluginInfo>(DescribePlugin{paths}, "loading");
+}
+
+Names WorkerClient::list_libraries(const Names& paths) {
+  return insist<Names>(ListLibraries{paths}, "loading");
+}
+
+void WorkerClient::require_gpu() {
+  try {
+    insist<GpuInfo>(DescribeGpu{}, "the opening of the GPU");
+  } catch (const std::runtime_error& error) {
+    fail("--require-gpu: {}", error.what());
+  }
 }
 
 GpuInfo WorkerClient::describe_gpu(bool checks_timer) {
@@ -37,10 +54,10 @@ GpuInfo WorkerClient::describe_gpu(bool checks_timer) {
   return std::holds_alternative<GpuInfo>(reply) ? std::get<GpuInfo>(reply) : GpuInfo{};
 }
 
-double WorkerClient::measure_bandwidth(bool on_gpu) {
+Bandwidth WorkerClient::measure_bandwidth(bool on_gpu) {
   begin({}, describe_timeout_s);
   const Reply reply = ask(MeasureBandwidth{on_gpu});
-  return std::holds_alternative<double>(reply) ? std::get<double>(reply) : not_a_number;
+  return std::holds_alternative<Bandwidth>(reply) ? std::get<Bandwidth>(reply) : Bandwidth{};
 }
 
 Outcome WorkerClient::run(const RunCase& request, const Tick& tick) {
@@ -55,7 +72,7 @@ WorkerClient::Pause WorkerClient::start(const RunCase& request, const Tick& tick
 }
 
 WorkerClient::Pause WorkerClient::resume(const Turn& turn, const Tick& tick) {
-  process_->freeze(false);
+  process_->thaw();
   return settle(ask(turn, tick));
 }
 
@@ -80,7 +97,7 @@ void WorkerClient::begin(Progress progress, double timeout_s) {
 
 WorkerClient::Pause WorkerClient::settle(Reply reply) {
   if (const auto* waiting = std::get_if<Waiting>(&reply)) {
-    process_->freeze(true);
+    process_->freeze(static_cast<pid_t>(waiting->process));
     return *waiting;
   }
   if (const auto* refusal = std::get_if<Refusal>(&reply)) {
@@ -97,7 +114,9 @@ Reply WorkerClient::ask(Request request, const Tick& tick) {
   Stopwatch watch;
   const auto keep_waiting = [&] {
     throw_if_interrupted();
-    spent_s_ += watch.seconds();
+    // This is asked ten times a second, so after a longer gap the job has been suspended.
+    constexpr double longest_gap_s = 0.2;
+    spent_s_ += std::min(watch.seconds(), longest_gap_s);
     if (tick)
       tick(progress_.stage);  // It may write the result file, which is not the case's fault.
     watch.restart();

@@ -27,8 +27,12 @@ class WorkerClient {
   PluginInfo describe_plugin(const Names& paths);
   // Empty without a usable GPU; each CUDA case will record the reason.
   GpuInfo describe_gpu(bool checks_timer = false);
+  // Throws std::runtime_error, with the reason, unless there is one.
+  void require_gpu();
+  // The paths of all shared libraries that the worker has, once it has loaded these.
+  Names list_libraries(const Names& paths);
   // NaN if it cannot be measured.
-  double measure_bandwidth(bool on_gpu);
+  Bandwidth measure_bandwidth(bool on_gpu);
 
   // A crash or an overrun is an outcome like any other.
   Outcome run(const RunCase& request, const Tick& tick = {});
@@ -44,6 +48,9 @@ class WorkerClient {
 
  private:
   void begin(Progress progress, double timeout_s);
+  // Throws std::runtime_error, with the reason, if the reply is another.
+  template <class Answer>
+  Answer insist(Request request, const char* stage);
   // Passes Progress on, and returns the next other reply. A lost worker becomes a failed Outcome.
   Reply ask(Request request, const Tick& tick = {});
   Pause settle(Reply reply);

@@ -2,6 +2,7 @@
 
 #include "common/system.hpp"
 #include "schedule/interrupt.hpp"
+#include "worker/keeper.hpp"
 #include "worker/protocol.hpp"
 
 #include <assay/support/available_memory.hpp>
@@ -35,6 +36,8 @@ namespace {
   const bool ready = prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
                      dup2(socket, worker_socket) >= 0 && fcntl(worker_socket, F_SETFD, 0) == 0 &&
                      (options.keeps_stdout || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0);
+  for (const auto& [name, value] : options.environment) setenv(name.c_str(), value.c_str(), 1);
+  std::signal(end_worker_signal(), SIG_DFL);
   const bool direct = options.launcher.empty();
   Names words = options.launcher;
   words.insert(words.end(), {direct ? "runner" : own_executable().string(), worker_command,
@@ -88,19 +91,24 @@ bool WorkerProcess::has_ended() {
   return wait_status_.has_value();
 }
 
-void WorkerProcess::send_signal(int signal) {
-  if (has_ended()) return;
-  if (!has_launcher_ || ::kill(-pid_, signal) != 0) ::kill(pid_, signal);
+void WorkerProcess::freeze(pid_t worker) {
+  if (!has_ended() && ::kill(worker, SIGSTOP) == 0) frozen_ = worker;
 }
 
-void WorkerProcess::freeze(bool frozen) {
-  // A needless SIGCONT cancels the stop that a tracer waits for, as LeakSanitizer's does at exit.
-  if (std::exchange(is_frozen_, frozen) != frozen) send_signal(frozen ? SIGSTOP : SIGCONT);
+// A needless SIGCONT cancels the stop that a tracer waits for, as LeakSanitizer's does at exit.
+void WorkerProcess::thaw() {
+  if (const pid_t worker = std::exchange(frozen_, 0); worker > 0 && !has_ended())
+    ::kill(worker, SIGCONT);
 }
 
 void WorkerProcess::kill() {
-  send_signal(SIGKILL);
-  if (wait_status_) return;
+  if (has_ended()) return;
+  if (!has_launcher_) {
+    ::kill(pid_, end_worker_signal());
+    ::kill(pid_, SIGCONT);
+  } else if (::kill(-pid_, SIGKILL) != 0) {
+    ::kill(pid_, SIGKILL);
+  }
   int status = 0;
   while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
   }
@@ -119,7 +127,7 @@ std::string WorkerProcess::memory_shortage() const {
 
 std::string WorkerProcess::finish() {
   const double grace_s = has_launcher_ ? 60 : 5;
-  freeze(false);
+  thaw();
   channel_.reset();
   for (const Stopwatch watch; !has_ended() && watch.seconds() < grace_s;) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -6,10 +6,13 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#include <map>
 #include <optional>
 #include <string>
 
 namespace assay::host {
+
+using Environment = std::map<std::string, std::string>;
 
 struct WorkerOptions {
   int gpu = 0;
@@ -17,9 +20,12 @@ struct WorkerOptions {
   bool in_process = false;    // No worker at all, and so no timeout and no surviving a crash.
   // NOLINTNEXTLINE(readability-redundant-member-init): it lets callers leave this out unwarned.
   Names launcher = {};  // A program and its options, which is to start the worker.
+  // NOLINTNEXTLINE(readability-redundant-member-init)
+  Environment environment = {};  // Beyond the runner's.
 };
 
 // A child that runs this executable as a worker. It dies with its parent, however that ends.
+// Unless it has a launcher, the child is the worker's keeper, which passes on how it ended.
 class WorkerProcess {
  public:
   explicit WorkerProcess(const WorkerOptions& options);
@@ -31,7 +37,8 @@ class WorkerProcess {
   bool has_ended();
   void kill();
   // While frozen it uses no CPU, not even in threads that spin when idle.
-  void freeze(bool frozen);
+  void freeze(pid_t worker);
+  void thaw();
   // Gives it a few seconds to exit, kills it if it has not, and says how it ended.
   std::string finish();
   // With the sizes, if that is why it ended; otherwise empty.
@@ -39,10 +46,8 @@ class WorkerProcess {
   bool exited_cleanly() const { return wait_status_ == 0; }
 
  private:
-  void send_signal(int signal);
-
   bool has_launcher_;
-  bool is_frozen_ = false;
+  pid_t frozen_ = 0;
   std::int64_t oom_kills_;  // On this machine, before it started.
   rusage usage_{};
   std::optional<Channel> channel_;

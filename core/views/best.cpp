@@ -10,19 +10,39 @@
 namespace assay::host {
 namespace {
 
-enum class Lead : std::uint8_t { clear, noise, unsampled, ignored, unopposed, nothing };
+enum class Lead : std::uint8_t {
+  clear,
+  noise,
+  unsampled,
+  ignored,
+  unopposed,
+  nothing,
+  disturbed,
+  hosts,
+  machines,
+  builds,
+  inputs
+};
 
-constexpr std::array lead_names{"clear",     "within noise", "too few samples",
-                                "no effect", "unopposed",    "none ok"};
+constexpr std::array lead_names{
+    "clear",           "within noise", "too few samples", "no effect",          "unopposed",
+    "none ok",         "disturbed",    "different hosts", "different machines", "different builds",
+    "different inputs"};
 
 Lead lead_of(const Contest& contest, bool is_ignored) {
+  if (contest.has_upper_bound) return Lead::disturbed;
+  switch (contest.mismatch) {
+    case Mismatch::hosts: return Lead::hosts;
+    case Mismatch::machines: return Lead::machines;
+    case Mismatch::builds: return Lead::builds;
+    case Mismatch::inputs: return Lead::inputs;
+    case Mismatch::none: break;
+  }
   if (!contest.has_winner) return Lead::nothing;
   if (is_ignored) return Lead::ignored;
   if (!contest.runner_up) return Lead::unopposed;
   if (std::isnan(contest.ratio.ci_low)) return Lead::unsampled;
-  // Even on an idle GPU, a case differs from itself by this much more than its samples show.
-  constexpr double drift = 0.02;
-  return contest.ratio.ci_low > 1 + drift ? Lead::clear : Lead::noise;
+  return contest.ratio.ci_low > 1 ? Lead::clear : Lead::noise;
 }
 
 void check_rankable(const Table& cases, const std::string& name) {

@@ -49,9 +49,11 @@ void ProgressDisplay::finish(const Case& current, const Outcome& outcome) {
   done_ += 1;
   if (terminal_ && !is_fault(outcome.status)) return;
   clear();
-  const std::string detail = outcome.status == Status::ok
-                                 ? format_time(summarize(outcome.measurement.times_s).median)
-                                 : printable(outcome.message);
+  const Measurement& measured = outcome.measurement;
+  const std::string detail =
+      outcome.status == Status::ok
+          ? (measured.is_upper_bound ? "≤ " : "") + format_time(summarize(measured.times_s).median)
+          : printable(outcome.message);
   std::fprintf(stderr, "%s %s: %s, %s\n", place.c_str(), labels_.label(current).c_str(),
                status_name(outcome.status), detail.c_str());
 }

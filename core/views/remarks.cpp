@@ -1,5 +1,8 @@
 #include "views/remarks.hpp"
 
+#include "results/case_times.hpp"
+#include "results/origins.hpp"
+
 #include <fmt/ranges.h>
 
 #include <span>
@@ -31,6 +34,11 @@ Names Remarks::lines() const {
   return lines;
 }
 
+std::string bound_warning(const std::string& disturbed_by) {
+  return "only an upper bound, since its samples were disturbed by " +
+         replace_all(disturbed_by, ",", " and ");
+}
+
 Names card_warnings(const std::string& throttled_by, double other_processes) {
   Names warnings;
   if (!throttled_by.empty()) {
@@ -56,17 +64,25 @@ Names remarks_on(const Results& results, bool with_messages) {
   const bool has_card = cases.has("run_throttled_by");
   const Texts* throttled_by = has_card ? &cases.get<Texts>("run_throttled_by") : nullptr;
   const Reals* processes = has_card ? &cases.get<Reals>("run_other_processes") : nullptr;
+  const Integers bounds = upper_bounds(cases);
   Remarks remarks;
   for (std::size_t row = 0; row < cases.rows(); ++row) {
     if (with_messages && !messages[row].empty()) {
       remarks.add(numbers[row], statuses[row] + ": " + messages[row]);
     }
+    if (bounds[row] != 0)
+      remarks.add(numbers[row],
+                  "warning: " + bound_warning(cases.get<Texts>("run_disturbed_by")[row]));
     if (!has_card) continue;
     for (const std::string& warning : card_warnings((*throttled_by)[row], (*processes)[row])) {
       remarks.add(numbers[row], "warning: " + warning);
     }
   }
   Names lines = remarks.lines();
+  if (const Mismatch mismatch = Origins(results).among_machines(); mismatch != Mismatch::none) {
+    lines.push_back(fmt::format("warning: the cases come from more than one {}",
+                                mismatch == Mismatch::builds ? "build of the plugin" : "machine"));
+  }
   if (results.machines.has("gpu_timer_error")) {
     const auto& errors = results.machines.get<Reals>("gpu_timer_error");
     const auto off = std::ranges::find_if(errors, [](double error) { return error > 1; });

@@ -21,7 +21,8 @@ class Remarks {
   std::map<std::string, Remark> remarks_;
 };
 
-// Also given during a sweep. `throttled_by` has commas between the causes.
+// Also given during a sweep. `disturbed_by` and `throttled_by` have commas between the causes.
+std::string bound_warning(const std::string& disturbed_by);
 Names card_warnings(const std::string& throttled_by, double other_processes);
 // Empty if the error, as a multiple of what is allowed, is no more than 1.
 std::string timer_warning(double error);

@@ -3,6 +3,8 @@
 #include "common/units.hpp"
 #include "common/verdict.hpp"
 #include "results/case_keys.hpp"
+#include "results/case_times.hpp"
+#include "results/machine.hpp"
 #include "views/remarks.hpp"
 
 #include <cmath>
@@ -25,10 +27,14 @@ std::optional<std::size_t> shared_value_row(const Table& cases, const Column& co
   return first;
 }
 
-std::string limit_text(const Table& machines, const char* column, std::size_t row) {
-  const std::string rate =
-      machines.has(column) ? format_rate(machines.get<Reals>(column)[row], "B") : "";
-  return rate.empty() ? "" : " (" + rate + ")";
+std::string limit_text(const Table& machines, bool on_gpu, std::size_t row) {
+  for (const bool is_lower_bound : {false, true}) {
+    const std::string column = bandwidth_column(on_gpu, is_lower_bound);
+    const std::string rate =
+        machines.has(column) ? format_rate(machines.get<Reals>(column)[row], "B") : "";
+    if (!rate.empty()) return fmt::format(" ({}{})", is_lower_bound ? "≥ " : "", rate);
+  }
+  return {};
 }
 
 std::string format_constants(const Table& cases) {
@@ -65,17 +71,22 @@ Grid grid_of_cases(const Table& cases) {
     grid.add(column.name, alignment_of(column),
              [&](std::size_t row) { return cell_text(column.at(row)); });
   };
-  const auto add_figure = [&](const char* title, const char* name, auto format) {
+  const Integers bounds = upper_bounds(cases);
+  const auto add_figure = [&](const char* title, const char* name, auto format,
+                              const char* if_bound = "≥ ") {
     if (!cases.has(name)) return;
     const auto& values = cases.get<Reals>(name);
-    grid.add(title, 'r', [&](std::size_t row) { return format(values[row]); });
+    grid.add(title, 'r', [&](std::size_t row) {
+      const std::string text = format(values[row]);
+      return bounds[row] != 0 && !text.empty() ? if_bound + text : text;
+    });
   };
   add_stored(cases.column("case"));
   for (const Column& column : cases.columns) {
     if (is_setting(column) && !shared_value_row(cases, column)) add_stored(column);
   }
   add_stored(cases.column("variant"));
-  add_figure("median", "median_s", format_time);
+  add_figure("median", "median_s", format_time, "≤ ");
   if (cases.has("run_verdict")) {
     add_comparison(grid, cases);
   } else {
@@ -101,6 +112,8 @@ std::string format_totals(const Results& results) {
   Names parts{count_each(results.cases.get<Texts>("status"), status_names)};
   if (results.cases.has("run_verdict"))
     parts.push_back(count_each(results.cases.get<Texts>("run_verdict"), verdict_names));
+  if (const auto bounds = std::ranges::count(upper_bounds(results.cases), 1); bounds > 0)
+    parts.push_back(fmt::format("{} with only an upper bound", bounds));
   parts.push_back(incompleteness(results));
   std::erase(parts, "");
   return join(parts, "; ");
@@ -115,10 +128,9 @@ Names machines_of(const Results& results) {
     const auto cell = [&](const char* name) {
       return machines.has(name) ? cell_text(machines.column(name).at(row)) : "";
     };
-    std::string line = fmt::format("{}, {} cores{}", cell("cpu"), cell("cores"),
-                                   limit_text(machines, "memory_bytes_per_s", row));
-    if (!cell("gpu").empty())
-      line += ", " + cell("gpu") + limit_text(machines, "gpu_bytes_per_s", row);
+    std::string line =
+        fmt::format("{}, {} cores{}", cell("cpu"), cell("cores"), limit_text(machines, false, row));
+    if (!cell("gpu").empty()) line += ", " + cell("gpu") + limit_text(machines, true, row);
     if (!contains(lines, line)) lines.push_back(line);
   }
   return lines;

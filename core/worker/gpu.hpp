@@ -36,8 +36,9 @@ class Gpu {
   // Fills every multiprocessor for a moment, so that kernels of all streams queue up.
   virtual void occupy() = 0;
   virtual void synchronize() = 0;
-  virtual double used_bytes() = 0;  // By every process on the card. Any thread may ask.
+  virtual double used_bytes() = 0;  // By this process, or NaN. Any thread may ask.
   virtual CardState state() = 0;
+  virtual bool has_other_work() = 0;  // Another process's, just now.
 
   virtual std::unique_ptr<Timer> make_timer(bool cold_cache) = 0;
   virtual std::vector<TimerReading> check_timer() = 0;

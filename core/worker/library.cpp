@@ -3,8 +3,10 @@
 #include "common/errors.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <boost/dll/shared_library.hpp>
 
+#include <cstring>
 #include <span>
 
 namespace assay::host {
@@ -28,6 +30,17 @@ PluginTable load_library(const std::string& path) {
 }
 
 }  // namespace
+
+Names loaded_libraries() {
+  Names paths;
+  const auto note = [](dl_phdr_info* library, std::size_t /*size*/, void* list) {
+    if (std::strchr(library->dlpi_name, '/') != nullptr)  // The program and the vDSO have none.
+      static_cast<Names*>(list)->emplace_back(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(note, &paths);
+  return paths;
+}
 
 PluginTable load_plugin(const Names& paths) {
   PluginTable plugin = load_library(paths.at(0));

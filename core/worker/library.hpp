@@ -8,4 +8,7 @@ namespace assay::host {
 // pull the code from under the threads it has started. Throws with the reason.
 PluginTable load_plugin(const Names& paths);
 
+// The paths of all shared libraries in this process.
+Names loaded_libraries();
+
 }  // namespace assay::host

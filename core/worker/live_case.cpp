@@ -2,6 +2,8 @@
 
 #include "common/errors.hpp"
 
+#include <assay/support/cores.hpp>
+
 #include <filesystem>
 
 namespace assay::host {
@@ -134,6 +136,13 @@ void LiveCase::note_inputs() {
   ++fillings_;
 }
 
+int LiveCase::declared_threads() const {
+  const auto found = std::ranges::find_if(plugin_.parameters, &ParameterInfo::threads);
+  if (found == plugin_.parameters.end()) return usable_cores();
+  const Value& value = services_.parameters()[found - plugin_.parameters.begin()];
+  return is_set(value) ? static_cast<int>(std::get<std::int64_t>(value)) : usable_cores();
+}
+
 bool LiveCase::can_draw() {
   for (std::size_t index = 0; index < plugin_.parameters.size() && !has_redraw(); ++index) {
     std::error_code absent;
@@ -167,8 +176,11 @@ Lap LiveCase::run(const RunPlan& plan) {
   // Behind the gate, the new seed would give host code the inputs that are being held back.
   const Draw next = plan.loads_inputs ? drawn_ : loaded_;
   assay_case* raw = services_.enter(Step::run, plan.gated ? loaded_ : next, sample_);
-  timer_->start(plan.gated, [&] {
+  const auto load = [&] {
     if (plan.loads_inputs) arrays_.load_inputs(!request_.measure.cold_cache);
+  };
+  timer_->start(plan.gated, load, [&] {
+    if (plan.host != nullptr) plan.host->begin();
   });
   plan.before();
   {
@@ -179,6 +191,7 @@ Lap LiveCase::run(const RunPlan& plan) {
     services_.check(status);
   }
   Lap lap = timer_->stop(plan.follow, plan.ended);
+  if (plan.host != nullptr) plan.host->end(lap);
   loaded_ = next;
   return lap;
 }

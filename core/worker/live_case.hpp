@@ -1,5 +1,6 @@
 #pragma once
 
+#include "worker/conditions/host_watch.hpp"
 #include "worker/gpu.hpp"
 #include "worker/memory/arrays.hpp"
 #include "worker/peak_memory.hpp"
@@ -52,6 +53,7 @@ class LiveCase {
     Timer::Call before = [] {};
     Timer::Call follow = [] {};
     Timer::Call ended = [] {};
+    HostWatch* host = nullptr;
   };
 
   void reset();
@@ -63,6 +65,8 @@ class LiveCase {
   bool has_write_files() const { return workload_.write_files != nullptr; }
   void write_files(Times times);
 
+  // How many threads the variant has been told to use; every core's, if there is no such parameter.
+  int declared_threads() const;
   const VariantInfo& variant() const { return info_; }
   bool has_later_steps() const { return variant_.after_run != nullptr || has_untimed_collect(); }
   bool has_untimed_collect() const { return variant_.collect != nullptr && !times_collect_; }

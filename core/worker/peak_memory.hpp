@@ -1,5 +1,6 @@
 #pragma once
 
+#include "worker/conditions/threads.hpp"
 #include "worker/gpu.hpp"
 #include "worker/profilers.hpp"
 
@@ -19,6 +20,7 @@ class PeakMemory {
     std::ofstream("/proc/self/clear_refs") << 5;  // Resets the kernel's high-water mark.
     gpu_ = gpu;
     if (gpu_ != nullptr) device_before_ = gpu_->used_bytes();
+    if (std::isnan(device_before_)) stop();
   }
   void stop() { gpu_ = nullptr; }
 
@@ -32,12 +34,9 @@ class PeakMemory {
   std::jthread watch() {
     if (gpu_ == nullptr || under_a_profiler()) return {};
     return std::jthread([this](const std::stop_token& stop) {
-      try {
-        for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::microseconds(10))) {
-          look();
-        }
-      } catch (const std::runtime_error&) {
-        return;  // The step has broken the context, and will report that itself.
+      unbind_this_thread();
+      for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::microseconds(10))) {
+        look();
       }
     });
   }
@@ -47,7 +46,7 @@ class PeakMemory {
     const std::size_t bytes = proc_bytes("/proc/self/status", "VmHWM:", 0);
     return bytes == 0 ? not_a_number : static_cast<double>(bytes);
   }
-  double device_bytes() const { return device_peak_; }
+  double device_bytes() const { return std::isnan(device_before_) ? not_a_number : device_peak_; }
 
  private:
   Gpu* gpu_ = nullptr;

@@ -18,12 +18,17 @@ struct DescribePlugin {  // Answered by PluginInfo or Refusal.
   auto fields() { return std::tie(paths); }
 };
 
-struct DescribeGpu {  // Answered by GpuInfo.
+struct DescribeGpu {  // Answered by GpuInfo or Refusal.
   bool checks_timer = false;
   auto fields() { return std::tie(checks_timer); }
 };
 
-struct MeasureBandwidth {  // Answered by bytes per second, or Refusal.
+struct ListLibraries {  // Answered by the paths of all that are loaded with these, or Refusal.
+  Names paths;
+  auto fields() { return std::tie(paths); }
+};
+
+struct MeasureBandwidth {  // Answered by Bandwidth or Refusal.
   bool on_gpu = false;
   auto fields() { return std::tie(on_gpu); }
 };
@@ -47,15 +52,18 @@ struct RunCase {  // Answered by Outcome or Refusal, or by Waiting if it takes t
 };
 
 struct Waiting {
+  std::int64_t process = 0;  // The worker's id.
   double last_run_s = 0;
-  auto fields() { return std::tie(last_run_s); }
+  std::size_t disturbed = 0;  // So many of the latest samples have been found to be.
+  auto fields() { return std::tie(process, last_run_s, disturbed); }
 };
 
 struct Turn {  // The answer to Waiting, and answered like RunCase.
   enum class Action : std::uint8_t { sample, stop, go_on_alone };
   Action action = Action::sample;
   std::string stopped_by;
-  auto fields() { return std::tie(action, stopped_by); }
+  std::vector<std::uint8_t> counts;  // With `stop`, a flag for each turn; none if it is to choose.
+  auto fields() { return std::tie(action, stopped_by, counts); }
 };
 
 struct Refusal {
@@ -75,7 +83,9 @@ struct Progress {
 // finished whatever else it was doing.
 inline constexpr const char* sampling_stage = "sampling";
 
-using Request = std::variant<DescribePlugin, DescribeGpu, MeasureBandwidth, RunCase, Turn>;
-using Reply = std::variant<Refusal, PluginInfo, GpuInfo, double, Progress, Waiting, Outcome>;
+using Request =
+    std::variant<DescribePlugin, DescribeGpu, ListLibraries, MeasureBandwidth, RunCase, Turn>;
+using Reply =
+    std::variant<Refusal, PluginInfo, GpuInfo, Names, Bandwidth, Progress, Waiting, Outcome>;
 
 }  // namespace assay::host

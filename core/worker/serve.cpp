@@ -2,12 +2,14 @@
 
 #include "common/wire.hpp"
 #include "worker/channel.hpp"
+#include "worker/keeper.hpp"
 #include "worker/session.hpp"
 
 #include <assay/failure.hpp>
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <fstream>
@@ -18,6 +20,8 @@ int serve_requests(int gpu_ordinal) {
   if (fcntl(worker_socket, F_SETFD, FD_CLOEXEC) != 0) {
     throw Error(worker_command, " is for the runner's own use");
   }
+  if (!under_a_profiler()) start_keeper(worker_socket);  // Not all of those follow a fork.
+  notice_suspensions();
   prctl(PR_SET_NAME, "runner-worker");
   // If memory runs out, lose the case and not the sweep.
   std::ofstream("/proc/self/oom_score_adj") << 1000;
@@ -31,6 +35,7 @@ int serve_requests(int gpu_ordinal) {
     if (progress.stage == sampling_stage) channel.receive();
   };
   const auto await_turn = [&](Waiting waiting) {
+    waiting.process = getpid();
     send(waiting);
     const auto message = channel.receive();
     if (!message) throw Error("the runner has gone");

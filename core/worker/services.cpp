@@ -5,6 +5,8 @@
 
 #include <assay/support/cores.hpp>
 
+#include <fmt/format.h>
+
 namespace assay::host {
 namespace {
 
@@ -39,9 +41,15 @@ Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays
       parameters_(current.parameters),
       tallies_(plugin.metrics.size()) {
   for (std::size_t index = 0; index < parameters_.size(); ++index) {
-    if (plugin.parameters[index].threads && parameters_[index] == Value(std::int64_t{0})) {
-      parameters_[index] = std::int64_t{usable_cores()};
-    }
+    auto* threads = std::get_if<std::int64_t>(&parameters_[index]);
+    if (!plugin.parameters[index].threads || threads == nullptr) continue;
+    if (*threads == 0) *threads = usable_cores();
+    const std::int64_t limit =
+        count_in_environment("OMP_THREAD_LIMIT").value_or(static_cast<int>(*threads));
+    if (*threads <= limit) continue;
+    remarks_.push_back(
+        fmt::format("OMP_THREAD_LIMIT allows {} of the {} threads", limit, *threads));
+    *threads = limit;
   }
   raw_.size = sizeof raw_;
   raw_.is_tool = is_tool ? 1 : 0;
@@ -186,9 +194,21 @@ void Services::report_metric(const char* name, double value) {
   if (!sampling_ && raw_.draw != 0 && !metric->keeps_largest) return;
   if (tally.from_samples && !sampling_) return;
   if (sampling_ && !tally.from_samples) tally = {.from_samples = true};
-  tally.largest = tally.count == 0 ? value : std::max(tally.largest, value);
-  tally.sum += value;
-  tally.count += 1;
+  tally.add({value, value, 1});
+  if (sampling_) latest_sample_[metric - plugin_.metrics.data()].add({value, value, 1});
+}
+
+void Services::set_sampling(bool sampling) {
+  sampling_ = sampling;
+  if (sampling) latest_sample_.assign(tallies_.size(), {});
+}
+
+void Services::keep_samples(const std::vector<const Tallies*>& samples) {
+  for (std::size_t index = 0; index < tallies_.size(); ++index) {
+    if (!tallies_[index].from_samples) continue;
+    tallies_[index] = {.from_samples = true};
+    for (const Tallies* sample : samples) tallies_[index].add((*sample)[index]);
+  }
 }
 
 void Services::declare_work(double items, double bytes, double operations) {

@@ -42,6 +42,22 @@ struct Draw {
 // The host's side of assay_case: answers a plugin's calls, and keeps what it reports.
 class Services {
  public:
+  // The reports of one metric.
+  struct Tally {
+    double sum = 0;
+    double largest = 0;
+    double count = 0;
+    bool from_samples = false;
+
+    void add(const Tally& more) {
+      if (more.count == 0) return;
+      largest = count == 0 ? more.largest : std::max(largest, more.largest);
+      sum += more.sum;
+      count += more.count;
+    }
+  };
+  using Tallies = std::vector<Tally>;
+
   Services(const PluginInfo& plugin, const Case& current, Arrays& arrays, bool is_tool,
            std::uint64_t sweep_id);
   Services(const Services&) = delete;
@@ -50,7 +66,10 @@ class Services {
   void use(Gpu* gpu, Timer* timer);
 
   // Metrics reported while this is on take the place of any reported while it is off.
-  void set_sampling(bool sampling) { sampling_ = sampling; }
+  void set_sampling(bool sampling);
+  const Tallies& latest_sample() const { return latest_sample_; }
+  // Forgets what all other samples have reported.
+  void keep_samples(const std::vector<const Tallies*>& samples);
 
   // Prepares the table that the step is to be called with.
   assay_case* enter(Step step, Draw draw, std::uint64_t sample = 0, Times times = {});
@@ -63,6 +82,7 @@ class Services {
 
   const std::vector<Value>& parameters() const { return parameters_; }
   std::vector<double> metrics() const;
+  const Names& remarks() const { return remarks_; }
   const Names& inputs() const { return inputs_; }
   Work work() const { return work_; }
   const Names& phase_names() const { return phase_names_; }
@@ -73,13 +93,6 @@ class Services {
   const PhaseReports& phase_reports() const { return phase_reports_; }
 
  private:
-  struct Tally {
-    double sum = 0;
-    double largest = 0;
-    double count = 0;
-    bool from_samples = false;
-  };
-
   template <auto Member, class... Arguments>
   static assay_status serve(assay_case* raw, Arguments... arguments) noexcept;
 
@@ -113,7 +126,9 @@ class Services {
   std::vector<Value> resolved_;
   std::vector<Value> set_again_;
   Names made_again_;
-  std::vector<Tally> tallies_;
+  Tallies tallies_;
+  Tallies latest_sample_;
+  Names remarks_;
   Work work_{not_a_number, not_a_number, not_a_number};
   Names inputs_;
   Names phase_names_;

@@ -1,7 +1,7 @@
 #include "worker/session.hpp"
 
 #include "worker/audits.hpp"
-#include "worker/host_bandwidth.hpp"
+#include "worker/bandwidth.hpp"
 #include "worker/library.hpp"
 #include "worker/trial.hpp"
 
@@ -16,6 +16,7 @@ Session::Session(int gpu_ordinal, Hooks::Report report, Hooks::AwaitTurn await_t
       hooks_{[this]() -> Gpu& { return gpu(); }, std::move(report), std::move(await_turn)} {
   // Otherwise a kernel is loaded at its first launch, inside a tool's only timed run.
   setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+  note_cores();
 }
 
 Reply Session::answer(const Request& request) {
@@ -40,8 +41,13 @@ Reply Session::reply_to(const DescribeGpu& request) {
   return info;
 }
 
+Reply Session::reply_to(const ListLibraries& request) {
+  plugin(request.paths);
+  return loaded_libraries();
+}
+
 Reply Session::reply_to(const MeasureBandwidth& request) {
-  return request.on_gpu ? gpu().measure_bandwidth() : measure_host_bandwidth();
+  return request.on_gpu ? measure_gpu_bandwidth(gpu()) : measure_host_bandwidth();
 }
 
 Reply Session::reply_to(const RunCase& request) {

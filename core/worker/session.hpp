@@ -20,6 +20,7 @@ class Session {
  private:
   Reply reply_to(const DescribePlugin& request);
   Reply reply_to(const DescribeGpu& request);
+  Reply reply_to(const ListLibraries& request);
   Reply reply_to(const MeasureBandwidth& request);
   Reply reply_to(const RunCase& request);
   static Reply reply_to(const Turn& request);

@@ -11,10 +11,14 @@ class StoppingRule {
  public:
   explicit StoppingRule(const Measure& measure) : measure_(measure) {}
 
-  // Asked after each sample: "precision", "budget", "max_samples", or null to go on.
-  const char* reason_to_stop(const std::vector<double>& times_s, double elapsed_s);
+  // Asked after each sample, with the times of those that count and the number of the others.
+  // "precision", "budget", "max_samples", "disturbed", or null to go on.
+  const char* reason_to_stop(const std::vector<double>& times_s, double elapsed_s,
+                             std::size_t disturbed = 0);
 
  private:
+  bool gives_up(std::int64_t clean, std::int64_t disturbed, double elapsed_s) const;
+
   Measure measure_;
   std::size_t next_look_ = 0;
 };

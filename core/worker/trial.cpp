@@ -2,9 +2,10 @@
 
 #include "common/statistics.hpp"
 #include "common/units.hpp"
-#include "worker/card_watch.hpp"
+#include "worker/conditions/card_watch.hpp"
 #include "worker/proof/draws.hpp"
 #include "worker/proof/prover.hpp"
+#include "worker/samples.hpp"
 #include "worker/stopping_rule.hpp"
 
 #include <fmt/format.h>
@@ -23,29 +24,21 @@ double stray_beyond_waiting_s(const Lap& lap) {
 
 class Trial {
  public:
-  Trial(LiveCase& live, const RunCase& request, const Hooks& hooks)
+  Trial(LiveCase& live, HostWatch& host, const RunCase& request, const Hooks& hooks)
       : live_(live),
+        host_(host),
         request_(request),
         hooks_(hooks),
         takes_turns_(request.purpose == Purpose::take_turns),
         gated_(live.variant().gated),
         card_(live.gpu()),
         prover_(live),
-        draws_(live, request.measure.new_inputs && !request.measure.once) {}
+        draws_(live, request.measure.new_inputs && !request.measure.once),
+        samples_(request.measure),
+        remarks_(live.services().remarks()) {}
 
   void conduct(Outcome& outcome) {
-    const Lap first = checked_run("the first run", !request_.measure.once);
-    // The other build's memory, which may be allocated from here on, is not this case's.
-    if (takes_turns_) live_.peak().stop();
-    if (request_.measure.once) {
-      record(first);
-      measurement_.stopped_by = "once";
-    } else {
-      sample();
-    }
-    check_for_stray_work();
-    return_to_own_inputs();
-    if (request_.measure.once) run_further_chunks();
+    request_.measure.once ? run_once() : sample();
     finish();
     outcome.measurement = std::move(measurement_);
     outcome.message = join(remarks_, "; ");
@@ -54,16 +47,18 @@ class Trial {
  private:
   void note(const Lap& lap, bool gated = false) {
     last_run_s_ = lap.seconds;
+    measurement_.resolution_s = lap.resolution_s;
     if (live_.gpu() != nullptr && !gated) strays_s_.push_back(stray_beyond_waiting_s(lap));
   }
 
   // Outside sampling, where a run that lacked room can be repeated on the same inputs.
-  Lap checked_run(const std::string& name, bool watches_memory = false) {
+  Lap checked_run(const std::string& name, Prover::Manner manner = {}) {
     const std::string check = "the check of " + name;
+    manner.check_stage = check.c_str();
     std::optional<Lap> lap;
     while (!lap) {
       live_.begin(name);
-      lap = prover_.prove({.watches_memory = watches_memory, .check_stage = check.c_str()});
+      lap = prover_.prove(manner);
     }
     measurement_.download_s = prover_.download_s();
     note(*lap);
@@ -79,15 +74,20 @@ class Trial {
     checked_run("the run after sampling");
   }
 
-  void run_further_chunks() {
+  void run_once() {
+    Sample whole;
+    whole.add(checked_run("the first run"), live_.services());
+    check_for_stray_work(whole.seconds);
     for (int chunk = 2;; ++chunk) {
       const std::string name = "chunk " + std::to_string(chunk);
       live_.begin("the loading of " + name);
-      if (!live_.next_chunk()) return;
+      if (!live_.next_chunk()) break;
       const double downloads_before_s = measurement_.download_s;
-      add_to_sample(checked_run(name));
+      whole.add(checked_run(name), live_.services());
       measurement_.download_s += downloads_before_s;
     }
+    samples_.describe({&whole}, live_.services().phase_names(), measurement_);
+    measurement_.stopped_by = "once";
   }
 
   void finish() {
@@ -124,13 +124,18 @@ class Trial {
   }
 
   void sample() {
+    host_.count_threads(checked_run("the first run", {.watches_memory = true, .host = &host_}));
     live_.begin(sampling_stage);
     warm_up();
-    if (takes_turns_) sample_in_turns();
-    if (measurement_.stopped_by.empty()) sample_alone();
-    measurement_.card = card_.finish(takes_turns_ ? 2 : 1);
+    host_.begin_sampling();
+    card_.look();
+    const Turn last = takes_turns_ ? sample_in_turns() : Turn{Turn::Action::go_on_alone, "", {}};
+    measurement_.stopped_by = last.action == Turn::Action::stop ? last.stopped_by : sample_alone();
+    keep(samples_.choose(last.counts));
     prover_.verify_latest();
     live_.blame(sampling_stage);
+    check_for_stray_work(summarize(measurement_.times_s).median);
+    return_to_own_inputs();
   }
 
   // For a variant that starts lazily.
@@ -140,7 +145,12 @@ class Trial {
     double spent_s = last_run_s_;
     for (int run = 0; run < most_runs && spent_s < enough_s; ++run) {
       live_.arrays().restore_in_place();
-      note(prover_.rehearse());
+      // In a short first run, the threads of setup that are only leaving can pass for the
+      // variant's.
+      const bool counts = run == 0 && host_.wants_census();
+      const Lap lap = prover_.rehearse(counts ? &host_ : nullptr);
+      if (counts) host_.count_threads(lap);
+      note(lap);
       spent_s += last_run_s_;
     }
     // In a longer run, what could slip past the first look is under 1%.
@@ -149,32 +159,38 @@ class Trial {
     for (int run = 0; run < most_runs; ++run) prover_.look_for_other_streams();
   }
 
-  void sample_alone() {
+  const char* sample_alone() {
     StoppingRule rule(request_.measure);
     const Stopwatch watch;
-    const char* reason = nullptr;
-    while (reason == nullptr) {
+    for (;;) {
       take_sample();
-      reason = rule.reason_to_stop(measurement_.times_s, watch.seconds());
+      const std::size_t clean = samples_.clean_s().size();
+      const char* reason =
+          rule.reason_to_stop(samples_.clean_s(), watch.seconds(), samples_.disturbed());
+      if (reason == nullptr) continue;
+      samples_.add_look(card_.look());
+      if (samples_.clean_s().size() == clean) return reason;
     }
-    measurement_.stopped_by = reason;
   }
 
-  void sample_in_turns() {
-    Turn turn = hooks_.await_turn({last_run_s_});
-    while (turn.action == Turn::Action::sample) {
+  Turn sample_in_turns() {
+    for (;;) {
+      Turn turn = hooks_.await_turn({0, last_run_s_, samples_.take_latest_disturbed()});
+      if (turn.action != Turn::Action::sample) {
+        samples_.add_look(card_.look());
+        return turn;
+      }
       take_sample();
-      turn = hooks_.await_turn({last_run_s_});
     }
-    measurement_.stopped_by = turn.stopped_by;
   }
 
   void take_sample() {
     for (;;) {
       next_inputs();
       const bool timed_collect = live_.times_collect();
-      const std::optional<Lap> lap = prover_.prove({.gated = gated_, .is_sample = true});
-      if (timed_collect != live_.times_collect()) discard_samples();
+      const std::optional<Lap> lap =
+          prover_.prove({.gated = gated_, .is_sample = true, .host = &host_});
+      if (timed_collect != live_.times_collect()) samples_.clear();
       if (!lap) continue;
       if (lap->gate_jammed) {
         remove_gate("run waited for the GPU: remove .gated()");
@@ -182,9 +198,28 @@ class Trial {
       }
       note(*lap, gated_);
       record(*lap);
-      card_.glance();
       return;
     }
+  }
+
+  void record(const Lap& lap) {
+    Sample sample;
+    sample.add(lap, live_.services());
+    sample.could_spin = !host_.limits_spinning();
+    sample.disturbance = host_.judge(lap);
+    if (card_.latest() != Disturbance::none) sample.disturbance = card_.latest();
+    samples_.add(std::move(sample));
+    if (card_.is_due()) samples_.add_look(card_.look());
+  }
+
+  void keep(const Samples::Chosen& chosen) {
+    samples_.describe(chosen, live_.services().phase_names(), measurement_);
+    std::vector<const Services::Tallies*> metrics;
+    for (const Sample* sample : chosen) metrics.push_back(&sample->metrics);
+    live_.services().keep_samples(metrics);
+    measurement_.threads = host_.threads();
+    measurement_.load = host_.load();
+    measurement_.card = card_.worst(takes_turns_ ? 2 : 1);
   }
 
   // Drawing and verifying let threads fall asleep and code grow cold, which matters to a short run.
@@ -196,7 +231,7 @@ class Trial {
     live_.prepare_sample();
     live_.blame(fmt::format("the draw for sample {}", live_.sample() + 1));
     draws_.advance();
-    if (were_new != draws_.are_new()) discard_samples();
+    if (were_new != draws_.are_new()) samples_.clear();
     live_.blame(sampling_stage);
     // An array for work in place now holds the answer, and only the new draw could refill it.
     const int rehearsals = in_place || last_run_s_ > short_s / 10 ? 1 : 4;
@@ -214,43 +249,14 @@ class Trial {
   void remove_gate(const std::string& reason) {
     gated_ = false;
     remarks_.push_back("timed without the gate, since " + reason);
-    discard_samples();
-  }
-
-  void discard_samples() {
-    measurement_.times_s.clear();
-    measurement_.phases.clear();
-  }
-
-  void record(const Lap& lap) {
-    measurement_.times_s.push_back(0);
-    add_to_sample(lap);
-  }
-
-  void add_to_sample(const Lap& lap) {
-    const Services& services = live_.services();
-    measurement_.times_s.back() += lap.seconds;
-    std::vector<Phase>& phases = measurement_.phases;
-    const Names& names = services.phase_names();
-    while (phases.size() < names.size()) phases.push_back({names[phases.size()], {}});
-    for (Phase& phase : phases) phase.times_s.resize(measurement_.times_s.size(), not_a_number);
-    const auto add = [&](std::size_t phase, double seconds) {
-      double& total = phases[phase].times_s.back();
-      total = (std::isnan(total) ? 0 : total) + seconds;
-    };
-    for (std::size_t mark = 0; mark < lap.marks_s.size(); ++mark) {
-      const double end = mark + 1 < lap.marks_s.size() ? lap.marks_s[mark + 1] : lap.seconds;
-      add(services.phases_begun()[mark], end - lap.marks_s[mark]);
-    }
-    for (const auto& [phase, seconds] : services.phase_reports()) add(phase, seconds);
+    samples_.clear();
   }
 
   // Work that outlasts the timer ran on a stream that the events cannot see. A busy host can make
   // any one run look like that, so the verdict goes by the median of several.
-  void check_for_stray_work() {
+  void check_for_stray_work(double timed_s) {
     if (live_.gpu() == nullptr) return;
     constexpr std::size_t enough_runs = 7;
-    const double timed_s = summarize(measurement_.times_s).median;
     const auto stray_s = [&] { return summarize(strays_s_).median; };
     const auto suspect = [&] { return stray_s() > 10e-6 + 0.01 * timed_s; };
     while (suspect() && strays_s_.size() < enough_runs) checked_run("a repeated run");
@@ -263,6 +269,7 @@ class Trial {
   }
 
   LiveCase& live_;
+  HostWatch& host_;
   const RunCase& request_;
   const Hooks& hooks_;
   bool takes_turns_;
@@ -270,6 +277,7 @@ class Trial {
   CardWatch card_;
   Prover prover_;
   Draws draws_;
+  Samples samples_;
   double last_run_s_ = 0;
   Names remarks_;
   std::vector<double> strays_s_;
@@ -280,7 +288,9 @@ class Trial {
 
 Outcome run_trial(const PluginTable& plugin, const RunCase& request, const Hooks& hooks) {
   LiveCase live(plugin, request, hooks);
-  return live.conduct([&](Outcome& outcome) { Trial(live, request, hooks).conduct(outcome); });
+  HostWatch host(request.paths, request.measure, live.variant().on_gpu(), live.declared_threads());
+  return live.conduct(
+      [&](Outcome& outcome) { Trial(live, host, request, hooks).conduct(outcome); });
 }
 
 }  // namespace assay::host

@@ -50,6 +50,8 @@ def sweep(tmp_path, runner):
     def run(yaml, *flags, name="out", status=0):
         (tmp_path / f"{name}.yaml").write_text(yaml, encoding="utf-8")
         plugins = ["--plugin-dir", RUNNER.parent / "fixtures"]
+        if "disturbed" not in yaml:  # Other tests are running.
+            flags += ("--set", "measure.disturbed=keep")
         runner(f"{name}.yaml", "-o", f"{name}.h5", *plugins, *flags, status=status)
         return tmp_path / f"{name}.h5"
 

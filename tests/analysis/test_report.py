@@ -66,6 +66,20 @@ def test_a_plot_entry_shows_each_case_where_it_belongs(version_1):
     assert [x for x, _ in marked(strip)] == [16, 16, 32, 32, 64, 64]
 
 
+def test_an_upper_bound_is_not_drawn_as_a_time(sweep):
+    path = sweep(
+        "plugin: crowded\nvariants: cpu.suspended\nsweep: {hits: [0, 1000]}\n"
+        "measure: {max_samples: 6, budget: 1ms, disturbed: retake}"
+    )
+    page = draw(path)
+    axes, strip = page.charts[0].figure.axes
+    assert [x for x, _ in marked(axes)] == [0]
+    assert [label.get_text() for label in strip.get_yticklabels()] == ["disturbed"]
+    texts = Parsed(page.html).texts
+    assert any(text.startswith("≤ 2") for text in texts)
+    assert any("only an upper bound" in text for text in texts)
+
+
 def test_the_page_needs_nothing_else(version_1):
     tags = Parsed(draw(version_1).html).tags
     links = [attrs[name] for _, attrs in tags for name in ("src", "href") if name in attrs]

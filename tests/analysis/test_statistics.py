@@ -28,6 +28,7 @@ def compare(sweep, runner):
         for name, cases in ("old", old), ("new", new):
             with h5py.File(sweep(yaml, name=name), "r+") as file:
                 del file["samples"]
+                file["cases/run_drift"][:] = file["cases/run_resolution_s"][:] = 0
                 owners = np.repeat(np.arange(len(cases)), [len(times) for times in cases])
                 file["samples/sample"] = np.arange(len(owners))
                 file["samples/case"] = owners
@@ -48,7 +49,9 @@ def test_the_stored_interval_is_scipys(sweep):
         results = assay.load(sweep(yaml, "--force"))
         for case, times in results.samples.groupby("case").time_s:
             stored = results.cases.loc[case]
-            assert (stored.ci_low_s, stored.ci_high_s) == median_interval(times.to_numpy())
+            low, high = median_interval(times.to_numpy())
+            assert stored.ci_low_s == min(low, stored.median_s - stored.run_resolution_s)
+            assert stored.ci_high_s == max(high, stored.median_s + stored.run_resolution_s)
 
 
 def test_against_a_constant_the_ratios_interval_is_the_medians(compare):
@@ -80,6 +83,10 @@ def test_the_ratios_interval_agrees_with_a_bootstrap(compare):
 
 
 def test_the_report_gives_a_speed_up_the_runners_interval(version_1, runner):
+    with h5py.File(version_1, "r+") as file:
+        for name, value in ("run_drift", 0.1), ("run_resolution_s", 0.0):
+            file[f"cases/{name}"] = np.full(file["cases/case"].shape, value)
+            file[f"cases/{name}"].attrs["role"] = "host"
     study = Study("voronoi", {"v1": assay.load(version_1)})
     low, high = interval_of(study, "speedup")
     for row in json.loads(

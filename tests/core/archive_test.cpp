@@ -21,7 +21,7 @@ struct Recording {
   Sandbox box;
   fs::path path = box.path("out.h5");
   PluginInfo plugin = demo_plugin();
-  Table machine = describe_machine({{"demo.so", "", ""}}, {""}, {});
+  Table machine = describe_machine({{"demo.so", "", ""}}, {""}, {""}, {});
   assay::Random random{5};
   Archive archive;
 

@@ -1,4 +1,4 @@
-#include "worker/nvml.hpp"
+#include "worker/conditions/nvml.hpp"
 
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
@@ -14,6 +14,8 @@ TEST_CASE("what NVML tells is read, and what it lacks or refuses is unknown", "[
   CHECK(std::isnan(state.memory_clock_hz));
   CHECK(state.throttled_by == Names{"power cap", "temperature"});
   CHECK(state.processes == 2);
+  CHECK(Nvml("0000:07:00.0", library.c_str()).bytes_by_process() ==
+        std::map<unsigned, double>{{11, 4096}});
   CHECK(std::isnan(Nvml("0000:08:00.0", library.c_str()).state().sm_clock_hz));
   CHECK(std::isnan(Nvml("0000:07:00.0", "libabsent.so").state().processes));
 }

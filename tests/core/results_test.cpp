@@ -48,7 +48,7 @@ struct Finished {
         {{},
          tabulate_cases(plugin, records, true),
          tabulate_samples(records),
-         describe_machine(plugin.libraries, {file_checksum(plugin.paths()[0])}, {})});
+         describe_machine(plugin.libraries, {file_checksum(plugin.paths()[0])}, {""}, {})});
     archive.publish(box.path("out.h5"));
     return box.results();
   }
@@ -111,10 +111,10 @@ TEST_CASE_METHOD(Finished, "a disturbed GPU and a timer that is off are warned o
                  !Says("timer"));
   GpuInfo gpu;
   gpu.timer_readings = {{5e-6, 6.9e-6}, {10e-3, 10.09e-3}};
-  results.machines = describe_machine(plugin.libraries, {""}, gpu);
+  results.machines = describe_machine(plugin.libraries, {""}, {""}, gpu);
   CHECK_THAT(format_summary(results), !Says("timer"));
   gpu.timer_readings.push_back({1e-3, 0.97e-3});
-  results.machines = describe_machine(plugin.libraries, {""}, gpu);
+  results.machines = describe_machine(plugin.libraries, {""}, {""}, gpu);
   CHECK_THAT(format_summary(results), Says("timer was off by 3.00 times"));
 }
 

@@ -17,20 +17,27 @@ struct FakeGpu : Gpu {
   std::function<double(int run)> stray_s = [](int) { return 0.0; };
   double waited_s = 1e-3;
   bool jams = false;
+  int other_work = 0;                 // For so many askings.
   std::vector<CardState> states{{}};  // The last one stays.
   std::vector<Digest> digests;
 
   struct FakeTimer : Timer {
     explicit FakeTimer(const FakeGpu& gpu) : gpu(gpu) {}
-    void start(bool gate, const Call& load) override {
+    void start(bool gate, const Call& load, const Call& ready) override {
       gated = gate;
       load();
+      ready();
     }
     void mark() override {}
     Lap stop(const Call& follow, const Call& ended) override {
       follow();
       ended();
-      return {gated ? 5e-4 : 1e-3, {}, gpu.stray_s(runs++), gated && gpu.jams, gpu.waited_s};
+      Lap lap;
+      lap.seconds = gated ? 5e-4 : 1e-3;
+      lap.stray_s = gpu.stray_s(runs++);
+      lap.gate_jammed = gated && gpu.jams;
+      lap.waited_s = gpu.waited_s;
+      return lap;
     }
     const FakeGpu& gpu;
     bool gated = false;
@@ -76,6 +83,7 @@ struct FakeGpu : Gpu {
     if (states.size() > 1) states.erase(states.begin());
     return next;
   }
+  bool has_other_work() override { return other_work-- > 0; }
   std::vector<TimerReading> check_timer() override { return {}; }
   double measure_bandwidth() override { return 0; }
   std::unique_ptr<Timer> make_timer(bool /*cold_cache*/) override {
@@ -242,9 +250,28 @@ TEST_CASE("arrays on the device have guards", "[core]") {
 TEST_CASE("the card's worst state during sampling is kept", "[core]") {
   FakeGpu gpu;
   gpu.states = {{1e9, 3e9, {"power cap"}, 3}, {2e9, 2e9, {"temperature", "power cap"}, 1}};
-  const CardState card = run_on(gpu, "cuda.copy").measurement.card;
+  const CardState card = run_on(gpu, "cuda.copy", {.budget_s = 0}).measurement.card;
   CHECK(card.sm_clock_hz == 1e9);
   CHECK(card.memory_clock_hz == 2e9);
   CHECK(card.throttled_by == Names{"power cap", "temperature"});
   CHECK(card.processes == 2);
+}
+
+TEST_CASE("samples on a hot or shared card are taken again, or give only a bound", "[core]") {
+  const auto [cause, other_work, disturbed_by, is_bound] = GENERATE(table<Names, int, Names, bool>({
+      {{"power cap"}, 0, {}, false},
+      {{}, 1, {}, false},  // Not twice in a row.
+      {{}, 2, {"a shared GPU"}, false},
+      {{}, 1'000'000, {"a shared GPU"}, true},
+      {{"temperature"}, 0, {"a throttled GPU"}, true},
+  }));
+  CAPTURE(cause, other_work);
+  FakeGpu gpu;
+  gpu.states = {{1e9, 1e9, cause, 2}};
+  gpu.other_work = other_work;
+  const Measurement measured =
+      run_on(gpu, "cuda.copy", {.budget_s = is_bound ? 0.0 : 60}).measurement;
+  CHECK(measured.disturbed_by == disturbed_by);
+  CHECK(measured.is_upper_bound == is_bound);
+  CHECK(measured.times_s.size() >= 6);
 }

@@ -10,7 +10,7 @@ using namespace assay::host;
 namespace {
 
 Exit compare_builds(Sandbox& box, const char* ours, const char* theirs, const char* flags = "") {
-  return box.sweep("plugin: plain\nmeasure: {min_samples: 20, budget: 10ms}",
+  return box.sweep("plugin: plain\nmeasure: {min_samples: 20, budget: 10ms, disturbed: keep}",
                    fmt::format(R"(--plugin-dir "$FIXTURES"/{} --against "$FIXTURES"/{} {})", ours,
                                theirs, flags));
 }
@@ -76,6 +76,16 @@ TEST_CASE("a comparison survives crashes, and needs a build to compare with", "[
   CHECK_THAT(exit.err, Says(cause));
 }
 
+TEST_CASE("builds that cannot run at once are compared one after the other", "[runner]") {
+  Sandbox box;
+  const Exit exit = box.sweep(
+      "plugin: crowded\nvariants: cpu.exclusive\nmeasure: {max_samples: 20, disturbed: keep}",
+      "--against \"$FIXTURES\" --threshold 100%");
+  CHECK(exit.status == 0);
+  CHECK_THAT(exit.out, Says("one after the other"));
+  CHECK(box.results().cases.get<Reals>("run_ratio")[0] > 0);
+}
+
 TEST_CASE("Ctrl-C ends a comparison while one worker is frozen", "[runner]") {
   Sandbox box;
   const pid_t runner = box.start_sweep(
@@ -93,7 +103,7 @@ TEST_CASE("Ctrl-C ends a comparison while one worker is frozen", "[runner]") {
 TEST_CASE("only a worker that was frozen is thawed", "[runner]") {
   Sandbox box;
   const std::string study =
-      "plugin: faulty\nvariants: cpu.tells_of_thaws\nmeasure: {max_samples: 1}";
+      "plugin: faulty\nvariants: cpu.tells_of_thaws\nmeasure: {max_samples: 1, disturbed: keep}";
   CHECK_THAT(box.sweep(study).err, !Says("thawed"));
   CHECK_THAT(box.sweep(study, R"(--against "$FIXTURES" --threshold 90%)").err, Says("thawed"));
 }

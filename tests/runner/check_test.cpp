@@ -57,7 +57,9 @@ TEST_CASE("check passes a cache that fills, and never a plugin that it could not
   const Exit untried = check_faulty("--variant cpu.unsupported");
   CHECK(untried.status == 1);
   CHECK_THAT(untried.out, Says("no case could be checked"));
-  CHECK_THAT(check_faulty("--variant cpu.good --sanitize").err, Says("nothing was sanitized"));
+  const Exit unsanitized = check_faulty("--variant cpu.good --sanitize");
+  CHECK(unsanitized.status == 1);
+  CHECK_THAT(unsanitized.out, Says("nothing was sanitized"));
   CHECK(check_faulty("--variant cpu.misses_odd --case 0 --in-process").status == 0);
   CHECK(check_faulty("--variant cpu.misses_odd --case 1 --in-process").status == 1);
   CHECK(Sandbox()

@@ -21,9 +21,9 @@ constexpr const char* as_pairs = "--format csv | tail -n +2 | cut -d, -f1,9,15";
 TEST_CASE("compare fails for a slowdown past the threshold, or a case that broke", "[runner]") {
   const auto [after, flags, verdict, status] =
       GENERATE(table<MadeUpCase, std::string, std::string, int>({
-          {{.median_s = 1.02}, "", "same", 0},
+          {{.median_s = 1.01}, "", "same", 0},
           {{.median_s = 1.08}, "", "slower", 1},
-          {{.median_s = 1.08}, "--threshold 10%", "same", 0},
+          {{.median_s = 1.08}, "--threshold 12%", "same", 0},
           {{.median_s = 0.9}, "", "faster", 0},
           {{.median_s = 1.08, .spread = 0.3}, "", "undecided", 0},
           {{.median_s = 2, .samples = 5}, "", "undecided", 0},
@@ -31,7 +31,9 @@ TEST_CASE("compare fails for a slowdown past the threshold, or a case that broke
           {{.status = "skipped", .grid = 0}, "", "broken", 1},
       }));
   CAPTURE(after.median_s, after.status, flags);
-  const Exit exit = compare_files(made_up({{}}), made_up({after}), flags);
+  MadeUpCase on_gpu = after;
+  on_gpu.variant = "cuda.a";
+  const Exit exit = compare_files(made_up({{.variant = "cuda.a"}}), made_up({on_gpu}), flags);
   CHECK(exit.status == status);
   CHECK_THAT(exit.out, Says("1 " + verdict + ";"));
   if (verdict == "broken") CHECK_THAT(exit.out, Says(after.status + ": the cause"));
@@ -89,12 +91,23 @@ TEST_CASE("compare warns of whatever else differs", "[runner]") {
   Results after = before;
   put_column(after.machines, {"cpu", "host", "", Texts{"Slide rule"}});
   put_column(after.cases, {"unroll", "parameter", "", Integers{4}});
-  after.attributes["complete"] = 0;
   const Exit exit = compare_files(before, after);
   CHECK(exit.status == 0);
   CHECK_THAT(exit.err, Says("the machines differ: cpu was Abacus, is Slide rule") &&
-                           Says("matched without unroll") && Says("the new file is incomplete"));
+                           Says("matched without unroll"));
   CHECK_THAT(compare_files(before, after, "--format markdown").out, Says("the machines differ"));
+}
+
+TEST_CASE("compare does not pass an unfinished new file, but warns of an old one", "[runner]") {
+  Results unfinished = made_up({{}});
+  unfinished.attributes["complete"] = 0;
+  unfinished.attributes["planned_cases"] = 2;
+  Exit exit = compare_files(made_up({{}, {2}}), unfinished);
+  CHECK(exit.status == 1);
+  CHECK_THAT(exit.err, Says("new.h5 is incomplete: 1 of 2 cases"));
+  exit = compare_files(unfinished, made_up({{}, {2}}));
+  CHECK(exit.status == 0);
+  CHECK_THAT(exit.err, Says("the old file is incomplete"));
 }
 
 TEST_CASE("compare does not pass when it compared nothing", "[runner]") {

@@ -62,16 +62,17 @@ TEST_CASE("another library adds variants to a workload and its experiments", "[r
 
   const Exit compared = box.sweep(
       "plugin: voronoi\nvariants: [cpu, cpu.mine]\nparams: {width: 40}\n"
-      "measure: {max_samples: 2}",
+      "measure: {max_samples: 2, disturbed: keep}",
       added + " --against twin");
   const Table cases = box.results().cases;
   CHECK(cases.get<Texts>("run_against_status") == Texts{"", "ok"});
   CHECK(cases.get<Integers>("run_against_machine") == Integers{-1, 2});
   CHECK_THAT(compared.out, Says("1 unpaired"));
 
-  const Exit lost =
-      box.sweep("plugin: voronoi\nvariants: cpu.*\nparams: {width: 9}\nmeasure: {max_samples: 1}",
-                "--against twin");
+  const Exit lost = box.sweep(
+      "plugin: voronoi\nvariants: cpu.*\nparams: {width: 9}\nmeasure: {max_samples: 1, disturbed: "
+      "keep}",
+      "--against twin");
   CHECK(lost.status == 1);
   CHECK_THAT(lost.err, Says("only the other build has cpu.mine;"));
 }

@@ -25,7 +25,7 @@ std::vector<LoggedCall> logged_case(Sandbox& box, const std::string& flags = "")
   fs::remove(box.path("log"));
   box.sweep(
       "plugin: seeded\nvariants: cpu.add\nparams: {log: log}\nsave: [x, y]\n"
-      "measure: {min_samples: 20, max_samples: 20}",
+      "measure: {min_samples: 20, max_samples: 20, disturbed: keep}",
       flags);
   std::vector<LoggedCall> calls;
   std::istringstream lines(box.read("log"));
@@ -172,7 +172,7 @@ TEST_CASE("memory does not grow with the samples", "[proof]") {
   const auto peak_with = [&](int samples) {
     box.sweep(
         fmt::format("plugin: gallery\nvariants: cpu.honest\nparams: {{n: 2^18}}\n"
-                    "measure: {{min_samples: {0}, max_samples: {0}}}",
+                    "measure: {{min_samples: {0}, max_samples: {0}, disturbed: keep}}",
                     samples));
     return box.results().cases.get<Reals>("peak_host_bytes")[0];
   };
@@ -212,7 +212,8 @@ TEST_CASE("the shipped plugins draw new inputs wherever the problem has any", "[
   box.write("xy.csv", "x,y\n1,2\n3,5\n");
   box.write("xyz.csv", "x,y,z\n1,2,3\n");
   const Exit exit = box.sweep(fmt::format(
-      "plugin: {}\nvariants: cpu\ncases: [{}]\nmeasure: {{max_samples: 3}}", plugin, cases));
+      "plugin: {}\nvariants: cpu\ncases: [{}]\nmeasure: {{max_samples: 3, disturbed: keep}}",
+      plugin, cases));
   CAPTURE(exit.out, exit.err);
   CHECK(box.results().cases.get<Texts>("run_inputs") == expected);
 }

@@ -32,7 +32,8 @@ TEST_CASE("every shipped experiment is valid in full and runs with --quick", "[e
     const Exit planned = run_study(box, file, "--dry-run");
     if (planned.status == 2 && planned.err.find("needs nvcc") != std::string::npos) continue;
     CHECK(planned.status == 0);
-    const Exit exit = run_study(box, file, "--quick --set measure.max_samples=1");
+    const Exit exit =
+        run_study(box, file, "--quick --set measure.max_samples=1 --set measure.disturbed=keep");
     CAPTURE(exit.out);
     const bool lacks_gpu = planned.out.find("cpu.") == std::string::npos &&
                            exit.out.find("skipped: no GPU") != std::string::npos;
@@ -44,8 +45,9 @@ TEST_CASE("every shipped experiment is valid in full and runs with --quick", "[e
 
 TEST_CASE("in task 3 exactly the impossible rows are infeasible", "[experiments]") {
   Sandbox box;
-  REQUIRE(run_study(box, "task3.yaml", "--quick --set measure.max_samples=2 -o out.h5").status ==
-          0);
+  REQUIRE(run_study(box, "task3.yaml",
+                    "--quick --set measure.max_samples=2 --set measure.disturbed=keep -o out.h5")
+              .status == 0);
   const Table cases = box.results().cases;
   const auto& ratios = cases.get<Reals>("ratio");
   CHECK(std::set(ratios.begin(), ratios.end()).size() == 13);

@@ -63,7 +63,8 @@ TEST_CASE(
     "[proof]") {
   Sandbox box;
   const std::string study =
-      "plugin: cuckoo\nparams: {keys: 300, hit_percent: 40}\nmeasure: {max_samples: 8}\n";
+      "plugin: cuckoo\nparams: {keys: 300, hit_percent: 40}\nmeasure: {max_samples: 8, disturbed: "
+      "keep}\n";
   const std::string flags = "--plugin-dir \"$FIXTURES/cuckoo\" --variant ";
   box.sweep(study +
                 "cases: [{operation: insert}, {preload_percent: 50}, {operation: lookup}, "

@@ -3,6 +3,8 @@
 
 #include <csignal>
 
+#include <cmath>
+
 using namespace assay::host;
 
 TEST_CASE("--case runs one case under its own number, and --in-process does so without a worker",
@@ -62,10 +64,15 @@ TEST_CASE("bandwidth is measured once a case declares bytes", "[runner]") {
       "plugin: my_plugin\nvariants: cpu\nsweep: {n: [1000, 2000]}\nmeasure: {budget: 1ms}");
   const Results results = box.results();
   const double limit = results.machines.get<Reals>("memory_bytes_per_s")[0];
-  CHECK(limit > 1e7);
-  CHECK(limit < 1e14);
-  CHECK(results.cases.get<Reals>("run_bandwidth_share")[1] ==
-        Approx(results.cases.get<Reals>("bytes_per_s")[1] / limit));
-  CHECK_THAT(exit.out, Says("of limit"));
+  const double best = std::fmax(limit, results.machines.get<Reals>("least_memory_bytes_per_s")[0]);
+  CHECK(best > 1e7);
+  CHECK(best < 1e14);
+  const double share = results.cases.get<Reals>("run_bandwidth_share")[1];
+  if (std::isnan(limit)) {  // Other tests were running.
+    CHECK(std::isnan(share));
+  } else {
+    CHECK(share == Approx(results.cases.get<Reals>("bytes_per_s")[1] / limit));
+    CHECK_THAT(exit.out, Says("of limit"));
+  }
   CHECK_THAT(box.sweep("plugin: empty").out, !Says("of limit") && !Says("B/s"));
 }

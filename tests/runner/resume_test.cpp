@@ -12,7 +12,7 @@ constexpr const char* four_cases = R"(plugin: faulty
 variants: [cpu.good, cpu.needs_luck]
 baseline: cpu.good
 sweep: {n: [4, 5]}
-measure: {max_samples: 2}
+measure: {max_samples: 2, disturbed: keep}
 save: y
 )";
 
@@ -58,7 +58,7 @@ TEST_CASE("--resume refuses, saying what has changed", "[resume]") {
   box.write("in.txt", "a");
   box.write("s.yaml",
             "plugin: echo\nvariants: cpu.first\nparams: {source: in.txt}\n"
-            "sweep: {count: [1, 2]}\nmeasure: {max_samples: 1}");
+            "sweep: {count: [1, 2]}\nmeasure: {max_samples: 1, disturbed: keep}");
   const std::string run = "runner s.yaml -o out.h5 --plugin-dir own --resume ";
   REQUIRE(box.shell("mkdir own; cp \"$FIXTURES\"/echo.so own; " + run).status == 0);
   const std::string finished = box.read("out.h5");
@@ -107,7 +107,7 @@ TEST_CASE("a sweep stops rather than load another build of its plugin", "[resume
   Sandbox box;
   box.write("s.yaml",
             "plugin: faulty\nvariants: [cpu.good, cpu.meddles, cpu.aborts, cpu.in_place]\n"
-            "measure: {max_samples: 1}");
+            "measure: {max_samples: 1, disturbed: keep}");
   const std::string run = "runner s.yaml -o out.h5 --plugin-dir own --resume";
   const std::string restore = "mkdir -p own; cp \"$FIXTURES\"/faulty.so own; ";
   const Exit exit =
@@ -125,7 +125,7 @@ TEST_CASE("cases that read a changed input say so", "[resume]") {
   box.write("new", content);
   box.write("s.yaml",
             "plugin: faulty\nvariants: [cpu.reads, cpu.meddles]\nsweep: {n: [4, 5]}\n"
-            "measure: {max_samples: 1}");
+            "measure: {max_samples: 1, disturbed: keep}");
   CHECK(box.shell("MOVE_TO=in.txt runner s.yaml -o out.h5 --plugin-dir \"$FIXTURES\"").status == 0);
   const std::string remark =
       content == "a" ? "" : "the input file in.txt has changed during the sweep";

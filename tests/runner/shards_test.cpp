@@ -9,7 +9,7 @@ struct Sharded : Sandbox {
   Sharded() {
     write("s.yaml",
           "plugin: faulty\nvariants: [cpu.good, cpu.in_place]\nbaseline: cpu.good\nsave: y\n"
-          "sweep: {n: [4, 5, 6]}\nmeasure: {max_samples: 2}");
+          "sweep: {n: [4, 5, 6]}\nmeasure: {max_samples: 2, disturbed: keep}");
   }
   void run(int index, int count, const std::string& flags = "") {
     REQUIRE(runner(fmt::format("s.yaml --shard {0}/{1} -o {0}.h5 --force {2}", index, count, flags))

@@ -8,7 +8,8 @@ TEST_CASE("a sweep stores every sample, phase, metric and parameter", "[runner]"
   const std::string yaml =
       "plugin: echo\nsave: [grid, absent]\nbaseline: cpu.first\nparams: {sleep_ms: 2, loud: yes, "
       "names: [a, b]}\n"
-      "sweep: {count: [-3, 4]}\nmeasure: {min_samples: 7, max_samples: 7, precision: 0}\n";
+      "sweep: {count: [-3, 4]}\nmeasure: {min_samples: 7, max_samples: 7, disturbed: keep, "
+      "precision: 0}\n";
   const Exit exit = box.sweep(yaml, "--set 'label=two words'");
   REQUIRE(exit.status == 0);
   CHECK_THAT(exit.err, Says("[4/4] cpu.second count=4: ok") && !Says("\033"));
@@ -77,7 +78,8 @@ TEST_CASE("what a plugin prints stays out of the results on stdout", "[runner]")
 
 TEST_CASE("a terminal gets one line with the time remaining", "[runner]") {
   Sandbox box;
-  box.write("e.yaml", "plugin: echo\nparams: {sleep_ms: 50}\nmeasure: {max_samples: 3}");
+  box.write("e.yaml",
+            "plugin: echo\nparams: {sleep_ms: 50}\nmeasure: {max_samples: 3, disturbed: keep}");
   const Exit exit = box.shell(
       "export FIXTURES TERM=xterm; script -qec 'runner e.yaml --plugin-dir \"$FIXTURES\"' "
       "/dev/null");

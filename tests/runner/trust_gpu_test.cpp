@@ -2,6 +2,7 @@
 #include "support/sandbox.hpp"
 
 #include <cmath>
+#include <thread>
 
 using namespace assay::host;
 
@@ -21,6 +22,30 @@ TEST_CASE("a GPU run records the timer's check, the card's state and its bandwid
   CHECK(cases.get<Reals>("run_memory_clock_hz")[0] > 1e8);
   CHECK(cases.get<Reals>("run_other_processes")[0] >= 1);
   CHECK_THAT(exit.err, Says("another process was using the GPU"));
+  CHECK(cases.get<Integers>("run_upper_bound")[0] == 0);  // It had no work.
+  CHECK(cases.get<Reals>("run_resolution_s")[0] > 0);
+}
+
+TEST_CASE("a process that works on the card leaves only bounds, and its memory is not ours",
+          "[runner][gpu]") {
+  if (no_gpu()) return;
+  Sandbox box;
+  box.start_sweep(
+      "plugin: faulty\nvariants: cuda.good\nparams: {spin_us: 5000}\nmeasure: {budget: 200ms}",
+      "--require-gpu");
+  std::jthread rival([](const std::stop_token& stop) {
+    const assay::DeviceBuffer<char> kept(1 << 30);
+    while (!stop.stop_requested()) {
+      for (int fill = 0; fill < 50; ++fill) cudaMemsetAsync(kept.data(), 0, kept.bytes());
+      const assay::DeviceBuffer<char> passing(1 << 30);
+      cudaDeviceSynchronize();
+    }
+  });
+  const Exit exit = box.wait();
+  rival = {};
+  CHECK(exit.status == 0);
+  CHECK_THAT(exit.out, Says("≤ ") && Says("disturbed by a shared GPU"));
+  CHECK_FALSE(box.results().cases.get<Reals>("peak_device_bytes")[0] > (64 << 20));
 }
 
 TEST_CASE("device memory that run frees again counts towards the peak", "[runner][gpu]") {

@@ -25,9 +25,10 @@ void expect_refusals(const std::string& device, const std::vector<Refused>& verd
 
 void expect_true_times(const std::string& variants, const std::string& params) {
   Sandbox box;
-  const Exit exit = box.sweep(fmt::format(
-      "plugin: gallery\nvariants: [{}]\nparams: {{work_us: 500, {}}}\nmeasure: {{max_samples: 12}}",
-      variants, params));
+  const Exit exit =
+      box.sweep(fmt::format("plugin: gallery\nvariants: [{}]\nparams: {{work_us: 500, "
+                            "{}}}\nmeasure: {{max_samples: 12, disturbed: keep}}",
+                            variants, params));
   CAPTURE(exit.out);
   CHECK(exit.status == 0);
   const Table cases = box.results().cases;
@@ -73,7 +74,7 @@ void check_kinds_of_array(const std::string& variant) {
   Sandbox box;
   const Exit exit = box.sweep(
       "plugin: redrawn\nsweep: {task: [gather, in_place, compact, grow]}\n"
-      "save: [table, keys, picked]\nmeasure: {min_samples: 30, max_samples: 30}",
+      "save: [table, keys, picked]\nmeasure: {min_samples: 30, max_samples: 30, disturbed: keep}",
       "--variant " + variant);
   CAPTURE(exit.out);
   REQUIRE(exit.status == 0);

@@ -31,7 +31,7 @@ def interval_of(study: Study, column: str) -> Bounds:
 
 
 def _speedup_interval(study: Study) -> Bounds:
-    """By the method of `runner compare`: errors in logarithms, added in quadrature."""
+    """As in `runner compare` on like cores: errors added in quadrature, and the drift."""
     cases = study.cases
     baselines = {label: file.attrs.get("baseline") for label, file in study.files.items()}
     is_baseline = cases["variant"] == cases[FILE].map(baselines)
@@ -39,10 +39,12 @@ def _speedup_interval(study: Study) -> Bounds:
         errors = cases[[COMBINATION]].assign(
             below=np.log(cases["median_s"] / cases["ci_low_s"]),
             above=np.log(cases["ci_high_s"] / cases["median_s"]),
+            drift=np.log1p(cases.get("run_drift", 0.0)),
         )
     theirs = errors[is_baseline].drop_duplicates(COMBINATION).set_index(COMBINATION)
     theirs = theirs.reindex(cases[COMBINATION].to_numpy())
     down = np.hypot(theirs["below"].to_numpy(), errors["above"].to_numpy())
     up = np.hypot(theirs["above"].to_numpy(), errors["below"].to_numpy())
     speedup = cases["speedup"].where(~is_baseline)
-    return speedup / np.exp(down), speedup * np.exp(up)
+    drift = np.nan_to_num(np.fmax(theirs["drift"].to_numpy(), errors["drift"].to_numpy()))
+    return speedup / np.exp(down + drift), speedup * np.exp(up + drift)

@@ -67,7 +67,7 @@ class Page:
         plots, complaints = plots_of(study)
         notes = [tables.shared_settings(study, study.chosen), _PLOTS]
         if study.baseline and not study.has_values("speedup"):
-            notes.append(f"There are no speed-ups, since no case of {study.baseline} is ok.")
+            notes.append(f"There are no speed-ups, for want of a time of {study.baseline} to use.")
         charts = [chart for plot in plots for chart in sweep_charts(study, plot)]
         self._add_figures(prefix + "Plots", notes + complaints, charts)
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from assay.report.chart import COLOURS
-from assay.report.intervals import interval_of
+from assay.report.intervals import has_interval, interval_of
 from assay.report.plots import Plot
-from assay.report.study import FILE, Study, count_groups, group_numbers
+from assay.report.study import FILE, IS_BOUND, Study, count_groups, group_numbers
+from assay.report.text import quantity
 
 X, Y, LOW, HIGH = "_x", "_y", "_low", "_high"
 
@@ -46,9 +47,16 @@ def place_cases(study: Study, plot: Plot) -> pd.DataFrame:
             x = x.where(study.ok | (x != 0))
         x = x.where(np.isfinite(x))
     y = cases[plot.y].where(study.ok & np.isfinite(cases[plot.y]))
+    is_bound = cases[IS_BOUND] & (has_interval(plot.y) or study.units.get(plot.y) == "s")
+    if is_bound.any():  # A point would pass for a measurement.
+        bounds = cases["median_s"].map(lambda seconds: "at most " + quantity(seconds, "s"))
+        cases = cases.assign(
+            status=cases["status"].mask(is_bound, "disturbed"),
+            message=cases["message"].mask(is_bound, bounds),
+        )
     low, high = (end.where(np.isfinite(end)) for end in interval_of(study, plot.y))
-    placed = cases.assign(**{X: x, Y: y, LOW: low, HIGH: high})
-    return placed[~study.ok | (y.notna() & x.notna())]
+    placed = cases.assign(**{X: x, Y: y.mask(is_bound), LOW: low, HIGH: high})
+    return placed[~study.ok | is_bound | (y.notna() & x.notna())]
 
 
 def split_into_panels(

@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from assay.report import scales
 from assay.report.chart import COLOURS, Chart, new_figure
-from assay.report.study import FILE, Row, Study, group_numbers
+from assay.report.study import FILE, IS_BOUND, Row, Study, group_numbers
 from assay.report.text import quantity, shortened
 
 _MOST_CASES = 48
@@ -70,7 +70,8 @@ def spread_charts(study: Study) -> list[Chart]:
             if times.size:
                 ratios = times / np.median(times)
                 _draw_spread(axes, place, ratios, COLOURS[colours[row["variant"]] % len(COLOURS)])
-                _note_beside(axes, place, f"{quantity(row['median_s'], 's')}\nn={times.size}")
+                median = ("≤ " if row[IS_BOUND] else "") + quantity(row["median_s"], "s")
+                _note_beside(axes, place, f"{median}\nn={times.size}")
                 ends += [ratios.min(), ratios.max()]
         _set_ratio_axis(axes, min(ends), max(ends))
         chart.caption = caption

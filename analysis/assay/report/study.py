@@ -15,6 +15,7 @@ from assay.results import Results
 # Columns of our own. No stored column starts with an underscore.
 FILE = "_file"
 COMBINATION = "_combination"  # The same for a file's cases that differ only in their variant.
+IS_BOUND = "_is_bound"  # Its time is only an upper bound.
 
 _TITLES = {
     FILE: "file",
@@ -70,6 +71,7 @@ class Study:
         ]
         self.cases = pd.concat(tables, ignore_index=True)
         self.ok = self.cases["status"] == "ok"
+        self.cases[IS_BOUND] = self.cases.get("run_upper_bound", 0) == 1
         chosen = set[str]().union(*map(_chosen_parameters, files.values()))
         self.chosen = [name for name in self.parameters if name in chosen]
         self.axes = self._find_axes()

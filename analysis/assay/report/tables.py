@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 import pandas as pd
 
 from assay.report.markup import tag
-from assay.report.study import FILE, Row, Study, title_of
+from assay.report.study import FILE, IS_BOUND, Row, Study, title_of
 from assay.report.text import case_list, quantity, value_text
 from assay.results import Results
 
@@ -60,7 +60,13 @@ def _case_columns(study: Study) -> list[tuple[str, Callable[[Row], Element]]]:
 
     def figure(name: str) -> tuple[str, Callable[[Row], Element]]:
         unit = study.units.get(name, "")
-        return heading(name), lambda row: _cell(row[name], quantity(row[name], unit))
+        sign = {"median_s": "≤ ", "items_per_s": "≥ ", "bytes_per_s": "≥ "}.get(name, "")
+
+        def cell(row: Row) -> Element:
+            text = quantity(row[name], unit)
+            return _cell(row[name], sign + text if row[IS_BOUND] and text else text)
+
+        return heading(name), cell
 
     def interval(low: str, high: str, unit: str) -> tuple[str, Callable[[Row], Element]]:
         def cell(row: Row) -> Element:
@@ -98,6 +104,10 @@ def remarks_on(file: Results) -> list[Element]:
         remarks.append(f"Incomplete: {len(cases)} of {planned} cases were run.")
     if "gpu_timer_error" in file.machines and (file.machines["gpu_timer_error"] > 1).any():
         remarks.append("Warning: the GPU's timer failed its check on kernels of known duration.")
+    used = file.machines.iloc[cases["machine"].unique()] if "machine" in cases else file.machines
+    for column, what in ("hostname", "machine"), ("build", "build of the plugin"):
+        if column in used and len(set(used[column]) - {""}) > 1:
+            remarks.append(f"Warning: the cases come from more than one {what}.")
 
     # Each has its own command to debug it, which would make all messages differ.
     causes = cases["message"].map(lambda text: text.rsplit(_DEBUG_HINT, 1)[0]).astype(object)
@@ -105,6 +115,9 @@ def remarks_on(file: Results) -> list[Element]:
     if "run_throttled_by" in cases:
         throttled = cases["run_throttled_by"][cases["run_throttled_by"] != ""].astype(object)
         notes.insert(0, "warning: the GPU was throttled: " + throttled)
+    if "run_upper_bound" in cases:
+        causes = cases["run_disturbed_by"][cases["run_upper_bound"] == 1].astype(object)
+        notes.insert(0, "warning: only an upper bound, since it was disturbed by " + causes)
     if "run_inputs" in cases:
         repeated = cases.index[cases["run_inputs"] == "same"]
         notes.append(pd.Series("every sample had the same inputs", repeated, object))

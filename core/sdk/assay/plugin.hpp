@@ -30,13 +30,20 @@
 #else
 #define ASSAY_COMPILER ASSAY_HOST_COMPILER
 #endif
-#ifndef ASSAY_COMPILER_FLAGS
-#define ASSAY_COMPILER_FLAGS ""
-#endif
 
 namespace assay {
 
 namespace detail {
+
+// A line for each target and language. assay_add_plugin writes the files.
+static constexpr const char* compiler_flags = ""
+#ifdef ASSAY_CXX_FLAGS_FILE
+#include ASSAY_CXX_FLAGS_FILE
+#endif
+#ifdef ASSAY_CUDA_FLAGS_FILE
+#include ASSAY_CUDA_FLAGS_FILE
+#endif
+    ;
 
 // Keeps copies of the strings that the C tables point to.
 class Strings {
@@ -147,7 +154,7 @@ class Plugin {
     table_.abi_version = ASSAY_ABI_VERSION;
     table_.size = sizeof(assay_plugin);
     table_.compiler = ASSAY_COMPILER;
-    table_.compiler_flags = ASSAY_COMPILER_FLAGS;
+    table_.compiler_flags = detail::compiler_flags;
     table_.parameters = parameters_.list();
     table_.metrics = metrics_.list();
     table_.outputs = outputs_.list();

@@ -13,7 +13,7 @@ namespace {
 template <class Enqueue>
 double time_gated(Timer& timer, Enqueue enqueue) {
   const auto nothing = [] {};
-  timer.start(true, nothing);
+  timer.start(true, nothing, nothing);
   enqueue();
   return timer.stop(nothing, nothing).seconds;
 }
@@ -30,11 +30,32 @@ double least_time(Timer& timer, int runs, Enqueue enqueue) {
 double measure_timer_zero(cudaStream_t stream) {
   if (under_a_profiler()) return 0;
   try {
-    EventTimer timer(stream, {}, 0);
+    EventTimer timer(stream, {}, 0, 0);
     return least_time(timer, 15, [] {});
   } catch (const std::runtime_error&) {
     return 0;  // The runner was built for another card, which its plugins need not be.
   }
+}
+
+double measure_timer_resolution(cudaStream_t stream) {
+  const DeviceBuffer<std::uint64_t> stamp(1);
+  EventTimer timer(stream, {}, 0, 0);
+  std::vector<double> times_s;
+  for (std::uint64_t length_ns = 0; length_ns < 2400; length_ns += 60)
+    times_s.push_back(time_gated(timer, [&] { launch_spin(length_ns, stamp.data(), stream); }));
+  std::ranges::sort(times_s);
+  double least_s = usual_timer_resolution_s * 4;
+  for (std::size_t index = 1; index < times_s.size(); ++index) {
+    const double step_s = times_s[index] - times_s[index - 1];
+    if (step_s > 1e-9) least_s = std::min(least_s, step_s);
+  }
+  return least_s;
+}
+
+bool is_time_sliced(cudaStream_t stream, std::uint64_t* gap_ns) {
+  launch_gap_finder(4'000'000, gap_ns, stream);  // A time slice is 2 ms on an H100.
+  check_cuda(cudaStreamSynchronize(stream), "work on the GPU");
+  return *gap_ns > 50'000;
 }
 
 std::vector<TimerReading> time_known_kernels(Timer& timer, cudaStream_t stream) {

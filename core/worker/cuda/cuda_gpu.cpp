@@ -1,7 +1,7 @@
+#include "worker/conditions/nvml.hpp"
 #include "worker/cuda/calibration.hpp"
 #include "worker/cuda/event_timer.hpp"
 #include "worker/gpu.hpp"
-#include "worker/nvml.hpp"
 
 #include <assay/failure.hpp>
 #include <assay/support/cuda.hpp>
@@ -38,9 +38,34 @@ std::optional<std::size_t> persisting_bytes() {
   return {};
 }
 
+std::string bus_id_of(int ordinal) {
+  std::array<char, 32> bus_id{};
+  check_cuda(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal), "cudaDeviceGetPCIBusId");
+  return bus_id.data();
+}
+
+// Ours is the one process whose memory follows an allocation up and down.
+std::optional<unsigned> find_own_id(const Nvml& nvml) {
+  for (std::size_t bytes = 6 << 20; bytes < 16 << 20; bytes += 4 << 20) {
+    std::map<unsigned, double> during;
+    const std::map<unsigned, double> before = nvml.bytes_by_process();
+    {
+      const DeviceBuffer<std::byte> marker(bytes);
+      during = nvml.bytes_by_process();
+    }
+    std::map<unsigned, double> after = nvml.bytes_by_process();
+    std::vector<unsigned> ids;
+    for (const auto& [id, held] : before) {
+      if (during[id] - held == static_cast<double>(bytes) && after[id] == held) ids.push_back(id);
+    }
+    if (ids.size() == 1) return ids[0];
+  }
+  return {};
+}
+
 class CudaGpu final : public Gpu {
  public:
-  CudaGpu(int ordinal, int driver) : ordinal_(ordinal) {
+  CudaGpu(int ordinal, int driver) : ordinal_(ordinal), nvml_(bus_id_of(ordinal)) {
     cudaDeviceProp properties{};
     check_cuda(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
     // A blocking stream: work on the default stream is ordered with it, and so is timed.
@@ -53,6 +78,7 @@ class CudaGpu final : public Gpu {
              driver_version(driver),
              measure_timer_zero(stream_.get()),
              {}};
+    if (can_calibrate()) resolution_s_ = measure_timer_resolution(stream_.get());
   }
 
   GpuInfo info() const override { return info_; }
@@ -112,45 +138,36 @@ class CudaGpu final : public Gpu {
   void synchronize() override { check_cuda(cudaDeviceSynchronize(), "work on the GPU"); }
 
   double used_bytes() override {
-    check_cuda(cudaSetDevice(ordinal_), "selecting the GPU");
-    // Otherwise this call could break a graph that a plugin is capturing on another thread.
-    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-    check_cuda(cudaThreadExchangeStreamCaptureMode(&mode), "relaxing stream capture");
-    std::size_t available = 0;
-    std::size_t total = 0;
-    check_cuda(cudaMemGetInfo(&available, &total), "cudaMemGetInfo");
-    check_cuda(cudaThreadExchangeStreamCaptureMode(&mode), "restoring stream capture");
-    return static_cast<double>(total - available);
+    const std::map<unsigned, double> bytes = nvml_.bytes_by_process();
+    return own_id_ && bytes.contains(*own_id_) ? bytes.at(*own_id_) : not_a_number;
   }
 
-  CardState state() override {
-    if (!nvml_) {
-      std::array<char, 32> bus_id{};
-      check_cuda(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), ordinal_),
-                 "cudaDeviceGetPCIBusId");
-      nvml_.emplace(bus_id.data());
-    }
-    return nvml_->state();
+  CardState state() override { return nvml_.state(); }
+
+  bool has_other_work() override {
+    return can_calibrate() && is_time_sliced(stream_.get(), gap_ns_.get());
   }
 
   std::unique_ptr<Timer> make_timer(bool cold_cache) override {
     forget_persistence();
     clear_sums(sums_.size());
     return std::make_unique<EventTimer>(stream_.get(), cold_cache ? flush_zeros_.span() : Bytes{},
-                                        info_.timer_zero_s);
+                                        info_.timer_zero_s, resolution_s_);
   }
 
   std::vector<TimerReading> check_timer() override {
-    if (info_.timer_zero_s == 0) return {};
+    if (!can_calibrate()) return {};
     return time_known_kernels(*make_timer(false), stream_.get());
   }
 
   double measure_bandwidth() override {
-    if (info_.timer_zero_s == 0) return not_a_number;
+    if (!can_calibrate()) return not_a_number;
     return measure_device_bandwidth(*make_timer(false), stream_.get());
   }
 
  private:
+  bool can_calibrate() const { return info_.timer_zero_s != 0; }
+
   void enqueue_copy(void* to, const void* from, std::size_t bytes) {
     check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_.get()), "cudaMemcpy");
   }
@@ -186,7 +203,10 @@ class CudaGpu final : public Gpu {
   DeviceBuffer<Digest> sums_{256};
   std::size_t awaited_ = 0;
   std::optional<std::size_t> persisting_bytes_ = persisting_bytes();
-  std::optional<Nvml> nvml_;
+  Pinned<std::uint64_t> gap_ns_ = make_pinned<std::uint64_t>();
+  double resolution_s_ = usual_timer_resolution_s;
+  Nvml nvml_;
+  std::optional<unsigned> own_id_ = find_own_id(nvml_);
 };
 
 }  // namespace

@@ -15,8 +15,9 @@ double seconds_to_synchronize() {
 
 }  // namespace
 
-EventTimer::EventTimer(cudaStream_t stream, std::span<std::byte> flush_zeros, double zero_s)
-    : stream_(stream), flush_zeros_(flush_zeros), zero_s_(zero_s) {
+EventTimer::EventTimer(cudaStream_t stream, std::span<std::byte> flush_zeros, double zero_s,
+                       double resolution_s)
+    : stream_(stream), flush_zeros_(flush_zeros), zero_s_(zero_s), resolution_s_(resolution_s) {
   add_event();
   add_event();
 }
@@ -26,21 +27,20 @@ EventTimer::~EventTimer() {
   gate_->open = 1;
 }
 
-void EventTimer::start(bool gated, const Call& load) {
+void EventTimer::start(bool gated, const Call& load, const Call& ready) {
   seconds_to_synchronize();
   const bool flushes = !flush_zeros_.empty();
   // Persisting lines would outlast the flush. A card that has none refuses the call.
   if (flushes && cudaCtxResetPersistingL2Cache() != cudaSuccess) cudaGetLastError();
   gate_->open = 0;
   gate_->jammed = 0;
-  const bool holds = gated && !under_a_profiler();
-  if (holds) launch_gate(gate_.get(), stream_);
+  holds_ = gated && !under_a_profiler();
+  if (holds_) launch_gate(gate_.get(), stream_);
   load();
   if (flushes) launch_cache_flush(flush_zeros_, stream_);
-  if (!holds) {
-    seconds_to_synchronize();
-    if (!under_a_profiler()) warm_the_driver();
-  }
+  if (!holds_) seconds_to_synchronize();
+  ready();
+  if (!holds_ && !under_a_profiler()) warm_the_driver();
   recorded_ = 0;
   host_watch_.restart();
   mark();
@@ -66,6 +66,7 @@ void EventTimer::mark() {
 
 Lap EventTimer::stop(const Call& follow, const Call& ended) {
   mark();
+  const double launch_s = holds_ ? 0 : host_watch_.seconds();
   follow();
   check_cuda(cudaEventRecord(followed_.get(), stream_), "work on the GPU");
   gate_->open = 1;
@@ -78,7 +79,9 @@ Lap EventTimer::stop(const Call& follow, const Call& ended) {
   // The second wait finds the device idle, and so measures the cost of asking.
   const double until_idle = seconds_to_synchronize();
   if (!under_a_profiler()) lap.stray_s = std::max(0.0, until_idle - seconds_to_synchronize());
-  lap.seconds = seconds_until(end);
+  lap.launch_s = launch_s;
+  lap.resolution_s = resolution_s_;
+  lap.seconds = std::max(seconds_until(end), resolution_s_);
   for (std::size_t event = 1; event < end; ++event) lap.marks_s.push_back(seconds_until(event));
   lap.gate_jammed = gate_->jammed != 0;
   return lap;
@@ -92,8 +95,7 @@ double EventTimer::seconds_until(std::size_t event) const {
   float milliseconds = 0;
   check_cuda(cudaEventElapsedTime(&milliseconds, events_[0].get(), events_[event].get()),
              "cudaEventElapsedTime");
-  constexpr double least_s = 1e-9;  // Rates and ratios divide by it.
-  return std::max(milliseconds * 1e-3 - zero_s_, least_s);
+  return std::max(milliseconds * 1e-3 - zero_s_, 0.0);
 }
 
 }  // namespace assay::host

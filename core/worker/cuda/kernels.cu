@@ -24,15 +24,20 @@ __global__ void wait_at(Gate* gate) {
   }
 }
 
-__global__ void idle(std::uint64_t length_ns) {
+__global__ void find_gap(std::uint64_t length_ns, std::uint64_t* gap_ns) {
   const std::uint64_t start = nanoseconds();
-  while (nanoseconds() - start < length_ns) {
+  std::uint64_t longest = 0;
+  for (std::uint64_t last = start; last - start < length_ns;) {
+    const std::uint64_t now = nanoseconds();
+    longest = max(longest, now - last);
+    last = now;
   }
+  *gap_ns = longest;
 }
 
 __global__ void spin(std::uint64_t length_ns, std::uint64_t* began_ns) {
   const std::uint64_t start = nanoseconds();
-  *began_ns = start;
+  if (began_ns != nullptr) *began_ns = start;
   while (nanoseconds() - start < length_ns) {
   }
 }
@@ -138,7 +143,11 @@ void launch_digests(std::span<const Region> regions, Digest* sums, cudaStream_t 
 void launch_crowd(std::uint64_t length_ns, cudaStream_t stream) {
   const std::size_t threads = device_attribute(cudaDevAttrMultiProcessorCount) *
                               device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
-  launch_threads(idle, threads, 512, stream, length_ns);
+  launch_threads(spin, threads, 512, stream, length_ns, static_cast<std::uint64_t*>(nullptr));
+}
+
+void launch_gap_finder(std::uint64_t length_ns, std::uint64_t* gap_ns, cudaStream_t stream) {
+  launch_threads(find_gap, 1, 1, stream, length_ns, gap_ns);
 }
 
 void launch_spin(std::uint64_t length_ns, std::uint64_t* began_ns, cudaStream_t stream) {

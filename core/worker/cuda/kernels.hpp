@@ -35,7 +35,10 @@ void launch_digests(std::span<const Region> regions, Digest* sums, cudaStream_t 
 // Takes every thread that the card has, for this long.
 void launch_crowd(std::uint64_t length_ns, cudaStream_t stream);
 
-// Stores when it began, by the card's own clock, and runs for this long.
+// Runs for this long, and stores the longest stretch in which it was off the card.
+void launch_gap_finder(std::uint64_t length_ns, std::uint64_t* gap_ns, cudaStream_t stream);
+
+// Stores when it began, by the card's own clock, unless that is null, and runs for this long.
 void launch_spin(std::uint64_t length_ns, std::uint64_t* began_ns, cudaStream_t stream);
 
 }  // namespace assay::host

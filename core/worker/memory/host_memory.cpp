@@ -1,7 +1,8 @@
 #include "worker/memory/host_memory.hpp"
 
+#include "worker/conditions/threads.hpp"
+
 #include <assay/abi.h>
-#include <assay/support/cores.hpp>
 
 #ifdef __x86_64__
 #include <emmintrin.h>
@@ -30,10 +31,15 @@ void in_parts(std::size_t size, Visit visit) {
     }
   };
   std::size_t threads = size / worth_a_thread;
-  if (threads > 1) threads = std::min<std::size_t>(threads, usable_cores());
+  if (threads > 1) threads = std::min<std::size_t>(threads, cores_within_quota());
   std::vector<std::jthread> helpers;
   try {
-    while (helpers.size() + 1 < threads) helpers.emplace_back(work);
+    while (helpers.size() + 1 < threads) {
+      helpers.emplace_back([&] {
+        unbind_this_thread();
+        work();
+      });
+    }
   } catch (const std::system_error&) {
     helpers.clear();  // Under a limit on threads or address space, this thread does the rest.
   }

@@ -10,11 +10,11 @@ RunWatch Prover::begin_run() {
   return {live_.arrays(), live_.has_later_steps(), salts_.next()};
 }
 
-Lap Prover::run(RunWatch& watch, bool gated, const Timer::Call& before_run) {
+Lap Prover::run(RunWatch& watch, const Manner& manner, const Timer::Call& before_run) {
   Reading& look = watch.first_look();
   const Timer::Call follow = [&] { look.enqueue(); };
   const Timer::Call ended = [&] { look.read_host(); };
-  Lap lap = live_.run({gated, true, before_run, follow, ended});
+  Lap lap = live_.run({manner.gated, true, before_run, follow, ended, manner.host});
   watch.take_answer();
   live_.after_run(lap);
   return lap;
@@ -25,7 +25,7 @@ std::optional<Lap> Prover::prove(const Manner& manner) {
   std::jthread memory_watch = manner.watches_memory ? live_.peak().watch() : std::jthread();
   live_.services().set_sampling(manner.is_sample);
   RunWatch watch = begin_run();
-  Lap lap = run(watch, manner.gated);
+  Lap lap = run(watch, manner);
   live_.services().set_sampling(false);
   memory_watch = {};
   live_.collect();
@@ -71,9 +71,7 @@ bool Prover::verify(const RunWatch& watch, bool gated) {
     live_.time_collect();
     return false;
   }
-  for (const std::string& name : late.names) {
-    if (!contains(filled_late_, name)) filled_late_.push_back(name);
-  }
+  append_new(filled_late_, late.names);
   if (latest_was_known_) return true;
   try {
     arrays.check_outputs_for_nan();
@@ -145,16 +143,16 @@ std::string Prover::likely_cause(const RunWatch& watch, bool gated) {
          early + cure;
 }
 
-Lap Prover::rehearse() {
+Lap Prover::rehearse(HostWatch* host) {
   live_.reset();
-  Lap lap = live_.run({});
+  Lap lap = live_.run({.host = host});
   live_.after_run(lap);
   return lap;
 }
 
 void Prover::look_for_other_streams() {
   RunWatch watch = begin_run();
-  run(watch, false, [&] { live_.gpu()->occupy(); });
+  run(watch, {}, [&] { live_.gpu()->occupy(); });
   watch.check_answer();
 }
 

@@ -19,6 +19,7 @@ class Prover {
     bool is_sample = false;             // Its metrics count.
     bool watches_memory = false;        // Which may slow it.
     const char* check_stage = nullptr;  // Announced before verify, if there is one.
+    HostWatch* host = nullptr;
   };
 
   explicit Prover(LiveCase& live) : live_(live) {}
@@ -28,7 +29,7 @@ class Prover {
   // Calls verify if the latest answer was spared it, in case verify looks beyond the arrays.
   void verify_latest();
   // On the inputs that the variant has, to warm it up. The answer is not looked at.
-  Lap rehearse();
+  Lap rehearse(HostWatch* host = nullptr);
   // A kernel of a few microseconds on another stream is over before the first look can be
   // launched. So this holds all kernels back until both are queued.
   void look_for_other_streams();
@@ -40,7 +41,7 @@ class Prover {
  private:
   RunWatch begin_run();
   Lap run(
-      RunWatch& watch, bool gated, const Timer::Call& before_run = [] {});
+      RunWatch& watch, const Manner& manner, const Timer::Call& before_run = [] {});
   Digest digest_outputs();
   bool verify(const RunWatch& watch, bool gated);
   std::string likely_cause(const RunWatch& watch, bool gated);

@@ -3,6 +3,9 @@
 #include "search/distances.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <optional>
+#include <utility>
 
 namespace xgrid {
 namespace {
@@ -37,6 +40,36 @@ void add_overlaps_of(CellIndex index, const GridPair& grids, const Forest& fores
     }
   });
 }
+
+// Where each block's overlaps start in the list, as their numbers come in.
+class Places {
+ public:
+  explicit Places(std::size_t blocks) : counts_(blocks), starts_(blocks + 1) {}
+
+  // Returns how many blocks now have their places.
+  std::size_t add(std::size_t block, std::size_t count) {
+    std::size_t placed = 0;
+#pragma omp critical(xgrid_places)
+    {
+      counts_[block] = count;
+      for (; placed_ < blocks() && counts_[placed_]; ++placed_)
+        starts_[placed_ + 1] = starts_[placed_] + counts_[placed_].value_or(0);
+      placed = placed_;
+    }
+    return placed;
+  }
+  std::size_t blocks() const {
+    return counts_.size();
+  }
+  std::size_t start(std::size_t block) const {
+    return starts_[block];
+  }
+
+ private:
+  std::vector<std::optional<std::size_t>> counts_;
+  std::vector<std::size_t> starts_;
+  std::size_t placed_ = 0;
+};
 
 void store(const OverlapList& found, const OverlapRoom& room, std::size_t at) {
   if (at >= room.size) return;
@@ -78,32 +111,38 @@ Forest CpuIndexedSearch::grow_forest() {
   return forest;
 }
 
-// A block takes its place in the list as soon as those before it have theirs. Blocks are handed out
-// on demand and are short, so the costly cells around a pole hold nobody up for long.
+// Blocks are handed out on demand and are short, so the costly cells around a pole hold nobody up
+// for long. A thread keeps a block until those before it have their places, and meanwhile goes on:
+// waiting in turn would make every thread as slow as one that has lost its core.
 template <class Model>
 std::size_t CpuIndexedSearch::clip(const Forest& forest, const OverlapRoom& room) const {
   const CellIndex cells = grids_.source.cells;
-  const auto block = std::clamp<CellIndex>(cells / (64 * threads_), 1, 2048);
-  std::size_t total = 0;
+  const auto length = std::clamp<CellIndex>(cells / (64 * threads_), 1, 2048);
+  Places places((std::size_t{1} * cells + length - 1) / length);
 #pragma omp parallel num_threads(threads_)
   {
+    std::deque<std::pair<std::size_t, OverlapList>> held;
     OverlapList found;
-#pragma omp for ordered schedule(dynamic)
-    for (CellIndex first = 0; first < cells; first += block) {
+    const auto store_below = [&](std::size_t placed) {
+      for (; !held.empty() && held.front().first < placed; held.pop_front()) {
+        store(held.front().second, room, places.start(held.front().first));
+        found = std::move(held.front().second);  // For its memory.
+      }
+    };
+#pragma omp for schedule(monotonic : dynamic)
+    for (std::size_t block = 0; block < places.blocks(); ++block) {
+      const auto first = static_cast<CellIndex>(block * length);
       found.resize(0);
-      for (CellIndex source = first; source < std::min(first + block, cells); ++source) {
+      for (CellIndex source = first; source < first + std::min(length, cells - first); ++source) {
         add_overlaps_of<Model>(source, grids_, forest, found);
       }
-      std::size_t at = 0;
-#pragma omp ordered
-      {
-        at = total;
-        total += found.area.size();
-      }
-      store(found, room, at);
+      const std::size_t placed = places.add(block, found.area.size());
+      held.emplace_back(block, std::exchange(found, {}));
+      store_below(placed);
     }
+    store_below(places.blocks());
   }
-  return total;
+  return places.start(places.blocks());
 }
 
 std::size_t CpuIndexedSearch::run(const OverlapRoom& room, const Phases& phase) {

@@ -81,10 +81,10 @@ TEST_CASE("every variant reports the same flock, and both phases", "[boids][gpu]
   if (no_gpu()) return;
   using namespace assay::host;
   Sandbox box;
-  REQUIRE(
-      box.sweep("plugin: boids\nvariants: [cpu, cuda.scattered, cuda.coherent, cuda]\n"
-                "params: {boids: 30000, steps: 40, trajectory_every: 8}\nmeasure: {max_samples: 1}")
-          .status == 0);
+  REQUIRE(box.sweep("plugin: boids\nvariants: [cpu, cuda.scattered, cuda.coherent, cuda]\n"
+                    "params: {boids: 30000, steps: 40, trajectory_every: 8}\nmeasure: "
+                    "{max_samples: 1, disturbed: keep}")
+              .status == 0);
   const Results results = box.results();
   const Reals speeds = results.cases.get<Reals>("mean_speed");
   CHECK(speeds == Reals(4, speeds.at(0)));

@@ -8,7 +8,7 @@ using namespace assay::host;
 TEST_CASE("a flight after a warm-up continues the flight without one", "[boids]") {
   constexpr std::ptrdiff_t frame = 400 * 3;
   Sandbox box;
-  REQUIRE(box.sweep("plugin: boids\nvariants: cpu\nmeasure: {max_samples: 2}\n"
+  REQUIRE(box.sweep("plugin: boids\nvariants: cpu\nmeasure: {max_samples: 2, disturbed: keep}\n"
                     "params: {boids: 400, scene_scale: 15}\n"
                     "cases: [{steps: 13, trajectory_every: 4}, {steps: 5, warmup_steps: 8}]\n"
                     "save: [initial_positions, positions, velocities, trajectory]")
@@ -28,7 +28,7 @@ TEST_CASE("the metrics describe the flock of a state file", "[boids]") {
   Sandbox box;
   box.write("s.csv", "x,y,z,vx,vy,vz\n0,0,0,0.3,0,0\n0,4,0,0,0,0.4\n50,0,0,0.2,0,0\n");
   REQUIRE(
-      box.sweep("plugin: boids\nvariants: 'cpu.*'\nmeasure: {max_samples: 3}\n"
+      box.sweep("plugin: boids\nvariants: 'cpu.*'\nmeasure: {max_samples: 3, disturbed: keep}\n"
                 "params: {state_file: s.csv, steps: 4, cohesion_weight: 0, alignment_weight: 0}")
           .status == 0);
   const Table cases = box.results().cases;

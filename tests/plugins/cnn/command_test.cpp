@@ -135,7 +135,7 @@ TEST_CASE("a sweep records the shape that the files have, and a phase for each l
   write_small_files(box);
   const Exit exit = box.sweep(
       "plugin: cnn\nvariants: cpu.serial\nparams: {cnn_file: cnn.csv, input_file: "
-      "in.csv}\nmeasure: {max_samples: 2}");
+      "in.csv}\nmeasure: {max_samples: 2, disturbed: keep}");
   REQUIRE(exit.status == 0);
   CHECK_THAT(exit.out + exit.err, !Says("microseconds"));
   const Results results = box.results();

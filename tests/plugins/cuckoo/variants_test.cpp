@@ -7,7 +7,8 @@ using namespace assay::host;
 TEST_CASE("every variant does every operation that it claims, and skips the rest", "[cuckoo]") {
   Sandbox box;
   const Exit exit = box.sweep(
-      "plugin: cuckoo\nmeasure: {max_samples: 1}\nparams: {keys: 500, ratio: 1.3, hit_percent: "
+      "plugin: cuckoo\nmeasure: {max_samples: 1, disturbed: keep}\nparams: {keys: 500, ratio: 1.3, "
+      "hit_percent: "
       "40}\n"
       "sweep: {key_bits: [32, 64], values: [false, true]}\n"
       "cases: [{operation: insert, repeats: 900, layout: separate}, {preload_percent: 60},\n"
@@ -29,7 +30,8 @@ TEST_CASE("every variant does every operation that it claims, and skips the rest
 TEST_CASE("the columns hold the size in effect and the true load", "[cuckoo]") {
   Sandbox box;
   const Exit exit = box.sweep(
-      "plugin: cuckoo\nvariants: [cpu.serial, cpu.bucketed]\nmeasure: {max_samples: 1}\n"
+      "plugin: cuckoo\nvariants: [cpu.serial, cpu.bucketed]\nmeasure: {max_samples: 1, disturbed: "
+      "keep}\n"
       "params: {keys: 100, hashes: 4, bound_rule: cudpp}\n"
       "cases: [{ratio: 1.1}, {slots: 400, operation: lookup}, {ratio: 0.5}]");
   CHECK(exit.status == 0);
@@ -70,7 +72,7 @@ TEST_CASE("a file of keys decides their number and width, and repeats count once
   box.write("keys.txt", "5\n0x100000005\n5\n");
   box.write("asked.txt", "5\n6\n0xFFFFFFFF\n0x200000005\n");
   const Exit exit = box.sweep(
-      "plugin: cuckoo\nvariants: cpu\nmeasure: {max_samples: 1}\n"
+      "plugin: cuckoo\nvariants: cpu\nmeasure: {max_samples: 1, disturbed: keep}\n"
       "params: {keys_file: keys.txt, queries_file: asked.txt}\n"
       "sweep: {operation: [insert, lookup, erase]}");
   CHECK(exit.status == 0);

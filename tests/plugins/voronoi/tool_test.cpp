@@ -76,9 +76,10 @@ TEST_CASE("a sweep records the sites that a file held", "[voronoi]") {
   using namespace assay::host;
   Sandbox box;
   box.write("sites.csv", "1,2\n3,4\n5,9\n");
-  REQUIRE(box.sweep("plugin: voronoi\nvariants: 'cpu.*'\nmeasure: {max_samples: 1}\n"
-                    "params: {sites_file: sites.csv, width: 20, image: '{variant}.png'}")
-              .status == 0);
+  REQUIRE(
+      box.sweep("plugin: voronoi\nvariants: 'cpu.*'\nmeasure: {max_samples: 1, disturbed: keep}\n"
+                "params: {sites_file: sites.csv, width: 20, image: '{variant}.png'}")
+          .status == 0);
   const Table cases = box.results().cases;
   CHECK(cases.get<Integers>("sites") == Integers(3, 3));
   CHECK(cases.get<Integers>("height") == Integers(3, 20));

@@ -73,7 +73,7 @@ sweep:
   interp_method: [conserve_order1, conserve_order2, conserve_order2_monotonic]
   operation: [apply, both]
 cases: [{nlon: 90, nlat: 45}, {nlon: 5, nlat: 3, latEnd: 70, target_grid: true}, {output_cube: 9}]
-measure: {max_samples: 1})");
+measure: {max_samples: 1, disturbed: keep})");
   CAPTURE(exit.out);
   CHECK(box.results().cases.get<assay::host::Texts>("status") == assay::host::Texts(36, "ok"));
 }

@@ -80,7 +80,7 @@ TEST_CASE_METHOD(Tool, "an experiment does not read the weights that it wrote it
 variants: ["cpu.*"]
 params: {input_mosaic: grid.nc, input_file: in, scalar_field: f, nlon: 2, nlat: 1, remap_file: w,
          output_file: "out{case}"}
-measure: {max_samples: 1})");
+measure: {max_samples: 1, disturbed: keep})");
   fs::create_directory(path("elsewhere"));
   for (const std::string operation : {"both", "apply"}) {
     REQUIRE(shell("cd elsewhere && runner ../study.yaml -o ../out.h5 --force").status == 0);

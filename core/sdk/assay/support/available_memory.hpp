@@ -1,5 +1,7 @@
 #pragma once
 
+#include <assay/support/cgroups.hpp>
+
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -22,16 +24,10 @@ inline std::size_t proc_bytes(const char* file, const std::string& key, std::siz
 // What a scheduler or a container allows: the least limit of our control group and its ancestors.
 inline std::size_t cgroup_memory_limit(const std::filesystem::path& root = "/") {
   std::size_t least = std::numeric_limits<std::size_t>::max();
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool is_version_2 = line.starts_with("0::");
-    if (!is_version_2 && line.find(":memory:") == std::string::npos) continue;
-    const auto mount = root / (is_version_2 ? "sys/fs/cgroup" : "sys/fs/cgroup/memory");
-    std::filesystem::path group = line.substr(line.find('/') + 1);
-    for (bool is_top = false; !is_top; group = group.parent_path()) {
-      std::ifstream file(mount / group / (is_version_2 ? "memory.max" : "memory.limit_in_bytes"));
+  for (const std::filesystem::path& group : cgroup_folders("memory", root)) {
+    for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
+      std::ifstream file(group / name);
       if (std::size_t limit = 0; file >> limit) least = std::min(least, limit);
-      is_top = !group.has_relative_path();
     }
   }
   return least;

@@ -1,10 +1,11 @@
 // Not every toolkit has nvml.h, so the few constants needed are repeated here.
-#include "worker/nvml.hpp"
+#include "worker/conditions/nvml.hpp"
 
 #include <dlfcn.h>
 
 #include <array>
 #include <cmath>
+#include <span>
 #include <utility>
 
 namespace assay::host {
@@ -13,6 +14,7 @@ namespace {
 constexpr int nvml_success = 0;
 constexpr int nvml_insufficient_size = 7;
 constexpr int nvml_function_not_found = 13;
+constexpr unsigned long long nvml_unknown = ~0ULL;
 constexpr int nvml_clock_sm = 1;
 constexpr int nvml_clock_memory = 2;
 
@@ -71,7 +73,25 @@ Names Nvml::throttled_by() const {
   return causes;
 }
 
-// Only their number: in a container, the ids are not those that we know.
+std::map<unsigned, double> Nvml::bytes_by_process() const {
+  struct Process {
+    unsigned id;
+    unsigned long long bytes;
+    std::array<unsigned, 2> instances;
+  };
+  std::array<Process, 256> processes{};
+  auto count = static_cast<unsigned>(processes.size());
+  std::map<unsigned, double> bytes;
+  if (card_ == nullptr || call("nvmlDeviceGetComputeRunningProcesses_v3", card_, &count,
+                               processes.data()) != nvml_success) {
+    return bytes;
+  }
+  for (const Process& process : std::span(processes).first(count)) {
+    if (process.bytes != nvml_unknown) bytes[process.id] += static_cast<double>(process.bytes);
+  }
+  return bytes;
+}
+
 double Nvml::processes(const char* function) const {
   unsigned count = 0;
   const int result = call(function, card_, &count, static_cast<void*>(nullptr));

@@ -2,6 +2,7 @@
 
 #include "common/case.hpp"
 
+#include <map>
 #include <string>
 
 namespace assay::host {
@@ -16,6 +17,9 @@ class Nvml {
   ~Nvml();
 
   CardState state() const;
+  // What each process holds on the card, by its id. In a container those are not the ids that we
+  // know.
+  std::map<unsigned, double> bytes_by_process() const;
 
  private:
   template <class... Arguments>

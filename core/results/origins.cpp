@@ -1,0 +1,106 @@
+#include "results/origins.hpp"
+
+#include <filesystem>
+#include <set>
+
+namespace assay::host {
+namespace {
+
+template <class Values>
+const Values* column_or_null(const Table& table, const char* name) {
+  return table.has(name) ? &table.get<Values>(name) : nullptr;
+}
+
+}  // namespace
+
+Origins::Origins(const Results& results)
+    : results_(&results),
+      machines_(column_or_null<Integers>(results.cases, "machine")),
+      input_files_(column_or_null<Texts>(results.cases, "run_input_files")) {}
+
+std::size_t Origins::machine(std::size_t row) const {
+  const std::size_t number = machines_ != nullptr ? (*machines_)[row] : 0;
+  if (number >= results_->machines.rows()) fail("there is no machine {}", number);
+  return number;
+}
+
+std::string Origins::cell(const char* name, std::size_t machine) const {
+  const Column* column = find_named(results_->machines.columns, name);
+  return column != nullptr ? to_text(column->at(machine)) : "";
+}
+
+// Files of the first release have only the sweep's checksums, and a remark on a change.
+Manifest Origins::inputs_of(std::size_t row) const {
+  if (input_files_ != nullptr && !(*input_files_)[row].empty())
+    return read_manifest((*input_files_)[row]);
+  if (input_files_ != nullptr) return {};
+  Manifest inputs = read_manifest(results_->attributes, "inputs");
+  if (results_->cases.get<Texts>("message")[row].find("has changed during the sweep") !=
+      std::string::npos) {
+    for (auto& [name, checksum] : inputs) checksum = changing_file;
+  }
+  return inputs;
+}
+
+// Another library, another runner or a twin of the GPU still makes one machine.
+Mismatch Origins::between_machines(std::size_t left, std::size_t right) const {
+  if (left == right) return Mismatch::none;
+  const auto differ = [&](const char* name) {  // An empty cell was not looked at.
+    const std::string ours = cell(name, left);
+    const std::string theirs = cell(name, right);
+    return ours != theirs && !ours.empty() && !theirs.empty();
+  };
+  const auto library = [&](std::size_t number) {
+    return std::filesystem::path(cell("plugin_path", number)).filename();
+  };
+  if (differ("build") || (library(left) == library(right) && differ("plugin_checksum")))
+    return Mismatch::builds;
+  if (differ("cpu") || differ("cores") || differ("gpu")) return Mismatch::machines;
+  return differ("hostname") ? Mismatch::hosts : Mismatch::none;
+}
+
+Mismatch Origins::among(std::span<const std::size_t> rows) const {
+  Manifest seen;
+  std::set<std::size_t> machines;
+  Mismatch worst = Mismatch::none;
+  for (const std::size_t row : rows) {
+    for (const auto& [name, checksum] : inputs_of(row)) {
+      if (checksum == changing_file || seen.try_emplace(name, checksum).first->second != checksum)
+        return Mismatch::inputs;
+    }
+    if (!machines.insert(machine(row)).second) continue;
+    for (const std::size_t other : machines)
+      worst = std::max(worst, between_machines(machine(row), other));
+  }
+  return worst;
+}
+
+Mismatch Origins::among_machines() const {
+  std::set<std::size_t> machines;
+  for (std::size_t row = 0; row < results_->cases.rows(); ++row) machines.insert(machine(row));
+  Mismatch worst = Mismatch::none;
+  for (const std::size_t left : machines) {
+    for (const std::size_t right : machines) worst = std::max(worst, between_machines(left, right));
+  }
+  return worst;
+}
+
+Names Origins::changed_inputs(std::size_t row, const Origins& other, std::size_t other_row) const {
+  const Manifest theirs = other.inputs_of(other_row);
+  Names names;
+  for (const auto& [name, checksum] : inputs_of(row)) {
+    const auto found = theirs.find(name);
+    if (checksum == changing_file || (found != theirs.end() && found->second != checksum))
+      names.push_back(name);
+  }
+  return names;
+}
+
+std::string Origins::machine_of(std::size_t row) const {
+  const std::size_t number = machine(row);
+  const bool on_gpu = results_->cases.get<Texts>("variant")[row].starts_with("cuda.");
+  return fmt::format("{} ({}, {} cores{})", cell("hostname", number), cell("cpu", number),
+                     cell("cores", number), on_gpu ? ", " + cell("gpu", number) : "");
+}
+
+}  // namespace assay::host

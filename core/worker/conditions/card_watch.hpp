@@ -1,0 +1,59 @@
+#pragma once
+
+#include "worker/conditions/disturbance.hpp"
+#include "worker/gpu.hpp"
+
+#include <assay/support/stopwatch.hpp>
+
+#include <algorithm>
+
+namespace assay::host {
+
+// Looks at the card between samples, and keeps the worst that it has seen. Without a GPU it sees
+// nothing.
+class CardWatch {
+ public:
+  explicit CardWatch(Gpu* gpu) : gpu_(gpu) {}
+
+  // A look takes some milliseconds, and what it sees changes slowly.
+  bool is_due() const {
+    return gpu_ != nullptr && since_look_.seconds() > (latest_ == Disturbance::none ? 0.1 : 0.01);
+  }
+
+  // What disturbs the card now, or did at the previous look.
+  Disturbance look() {
+    if (gpu_ == nullptr) return Disturbance::none;
+    const Disturbance before = latest_;
+    const CardState state = gpu_->state();
+    worst_.keep_worst(state);
+    // A process that only holds memory does no harm, nor does a desktop that draws now and then.
+    const auto is_shared = [&] { return gpu_->has_other_work(); };
+    latest_ = is_slowed_down(state)        ? Disturbance::throttling
+              : is_shared() && is_shared() ? Disturbance::sharing
+                                           : Disturbance::none;
+    since_look_.restart();
+    return latest_ != Disturbance::none ? latest_ : before;
+  }
+  Disturbance latest() const { return latest_; }
+
+  CardState worst(int own_processes) const {
+    CardState state = worst_;
+    if (state.processes > 0) state.processes = std::max(state.processes - own_processes, 0.0);
+    return state;
+  }
+
+ private:
+  // A heavy kernel runs into the power cap on any day, so that is part of its time.
+  static bool is_slowed_down(const CardState& state) {
+    return std::ranges::any_of(state.throttled_by, [](const std::string& cause) {
+      return cause != "power cap" && cause != "sync boost";
+    });
+  }
+
+  Gpu* gpu_;
+  CardState worst_;
+  Disturbance latest_ = Disturbance::none;
+  Stopwatch since_look_;
+};
+
+}  // namespace assay::host

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "worker/conditions/threads.hpp"
+
+#include <assay/support/stopwatch.hpp>
+
+#include <cstdint>
+
+namespace assay::host {
+
+// How the threads of one run fared.
+struct CoreUse {
+  int threads = 1;             // That took part; 0 if the kernel does not tell.
+  bool has_others = false;     // Some of those are not the calling thread.
+  bool is_incomplete = false;  // Threads or programs ended within it, and their waits are unknown.
+  bool was_suspended = false;
+  double longest_wait_s = 0;  // For a core, by any one thread.
+  double total_wait_s = 0;
+  double turns = 0;
+  double ran_s = 0;  // The calling thread.
+
+  bool is_threaded() const { return has_others || is_incomplete; }
+};
+
+// Whether a wait for a core lengthened a run of so many seconds, and was not the run's own doing.
+// `declared_threads` stands in for those that cannot be counted.
+bool was_held_up(const CoreUse& use, double seconds, int declared_threads);
+
+// Asks the scheduler about the time between begin and end. Use it from one thread.
+class CoreWatch {
+ public:
+  enum class Scope : std::uint8_t {
+    this_thread,
+    all_threads,
+    census  // Likewise, but first lets idle threads fall asleep, so that they are not counted.
+  };
+
+  CoreWatch();
+  CoreWatch(const CoreWatch&) = delete;
+  CoreWatch& operator=(const CoreWatch&) = delete;
+  ~CoreWatch();
+
+  void set_scope(Scope scope) { scope_ = scope; }
+  void begin();
+  CoreUse end() const;
+
+ private:
+  void add_other_threads(CoreUse& use, double wall_s, double ran_s) const;
+
+  pid_t id_;
+  int schedstat_;
+  Scope scope_ = Scope::this_thread;
+  std::vector<ThreadTimes> others_;
+  ThreadTimes own_;
+  long sleeps_ = 0;
+  double family_ran_s_ = 0;
+  Stopwatch watch_;
+};
+
+// From now on, that this process was stopped and continued can be noticed.
+void notice_suspensions();
+
+}  // namespace assay::host

@@ -1,0 +1,97 @@
+#include "worker/conditions/host_watch.hpp"
+
+#include "worker/conditions/yardstick.hpp"
+
+namespace assay::host {
+
+HostWatch::HostWatch(const Names& paths, const Measure& measure, bool on_gpu, int declared_threads)
+    : on_gpu_(on_gpu),
+      declared_threads_(declared_threads),
+      shortest_spell_(measure.min_samples + 1),
+      parallel_(find_openmp(paths)),
+      limit_(parallel_),
+      is_threaded_(!on_gpu) {
+  if (limit_.is_available()) limit_.turn(is_short_of_cores(declared_threads));
+  // The driver has threads of its own, so those of a CUDA variant are not counted.
+  if (!on_gpu) cores_.set_scope(CoreWatch::Scope::census);
+}
+
+void HostWatch::end(Lap& lap) {
+  lap.cores = cores_.end();
+  const bool mostly_slept = !is_threaded_ && lap.cores.ran_s < lap.seconds / 2;
+  if (!is_sampling_ || on_gpu_ || mostly_slept) return;
+  constexpr double fresh_s = 200e-6;
+  if (std::isnan(yardstick_s_) || since_yardstick_.seconds() > fresh_s) {
+    const bool has_team = parallel_ != nullptr && threads_ > 1;
+    yardstick_s_ =
+        has_team ? time_yardstick(parallel_, static_cast<int>(threads_)) : time_yardstick();
+    since_yardstick_.restart();
+  }
+  lap.yardstick_s = yardstick_s_;
+}
+
+void HostWatch::count_threads(const Lap& lap) {
+  if (!is_threaded_) return;
+  is_threaded_ = lap.cores.is_threaded();
+  threads_ = lap.cores.is_incomplete ? 0 : lap.cores.threads;
+  strikes_ = was_held_up(lap.cores, lap.seconds, declared_threads_) ? 1 : 0;
+}
+
+void HostWatch::begin_sampling() {
+  is_sampling_ = true;
+  cores_.set_scope(is_threaded_ ? CoreWatch::Scope::all_threads : CoreWatch::Scope::this_thread);
+  if (is_threaded_ && limit_.is_on()) {
+    limit_.turn(is_short_of_cores(threads_ > 0 ? static_cast<int>(threads_) : declared_threads_));
+    spell_ = shortest_spell_;
+    strikes_ = limit_.is_on() ? 1 : strikes_;
+  }
+  look_for_competitors();
+}
+
+Disturbance HostWatch::judge(const Lap& lap) {
+  constexpr double look_interval_s = 0.02;
+  const bool is_slow = was_slowed(lap);
+  if (since_look_.seconds() > look_interval_s) look_for_competitors();
+  if (lap.cores.was_suspended) return Disturbance::suspension;
+  choose_manner(is_slow);
+  return is_slow ? Disturbance::cores : Disturbance::none;
+}
+
+bool HostWatch::was_slowed(const Lap& lap) const {
+  CoreUse use = lap.cores;
+  if (on_gpu_) {  // Once its work is launched, the GPU does not wait for the host.
+    use.total_wait_s = use.longest_wait_s = std::min(use.longest_wait_s, lap.launch_s);
+  }
+  if (was_held_up(use, lap.seconds, declared_threads_)) return true;
+  // Threads that may not spin have to be woken, which an idle machine would have spared them.
+  constexpr double wake_up_s = 100e-6;
+  return limit_.is_on() && is_threaded_ &&
+         wake_up_s * use.turns / std::max(use.threads, 1) > 0.05 * lap.seconds;
+}
+
+// Only spinning threads give the true time of a short run, so they are tried again, ever more
+// rarely.
+void HostWatch::choose_manner(bool was_disturbed) {
+  if (limit_.is_on()) {
+    if (is_threaded_ && --spell_ <= 0) limit_.turn(false);
+    return;
+  }
+  strikes_ = was_disturbed ? strikes_ + 1 : 0;
+  if (strikes_ < 2) return;
+  constexpr int most_doublings = 4;
+  spell_ = shortest_spell_ << std::min(strikes_ - 2, most_doublings);
+  limit_.turn(true);
+}
+
+void HostWatch::look_for_competitors() {
+  competitors_ += count_competitors();
+  looks_ += 1;
+  since_look_.restart();
+}
+
+double HostWatch::load() {
+  look_for_competitors();
+  return competitors_ / looks_ / machine_cores();
+}
+
+}  // namespace assay::host

@@ -1,0 +1,136 @@
+#include "worker/conditions/threads.hpp"
+
+#include <assay/support/cores.hpp>
+#include <assay/support/stopwatch.hpp>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <ctime>
+#include <filesystem>
+#include <fstream>
+
+namespace assay::host {
+namespace {
+
+struct Cores {
+  Cores() { sched_getaffinity(0, sizeof allowed, &allowed); }
+
+  cpu_set_t allowed{};
+  int online = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+  int count = allowed_cores();
+  int within_quota = available_cores();
+};
+
+const Cores& first_cores() {
+  static const Cores cores;
+  return cores;
+}
+
+bool is_runnable(pid_t id) {
+  std::string line;
+  std::getline(std::ifstream(fmt::format("/proc/self/task/{}/stat", id)), line);
+  const std::size_t end_of_name = line.rfind(") ");
+  return end_of_name != std::string::npos && line[end_of_name + 2] == 'R';
+}
+
+int count_own_runnable() {
+  return static_cast<int>(std::ranges::count_if(other_threads(), is_runnable));
+}
+
+int count_competitors_now() {
+  double average = 0;
+  int runnable = 0;
+  const int ours_before = count_own_runnable();
+  std::ifstream("/proc/loadavg") >> average >> average >> average >> runnable;
+  if (runnable <= ours_before + 1) return 0;
+  return std::max(0, runnable - 1 - std::max(ours_before, count_own_runnable()));
+}
+
+}  // namespace
+
+void note_cores() {
+  first_cores();
+  if (!count_in_environment("OMP_NUM_THREADS"))
+    setenv("OMP_NUM_THREADS", std::to_string(usable_cores()).c_str(), 1);
+}
+
+int cores_at_start() {
+  return first_cores().count;
+}
+
+int cores_within_quota() {
+  return first_cores().within_quota;
+}
+
+int machine_cores() {
+  return first_cores().online;
+}
+
+void unbind_this_thread() {
+  sched_setaffinity(0, sizeof(cpu_set_t), &first_cores().allowed);
+}
+
+std::vector<pid_t> other_threads() {
+  const auto own = static_cast<pid_t>(syscall(SYS_gettid));
+  std::vector<pid_t> ids;
+  for (const std::filesystem::path& folder :
+       std::filesystem::directory_iterator("/proc/self/task")) {
+    if (const pid_t id = std::stoi(folder.filename()); id != own) ids.push_back(id);
+  }
+  return ids;
+}
+
+int open_schedstat(pid_t id) {
+  return open(fmt::format("/proc/self/task/{}/schedstat", id).c_str(), O_RDONLY | O_CLOEXEC);
+}
+
+ThreadTimes read_thread(pid_t id, int open_schedstat) {
+  std::array<char, 80> text{};
+  if (pread(open_schedstat, text.data(), text.size() - 1, 0) <= 0) return {};
+  // The file's own figure for the time run is as old as the last tick. This is the clock that
+  // pthread_getcpuclockid would give.
+  timespec ran{};
+  if (clock_gettime(static_cast<clockid_t>(~static_cast<unsigned>(id) << 3 | 6), &ran) != 0)
+    return {};
+  char* next = text.data();
+  const auto number = [&] { return static_cast<double>(std::strtoull(next, &next, 10)); };
+  number();
+  const double waited_ns = number();
+  return {id, static_cast<double>(ran.tv_sec) + 1e-9 * static_cast<double>(ran.tv_nsec),
+          1e-9 * waited_ns, number()};
+}
+
+std::optional<ThreadTimes> read_thread(pid_t id) {
+  const int file = open_schedstat(id);
+  if (file < 0) return {};
+  const ThreadTimes times = read_thread(id, file);
+  close(file);
+  return times.id == id ? std::optional(times) : std::nullopt;
+}
+
+void wait_for_other_threads() {
+  constexpr double longest_spin_s = 0.05;  // GCC's OpenMP spins for up to 20 ms, OpenBLAS for 30.
+  for (const Stopwatch watch; count_own_runnable() > 0 && watch.seconds() < longest_spin_s;) {
+    std::this_thread::sleep_for(std::chrono::microseconds(500));
+  }
+}
+
+// The runner, and the kernel's own threads, are often up for a moment.
+int count_competitors() {
+  int least = count_competitors_now();
+  for (int look = 0; look < 3 && least > 0; ++look) {
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+    least = std::min(least, count_competitors_now());
+  }
+  return least;
+}
+
+bool is_short_of_cores(int threads) {
+  return count_competitors() + std::min(threads, cores_at_start()) > machine_cores();
+}
+
+}  // namespace assay::host

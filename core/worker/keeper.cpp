@@ -1,0 +1,86 @@
+#include "worker/keeper.hpp"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <system_error>
+
+namespace assay::host {
+namespace {
+
+bool is_our_child(const std::filesystem::path& process) {
+  std::string line;
+  std::getline(std::ifstream(process / "stat"), line, '\0');
+  const std::size_t end_of_name = line.rfind(") ");  // The state and the parent follow.
+  return end_of_name != std::string::npos && std::stoi(line.substr(end_of_name + 3)) == getpid();
+}
+
+// Their children become ours as they die.
+void kill_descendants() {
+  for (bool has_killed = true; has_killed && waitpid(-1, nullptr, WNOHANG) >= 0;) {
+    has_killed = false;
+    for (const std::filesystem::path& process : std::filesystem::directory_iterator("/proc")) {
+      const auto id = static_cast<pid_t>(std::strtol(process.filename().c_str(), nullptr, 10));
+      if (id <= 0 || !is_our_child(process) || kill(id, SIGKILL) != 0) continue;
+      waitpid(id, nullptr, 0);
+      has_killed = true;
+    }
+  }
+}
+
+int await_worker(pid_t worker, const sigset_t& signals) {
+  for (;;) {
+    if (sigwaitinfo(&signals, nullptr) == end_worker_signal()) kill(worker, SIGKILL);
+    int status = 0;
+    for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (ended == worker) return status;
+    }
+  }
+}
+
+[[noreturn]] void end_like(int status) {
+  if (WIFSIGNALED(status)) {
+    prctl(PR_SET_DUMPABLE, 0);  // The worker's core is the one that is wanted.
+    std::signal(WTERMSIG(status), SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    std::raise(WTERMSIG(status));
+  }
+  _exit(WEXITSTATUS(status));
+}
+
+}  // namespace
+
+void start_keeper(int socket) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGCHLD);
+  sigaddset(&signals, end_worker_signal());
+  sigset_t before;
+  sigprocmask(SIG_BLOCK, &signals, &before);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_PDEATHSIG, end_worker_signal());
+  const pid_t keeper = getpid();
+  const pid_t worker = fork();
+  if (worker < 0) throw std::system_error(errno, std::generic_category(), "cannot start a worker");
+  if (worker == 0) {
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != keeper) _exit(1);
+    sigprocmask(SIG_SETMASK, &before, nullptr);
+    return;
+  }
+  prctl(PR_SET_NAME, "runner-keeper");
+  close(socket);
+  const int status = await_worker(worker, signals);
+  std::signal(end_worker_signal(), SIG_IGN);  // One that is pending must not pass for its end.
+  if (status != 0) kill_descendants();
+  end_like(status);
+}
+
+}  // namespace assay::host

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <csignal>
+
+namespace assay::host {
+
+// Tells a keeper to end its worker. A worker that has no keeper dies of it.
+inline int end_worker_signal() {
+  return SIGRTMIN;
+}
+
+// Forks, and returns in the child, which is the worker. The parent stays as its keeper, and ends as
+// it does. If that is by a fault, a signal or the runner's death, it first kills all that the
+// worker started, in whatever session. A process group would miss some, and would take the worker
+// away from the terminal's Ctrl-Z and input.
+void start_keeper(int socket);
+
+}  // namespace assay::host

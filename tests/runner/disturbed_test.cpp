@@ -1,0 +1,178 @@
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+
+#include <assay/support/cores.hpp>
+
+#include <cmath>
+#include <csignal>
+#include <thread>
+
+using namespace assay::host;
+
+namespace {
+
+// The runner has one core, and shares it with a program that never rests.
+Exit sweep_in_a_crowd(Sandbox& box, const std::string& yaml, const std::string& flags = "") {
+  box.write("study.yaml", yaml);
+  return box.shell(fmt::format(
+      "taskset -cp {} $$ >/dev/null; while :; do :; done & "
+      "runner study.yaml -o out.h5 --force --plugin-dir \"$FIXTURES\" {}; status=$?; kill $!; "
+      "exit $status",
+      sched_getcpu(), flags));
+}
+
+Table sweep_with(Sandbox& box, const std::string& variables, const std::string& yaml) {
+  box.write("study.yaml", yaml + "\nmeasure: {max_samples: 1, disturbed: keep}");
+  const Exit exit = box.shell("unset OMP_NUM_THREADS; " + variables +
+                              " runner study.yaml -o out.h5 --force --plugin-dir \"$FIXTURES\"");
+  REQUIRE(exit.status == 0);
+  return box.results().cases;
+}
+
+}  // namespace
+
+TEST_CASE("a disturbed sample is taken again, and counts for nothing", "[runner]") {
+  Sandbox box;
+  const std::string study =
+      "plugin: crowded\nvariants: cpu.suspended\nparams: {hits: 4}\nmeasure: {max_samples: 6}";
+  REQUIRE(box.sweep(study).status == 0);
+  Table cases = box.results().cases;
+  CHECK(cases.get<Integers>("samples") == Integers{6});
+  CHECK(cases.get<Integers>("run_disturbed")[0] >= 4);
+  CHECK_THAT(cases.get<Texts>("run_disturbed_by")[0], Says("suspension"));
+  CHECK(cases.get<Integers>("run_upper_bound") == Integers{0});
+  CHECK(cases.get<Reals>("was_hit") == Reals{0});
+  CHECK(cases.get<Reals>("mean_s")[0] < 0.003);
+
+  box.sweep(study, "--set measure.disturbed=keep");
+  cases = box.results().cases;
+  CHECK(cases.get<Reals>("median_s")[0] >= 0.02);
+  CHECK(cases.get<Reals>("was_hit")[0] == Approx(4.0 / 6));
+  CHECK(cases.get<Integers>("run_upper_bound") == Integers{0});
+}
+
+TEST_CASE("a case that always waits for its core has only an upper bound", "[runner]") {
+  Sandbox box;
+  const Exit exit = sweep_in_a_crowd(box,
+                                     "plugin: crowded\nvariants: [cpu.alone, cpu.suspended]\n"
+                                     "baseline: cpu.alone\nparams: {work_ms: 30}\n"
+                                     "measure: {budget: 1ms}");
+  CHECK(exit.status == 0);
+  CHECK_THAT(exit.out, Says("≤ ") && Says("disturbed by waiting for a core") &&
+                           Says("1 with only an upper bound") && Says("cores (≥ "));
+  const auto [attributes, cases, samples, machines] = box.results();
+  CHECK(cases.get<Integers>("run_upper_bound") == Integers{1, 0});
+  CHECK(cases.get<Texts>("stopped_by")[0] == "disturbed");
+  CHECK(cases.get<Integers>("samples")[0] >= 6);
+  CHECK(cases.get<Reals>("run_load")[0] > 0);
+  CHECK(std::isnan(cases.get<Reals>("ci_low_s")[0]));
+  for (const char* name : {"speedup", "run_bandwidth_share"})
+    CHECK(std::ranges::all_of(cases.get<Reals>(name), [](double one) { return std::isnan(one); }));
+  CHECK(std::isnan(machines.get<Reals>("memory_bytes_per_s")[0]));
+  CHECK(machines.get<Reals>("least_memory_bytes_per_s")[0] > 0);
+}
+
+TEST_CASE("two builds get no verdict from disturbed rounds", "[runner]") {
+  Sandbox box;
+  const Exit exit = box.sweep(
+      "plugin: crowded\nvariants: cpu.suspended\nparams: {hits: 1000}\n"
+      "measure: {min_samples: 1, budget: 1ms}",
+      "--against \"$FIXTURES\"");
+  CHECK(exit.status == 0);
+  CHECK_THAT(exit.out, Says("1 undecided") && Says("too many rounds were disturbed"));
+  CHECK(std::isnan(box.results().cases.get<Reals>("run_ratio")[0]));
+
+  box.sweep(
+      "plugin: crowded\nvariants: cpu.suspended\nparams: {hits: 2}\nmeasure: {max_samples: 6}",
+      "--against \"$FIXTURES\" --threshold 100%");
+  const Table pairs = box.results().samples;
+  CHECK(pairs.rows() % 6 == 0);
+  for (const char* name : {"time_s", "run_against_s"})
+    CHECK(std::ranges::max(pairs.get<Reals>(name)) < 0.02);
+}
+
+TEST_CASE("every core means what OpenMP's variables say, and binding hides none", "[runner]") {
+  const int all = assay::available_cores();
+  const auto [variables, threads] = GENERATE_COPY(table<std::string, int>({
+      {"", all},
+      {"OMP_PROC_BIND=true", all},
+      {"OMP_PLACES=cores", all},
+      {"OMP_NUM_THREADS=3", 3},
+      {"OMP_NUM_THREADS=3,2", 3},
+      {"OMP_NUM_THREADS=", all},
+      {"OMP_THREAD_LIMIT=1", 1},
+      {"OMP_NUM_THREADS=5 OMP_THREAD_LIMIT=3", 3},
+  }));
+  CAPTURE(variables);
+  Sandbox box;
+  const Table cases = sweep_with(box, variables, "plugin: crowded\nvariants: cpu.team");
+  CHECK(cases.get<Integers>("threads")[0] == threads);
+  CHECK(cases.get<Integers>("run_threads")[0] == threads);
+  CHECK(cases.get<Reals>("team")[0] == threads);
+  CHECK(cases.get<Reals>("usable_cores")[0] == threads);
+  CHECK(cases.get<Reals>("default_team")[0] >= threads);
+  CHECK(box.results().machines.get<Integers>("cores")[0] == all);
+}
+
+TEST_CASE("the threads that ran are recorded, and not those that were asked for", "[runner]") {
+  Sandbox box;
+  const Table cases = sweep_with(box, "OMP_THREAD_LIMIT=3",
+                                 "plugin: crowded\nvariants: [cpu.team, cpu.alone]\n"
+                                 "params: {threads: 8, work_ms: 1}");
+  CHECK(cases.get<Integers>("threads") == Integers{3, 3});
+  CHECK(cases.get<Integers>("run_threads") == Integers{3, 1});
+  CHECK_THAT(cases.get<Texts>("message")[0], Says("allows 3 of the 8 threads"));
+}
+
+TEST_CASE("time spent suspended does not count towards the timeout", "[runner]") {
+  Sandbox box;
+  const pid_t job = box.start_sweep(
+      "plugin: echo\nvariants: cpu\nsweep: {sleep_ms: [0, 100]}\n"
+      "measure: {max_samples: 6, timeout: 4s}");
+  REQUIRE(eventually([&] { return box.read("stderr").find("[1/2]") != std::string::npos; }));
+  kill(-job, SIGSTOP);
+  std::this_thread::sleep_for(std::chrono::milliseconds(4200));
+  kill(-job, SIGCONT);
+  CHECK(box.wait().status == 0);
+  CHECK(box.results().cases.get<Reals>("mean_s")[1] < 0.5);
+}
+
+TEST_CASE("the programs that a case started end with it", "[runner]") {
+  const auto [variant, timeout, signal, status] =
+      GENERATE(table<std::string, std::string, int, std::string>({
+          {"hangs", "2s", 0, "timeout"},
+          {"crashes", "1min", 0, "crashed"},
+          {"hangs", "1min", SIGINT, ""},
+          {"hangs", "1min", SIGKILL, ""},
+      }));
+  CAPTURE(variant, signal);
+  Sandbox box;
+  const pid_t runner = box.start_sweep(fmt::format(
+      "plugin: crowded\nvariants: cpu.starts_and_{}\nmeasure: {{timeout: {}}}", variant, timeout));
+  REQUIRE(eventually([&] { return fs::exists(box.path("pid")); }));
+  const pid_t program = std::stoi(box.read("pid"));
+  if (signal != 0) kill(runner, signal);
+  const Exit exit = box.wait();
+  if (signal == 0) CHECK_THAT(exit.out, Says("1 " + status));
+  const auto has_ended = [&] { return kill(program, 0) != 0; };
+  CHECK((signal == SIGKILL ? eventually(has_ended) : has_ended()));
+}
+
+TEST_CASE("flags that are added to a target or a source are recorded", "[runner]") {
+  Sandbox box;
+  sweep_with(box, "", "plugin: crowded\nvariants: cpu.alone");
+  CHECK_THAT(box.results().machines.get<Texts>("flags")[0],
+             Says("-O1 -DQUOTED=\"a,b\"") && Says("(crowded.cpp: -fno-math-errno)"));
+}
+
+TEST_CASE("--require-gpu fails without a GPU, before anything runs", "[runner]") {
+  Sandbox box;
+  box.write("study.yaml", "plugin: my_plugin");
+  const std::string command = GENERATE("study.yaml -o out.h5", "check my_plugin", "my_plugin");
+  const Exit exit = box.shell("CUDA_VISIBLE_DEVICES= runner --plugin-dir \"$FIXTURES\" " + command +
+                              " --require-gpu");
+  CHECK(exit.status == 1);
+  CHECK_THAT(exit.err, Says("--require-gpu: no GPU"));
+  CHECK(exit.out.empty());
+  CHECK_FALSE(fs::exists(box.path("out.h5")));
+}
