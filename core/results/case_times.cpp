@@ -7,7 +7,8 @@
 namespace assay::host {
 namespace {
 
-constexpr double alike = 1.1;  // Yardsticks within this factor differ by no more than the drift.
+constexpr double unlike =
+    1.2;  // A smaller factor between two runs' yardsticks is left to the drift.
 
 Reals reals_or_nan(const Table& table, const char* name) {
   return table.has(name) ? table.get<Reals>(name) : Reals(table.rows(), not_a_number);
@@ -29,22 +30,34 @@ double scatter_of(const Reals& values) {
   return std::log(value_at(values, values.size() - 1 - quarter) / value_at(values, quarter));
 }
 
-Summary taken_near(const CaseTimes& times, double yardstick_s) {
+Reals taken_near(const CaseTimes& times, double yardstick_s) {
+  constexpr double near = 1.1;
   Reals near_s;
   for (std::size_t sample = 0; sample < times.times_s.size(); ++sample) {
-    if (std::abs(std::log(times.yardsticks_s[sample] / yardstick_s)) <= std::log(alike))
-      near_s.push_back(times.times_s[sample]);
+    const double factor = times.yardsticks_s[sample] / yardstick_s;
+    if (factor <= near && factor >= 1 / near) near_s.push_back(times.times_s[sample]);
   }
-  return widened(summarize(std::move(near_s)), times.resolution_s);
+  return near_s;
 }
 
-// From the samples that were taken on the fastest cores that both cases saw, if there are enough.
+// From the samples around the yardstick at which both cases have most.
 Summary ratio_on_like_cores(const CaseTimes& numerator, const CaseTimes& denominator) {
-  constexpr std::size_t enough = 6;
-  if (std::min(numerator.times_s.size(), denominator.times_s.size()) < enough) return {};
-  const double yardstick_s = std::max(value_at(numerator.yardsticks_s, enough - 1),
-                                      value_at(denominator.yardsticks_s, enough - 1));
-  return ratio_of_medians(taken_near(numerator, yardstick_s), taken_near(denominator, yardstick_s));
+  Reals all_s = numerator.yardsticks_s;
+  append(all_s, denominator.yardsticks_s);
+  std::ranges::sort(all_s);
+  Reals top_s;
+  Reals bottom_s;
+  for (std::size_t tenth = 0; tenth < 10; ++tenth) {
+    const double yardstick_s = all_s[(2 * tenth + 1) * all_s.size() / 20];
+    Reals ours_s = taken_near(numerator, yardstick_s);
+    Reals theirs_s = taken_near(denominator, yardstick_s);
+    if (std::min(ours_s.size(), theirs_s.size()) <= std::min(top_s.size(), bottom_s.size()))
+      continue;
+    top_s = std::move(ours_s);
+    bottom_s = std::move(theirs_s);
+  }
+  return ratio_of_medians(widened(summarize(top_s), numerator.resolution_s),
+                          widened(summarize(bottom_s), denominator.resolution_s));
 }
 
 // The power of the yardstick that the time may go with. Code with much to issue loses more than the
@@ -101,7 +114,7 @@ Integers upper_bounds(const Table& cases) {
 double estimate_drift(bool on_gpu, double load) {
   if (on_gpu) return 0.02;
   const double fullness = std::fmin(1, 2 * std::fmax(load, 0));
-  return 0.1 + 0.4 * fullness * fullness;
+  return 0.12 + 0.38 * fullness * fullness;
 }
 
 TimeRatio compare_times(const CaseTimes& numerator, const CaseTimes& denominator) {
@@ -110,14 +123,14 @@ TimeRatio compare_times(const CaseTimes& numerator, const CaseTimes& denominator
   if (numerator.times_s == denominator.times_s) return ratio;  // One run, as in a copy of a file.
   if (!numerator.yardsticks_s.empty() && !denominator.yardsticks_s.empty()) {
     const double slowness = median_of(numerator.yardsticks_s) / median_of(denominator.yardsticks_s);
-    ratio.had_unlike_cores = slowness > alike || slowness < 1 / alike;
+    ratio.had_unlike_cores = slowness > unlike || slowness < 1 / unlike;
     const Summary matched =
         ratio.had_unlike_cores ? ratio_on_like_cores(numerator, denominator) : Summary{};
     if (!std::isnan(matched.ci_low)) {
       ratio = {matched, true};
-    } else if (slowness > alike) {
+    } else if (slowness > unlike) {
       ratio.ci_low /= std::pow(slowness, sensitivity_of(numerator));
-    } else if (slowness < 1 / alike) {
+    } else if (slowness < 1 / unlike) {
       ratio.ci_high /= std::pow(slowness, sensitivity_of(denominator));
     }
   }

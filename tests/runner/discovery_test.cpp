@@ -42,7 +42,7 @@ TEST_CASE("another library adds variants to a workload and its experiments", "[r
   const std::string added = " --plugin-dir \"$FIXTURES\"/added";
   const Exit exit = box.sweep(
       "plugin: voronoi\nvariants: [cpu, cpu.mine]\nbaseline: cpu\nsave: labels\n"
-      "params: {width: 40, sites: 9, batch: 32}\nmeasure: {budget: 1ms}",
+      "params: {width: 40, sites: 9, batch: 32}\nmeasure: {budget: 1ms, disturbed: keep}",
       added);
   REQUIRE(exit.status == 0);
   const Results results = box.results();

@@ -22,9 +22,10 @@ void HostWatch::end(Lap& lap) {
   if (!is_sampling_ || on_gpu_ || mostly_slept) return;
   constexpr double fresh_s = 200e-6;
   if (std::isnan(yardstick_s_) || since_yardstick_.seconds() > fresh_s) {
+    const double for_s = std::min(0.02 * lap.seconds, 1e-3);
     const bool has_team = parallel_ != nullptr && threads_ > 1;
-    yardstick_s_ =
-        has_team ? time_yardstick(parallel_, static_cast<int>(threads_)) : time_yardstick();
+    yardstick_s_ = has_team ? time_yardstick(for_s, parallel_, static_cast<int>(threads_))
+                            : time_yardstick(for_s);
     since_yardstick_.restart();
   }
   lap.yardstick_s = yardstick_s_;

@@ -26,22 +26,27 @@ namespace {
 
 }  // namespace
 
-double time_yardstick() {
+double time_yardstick(double for_s) {
   const Stopwatch watch;
-  keep_core_busy();
-  return watch.seconds();
+  for (int count = 1;; ++count) {
+    keep_core_busy();
+    if (const double seconds = watch.seconds(); seconds >= for_s) return seconds / count;
+  }
 }
 
-double time_yardstick(Parallel* parallel, int threads) {
-  std::atomic<double> longest_s = 0;
+double time_yardstick(double for_s, Parallel* parallel, int threads) {
+  struct Shared {
+    double for_s;
+    std::atomic<double> longest_s;
+  } shared{for_s, 0};
   const auto body = [](void* data) {
-    auto& longest_s = *static_cast<std::atomic<double>*>(data);
-    const double own_s = time_yardstick();
+    auto& [for_s, longest_s] = *static_cast<Shared*>(data);
+    const double own_s = time_yardstick(for_s);
     for (double seen_s = 0; seen_s < own_s && !longest_s.compare_exchange_weak(seen_s, own_s);) {
     }
   };
-  parallel(body, &longest_s, threads, 0);
-  return longest_s;
+  parallel(body, &shared, threads, 0);
+  return shared.longest_s;
 }
 
 }  // namespace assay::host

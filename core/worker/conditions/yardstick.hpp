@@ -7,8 +7,9 @@
 
 namespace assay::host {
 
-double time_yardstick();
+// The mean of as many as fit into this time, and at least one.
+double time_yardstick(double for_s);
 // On the slowest core of a team.
-double time_yardstick(Parallel* parallel, int threads);
+double time_yardstick(double for_s, Parallel* parallel, int threads);
 
 }  // namespace assay::host
