@@ -106,6 +106,9 @@ void add_comparison_options(CLI::App& app, RunOptions& options) {
           ->type_name("DIR")
           ->each([&](const std::string& folder) { options.against = folder; });
   add_threshold(app, options.threshold)->needs(against);
+  app.add_flag("--share-libraries", options.shares_libraries,
+               "Let both builds run the same linked libraries")
+      ->needs(against);
 }
 
 std::int64_t read_within(const char* flag, const std::string& text, std::int64_t least,

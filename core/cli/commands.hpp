@@ -43,6 +43,7 @@ struct RunOptions : SweepOptions {
   bool retries = false;
   bool dry_run = false;
   std::optional<std::string> against;
+  bool shares_libraries = false;
   double threshold = default_threshold;
   std::string command_line;
 };

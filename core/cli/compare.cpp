@@ -112,7 +112,15 @@ class FileComparison {
     });
   }
 
-  std::string unfinished_work() const { return incompleteness(new_.results); }
+  // Empty if the new file is all that it was meant to be.
+  std::string unfinished_work() const {
+    if (const std::string gap = incompleteness(new_.results); !gap.empty())
+      return gap + "; --resume runs the rest";
+    const bool is_shard = attribute<std::int64_t>(new_.results.attributes, "shards") > 1;
+    return is_shard && contains(verdicts_, std::string_view(only_old))
+               ? "only a shard; merge it with the others first"
+               : "";
+  }
 
   View view() const {
     std::vector<const char*> names(verdict_names.begin(), verdict_names.end());
@@ -310,7 +318,7 @@ int compare_command(const CompareOptions& options) {
   if (!comparison.compared_any())
     fail("no case that is ok in the old file is in the new one, with the same inputs");
   if (const std::string gap = comparison.unfinished_work(); !gap.empty())
-    fail("{} is {}; --resume runs the rest", options.new_file, gap);
+    fail("{} is {}", options.new_file, gap);
   return comparison.has(Verdict::slower) || comparison.has(Verdict::broken) ? exit_failure : 0;
 }
 

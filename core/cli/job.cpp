@@ -38,7 +38,8 @@ Job prepare_job(const RunOptions& options) {
     notice(fmt::format("no speed-ups: the baseline, {}, is not being run", experiment.baseline));
   }
   std::optional<OtherBuild> other;
-  if (options.against) other = find_other_build(experiment.plugin, *options.against);
+  if (options.against)
+    other = find_other_build(experiment.plugin, *options.against, options.shares_libraries);
   Binaries binaries;
   binaries.add("the plugin", experiment.plugin);
   if (other) binaries.add("the other build", other->plugin, other->environment);

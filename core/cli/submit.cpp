@@ -89,6 +89,7 @@ class Submission {
       words.insert(words.end(), {"--against", as_path_word(*options_.against),
                                  fmt::format("--threshold={}%", 100 * options_.threshold)});
     }
+    if (options_.shares_libraries) words.emplace_back("--share-libraries");
     if (options_.requires_gpu) words.emplace_back("--require-gpu");
     if (options_.retries) words.emplace_back("--retry-failed");
     return words;

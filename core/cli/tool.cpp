@@ -86,8 +86,10 @@ std::string format_result(const PluginInfo& plugin, const Case& current, const O
                      : metric.units == "B/s" ? format_rate(value, "B")
                                              : fmt::format("{:.8g} {}", value, metric.units));
   }
-  return fmt::format("{} {}: ok, verified, {}\n{}", plugin.name, current.variant,
-                     format_time(seconds), align_columns(rows, "", "  "));
+  const std::string doubt =
+      measured.is_upper_bound ? " at most, disturbed by " + join(measured.disturbed_by) : "";
+  return fmt::format("{} {}: ok, verified, {}{}\n{}", plugin.name, current.variant,
+                     format_time(seconds), doubt, align_columns(rows, "", "  "));
 }
 
 std::string crash_hint(const PluginInfo& plugin, const Names& arguments, const Names& plugin_dirs) {

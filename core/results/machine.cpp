@@ -74,6 +74,7 @@ Table describe_machine(const std::vector<LibraryInfo>& libraries, const Names& c
                          system.sysname, system.release, system.machine));
   text("cpu", file_entry("/proc/cpuinfo", "model name", ':'));
   integer("cores", "", cores);
+  integer("default_threads", "", usable_cores());
   integer("memory_bytes", "B",
           static_cast<std::int64_t>(proc_bytes("/proc/meminfo", "MemTotal:", 0)));
   text("gpu", gpu.name);

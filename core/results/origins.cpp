@@ -16,7 +16,8 @@ const Values* column_or_null(const Table& table, const char* name) {
 Origins::Origins(const Results& results)
     : results_(&results),
       machines_(column_or_null<Integers>(results.cases, "machine")),
-      input_files_(column_or_null<Texts>(results.cases, "run_input_files")) {}
+      input_files_(column_or_null<Texts>(results.cases, "run_input_files")),
+      drifts_(column_or_null<Reals>(results.cases, "run_drift")) {}
 
 std::size_t Origins::machine(std::size_t row) const {
   const std::size_t number = machines_ != nullptr ? (*machines_)[row] : 0;
@@ -29,11 +30,10 @@ std::string Origins::cell(const char* name, std::size_t machine) const {
   return column != nullptr ? to_text(column->at(machine)) : "";
 }
 
-// Files of the first release have only the sweep's checksums, and a remark on a change.
+// Rows of the first release have only the sweep's checksums, and a remark on a change.
 Manifest Origins::inputs_of(std::size_t row) const {
-  if (input_files_ != nullptr && !(*input_files_)[row].empty())
-    return read_manifest((*input_files_)[row]);
-  if (input_files_ != nullptr) return {};
+  const bool is_recorded = drifts_ == nullptr || !std::isnan((*drifts_)[row]);
+  if (input_files_ != nullptr && is_recorded) return read_manifest((*input_files_)[row]);
   Manifest inputs = read_manifest(results_->attributes, "inputs");
   if (results_->cases.get<Texts>("message")[row].find("has changed during the sweep") !=
       std::string::npos) {
@@ -45,17 +45,19 @@ Manifest Origins::inputs_of(std::size_t row) const {
 // Another library, another runner or a twin of the GPU still makes one machine.
 Mismatch Origins::between_machines(std::size_t left, std::size_t right) const {
   if (left == right) return Mismatch::none;
-  const auto differ = [&](const char* name) {  // An empty cell was not looked at.
+  const auto is_known = [](const std::string& text) { return !text.empty() && text != "0"; };
+  const auto differ = [&](const char* name) {
     const std::string ours = cell(name, left);
     const std::string theirs = cell(name, right);
-    return ours != theirs && !ours.empty() && !theirs.empty();
+    return ours != theirs && is_known(ours) && is_known(theirs);
   };
   const auto library = [&](std::size_t number) {
     return std::filesystem::path(cell("plugin_path", number)).filename();
   };
   if (differ("build") || (library(left) == library(right) && differ("plugin_checksum")))
     return Mismatch::builds;
-  if (differ("cpu") || differ("cores") || differ("gpu")) return Mismatch::machines;
+  if (differ("cpu") || differ("cores") || differ("default_threads") || differ("gpu"))
+    return Mismatch::machines;
   return differ("hostname") ? Mismatch::hosts : Mismatch::none;
 }
 

@@ -36,6 +36,7 @@ class Origins {
   const Results* results_;
   const Integers* machines_;
   const Texts* input_files_;
+  const Reals* drifts_;  // NaN in a row that is older than both columns.
 };
 
 }  // namespace assay::host

@@ -4,6 +4,7 @@
 #include "common/system.hpp"
 #include "schedule/linked.hpp"
 #include "schedule/worker_client.hpp"
+#include "worker/library.hpp"
 
 #include <filesystem>
 
@@ -87,7 +88,10 @@ class Libraries {
       }
       (library.is_extension ? extensions : plugins).push_back(std::move(library));
     } catch (const std::runtime_error& error) {
-      ignore(file, error.what());
+      // Beside plugins lie the libraries that they link.
+      const bool is_plain_library = file.filename().string().starts_with("lib") &&
+                                    std::string_view(error.what()).starts_with(not_a_plugin);
+      if (!is_plain_library) ignore(file, error.what());
     }
   }
 };
@@ -113,7 +117,8 @@ const PluginInfo& plugin_named(const std::vector<PluginInfo>& plugins, const std
                    unknown_name("plugin", name, names_of(plugins)));
 }
 
-OtherBuild find_other_build(const PluginInfo& ours, const std::string& folder) {
+OtherBuild find_other_build(const PluginInfo& ours, const std::string& folder,
+                            bool may_share_libraries) {
   std::error_code ignored;
   if (!fs::is_directory(folder, ignored))
     fail<UsageError>("--against: there is no folder {}", folder);
@@ -131,7 +136,7 @@ OtherBuild find_other_build(const PluginInfo& ours, const std::string& folder) {
   if (is_same_file(theirs, ours.paths().back())) notice("--against: both builds are " + theirs);
   keep_libraries_apart(ours.paths(), other.plugin.paths(),
                        other.has_own_workload ? Names{} : Names{ours.paths()[0]},
-                       other.environment);
+                       may_share_libraries, other.environment);
   return other;
 }
 

@@ -24,6 +24,7 @@ struct OtherBuild {
 
 // The build of `ours` that is in this folder. Throws UsageError if there is none, or it would run
 // our code.
-OtherBuild find_other_build(const PluginInfo& ours, const std::string& folder);
+OtherBuild find_other_build(const PluginInfo& ours, const std::string& folder,
+                            bool may_share_libraries);
 
 }  // namespace assay::host

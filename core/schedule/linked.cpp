@@ -24,18 +24,19 @@ bool is_among(const fs::path& file, const Files& files) {
   return std::ranges::any_of(files, [&](const auto& other) { return is_same_file(file, other); });
 }
 
-bool is_in_a_build_folder(const fs::path& file) {
-  for (fs::path above = fs::canonical(file); above.has_relative_path();) {
-    above = above.parent_path();
-    std::error_code ignored;
-    if (fs::exists(above / "CMakeCache.txt", ignored)) return true;
-  }
-  return false;
+// Such as conda's, a bundle's or the CUDA toolkit's: nobody builds those with a plugin.
+bool is_installed(const fs::path& library) {
+  const fs::path folder = folder_of(library);
+  const auto is_beside = [&](const std::string& other) {
+    return is_same_file(folder_of(other), folder);
+  };
+  return std::ranges::any_of(loaded_libraries(), is_beside) ||
+         fs::exists(folder / "libcudart_static.a");
 }
 
-void put_first(Environment& variables, const char* name, const std::string& entry) {
-  const std::string rest = variables.contains(name) ? variables[name] : environment(name);
-  variables[name] = rest.empty() ? entry : entry + ":" + rest;
+std::string joined_path(Names entries) {
+  std::erase(entries, "");
+  return join(entries, ":");
 }
 
 }  // namespace
@@ -58,13 +59,11 @@ Paths linked_libraries(const Names& plugin, const Environment& environment) {
 }
 
 Environment searching_first(const std::string& folder) {
-  Environment variables;
-  put_first(variables, "LD_LIBRARY_PATH", fs::absolute(folder));
-  return variables;
+  return {{"LD_LIBRARY_PATH", joined_path({fs::absolute(folder), environment("LD_LIBRARY_PATH")})}};
 }
 
 void keep_libraries_apart(const Names& ours, const Names& theirs, const Names& borrowed,
-                          Environment& environment) {
+                          bool may_share, Environment& environment) {
   const fs::path plugin = theirs.back();
   const fs::path folder = folder_of(plugin);
   if (is_same_file(plugin, ours.back())) return;
@@ -74,46 +73,31 @@ void keep_libraries_apart(const Names& ours, const Names& theirs, const Names& b
   };
   // An RPATH comes before LD_LIBRARY_PATH, but a library that is loaded is not searched for.
   Paths linked = linked_libraries(theirs, environment);
-  if (std::ranges::any_of(linked, passes_over_a_copy)) {
-    for (const fs::path& library : linked) {
-      if (!passes_over_a_copy(library)) continue;
-      Names preloads = split(environment.contains("LD_PRELOAD") ? environment["LD_PRELOAD"]
-                                                                : host::environment("LD_PRELOAD"),
-                             ':');
-      preloads.push_back(library.filename());  // Last, since a sanitizer's must be first.
-      std::erase(preloads, "");
-      environment["LD_PRELOAD"] = join(preloads, ":");
-    }
+  Names preloads{host::environment("LD_PRELOAD")};
+  for (const fs::path& library : linked) {
+    if (passes_over_a_copy(library)) preloads.push_back(library.filename());
+  }
+  if (preloads.size() > 1) {
+    environment["LD_PRELOAD"] = joined_path(preloads);
     linked = linked_libraries(theirs, environment);
   }
 
   const Paths our_linked = linked_libraries(ours);
   const Paths lent = borrowed.empty() ? Paths{} : linked_libraries(borrowed);
-  Names shared;
   for (const fs::path& library : linked) {
     if (!is_among(library, our_linked) || is_among(library, lent)) continue;
-    if (is_within(library, folder)) {
+    if (is_within(library, folder) || passes_over_a_copy(library)) {
       fail<UsageError>(
-          "--against: this build runs the other's {}; check LD_LIBRARY_PATH and its "
-          "RPATH",
-          library.string());
+          "--against: both builds run {}, whatever {} holds; check LD_LIBRARY_PATH and their RPATH",
+          library.string(), folder.string());
     }
-    if (passes_over_a_copy(library)) {
-      fail<UsageError>(
-          "--against: the other build runs this one's {}, and cannot be made to take "
-          "its own; build it in a folder of its own",
-          library.string());
-    }
-    if (is_within(library, folder_of(ours.back())) || is_in_a_build_folder(library) ||
-        fs::last_write_time(library) > fs::last_write_time(plugin)) {
-      fail<UsageError>(
-          "--against: the other build would run this one's {}; put the {} that it was "
-          "built with into {}",
-          library.string(), library.filename().string(), folder.string());
-    }
-    append_new(shared, {library.parent_path()});
+    const bool is_newer = fs::last_write_time(library) > fs::last_write_time(plugin);
+    if (may_share || (is_installed(library) && !is_newer)) continue;
+    fail<UsageError>(
+        "--against: both builds would run {}. Put the {} that the other was built with into {}, "
+        "or if it has not changed, pass --share-libraries",
+        library.string(), library.filename().string(), folder.string());
   }
-  if (!shared.empty()) notice("--against: both builds run the same libraries from " + join(shared));
 }
 
 }  // namespace assay::host

@@ -16,9 +16,9 @@ Paths linked_libraries(const Names& plugin, const Environment& environment = {})
 Environment searching_first(const std::string& folder);
 
 // Adds to `environment` what the other build needs in order to run the libraries in its folder.
-// Throws UsageError if it would still run one that is ours. `borrowed` is our workload, if it has
-// none.
+// Throws UsageError if both would still run one library, unless they `may_share`. `borrowed` is our
+// workload, if it has none.
 void keep_libraries_apart(const Names& ours, const Names& theirs, const Names& borrowed,
-                          Environment& environment);
+                          bool may_share, Environment& environment);
 
 }  // namespace assay::host

@@ -2,8 +2,6 @@
 
 #include "worker/stopping_rule.hpp"
 
-#include <assay/support/stopwatch.hpp>
-
 #include <array>
 #include <random>
 #include <span>
@@ -57,7 +55,10 @@ class Pairing {
   // Returns why it stopped, or null if a build has failed.
   const char* sample() {
     StoppingRule rule(contenders_[0]->request.measure);
-    const Stopwatch watch;
+    const auto spent_s = [&] {
+      return contenders_[0]->worker.spent_s() + contenders_[1]->worker.spent_s();
+    };
+    const double start_s = spent_s();
     const char* reason = nullptr;
     while (reason == nullptr) {
       for (const int side : draw_order()) {
@@ -66,7 +67,8 @@ class Pairing {
       }
       add_pair(std::get<Waiting>(pauses_[0]), std::get<Waiting>(pauses_[1]));
       // Each build has the budget.
-      reason = rule.reason_to_stop(ratios_, watch.seconds() / 2, counts_.size() - ratios_.size());
+      reason =
+          rule.reason_to_stop(ratios_, (spent_s() - start_s) / 2, counts_.size() - ratios_.size());
     }
     return reason;
   }

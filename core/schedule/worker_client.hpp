@@ -40,6 +40,8 @@ class WorkerClient {
   Pause start(const RunCase& request, const Tick& tick);
   Pause resume(const Turn& turn, const Tick& tick);
 
+  // Towards the case's timeout.
+  double spent_s() const { return spent_s_; }
   // Whether the last case's worker had to load the plugin for it.
   bool loaded_anew() const { return cases_in_worker_ == 1; }
 

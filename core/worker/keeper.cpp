@@ -14,6 +14,10 @@
 namespace assay::host {
 namespace {
 
+int spare_signal() {
+  return end_worker_signal() + 1;
+}
+
 bool is_our_child(const std::filesystem::path& process) {
   std::string line;
   std::getline(std::ifstream(process / "stat"), line, '\0');
@@ -48,9 +52,10 @@ int await_worker(pid_t worker, const sigset_t& signals) {
   if (WIFSIGNALED(status)) {
     prctl(PR_SET_DUMPABLE, 0);  // The worker's core is the one that is wanted.
     std::signal(WTERMSIG(status), SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, nullptr);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, WTERMSIG(status));
+    sigprocmask(SIG_UNBLOCK, &only, nullptr);
     std::raise(WTERMSIG(status));
   }
   _exit(WEXITSTATUS(status));
@@ -63,8 +68,11 @@ void start_keeper(int socket) {
   sigemptyset(&signals);
   sigaddset(&signals, SIGCHLD);
   sigaddset(&signals, end_worker_signal());
+  sigset_t blocked = signals;
+  sigaddset(&blocked, spare_signal());
+  sigaddset(&blocked, SIGQUIT);
   sigset_t before;
-  sigprocmask(SIG_BLOCK, &signals, &before);
+  sigprocmask(SIG_BLOCK, &blocked, &before);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, end_worker_signal());
   const pid_t keeper = getpid();
@@ -78,9 +86,14 @@ void start_keeper(int socket) {
   prctl(PR_SET_NAME, "runner-keeper");
   close(socket);
   const int status = await_worker(worker, signals);
-  std::signal(end_worker_signal(), SIG_IGN);  // One that is pending must not pass for its end.
-  if (status != 0) kill_descendants();
+  sigset_t pending;
+  sigpending(&pending);
+  if (status != 0 || sigismember(&pending, spare_signal()) == 0) kill_descendants();
   end_like(status);
+}
+
+void spare_started_programs() {
+  kill(getppid(), spare_signal());
 }
 
 }  // namespace assay::host

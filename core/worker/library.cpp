@@ -23,7 +23,7 @@ PluginTable load_library(const std::string& path) {
     const char* cause = dlerror();
     fail("it cannot be loaded: {}", cause != nullptr ? cause : error.message());
   }
-  if (!library.has(entry)) fail("it is not a plugin: it does not export {}", entry);
+  if (!library.has(entry)) fail("{}: it does not export {}", not_a_plugin, entry);
   PluginTable table = read_plugin_table(library.get<decltype(assay_plugin_entry)>(entry)());
   table.info.libraries[0].path = path;
   return table;

@@ -8,6 +8,8 @@ namespace assay::host {
 // pull the code from under the threads it has started. Throws with the reason.
 PluginTable load_plugin(const Names& paths);
 
+inline constexpr std::string_view not_a_plugin = "it is not a plugin";
+
 // The paths of all shared libraries in this process.
 Names loaded_libraries();
 

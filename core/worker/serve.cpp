@@ -20,7 +20,8 @@ int serve_requests(int gpu_ordinal) {
   if (fcntl(worker_socket, F_SETFD, FD_CLOEXEC) != 0) {
     throw Error(worker_command, " is for the runner's own use");
   }
-  if (!under_a_profiler()) start_keeper(worker_socket);  // Not all of those follow a fork.
+  const bool has_keeper = !under_a_profiler();  // Not all of those follow a fork.
+  if (has_keeper) start_keeper(worker_socket);
   notice_suspensions();
   prctl(PR_SET_NAME, "runner-worker");
   // If memory runs out, lose the case and not the sweep.
@@ -29,7 +30,12 @@ int serve_requests(int gpu_ordinal) {
   std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
 
   const Channel channel(worker_socket);
-  const auto send = [&](Reply reply) { channel.send(wire::encode(reply)); };
+  bool had_fault = false;
+  const auto send = [&](Reply reply) {
+    const auto* outcome = std::get_if<Outcome>(&reply);
+    had_fault |= outcome != nullptr && is_fault(outcome->status);
+    channel.send(wire::encode(reply));
+  };
   const auto report = [&](const Progress& progress) {
     send(progress);
     if (progress.stage == sampling_stage) channel.receive();
@@ -49,6 +55,7 @@ int serve_requests(int gpu_ordinal) {
       send(Refusal{std::string("its results would not fit in memory: ") + exhausted.what()});
     }
   }
+  if (has_keeper && !had_fault) spare_started_programs();
   return 0;
 }
 

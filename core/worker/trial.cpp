@@ -76,16 +76,23 @@ class Trial {
 
   void run_once() {
     Sample whole;
-    whole.add(checked_run("the first run"), live_.services());
+    const auto run_chunk = [&](const std::string& name) {
+      const Lap lap = checked_run(name, {.host = &host_});
+      whole.add(lap, live_.services());
+      host_.count_threads(lap);
+      whole.disturbance = std::max(whole.disturbance, host_.judge(lap));
+    };
+    run_chunk("the first run");
     check_for_stray_work(whole.seconds);
     for (int chunk = 2;; ++chunk) {
       const std::string name = "chunk " + std::to_string(chunk);
       live_.begin("the loading of " + name);
       if (!live_.next_chunk()) break;
       const double downloads_before_s = measurement_.download_s;
-      whole.add(checked_run(name), live_.services());
+      run_chunk(name);
       measurement_.download_s += downloads_before_s;
     }
+    samples_.add(whole);
     samples_.describe({&whole}, live_.services().phase_names(), measurement_);
     measurement_.stopped_by = "once";
   }
@@ -161,12 +168,14 @@ class Trial {
 
   const char* sample_alone() {
     StoppingRule rule(request_.measure);
-    const Stopwatch watch;
-    for (;;) {
+    for (double elapsed_s = 0;;) {
+      const Stopwatch watch;
       take_sample();
+      constexpr double if_suspended_s = 0.2;  // For how long is not known.
+      elapsed_s +=
+          host_.take_suspension() ? std::min(watch.seconds(), if_suspended_s) : watch.seconds();
       const std::size_t clean = samples_.clean_s().size();
-      const char* reason =
-          rule.reason_to_stop(samples_.clean_s(), watch.seconds(), samples_.disturbed());
+      const char* reason = rule.reason_to_stop(samples_.clean_s(), elapsed_s, samples_.disturbed());
       if (reason == nullptr) continue;
       samples_.add_look(card_.look());
       if (samples_.clean_s().size() == clean) return reason;

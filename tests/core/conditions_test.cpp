@@ -8,6 +8,8 @@
 
 #include <assay/support/cores.hpp>
 
+#include <unistd.h>
+
 #include <cmath>
 #include <ctime>
 
@@ -64,7 +66,10 @@ TEST_CASE("a CPU quota is the least of a control group's and its ancestors'", "[
 
 TEST_CASE("a wait counts if it is a twentieth of the run, and no blip", "[core]") {
   const auto waited = [](double longest_s, double total_s) {
-    return CoreUse{.longest_wait_s = longest_s, .total_wait_s = total_s, .turns = 1};
+    CoreUse use;
+    use.longest_wait_s = longest_s;
+    use.total_wait_s = total_s;
+    return use;
   };
   CHECK(was_held_up(waited(0.06, 0.06), 1, 1));
   CHECK(was_held_up(waited(0.01, 0.3), 1, 1));
@@ -86,6 +91,18 @@ TEST_CASE("threads that end within a run are noticed", "[core]") {
   CHECK(eventually(is_noticed));
   watch.begin();
   CHECK_FALSE(watch.end().is_threaded());
+}
+
+TEST_CASE("OpenMP's team is told from other threads", "[core]") {
+  const Names paths{bin_folder() / "fixtures/crowded.so"};
+  load_plugin(paths);
+  pid_t second = 0;
+#pragma omp parallel for num_threads(2) schedule(static)
+  for (int thread = 0; thread < 2; ++thread) {
+    if (thread == 1) second = this_thread_id();
+  }
+  CHECK(is_openmp_team(find_openmp(paths), {second}));
+  CHECK_FALSE(is_openmp_team(find_openmp(paths), {getppid()}));
 }
 
 TEST_CASE("OpenMP's threads spin only while the limit is off", "[core]") {

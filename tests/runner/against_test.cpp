@@ -48,7 +48,8 @@ TEST_CASE("the stored pairs give the stored ratio, and both builds are recorded"
   for (std::size_t pair = 0; pair < ratios.size(); ++pair) ratios[pair] /= their_s[pair];
   CHECK(results.samples.get<Integers>("run_round") == Integers{0, 1, 2, 3, 4, 5});
   CHECK(results.cases.get<Reals>("run_ratio")[0] == summarize(ratios).median);
-  CHECK(results.cases.get<Reals>("run_ratio_low")[0] == summarize(ratios).min);
+  CHECK(results.cases.get<Reals>("run_ratio_low")[0] <= summarize(ratios).min);  // Or a tick more.
+  CHECK(results.cases.get<Reals>("run_ratio_high")[0] >= std::ranges::max(ratios));
   CHECK(results.cases.get<Reals>("run_against_s")[0] == summarize(their_s).median);
   CHECK(results.cases.get<Integers>("run_against_machine") == Integers{1});
   CHECK(results.machines.rows() == 2);

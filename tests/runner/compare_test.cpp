@@ -108,6 +108,11 @@ TEST_CASE("compare does not pass an unfinished new file, but warns of an old one
   exit = compare_files(unfinished, made_up({{}, {2}}));
   CHECK(exit.status == 0);
   CHECK_THAT(exit.err, Says("the old file is incomplete"));
+
+  Results shard = made_up({{}});
+  shard.attributes["shards"] = 2;
+  CHECK(compare_files(shard, shard).status == 0);
+  CHECK(compare_files(made_up({{}, {2}}), shard).status == 1);
 }
 
 TEST_CASE("compare does not pass when it compared nothing", "[runner]") {

@@ -12,13 +12,16 @@ using namespace assay::host;
 namespace {
 
 // The runner has one core, and shares it with a program that never rests.
-Exit sweep_in_a_crowd(Sandbox& box, const std::string& yaml, const std::string& flags = "") {
+Exit run_in_a_crowd(Sandbox& box, const std::string& arguments) {
+  return box.shell(
+      fmt::format("taskset -cp {} $$ >/dev/null; while :; do :; done & "
+                  "runner --plugin-dir \"$FIXTURES\" {}; status=$?; kill $!; exit $status",
+                  sched_getcpu(), arguments));
+}
+
+Exit sweep_in_a_crowd(Sandbox& box, const std::string& yaml) {
   box.write("study.yaml", yaml);
-  return box.shell(fmt::format(
-      "taskset -cp {} $$ >/dev/null; while :; do :; done & "
-      "runner study.yaml -o out.h5 --force --plugin-dir \"$FIXTURES\" {}; status=$?; kill $!; "
-      "exit $status",
-      sched_getcpu(), flags));
+  return run_in_a_crowd(box, "study.yaml -o out.h5");
 }
 
 Table sweep_with(Sandbox& box, const std::string& variables, const std::string& yaml) {
@@ -70,6 +73,27 @@ TEST_CASE("a case that always waits for its core has only an upper bound", "[run
     CHECK(std::ranges::all_of(cases.get<Reals>(name), [](double one) { return std::isnan(one); }));
   CHECK(std::isnan(machines.get<Reals>("memory_bytes_per_s")[0]));
   CHECK(machines.get<Reals>("least_memory_bytes_per_s")[0] > 0);
+}
+
+TEST_CASE("a crowd on our own cores is noticed, also by threads that come and go", "[runner]") {
+  Sandbox box;
+  sweep_in_a_crowd(box,
+                   "plugin: crowded\nvariants: [cpu.passing, cpu.team]\n"
+                   "params: {work_ms: 30, threads: 2}\nmeasure: {max_samples: 2, budget: 1ms}");
+  CHECK(box.results().cases.get<Integers>("run_upper_bound") == Integers{1, 1});
+}
+
+TEST_CASE("a tool says when its time is only a bound", "[runner]") {
+  Sandbox box;
+  CHECK_THAT(run_in_a_crowd(box, "crowded cpu.alone --work_ms 30").out,
+             Says("at most, disturbed by waiting for a core"));
+}
+
+TEST_CASE("OpenMP's binding holds for its own team, and spares other threads", "[runner]") {
+  Sandbox box;
+  const Table cases =
+      sweep_with(box, "OMP_PROC_BIND=true", "plugin: crowded\nvariants: [cpu.team, cpu.pool]");
+  CHECK(cases.get<Reals>("allowed_cores") == Reals{1, 1.0 * assay::allowed_cores()});
 }
 
 TEST_CASE("two builds get no verdict from disturbed rounds", "[runner]") {
@@ -142,6 +166,7 @@ TEST_CASE("the programs that a case started end with it", "[runner]") {
       GENERATE(table<std::string, std::string, int, std::string>({
           {"hangs", "2s", 0, "timeout"},
           {"crashes", "1min", 0, "crashed"},
+          {"throws", "1min", 0, "error"},
           {"hangs", "1min", SIGINT, ""},
           {"hangs", "1min", SIGKILL, ""},
       }));
@@ -162,7 +187,8 @@ TEST_CASE("flags that are added to a target or a source are recorded", "[runner]
   Sandbox box;
   sweep_with(box, "", "plugin: crowded\nvariants: cpu.alone");
   CHECK_THAT(box.results().machines.get<Texts>("flags")[0],
-             Says("-O1 -DQUOTED=\"a,b\"") && Says("(crowded.cpp: -fno-math-errno)"));
+             Says("-O1 -DQUOTED=\"a,b\"") && Says("(crowded.cpp: -Wp,-DA -fno-math-errno)") &&
+                 Says("crowded_part: ") && Says("-O0 -fPIC"));
 }
 
 TEST_CASE("--require-gpu fails without a GPU, before anything runs", "[runner]") {

@@ -60,7 +60,8 @@ TEST_CASE("cases are spread over the GPUs a group at a time", "[runner][gpu]") {
   Sandbox box;
   const std::string yaml =
       "plugin: faulty\nvariants: [cpu.good, cuda.good, cuda.waits]\nbaseline: cpu.good\nsave: y\n"
-      "params: {spin_us: 500}\nsweep: {n: {from: 4, to: 11, step: 1}}\nmeasure: {budget: 20ms}";
+      "params: {spin_us: 500}\nsweep: {n: {from: 4, to: 11, step: 1}}\nmeasure: {budget: 20ms, "
+      "disturbed: keep}";
   CHECK_THAT(box.sweep(yaml, "--device 0,999").err, Says("GPU 999 is not there"));
   CHECK_FALSE(fs::exists(box.path("out.h5")));
   CHECK(box.sweep(yaml, "--device 0,0").status == 0);

@@ -12,7 +12,6 @@ void set_aside_and_rebuild(Sandbox& box, bool with_kernel) {
   REQUIRE(box.shell(fmt::format(
                         R"(mkdir now before kernels && cd "$FIXTURES"/linked &&
                            cp plain_linked.so "$OLDPWD"/now && cp plain_linked.so {} "$OLDPWD"/before &&
-                           touch -d '1 minute ago' "$OLDPWD"/before/* &&
                            cp slow/libkernel.so "$OLDPWD"/kernels)",
                         with_kernel ? "fast/libkernel.so" : ""))
               .status == 0);
@@ -32,27 +31,18 @@ TEST_CASE("each build runs the library in its own folder", "[runner]") {
   const Exit exit = run_linked(box, "--against before");
   CHECK(exit.status == 1);
   CHECK_THAT(exit.out, Says("1 slower"));
+  CHECK_THAT(exit.err, !Says("ignoring"));
   const Texts builds = box.results().machines.get<Texts>("build");
   CHECK(builds.at(0) != builds.at(1));
 }
 
-TEST_CASE("a comparison is refused if the other build would run our library", "[runner]") {
+TEST_CASE("two builds share a library only if the user says so", "[runner]") {
   Sandbox box;
   set_aside_and_rebuild(box, false);
-  // As when the other build is fetched after this one was made.
-  if (GENERATE(false, true)) box.shell("touch CMakeCache.txt before/*");
   const Exit exit = run_linked(box, "--against before");
   CHECK(exit.status == 2);
-  CHECK_THAT(exit.err, Says("put the libkernel.so that it was built with into"));
-}
-
-TEST_CASE("a library that is older than both builds may be shared, with a notice", "[runner]") {
-  Sandbox box;
-  set_aside_and_rebuild(box, false);
-  box.shell("touch -d '1 day ago' kernels/*");
-  const Exit exit = run_linked(box, "--against before --threshold 100%");
-  CHECK(exit.status == 0);
-  CHECK_THAT(exit.err, Says("both builds run the same libraries from"));
+  CHECK_THAT(exit.err, Says("Put the libkernel.so that the other was built with into"));
+  CHECK(run_linked(box, "--against before --share-libraries --threshold 100%").status == 0);
 }
 
 TEST_CASE("a sweep is not resumed with another build of a linked library", "[runner]") {

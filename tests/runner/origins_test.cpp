@@ -50,6 +50,7 @@ TEST_CASE("times of unlike origin give no speed-up, and no clear winner", "[runn
       {"machines", {"plugin_checksum", "host", "", Texts{"1", "2"}}, "different builds", ""},
       {"machines", {"gpu", "host", "", Texts{"A100", "H100"}}, "different machines", ""},
       {"machines", {"gpu", "host", "", Texts{"", "H100"}}, "clear", "cpu.b"},
+      {"machines", {"default_threads", "host", "", Integers{2, 8}}, "different machines", ""},
       {"machines", {"hostname", "host", "", Texts{"1", "2"}}, "different hosts", "cpu.b"},
   }));
   CAPTURE(column.name, lead);
@@ -94,7 +95,10 @@ TEST_CASE("compare gives no verdict on a bound, or on other contents of a file",
   CHECK_THAT(exit.out, Says("1 undecided, 1 unpaired") && Says("≤ 10.0 s"));
   CHECK_THAT(exit.err, Says("the contents of a.csv differ") && Says("only an upper bound"));
 
-  drop_column(before.cases, "run_input_files");  // As the first release wrote it.
+  // As the first release wrote it, and as its rows are once they have been resumed.
+  put_column(before.cases, {"run_input_files", "host", "", Texts(2)});
+  put_column(before.cases, {"run_drift", "host", "", Reals(2, not_a_number)});
+  if (GENERATE(false, true)) drop_column(before.cases, "run_input_files");
   before.attributes["inputs"] = "a.csv = 1\nb.csv = 0\n";
   exit = compare_origins(before, after);
   CHECK(exit.status == 1);

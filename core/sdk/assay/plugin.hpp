@@ -40,6 +40,9 @@ static constexpr const char* compiler_flags = ""
 #ifdef ASSAY_CXX_FLAGS_FILE
 #include ASSAY_CXX_FLAGS_FILE
 #endif
+#ifdef ASSAY_C_FLAGS_FILE
+#include ASSAY_C_FLAGS_FILE
+#endif
 #ifdef ASSAY_CUDA_FLAGS_FILE
 #include ASSAY_CUDA_FLAGS_FILE
 #endif

@@ -1,12 +1,13 @@
 #include "worker/conditions/core_watch.hpp"
 
 #include <sys/resource.h>
-#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <ctime>
+#include <utility>
 
 namespace assay::host {
 namespace {
@@ -28,6 +29,11 @@ long count_sleeps() {
   rusage usage{};
   getrusage(RUSAGE_THREAD, &usage);
   return usage.ru_nvcsw;
+}
+
+bool has_children() {
+  siginfo_t ended{};
+  return waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
 // With the threads that have ended, and the programs that have been waited for.
@@ -57,8 +63,7 @@ bool was_held_up(const CoreUse& use, double seconds, int declared_threads) {
   return !may_be_own_doing || is_short_of_cores(use.threads);
 }
 
-CoreWatch::CoreWatch()
-    : id_(static_cast<pid_t>(syscall(SYS_gettid))), schedstat_(open_schedstat(id_)) {}
+CoreWatch::CoreWatch() : id_(this_thread_id()), schedstat_(open_schedstat(id_)) {}
 
 CoreWatch::~CoreWatch() {
   if (schedstat_ >= 0) close(schedstat_);
@@ -67,7 +72,7 @@ CoreWatch::~CoreWatch() {
 // Each reading encloses the next, here and in end, so that reading takes nobody's time.
 void CoreWatch::begin() {
   if (scope_ == Scope::census) wait_for_other_threads();
-  take_sigcont();
+  has_been_suspended_ |= take_sigcont();
   others_.clear();
   if (scope_ != Scope::this_thread) {
     for (const pid_t id : other_threads()) {
@@ -80,11 +85,13 @@ void CoreWatch::begin() {
   watch_.restart();
 }
 
-CoreUse CoreWatch::end() const {
+CoreUse CoreWatch::end() {
   const double wall_s = watch_.seconds();
   const double all_ran_s = scope_ != Scope::this_thread ? family_ran_s() - family_ran_s_ : 0;
   const ThreadTimes own = read_thread(id_, schedstat_);
-  CoreUse use{.was_suspended = take_sigcont()};
+  CoreUse use;
+  use.was_suspended = take_sigcont();
+  has_been_suspended_ |= use.was_suspended;
   if (own.id == 0) {
     use.threads = 0;
     return use;
@@ -97,7 +104,7 @@ CoreUse CoreWatch::end() const {
   use.ran_s = ran_s;
   if (scope_ != Scope::this_thread) add_other_threads(use, wall_s, all_ran_s - ran_s);
   const bool has_only_slept = ran_s + own.waited_s - own_.waited_s <= 0.02 * wall_s;
-  if (use.has_others && has_only_slept) use.threads -= 1;
+  if (!use.others.empty() && has_only_slept) use.threads -= 1;
   return use;
 }
 
@@ -114,9 +121,14 @@ void CoreWatch::add_other_threads(CoreUse& use, double wall_s, double ran_s) con
     ran_s -= now->ran_s - before.ran_s;
     if (now->ran_s == before.ran_s) continue;
     use.threads += 1;
-    use.has_others = true;
+    use.others.push_back(id);
   }
-  use.is_incomplete = ran_s > 0.1 * wall_s;
+  use.is_incomplete = ran_s > 0.1 * wall_s || (use.ran_s < wall_s / 2 && has_children());
+}
+
+bool CoreWatch::take_suspension() {
+  const bool is_pending = take_sigcont();
+  return std::exchange(has_been_suspended_, false) || is_pending;
 }
 
 // Blocked, the signal still continues the process, and then stays pending.

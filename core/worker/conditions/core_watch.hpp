@@ -10,16 +10,17 @@ namespace assay::host {
 
 // How the threads of one run fared.
 struct CoreUse {
-  int threads = 1;             // That took part; 0 if the kernel does not tell.
-  bool has_others = false;     // Some of those are not the calling thread.
-  bool is_incomplete = false;  // Threads or programs ended within it, and their waits are unknown.
+  int threads = 1;            // That took part; 0 if the kernel does not tell.
+  std::vector<pid_t> others;  // Those that are not the calling thread.
+  bool is_incomplete =
+      false;  // Threads ended within it, or programs took part, whose waits are unknown.
   bool was_suspended = false;
   double longest_wait_s = 0;  // For a core, by any one thread.
   double total_wait_s = 0;
   double turns = 0;
   double ran_s = 0;  // The calling thread.
 
-  bool is_threaded() const { return has_others || is_incomplete; }
+  bool is_threaded() const { return !others.empty() || is_incomplete; }
 };
 
 // Whether a wait for a core lengthened a run of so many seconds, and was not the run's own doing.
@@ -42,7 +43,9 @@ class CoreWatch {
 
   void set_scope(Scope scope) { scope_ = scope; }
   void begin();
-  CoreUse end() const;
+  CoreUse end();
+  // Whether the process has been stopped and continued since the last call.
+  bool take_suspension();
 
  private:
   void add_other_threads(CoreUse& use, double wall_s, double ran_s) const;
@@ -53,6 +56,7 @@ class CoreWatch {
   std::vector<ThreadTimes> others_;
   ThreadTimes own_;
   long sleeps_ = 0;
+  bool has_been_suspended_ = false;
   double family_ran_s_ = 0;
   Stopwatch watch_;
 };

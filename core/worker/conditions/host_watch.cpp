@@ -3,6 +3,13 @@
 #include "worker/conditions/yardstick.hpp"
 
 namespace assay::host {
+namespace {
+
+// Threads that may not spin have to be woken, which an idle machine would have spared them. In a
+// run this long, doing so once would be just noticeable.
+constexpr double woken_run_s = 2e-3;
+
+}  // namespace
 
 HostWatch::HostWatch(const Names& paths, const Measure& measure, bool on_gpu, int declared_threads)
     : on_gpu_(on_gpu),
@@ -13,19 +20,21 @@ HostWatch::HostWatch(const Names& paths, const Measure& measure, bool on_gpu, in
       is_threaded_(!on_gpu) {
   if (limit_.is_available()) limit_.turn(is_short_of_cores(declared_threads));
   // The driver has threads of its own, so those of a CUDA variant are not counted.
-  if (!on_gpu) cores_.set_scope(CoreWatch::Scope::census);
+  if (!on_gpu)
+    cores_.set_scope(measure.once ? CoreWatch::Scope::all_threads : CoreWatch::Scope::census);
 }
 
 void HostWatch::end(Lap& lap) {
   lap.cores = cores_.end();
+  last_run_s_ = lap.seconds;
   const bool mostly_slept = !is_threaded_ && lap.cores.ran_s < lap.seconds / 2;
   if (!is_sampling_ || on_gpu_ || mostly_slept) return;
   constexpr double fresh_s = 200e-6;
   if (std::isnan(yardstick_s_) || since_yardstick_.seconds() > fresh_s) {
     const double for_s = std::min(0.02 * lap.seconds, 1e-3);
-    const bool has_team = parallel_ != nullptr && threads_ > 1;
-    yardstick_s_ = has_team ? time_yardstick(for_s, parallel_, static_cast<int>(threads_))
-                            : time_yardstick(for_s);
+    yardstick_s_ =
+        has_team_ ? time_yardstick(for_s, parallel_, static_cast<int>(other_threads_.size()) + 1)
+                  : time_yardstick(for_s);
     since_yardstick_.restart();
   }
   lap.yardstick_s = yardstick_s_;
@@ -34,18 +43,21 @@ void HostWatch::end(Lap& lap) {
 void HostWatch::count_threads(const Lap& lap) {
   if (!is_threaded_) return;
   is_threaded_ = lap.cores.is_threaded();
+  other_threads_ = lap.cores.others;
   threads_ = lap.cores.is_incomplete ? 0 : lap.cores.threads;
   strikes_ = was_held_up(lap.cores, lap.seconds, declared_threads_) ? 1 : 0;
 }
 
 void HostWatch::begin_sampling() {
   is_sampling_ = true;
-  cores_.set_scope(is_threaded_ ? CoreWatch::Scope::all_threads : CoreWatch::Scope::this_thread);
+  has_team_ = threads_ > 0 && is_openmp_team(parallel_, other_threads_);
+  if (has_team_ || !is_threaded_) unbound_.bind();
   if (is_threaded_ && limit_.is_on()) {
     limit_.turn(is_short_of_cores(threads_ > 0 ? static_cast<int>(threads_) : declared_threads_));
     spell_ = shortest_spell_;
     strikes_ = limit_.is_on() ? 1 : strikes_;
   }
+  choose_scope();
   look_for_competitors();
 }
 
@@ -55,6 +67,7 @@ Disturbance HostWatch::judge(const Lap& lap) {
   if (since_look_.seconds() > look_interval_s) look_for_competitors();
   if (lap.cores.was_suspended) return Disturbance::suspension;
   choose_manner(is_slow);
+  choose_scope();
   return is_slow ? Disturbance::cores : Disturbance::none;
 }
 
@@ -64,10 +77,15 @@ bool HostWatch::was_slowed(const Lap& lap) const {
     use.total_wait_s = use.longest_wait_s = std::min(use.longest_wait_s, lap.launch_s);
   }
   if (was_held_up(use, lap.seconds, declared_threads_)) return true;
-  // Threads that may not spin have to be woken, which an idle machine would have spared them.
-  constexpr double wake_up_s = 100e-6;
   return limit_.is_on() && is_threaded_ &&
-         wake_up_s * use.turns / std::max(use.threads, 1) > 0.05 * lap.seconds;
+         (!watches_all_ || woken_run_s * use.turns / std::max(use.threads, 1) > lap.seconds);
+}
+
+// Asking after each thread gives the others time to sleep more deeply, so it is left out where the
+// answer is known.
+void HostWatch::choose_scope() {
+  watches_all_ = is_threaded_ && !(limit_.is_on() && last_run_s_ < woken_run_s);
+  cores_.set_scope(watches_all_ ? CoreWatch::Scope::all_threads : CoreWatch::Scope::this_thread);
 }
 
 // Only spinning threads give the true time of a short run, so they are tried again, ever more

@@ -26,6 +26,7 @@ class HostWatch {
   void begin_sampling();
   bool limits_spinning() const { return limit_.is_on(); }
   Disturbance judge(const Lap& lap);
+  bool take_suspension() { return cores_.take_suspension(); }
 
   // The share of the machine's cores that other programs were using, on average.
   double load();
@@ -33,15 +34,21 @@ class HostWatch {
  private:
   bool was_slowed(const Lap& lap) const;
   void choose_manner(bool was_disturbed);
+  void choose_scope();
   void look_for_competitors();
 
   bool on_gpu_;
   int declared_threads_;
   std::int64_t shortest_spell_;
   CoreWatch cores_;
+  Unbound unbound_;
   Parallel* parallel_;
+  std::vector<pid_t> other_threads_;
+  bool has_team_ = false;  // They are OpenMP's.
   SpinLimit limit_;
   bool is_sampling_ = false;
+  bool watches_all_ = true;
+  double last_run_s_ = 0;
   double yardstick_s_ = not_a_number;
   Stopwatch since_yardstick_;
   bool is_threaded_ = true;

@@ -12,6 +12,7 @@
 #include <ctime>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 namespace assay::host {
 namespace {
@@ -50,6 +51,42 @@ int count_competitors_now() {
   return std::max(0, runnable - 1 - std::max(ours_before, count_own_runnable()));
 }
 
+// For each core that we may run on, in ticks.
+std::vector<long> read_idle_times() {
+  std::vector<long> idle;
+  std::ifstream lines("/proc/stat");
+  for (std::string line; std::getline(lines, line) && line.starts_with("cpu");) {
+    if (line[3] == ' ') continue;  // The total.
+    int core = 0;
+    std::array<long, 5> ticks{};
+    std::istringstream numbers(line.substr(3));
+    numbers >> core;
+    for (long& count : ticks) numbers >> count;
+    if (core < CPU_SETSIZE && CPU_ISSET(core, &first_cores().allowed) != 0)
+      idle.push_back(ticks[3] + ticks[4]);
+  }
+  return idle;
+}
+
+// Those of our cores that stay busy while we rest. The kernel counts in hundredths of a second, so
+// this takes long, and the answer is kept for a while.
+int count_taken_cores() {
+  constexpr double rest_s = 0.06;
+  static std::optional<Stopwatch> age;
+  static int taken = 0;
+  if (age && age->seconds() < 10 * rest_s) return taken;
+  wait_for_other_threads();
+  const std::vector<long> before = read_idle_times();
+  std::this_thread::sleep_for(std::chrono::duration<double>(rest_s));
+  const std::vector<long> after = read_idle_times();
+  const auto half = static_cast<long>(rest_s / 2 * static_cast<double>(sysconf(_SC_CLK_TCK)));
+  taken = -count_own_runnable();
+  for (std::size_t core = 0; core < std::min(before.size(), after.size()); ++core)
+    taken += after[core] - before[core] < half ? 1 : 0;
+  age.emplace();
+  return taken;
+}
+
 }  // namespace
 
 void note_cores() {
@@ -74,8 +111,12 @@ void unbind_this_thread() {
   sched_setaffinity(0, sizeof(cpu_set_t), &first_cores().allowed);
 }
 
+pid_t this_thread_id() {
+  return static_cast<pid_t>(syscall(SYS_gettid));
+}
+
 std::vector<pid_t> other_threads() {
-  const auto own = static_cast<pid_t>(syscall(SYS_gettid));
+  const pid_t own = this_thread_id();
   std::vector<pid_t> ids;
   for (const std::filesystem::path& folder :
        std::filesystem::directory_iterator("/proc/self/task")) {
@@ -130,7 +171,11 @@ int count_competitors() {
 }
 
 bool is_short_of_cores(int threads) {
-  return count_competitors() + std::min(threads, cores_at_start()) > machine_cores();
+  const int spare = cores_at_start() - std::min(threads, cores_at_start());
+  const int competitors = count_competitors();
+  if (competitors <= spare) return false;
+  const int cores_elsewhere = machine_cores() - cores_at_start();
+  return competitors > spare + cores_elsewhere || count_taken_cores() > spare;
 }
 
 }  // namespace assay::host

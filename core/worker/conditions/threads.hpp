@@ -15,6 +15,7 @@ int cores_at_start();      // That we may run on,
 int cores_within_quota();  // and may keep busy.
 int machine_cores();
 void unbind_this_thread();
+pid_t this_thread_id();
 
 // Totals since the thread began.
 struct ThreadTimes {
@@ -35,7 +36,7 @@ void wait_for_other_threads();
 
 // How many threads of other programs are running or ready to, on the whole machine.
 int count_competitors();
-// Whether they leave fewer cores than this.
+// Whether they leave fewer than so many of our cores.
 bool is_short_of_cores(int threads);
 
 }  // namespace assay::host
