@@ -4,6 +4,7 @@
 threads    Short threaded cases on idle cores, and with one core taken.
 bandwidth  The measured limit, on idle cores and among busy ones.
 compare    How often `runner compare` fails a build against itself, and catches a 30% slowdown.
+gpu        How often it fails CUDA cases against themselves.
 
 With several runners, each is measured in turn.
 """
@@ -15,6 +16,7 @@ import re
 import statistics
 import subprocess
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +37,10 @@ MAPS = """plugin: voronoi
 variants: [cpu.grid, cpu.tiles]
 params: {width: 256}
 sweep: {sites: [100, 1000], threads: [1, 0]}
+"""
+GPU_MAPS = """plugin: voronoi
+variants: [cuda.grid, cuda.tiles]
+sweep: {width: [256, 2048], sites: [100, 10000]}
 """
 
 Row = dict[str, Any]
@@ -94,19 +100,20 @@ def measure_bandwidth(bench: Bench, trials: int) -> None:
         print(f"{name}: {extremes}; only a lower bound in {trials - len(limits)} of {trials}")
 
 
-def measure_compare(bench: Bench, trials: int, usual: Path, slower: Path) -> None:
-    def false_alarms(experiment: str) -> int:
-        files = [bench.sweep(experiment, "--plugin-dir", usual) for _ in range(trials + 1)]
-        pairs = zip(files, files[1:], strict=False)
-        return sum(bench.call("compare", *pair).returncode != 0 for pair in pairs)
+def false_alarms(bench: Bench, trials: int, experiment: str, *flags: object) -> int:
+    files = [bench.sweep(experiment, *flags) for _ in range(trials + 1)]
+    return sum(bench.call("compare", *pair).returncode != 0 for pair in pairwise(files))
 
+
+def measure_compare(bench: Bench, trials: int, usual: Path, slower: Path) -> None:
     for name, noise, count in (
         ("idle", take_a_core, 0),
         ("one core taken", take_a_core, 1),
         ("bursts on every core", copy_in_bursts, CORES),
     ):
         with running(noise, count):
-            sums, maps = false_alarms(SUMS), false_alarms(MAPS)
+            sums = false_alarms(bench, trials, SUMS, "--plugin-dir", usual)
+            maps = false_alarms(bench, trials, MAPS)
         print(f"{name}: false alarms of {trials}: {sums} for sums, {maps} for maps", flush=True)
 
     failed, caught = 0, [0, 0, 0]
@@ -122,7 +129,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("what", choices=["threads", "bandwidth", "compare"])
+    parser.add_argument("what", choices=["threads", "bandwidth", "compare", "gpu"])
     parser.add_argument("--runner", type=Path, action="append", help="default: the one built here")
     parser.add_argument("--trials", type=int, default=20)
     parser.add_argument("--budget", default="500ms")
@@ -137,6 +144,12 @@ def main() -> None:
         elif arguments.what == "bandwidth":
             for bench in benches:
                 measure_bandwidth(bench, arguments.trials)
+        elif arguments.what == "gpu":
+            for bench in benches:
+                for name, count in ("idle", 0), ("bursts on every core", CORES):
+                    with running(copy_in_bursts, count):
+                        alarms = false_alarms(bench, arguments.trials, GPU_MAPS, "--require-gpu")
+                    print(f"{name}: {alarms} false alarms of {arguments.trials}", flush=True)
         else:
             usual, slower = build(folder / "usual", 10), build(folder / "slower", 13)
             for bench in benches:

@@ -107,7 +107,8 @@ struct Measurement {
   double resolution_s = not_a_number;  // Of the clock.
   std::int64_t threads = 0;            // That took part in a run; 0 if they were not counted.
   double load = not_a_number;  // The share of the machine's cores that other programs were using.
-  std::int64_t disturbed = 0;  // Samples, whether or not they are among these.
+  double host_share = not_a_number;  // Of a run, in which the host was at work.
+  std::int64_t disturbed = 0;        // Samples, whether or not they are among these.
   Names disturbed_by;
   bool is_upper_bound = false;  // Too few were undisturbed, so these are not.
   CardState card;               // During sampling, and counting only processes other than ours.
@@ -134,7 +135,7 @@ struct Measurement {
   auto fields() {
     return std::tie(times_s, yardsticks_s, phases, stopped_by, inputs, upload_s, download_s, items,
                     bytes, operations, peak_host_bytes, peak_device_bytes, resolution_s, threads,
-                    load, disturbed, disturbed_by, is_upper_bound, card, saved);
+                    load, host_share, disturbed, disturbed_by, is_upper_bound, card, saved);
   }
 };
 

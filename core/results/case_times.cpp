@@ -97,8 +97,12 @@ std::vector<CaseTimes> times_of_cases(const Results& results) {
     times.resolution_s =
         std::isnan(resolutions_s[row]) ? unrecorded_resolution_s : resolutions_s[row];
     times.summary = widened(summarize(times.times_s), times.resolution_s);
-    times.drift = std::isnan(drifts[row]) ? estimate_drift(variants[row].starts_with("cuda."), 0)
-                                          : drifts[row];
+    constexpr double unrecorded_launch_s = 50e-6;
+    const double median_s = times.summary.median;
+    times.drift = std::isnan(drifts[row])
+                      ? estimate_drift(variants[row].starts_with("cuda."), median_s,
+                                       unrecorded_launch_s / median_s, 0)
+                      : drifts[row];
     times.is_upper_bound = bounds[row] != 0;
     if (times.yardsticks_s.size() != times.times_s.size()) times.yardsticks_s = {};
   }
@@ -110,11 +114,13 @@ Integers upper_bounds(const Table& cases) {
                                       : Integers(cases.rows());
 }
 
-// Other programs share the caches and the memory, which the yardstick does not feel.
-double estimate_drift(bool on_gpu, double load) {
-  if (on_gpu) return 0.02;
+double estimate_drift(bool on_gpu, double median_s, double host_share, double load) {
+  // Other programs share the caches and the memory, which the yardstick does not feel.
   const double fullness = std::fmin(1, 2 * std::fmax(load, 0));
-  return 0.12 + 0.38 * fullness * fullness;
+  const double of_host = 0.12 + 0.38 * fullness * fullness;
+  if (!on_gpu) return of_host;
+  constexpr double of_timer_zero_s = 0.1e-6;
+  return 0.02 + of_timer_zero_s / median_s + of_host * std::fmin(1, 2 * host_share);
 }
 
 TimeRatio compare_times(const CaseTimes& numerator, const CaseTimes& denominator) {

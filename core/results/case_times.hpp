@@ -21,9 +21,9 @@ std::vector<CaseTimes> times_of_cases(const Results& results);
 // For each row, 1 if too few of its samples were undisturbed.
 Integers upper_bounds(const Table& cases);
 
-// By which share a case's median may differ in another run, beyond what its samples show. `load` is
-// the share of the cores that other programs were using, or NaN.
-double estimate_drift(bool on_gpu, double load);
+// By which share a case's median may differ in another run, beyond what its samples show. The host
+// is at work for `host_share` of it, and other programs were using `load` of the cores, or NaN.
+double estimate_drift(bool on_gpu, double median_s, double host_share, double load);
 
 struct TimeRatio : Summary {
   bool had_unlike_cores = false;  // They were faster for one case than for the other.

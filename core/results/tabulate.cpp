@@ -110,8 +110,10 @@ void add_conditions(CaseColumns& columns) {
   columns.host("run_load", "", [](auto& row) { return row.measured.load; });
   columns.host("run_resolution_s", "s", [](auto& row) { return row.measured.resolution_s; });
   columns.host("run_drift", "", [](auto& row) {
-    return row.measured.times_s.empty() ? not_a_number
-                                        : estimate_drift(row.variant.on_gpu(), row.measured.load);
+    return row.measured.times_s.empty()
+               ? not_a_number
+               : estimate_drift(row.variant.on_gpu(), row.times.median, row.measured.host_share,
+                                row.measured.load);
   });
   columns.host("run_input_files", "", [](auto& row) { return row.input_files; });
   columns.host("run_sm_clock_hz", "Hz", [](auto& row) { return row.measured.card.sm_clock_hz; });

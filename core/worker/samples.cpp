@@ -18,6 +18,7 @@ double median_of(const Samples::Chosen& samples) {
 void Sample::add(const Lap& lap, const Services& services) {
   seconds += lap.seconds;
   yardstick_s = lap.yardstick_s;
+  launch_s = lap.launch_s;
   phases_s.resize(services.phase_names().size(), not_a_number);
   const auto add_to = [&](std::size_t phase, double more_s) {
     phases_s[phase] = (std::isnan(phases_s[phase]) ? 0 : phases_s[phase]) + more_s;
@@ -99,7 +100,9 @@ Samples::Chosen Samples::choose(std::span<const std::uint8_t> flags) const {
 void Samples::describe(const Chosen& chosen, const Names& phase_names,
                        Measurement& measurement) const {
   for (const std::string& name : phase_names) measurement.phases.push_back({name, {}});
+  std::vector<double> host_shares;
   for (const Sample* sample : chosen) {
+    host_shares.push_back(sample->launch_s / sample->seconds);
     measurement.times_s.push_back(sample->seconds);
     measurement.yardsticks_s.push_back(sample->yardstick_s);
     measurement.is_upper_bound |= !counts(*sample);
@@ -109,6 +112,7 @@ void Samples::describe(const Chosen& chosen, const Names& phase_names,
                                                            : not_a_number);
     }
   }
+  measurement.host_share = summarize(std::move(host_shares)).median;
   for (const Sample& sample : samples_) {
     if (sample.disturbance == Disturbance::none) continue;
     measurement.disturbed += 1;

@@ -12,6 +12,7 @@ namespace assay::host {
 struct Sample {
   double seconds = 0;
   double yardstick_s = not_a_number;
+  double launch_s = 0;
   std::vector<double> phases_s;  // By the phase's index; NaN or missing if it did not occur.
   Services::Tallies metrics;
   Disturbance disturbance = Disturbance::none;

@@ -18,7 +18,7 @@ struct Lap {
   double stray_s = 0;           // How long the GPU stayed busy after the timer had stopped.
   bool gate_jammed = false;     // The run waited for work held at the gate, so its time is void.
   double waited_s = 0;          // On the host's clock, which includes other processes' turns.
-  double launch_s = 0;          // How much of that the GPU may have waited for the host.
+  double launch_s = 0;          // Until run returned, so that the GPU may have waited for the host.
   double resolution_s = 0;      // No time is less than this.
   CoreUse cores;
   double yardstick_s = not_a_number;
@@ -52,7 +52,7 @@ class CpuTimer final : public Timer {
     ended();
     Lap lap;
     lap.resolution_s = resolution_s();
-    lap.seconds = std::max(seconds, lap.resolution_s);
+    lap.launch_s = lap.seconds = std::max(seconds, lap.resolution_s);
     lap.marks_s = marks_s_;
     return lap;
   }

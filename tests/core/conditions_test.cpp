@@ -26,7 +26,7 @@ Measurement measured(const Measure& measure, const std::vector<Sample>& taken) {
 }
 
 Sample sample_of(double seconds, Disturbance disturbance = {}, bool could_spin = true) {
-  return {seconds, not_a_number, {}, {}, disturbance, could_spin};
+  return {seconds, not_a_number, 0, {}, {}, disturbance, could_spin};
 }
 
 // The CPU time that a team's second thread uses up, waiting for the next region.

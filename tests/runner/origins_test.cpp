@@ -1,4 +1,5 @@
 // No speed-up, winner or verdict rests on a bound, or spans inputs, builds or machines unsaid.
+#include "results/case_times.hpp"
 #include "results/relative_columns.hpp"
 #include "support/catch.hpp"
 #include "support/made_up.hpp"
@@ -137,6 +138,14 @@ TEST_CASE("compare allows for drift, and for cores that were slower in one run",
   CAPTURE(before.slow_samples, after.work, after.slow_samples);
   CHECK_THAT(compare_origins(results_of(before), results_of(after)).out,
              Says("1 " + verdict + ";"));
+}
+
+TEST_CASE("a GPU's time may drift as the host's does, as far as it waits for the host",
+          "[runner]") {
+  CHECK(estimate_drift(true, 1, 0, 1) == Approx(0.02).margin(1e-6));
+  CHECK(estimate_drift(true, 2e-6, 0, 0) == Approx(0.07));
+  CHECK(estimate_drift(true, 1, 1, 0) > estimate_drift(false, 1, 1, 0));
+  CHECK(estimate_drift(false, 1, 1, 0.5) == Approx(0.5));
 }
 
 TEST_CASE("compare says which cases of merged files changed their machine", "[runner]") {

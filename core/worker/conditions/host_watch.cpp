@@ -28,7 +28,8 @@ void HostWatch::end(Lap& lap) {
   lap.cores = cores_.end();
   last_run_s_ = lap.seconds;
   const bool mostly_slept = !is_threaded_ && lap.cores.ran_s < lap.seconds / 2;
-  if (!is_sampling_ || on_gpu_ || mostly_slept) return;
+  const bool is_mostly_on_gpu = lap.launch_s < lap.seconds / 10;
+  if (!is_sampling_ || is_mostly_on_gpu || mostly_slept) return;
   constexpr double fresh_s = 200e-6;
   if (std::isnan(yardstick_s_) || since_yardstick_.seconds() > fresh_s) {
     const double for_s = std::min(0.02 * lap.seconds, 1e-3);
