@@ -3,6 +3,7 @@
 
 #include "common/wire.hpp"
 #include "support/catch.hpp"
+#include "worker/bandwidth.hpp"
 
 #include <assay/plugin.hpp>
 
@@ -274,4 +275,13 @@ TEST_CASE("samples on a hot or shared card are taken again, or give only a bound
   CHECK(measured.disturbed_by == disturbed_by);
   CHECK(measured.is_upper_bound == is_bound);
   CHECK(measured.times_s.size() >= 6);
+}
+
+TEST_CASE("bandwidth is measured again while the card is shared, or is only a bound", "[core]") {
+  FakeGpu gpu;
+  gpu.other_work = 6;
+  CHECK_FALSE(measure_gpu_bandwidth(gpu).is_lower_bound);
+  CHECK(gpu.other_work < 0);
+  gpu.states = {{1e9, 1e9, {"temperature"}, 1}};
+  CHECK(measure_gpu_bandwidth(gpu).is_lower_bound);
 }

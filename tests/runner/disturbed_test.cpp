@@ -62,17 +62,20 @@ TEST_CASE("a case that always waits for its core has only an upper bound", "[run
                                      "measure: {budget: 1ms}");
   CHECK(exit.status == 0);
   CHECK_THAT(exit.out, Says("≤ ") && Says("disturbed by waiting for a core") &&
-                           Says("1 with only an upper bound") && Says("cores (≥ "));
+                           Says("1 with only an upper bound"));
   const auto [attributes, cases, samples, machines] = box.results();
   CHECK(cases.get<Integers>("run_upper_bound") == Integers{1, 0});
   CHECK(cases.get<Texts>("stopped_by")[0] == "disturbed");
   CHECK(cases.get<Integers>("samples")[0] >= 6);
   CHECK(cases.get<Reals>("run_load")[0] > 0);
   CHECK(std::isnan(cases.get<Reals>("ci_low_s")[0]));
-  for (const char* name : {"speedup", "run_bandwidth_share"})
-    CHECK(std::ranges::all_of(cases.get<Reals>(name), [](double one) { return std::isnan(one); }));
-  CHECK(std::isnan(machines.get<Reals>("memory_bytes_per_s")[0]));
-  CHECK(machines.get<Reals>("least_memory_bytes_per_s")[0] > 0);
+  CHECK(std::isnan(cases.get<Reals>("run_bandwidth_share")[0]));
+  for (const double speedup : cases.get<Reals>("speedup")) CHECK(std::isnan(speedup));
+  // With a small cache, a pass over memory can fit between two of the other program's turns.
+  const bool has_limit = machines.get<Reals>("memory_bytes_per_s")[0] > 0;
+  CHECK((has_limit || machines.get<Reals>("least_memory_bytes_per_s")[0] > 0));
+  CHECK((cases.get<Reals>("run_bandwidth_share")[1] > 0) == has_limit);
+  CHECK((exit.out.find("cores (≥ ") == std::string::npos) == has_limit);
 }
 
 TEST_CASE("a crowd on our own cores is noticed, also by threads that come and go", "[runner]") {

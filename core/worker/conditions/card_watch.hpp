@@ -26,11 +26,9 @@ class CardWatch {
     const Disturbance before = latest_;
     const CardState state = gpu_->state();
     worst_.keep_worst(state);
-    // A process that only holds memory does no harm, nor does a desktop that draws now and then.
-    const auto is_shared = [&] { return gpu_->has_other_work(); };
-    latest_ = is_slowed_down(state)        ? Disturbance::throttling
-              : is_shared() && is_shared() ? Disturbance::sharing
-                                           : Disturbance::none;
+    latest_ = is_slowed_down(state) ? Disturbance::throttling
+              : is_shared()         ? Disturbance::sharing
+                                    : Disturbance::none;
     since_look_.restart();
     return latest_ != Disturbance::none ? latest_ : before;
   }
@@ -43,6 +41,12 @@ class CardWatch {
   }
 
  private:
+  // A process that only holds memory does no harm, nor does a desktop that draws now and then.
+  bool is_shared() const {
+    if (!gpu_->has_other_work()) return false;
+    return gpu_->has_other_work();  // Twice in a row.
+  }
+
   // A heavy kernel runs into the power cap on any day, so that is part of its time.
   static bool is_slowed_down(const CardState& state) {
     return std::ranges::any_of(state.throttled_by, [](const std::string& cause) {
