@@ -20,9 +20,8 @@ class PeakMemory {
     std::ofstream("/proc/self/clear_refs") << 5;  // Resets the kernel's high-water mark.
     gpu_ = gpu;
     if (gpu_ != nullptr) device_before_ = gpu_->used_bytes();
-    if (std::isnan(device_before_)) stop();
+    if (std::isnan(device_before_)) gpu_ = nullptr;
   }
-  void stop() { gpu_ = nullptr; }
 
   // CUDA keeps no high-water mark, so the device's is the most seen at these calls.
   void look() {

@@ -151,6 +151,22 @@ TEST_CASE("the threads that ran are recorded, and not those that were asked for"
   CHECK_THAT(cases.get<Texts>("message")[0], Says("allows 3 of the 8 threads"));
 }
 
+TEST_CASE("the caller counts as a thread unless it only waits, however late the others are",
+          "[runner]") {
+  const auto [variant, work_ms, threads] = GENERATE(table<std::string, int, int>({
+      {"lopsided", 0, 2},
+      {"lopsided", 100, 2},
+      {"pool_and_caller", 2, 2},
+      {"pool", 100, 1},
+  }));
+  CAPTURE(variant, work_ms);
+  Sandbox box;
+  const Table cases = sweep_with(
+      box, "OMP_WAIT_POLICY=passive",
+      fmt::format("plugin: crowded\nvariants: cpu.{}\nparams: {{work_ms: {}}}", variant, work_ms));
+  CHECK(cases.get<Integers>("run_threads")[0] == threads);
+}
+
 TEST_CASE("time spent suspended does not count towards the timeout", "[runner]") {
   Sandbox box;
   const pid_t job = box.start_sweep(

@@ -98,13 +98,15 @@ CoreUse CoreWatch::end() {
   }
   const double ran_s = own.ran_s - own_.ran_s;
   // Time that a hypervisor or a quota takes away shows only as time in which it did not run.
-  const double missing_s = count_sleeps() == sleeps_ ? wall_s - ran_s : 0;
+  const bool has_slept = count_sleeps() != sleeps_;
+  const double missing_s = has_slept ? 0 : wall_s - ran_s;
   use.total_wait_s = use.longest_wait_s = std::max(own.waited_s - own_.waited_s, missing_s);
   use.turns = own.turns - own_.turns;
   use.ran_s = ran_s;
   if (scope_ != Scope::this_thread) add_other_threads(use, wall_s, all_ran_s - ran_s);
-  const bool has_only_slept = ran_s + own.waited_s - own_.waited_s <= 0.02 * wall_s;
-  if (!use.others.empty() && has_only_slept) use.threads -= 1;
+  // Set against the others' work, since their lateness would lengthen the wall time.
+  const bool has_only_handed_over = has_slept && ran_s < 0.02 * use.longest_other_s;
+  if (has_only_handed_over) use.threads -= 1;
   return use;
 }
 
@@ -122,6 +124,7 @@ void CoreWatch::add_other_threads(CoreUse& use, double wall_s, double ran_s) con
     if (now->ran_s == before.ran_s) continue;
     use.threads += 1;
     use.others.push_back(id);
+    use.longest_other_s = std::max(use.longest_other_s, now->ran_s - before.ran_s);
   }
   use.is_incomplete = ran_s > 0.1 * wall_s || (use.ran_s < wall_s / 2 && has_children());
 }

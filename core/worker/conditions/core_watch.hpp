@@ -12,13 +12,14 @@ namespace assay::host {
 struct CoreUse {
   int threads = 1;            // That took part; 0 if the kernel does not tell.
   std::vector<pid_t> others;  // Those that are not the calling thread.
-  bool is_incomplete =
-      false;  // Threads ended within it, or programs took part, whose waits are unknown.
+  // Threads ended within it, or programs took part, whose waits are unknown.
+  bool is_incomplete = false;
   bool was_suspended = false;
   double longest_wait_s = 0;  // For a core, by any one thread.
   double total_wait_s = 0;
   double turns = 0;
-  double ran_s = 0;  // The calling thread.
+  double ran_s = 0;            // The calling thread,
+  double longest_other_s = 0;  // and the busiest of the others.
 
   bool is_threaded() const { return !others.empty() || is_incomplete; }
 };
@@ -41,6 +42,7 @@ class CoreWatch {
   CoreWatch& operator=(const CoreWatch&) = delete;
   ~CoreWatch();
 
+  Scope scope() const { return scope_; }
   void set_scope(Scope scope) { scope_ = scope; }
   void begin();
   CoreUse end();

@@ -33,9 +33,8 @@ void HostWatch::end(Lap& lap) {
   constexpr double fresh_s = 200e-6;
   if (std::isnan(yardstick_s_) || since_yardstick_.seconds() > fresh_s) {
     const double for_s = std::min(0.02 * lap.seconds, 1e-3);
-    yardstick_s_ =
-        has_team_ ? time_yardstick(for_s, parallel_, static_cast<int>(other_threads_.size()) + 1)
-                  : time_yardstick(for_s);
+    yardstick_s_ = has_team_ ? time_yardstick(for_s, parallel_, static_cast<int>(threads_))
+                             : time_yardstick(for_s);
     since_yardstick_.restart();
   }
   lap.yardstick_s = yardstick_s_;
@@ -52,6 +51,8 @@ void HostWatch::count_threads(const Lap& lap) {
 void HostWatch::begin_sampling() {
   is_sampling_ = true;
   has_team_ = threads_ > 0 && is_openmp_team(parallel_, other_threads_);
+  // The caller is one of its team, however little it has to do.
+  if (has_team_) threads_ = std::ssize(other_threads_) + 1;
   if (has_team_ || !is_threaded_) unbound_.bind();
   if (is_threaded_ && limit_.is_on()) {
     limit_.turn(is_short_of_cores(threads_ > 0 ? static_cast<int>(threads_) : declared_threads_));
@@ -79,14 +80,15 @@ bool HostWatch::was_slowed(const Lap& lap) const {
   }
   if (was_held_up(use, lap.seconds, declared_threads_)) return true;
   return limit_.is_on() && is_threaded_ &&
-         (!watches_all_ || woken_run_s * use.turns / std::max(use.threads, 1) > lap.seconds);
+         (cores_.scope() == CoreWatch::Scope::this_thread ||
+          woken_run_s * use.turns / std::max(use.threads, 1) > lap.seconds);
 }
 
 // Asking after each thread gives the others time to sleep more deeply, so it is left out where the
 // answer is known.
 void HostWatch::choose_scope() {
-  watches_all_ = is_threaded_ && !(limit_.is_on() && last_run_s_ < woken_run_s);
-  cores_.set_scope(watches_all_ ? CoreWatch::Scope::all_threads : CoreWatch::Scope::this_thread);
+  const bool watches_all = is_threaded_ && !(limit_.is_on() && last_run_s_ < woken_run_s);
+  cores_.set_scope(watches_all ? CoreWatch::Scope::all_threads : CoreWatch::Scope::this_thread);
 }
 
 // Only spinning threads give the true time of a short run, so they are tried again, ever more

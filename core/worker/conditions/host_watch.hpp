@@ -47,7 +47,6 @@ class HostWatch {
   bool has_team_ = false;  // They are OpenMP's.
   SpinLimit limit_;
   bool is_sampling_ = false;
-  bool watches_all_ = true;
   double last_run_s_ = 0;
   double yardstick_s_ = not_a_number;
   Stopwatch since_yardstick_;
