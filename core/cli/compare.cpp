@@ -88,7 +88,8 @@ class FileComparison {
         columns_(telling_columns(old_.results.cases, new_.results.cases)),
         threshold_(options.threshold) {
     for (const Match& match : matches_) {
-      const bool is_alike = changed_inputs(match).empty();
+      const bool is_alike = changed_inputs_.emplace_back(changed_inputs(match)).empty();
+      compared_any_ = compared_any_ || (is_alike && match.new_row && old_.is_ok(match));
       ratios_.push_back(is_alike ? compare_times(new_.times_of(match), old_.times_of(match))
                                  : TimeRatio{});
       verdicts_.emplace_back(is_alike ? verdict_of(match, ratios_.back())
@@ -106,11 +107,7 @@ class FileComparison {
     return contains(verdicts_, std::string_view(verdict_name(verdict)));
   }
 
-  bool compared_any() const {
-    return std::ranges::any_of(matches_, [&](auto& match) {
-      return match.new_row && old_.is_ok(match) && changed_inputs(match).empty();
-    });
-  }
+  bool compared_any() const { return compared_any_; }
 
   // Empty if the new file is all that it was meant to be.
   std::string unfinished_work() const {
@@ -173,9 +170,10 @@ class FileComparison {
     const bool has_several = old_.origins.among_machines() != Mismatch::none ||
                              new_.origins.among_machines() != Mismatch::none;
     Remarks changes;
-    for (const Match& match : matches_) {
+    for (std::size_t at = 0; at < matches_.size(); ++at) {
+      const Match& match = matches_[at];
       if (!old_.is_ok(match) || !new_.is_ok(match)) continue;
-      if (const Names files = changed_inputs(match); !files.empty()) {
+      if (const Names& files = changed_inputs_[at]; !files.empty()) {
         changes.add(numbers[*match.new_row],
                     "not compared, since the contents of " + join(files) + " differ");
       } else if (has_several) {
@@ -299,6 +297,8 @@ class FileComparison {
   double threshold_;
   std::vector<TimeRatio> ratios_;
   Texts verdicts_;
+  std::vector<Names> changed_inputs_;
+  bool compared_any_ = false;
   Names warnings_;
 };
 

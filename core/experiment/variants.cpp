@@ -25,9 +25,7 @@ Names select_variants(const PluginInfo& plugin, const Node& patterns) {
   for (const Node& pattern : patterns.items()) {
     const Names matched = match_variants(plugin, pattern);
     if (matched.empty()) left_out.push_back(pattern.text);
-    for (const std::string& name : matched) {
-      if (!contains(selected, name)) selected.push_back(name);
-    }
+    append_new(selected, matched);
   }
   const std::string reason = plugin.name + " has no CUDA variants here (building them needs nvcc)";
   if (selected.empty()) patterns.at.reject("{}", reason);

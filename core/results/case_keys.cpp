@@ -84,9 +84,9 @@ bool is_never_chosen(const Table& cases, const Column& column) {
                               [&](auto& chosen) { return is_listed(column.name, chosen); });
 }
 
-CaseKeys::CaseKeys(const Table& cases, const Names& columns) {
+CaseKeys::CaseKeys(const Table& cases, const Names& columns)
+    : chosen_(cases.find<Texts>("run_chosen")) {
   for (const std::string& name : columns) columns_.push_back(&cases.column(name));
-  if (cases.has("run_chosen")) chosen_ = &cases.get<Texts>("run_chosen");
 }
 
 std::string CaseKeys::key(std::size_t row, const std::string* chosen) const {

@@ -39,7 +39,7 @@ class CaseKeys {
   std::string key(std::size_t row, const std::string* chosen) const;
 
   std::vector<const Column*> columns_;
-  const Texts* chosen_ = nullptr;
+  const Texts* chosen_;
 };
 
 }  // namespace assay::host

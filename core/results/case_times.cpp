@@ -7,12 +7,8 @@
 namespace assay::host {
 namespace {
 
-constexpr double unlike =
-    1.2;  // A smaller factor between two runs' yardsticks is left to the drift.
-
-Reals reals_or_nan(const Table& table, const char* name) {
-  return table.has(name) ? table.get<Reals>(name) : Reals(table.rows(), not_a_number);
-}
+// A smaller factor between two runs' yardsticks is left to the drift.
+constexpr double unlike = 1.2;
 
 double value_at(Reals values, std::size_t rank) {
   const auto place = values.begin() + static_cast<std::ptrdiff_t>(rank);
@@ -79,7 +75,7 @@ std::vector<CaseTimes> times_of_cases(const Results& results) {
   }
   const auto& owners = results.samples.get<Integers>("case");
   const auto& times_s = results.samples.get<Reals>("time_s");
-  const Reals yardsticks_s = reals_or_nan(results.samples, "run_yardstick_s");
+  const auto yardsticks_s = results.samples.get_or<Reals>("run_yardstick_s", not_a_number);
   for (std::size_t sample = 0; sample < owners.size(); ++sample) {
     const auto owner = times_of.find(owners[sample]);
     if (owner == times_of.end() || std::isnan(times_s[sample])) continue;
@@ -88,8 +84,8 @@ std::vector<CaseTimes> times_of_cases(const Results& results) {
   }
 
   const auto& variants = cases.get<Texts>("variant");
-  const Reals resolutions_s = reals_or_nan(cases, "run_resolution_s");
-  const Reals drifts = reals_or_nan(cases, "run_drift");
+  const auto resolutions_s = cases.get_or<Reals>("run_resolution_s", not_a_number);
+  const auto drifts = cases.get_or<Reals>("run_drift", not_a_number);
   const Integers bounds = upper_bounds(cases);
   for (std::size_t row = 0; row < numbers.size(); ++row) {
     CaseTimes& times = all[row];
@@ -110,8 +106,7 @@ std::vector<CaseTimes> times_of_cases(const Results& results) {
 }
 
 Integers upper_bounds(const Table& cases) {
-  return cases.has("run_upper_bound") ? cases.get<Integers>("run_upper_bound")
-                                      : Integers(cases.rows());
+  return cases.get_or<Integers>("run_upper_bound", 0);
 }
 
 double estimate_drift(bool on_gpu, double median_s, double host_share, double load) {

@@ -4,20 +4,13 @@
 #include <set>
 
 namespace assay::host {
-namespace {
-
-template <class Values>
-const Values* column_or_null(const Table& table, const char* name) {
-  return table.has(name) ? &table.get<Values>(name) : nullptr;
-}
-
-}  // namespace
 
 Origins::Origins(const Results& results)
     : results_(&results),
-      machines_(column_or_null<Integers>(results.cases, "machine")),
-      input_files_(column_or_null<Texts>(results.cases, "run_input_files")),
-      drifts_(column_or_null<Reals>(results.cases, "run_drift")) {}
+      machines_(results.cases.find<Integers>("machine")),
+      input_files_(results.cases.find<Texts>("run_input_files")),
+      drifts_(results.cases.find<Reals>("run_drift")),
+      sweep_inputs_(read_manifest(results.attributes, "inputs")) {}
 
 std::size_t Origins::machine(std::size_t row) const {
   const std::size_t number = machines_ != nullptr ? (*machines_)[row] : 0;
@@ -34,7 +27,7 @@ std::string Origins::cell(const char* name, std::size_t machine) const {
 Manifest Origins::inputs_of(std::size_t row) const {
   const bool is_recorded = drifts_ == nullptr || !std::isnan((*drifts_)[row]);
   if (input_files_ != nullptr && is_recorded) return read_manifest((*input_files_)[row]);
-  Manifest inputs = read_manifest(results_->attributes, "inputs");
+  Manifest inputs = sweep_inputs_;
   if (results_->cases.get<Texts>("message")[row].find("has changed during the sweep") !=
       std::string::npos) {
     for (auto& [name, checksum] : inputs) checksum = changing_file;

@@ -37,6 +37,7 @@ class Origins {
   const Integers* machines_;
   const Texts* input_files_;
   const Reals* drifts_;  // NaN in a row that is older than both columns.
+  Manifest sweep_inputs_;
 };
 
 }  // namespace assay::host

@@ -56,6 +56,16 @@ struct Table {
     return const_cast<Values&>(std::as_const(*this).get<Values>(name));
   }
 
+  // For a column that older files lack. Null if it is missing.
+  template <class Values>
+  const Values* find(std::string_view name) const {
+    return has(name) ? &get<Values>(name) : nullptr;
+  }
+  template <class Values>
+  Values get_or(std::string_view name, const typename Values::value_type& absent) const {
+    return has(name) ? get<Values>(name) : Values(rows(), absent);
+  }
+
   auto fields() { return std::tie(columns); }
 };
 

@@ -60,8 +60,7 @@ BestValues::BestValues(const Results& results, const std::string& name)
     : results_(&results), name_(name) {
   check_rankable(results.cases, name);
   ranking_ = rank_cases(results, name);
-  const Texts* ignored =
-      results.cases.has("ignored") ? &results.cases.get<Texts>("ignored") : nullptr;
+  const auto* ignored = results.cases.find<Texts>("ignored");
   for (const Contest& contest : ranking_.contests) {
     const Lead lead =
         lead_of(contest, ignored != nullptr && is_listed(name, (*ignored)[contest.row]));

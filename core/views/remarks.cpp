@@ -61,9 +61,8 @@ Names remarks_on(const Results& results, bool with_messages) {
   const auto& numbers = cases.get<Integers>("case");
   const auto& statuses = cases.get<Texts>("status");
   const auto& messages = cases.get<Texts>("message");
-  const bool has_card = cases.has("run_throttled_by");
-  const Texts* throttled_by = has_card ? &cases.get<Texts>("run_throttled_by") : nullptr;
-  const Reals* processes = has_card ? &cases.get<Reals>("run_other_processes") : nullptr;
+  const auto* throttled_by = cases.find<Texts>("run_throttled_by");
+  const auto processes = cases.get_or<Reals>("run_other_processes", 0);
   const Integers bounds = upper_bounds(cases);
   Remarks remarks;
   for (std::size_t row = 0; row < cases.rows(); ++row) {
@@ -73,8 +72,8 @@ Names remarks_on(const Results& results, bool with_messages) {
     if (bounds[row] != 0)
       remarks.add(numbers[row],
                   "warning: " + bound_warning(cases.get<Texts>("run_disturbed_by")[row]));
-    if (!has_card) continue;
-    for (const std::string& warning : card_warnings((*throttled_by)[row], (*processes)[row])) {
+    if (throttled_by == nullptr) continue;
+    for (const std::string& warning : card_warnings((*throttled_by)[row], processes[row])) {
       remarks.add(numbers[row], "warning: " + warning);
     }
   }
@@ -83,10 +82,9 @@ Names remarks_on(const Results& results, bool with_messages) {
     lines.push_back(fmt::format("warning: the cases come from more than one {}",
                                 mismatch == Mismatch::builds ? "build of the plugin" : "machine"));
   }
-  if (results.machines.has("gpu_timer_error")) {
-    const auto& errors = results.machines.get<Reals>("gpu_timer_error");
-    const auto off = std::ranges::find_if(errors, [](double error) { return error > 1; });
-    if (off != errors.end()) lines.push_back("warning: " + timer_warning(*off));
+  if (const auto* errors = results.machines.find<Reals>("gpu_timer_error")) {
+    const auto off = std::ranges::find_if(*errors, [](double error) { return error > 1; });
+    if (off != errors->end()) lines.push_back("warning: " + timer_warning(*off));
   }
   return lines;
 }

@@ -1,5 +1,7 @@
 #include "worker/keeper.hpp"
 
+#include "worker/proc_stat.hpp"
+
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -7,8 +9,6 @@
 
 #include <cerrno>
 #include <filesystem>
-#include <fstream>
-#include <string>
 #include <system_error>
 
 namespace assay::host {
@@ -18,20 +18,13 @@ int spare_signal() {
   return end_worker_signal() + 1;
 }
 
-bool is_our_child(const std::filesystem::path& process) {
-  std::string line;
-  std::getline(std::ifstream(process / "stat"), line, '\0');
-  const std::size_t end_of_name = line.rfind(") ");  // The state and the parent follow.
-  return end_of_name != std::string::npos && std::stoi(line.substr(end_of_name + 3)) == getpid();
-}
-
 // Their children become ours as they die.
 void kill_descendants() {
   for (bool has_killed = true; has_killed && waitpid(-1, nullptr, WNOHANG) >= 0;) {
     has_killed = false;
     for (const std::filesystem::path& process : std::filesystem::directory_iterator("/proc")) {
       const auto id = static_cast<pid_t>(std::strtol(process.filename().c_str(), nullptr, 10));
-      if (id <= 0 || !is_our_child(process) || kill(id, SIGKILL) != 0) continue;
+      if (id <= 0 || read_proc_stat(process).parent != getpid() || kill(id, SIGKILL) != 0) continue;
       waitpid(id, nullptr, 0);
       has_killed = true;
     }

@@ -1,5 +1,7 @@
 #include "worker/conditions/threads.hpp"
 
+#include "worker/proc_stat.hpp"
+
 #include <assay/support/cores.hpp>
 #include <assay/support/stopwatch.hpp>
 
@@ -32,10 +34,7 @@ const Cores& first_cores() {
 }
 
 bool is_runnable(pid_t id) {
-  std::string line;
-  std::getline(std::ifstream(fmt::format("/proc/self/task/{}/stat", id)), line);
-  const std::size_t end_of_name = line.rfind(") ");
-  return end_of_name != std::string::npos && line[end_of_name + 2] == 'R';
+  return read_proc_stat(fmt::format("/proc/self/task/{}", id)).state == 'R';
 }
 
 int count_own_runnable() {
