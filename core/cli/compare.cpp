@@ -89,7 +89,6 @@ class FileComparison {
         threshold_(options.threshold) {
     for (const Match& match : matches_) {
       const bool is_alike = changed_inputs_.emplace_back(changed_inputs(match)).empty();
-      compared_any_ = compared_any_ || (is_alike && match.new_row && old_.is_ok(match));
       ratios_.push_back(is_alike ? compare_times(new_.times_of(match), old_.times_of(match))
                                  : TimeRatio{});
       verdicts_.emplace_back(is_alike ? verdict_of(match, ratios_.back())
@@ -107,7 +106,12 @@ class FileComparison {
     return contains(verdicts_, std::string_view(verdict_name(verdict)));
   }
 
-  bool compared_any() const { return compared_any_; }
+  bool compared_any() const {
+    return std::ranges::any_of(verdicts_, [](const std::string& verdict) {
+      return verdict != only_old && verdict != only_new &&
+             verdict != verdict_name(Verdict::unpaired);
+    });
+  }
 
   // Empty if the new file is all that it was meant to be.
   std::string unfinished_work() const {
@@ -298,7 +302,6 @@ class FileComparison {
   std::vector<TimeRatio> ratios_;
   Texts verdicts_;
   std::vector<Names> changed_inputs_;
-  bool compared_any_ = false;
   Names warnings_;
 };
 

@@ -62,6 +62,10 @@ struct OutputInfo {
   auto fields() { return std::tie(name, help); }
 };
 
+inline bool is_cuda_variant(std::string_view name) {
+  return name.starts_with("cuda.");
+}
+
 struct VariantInfo {
   std::string name;
   std::string help;
@@ -71,7 +75,7 @@ struct VariantInfo {
   std::size_t library = 0;  // Which of the plugin's libraries has it.
 
   std::string device() const { return name.substr(0, name.find('.')); }
-  bool on_gpu() const { return name.starts_with("cuda."); }
+  bool on_gpu() const { return is_cuda_variant(name); }
   auto fields() { return std::tie(name, help, ignored, preferred, gated, library); }
 };
 

@@ -95,10 +95,9 @@ std::vector<CaseTimes> times_of_cases(const Results& results) {
     times.summary = widened(summarize(times.times_s), times.resolution_s);
     constexpr double unrecorded_launch_s = 50e-6;
     const double median_s = times.summary.median;
-    times.drift = std::isnan(drifts[row])
-                      ? estimate_drift(variants[row].starts_with("cuda."), median_s,
-                                       unrecorded_launch_s / median_s, 0)
-                      : drifts[row];
+    times.drift = std::isnan(drifts[row]) ? estimate_drift(is_cuda_variant(variants[row]), median_s,
+                                                           unrecorded_launch_s / median_s, 0)
+                                          : drifts[row];
     times.is_upper_bound = bounds[row] != 0;
     if (times.yardsticks_s.size() != times.times_s.size()) times.yardsticks_s = {};
   }

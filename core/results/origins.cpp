@@ -93,7 +93,7 @@ Names Origins::changed_inputs(std::size_t row, const Origins& other, std::size_t
 
 std::string Origins::machine_of(std::size_t row) const {
   const std::size_t number = machine(row);
-  const bool on_gpu = results_->cases.get<Texts>("variant")[row].starts_with("cuda.");
+  const bool on_gpu = is_cuda_variant(results_->cases.get<Texts>("variant")[row]);
   return fmt::format("{} ({}, {} cores{})", cell("hostname", number), cell("cpu", number),
                      cell("cores", number), on_gpu ? ", " + cell("gpu", number) : "");
 }

@@ -39,18 +39,13 @@ void Recorder::add(Record& record, const Integers& machine_numbers) {
   keep(std::move(entry));
 }
 
-Names Recorder::named_inputs(const Case& current) const {
+Manifest Recorder::expected_inputs(const Case& current) {
   Names paths;
   const std::vector<ParameterInfo>& parameters = experiment_.plugin.parameters;
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     const Value& value = current.parameters[index];
     if (parameters[index].input_path && is_set(value)) paths.push_back(to_text(value));
   }
-  return paths;
-}
-
-Manifest Recorder::expected_inputs(const Case& current) {
-  Names paths = named_inputs(current);
   append(paths, latest_inputs_);
   return inputs_.contents(paths);
 }
@@ -58,9 +53,7 @@ Manifest Recorder::expected_inputs(const Case& current) {
 Names Recorder::note_inputs(Record& record, const Manifest& before) {
   latest_inputs_ = record.outcome.inputs;
   for (const std::string& path : latest_inputs_) new_inputs_ += inputs_.note(path);
-  Names paths = named_inputs(record.requested);
-  append(paths, latest_inputs_);
-  Manifest contents = inputs_.contents(paths);
+  Manifest contents = expected_inputs(record.requested);
   Names changed;
   for (auto& [name, checksum] : contents) {
     const bool has_changed = inputs_.has_changed(name);

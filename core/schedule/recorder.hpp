@@ -41,7 +41,6 @@ class Recorder {
   }
 
  private:
-  Names named_inputs(const Case& current) const;
   void keep(JournalEntry entry);
 
   const Experiment& experiment_;

@@ -24,8 +24,7 @@ void note_change(Names& changes, const Table& before, const Table& after, const 
 }
 
 bool has_cuda_cases(const Table& cases) {
-  return std::ranges::any_of(cases.get<Texts>("variant"),
-                             [](const std::string& name) { return name.starts_with("cuda."); });
+  return std::ranges::any_of(cases.get<Texts>("variant"), is_cuda_variant);
 }
 
 Names machine_changes(const Results& before, const Results& after) {

@@ -6,13 +6,6 @@ using namespace assay::host;
 
 namespace {
 
-Exit compare_files(const Results& before, const Results& after, const std::string& flags = "") {
-  Sandbox box;
-  box.store("old.h5", before);
-  box.store("new.h5", after);
-  return box.shell("runner compare old.h5 new.h5 " + flags);
-}
-
 // The new case, the old case and the verdict.
 constexpr const char* as_pairs = "--format csv | tail -n +2 | cut -d, -f1,9,15";
 

@@ -30,13 +30,6 @@ Results two_variants() {
   return results;
 }
 
-Exit compare_origins(const Results& before, const Results& after) {
-  Sandbox box;
-  box.store("old.h5", before);
-  box.store("new.h5", after);
-  return box.shell("runner compare old.h5 new.h5");
-}
-
 }  // namespace
 
 TEST_CASE("times of unlike origin give no speed-up, and no clear winner", "[runner]") {
@@ -87,11 +80,11 @@ TEST_CASE("compare gives no verdict on a bound, or on other contents of a file",
   put_column(before.cases, {"run_input_files", "host", "", Texts{"a.csv = 1", "b.csv = 1"}});
   Results after = before;
   for (double& seconds : after.samples.get<Reals>("time_s")) seconds *= 10;
-  CHECK_THAT(compare_origins(before, after).out, Says("2 slower"));
+  CHECK_THAT(compare_files(before, after).out, Says("2 slower"));
 
   put_column(after.cases, {"run_input_files", "host", "", Texts{"a.csv = 2", "b.csv = 1"}});
   put_column(after.cases, {"run_upper_bound", "host", "", Integers{0, 1}});
-  Exit exit = compare_origins(before, after);
+  Exit exit = compare_files(before, after);
   CHECK(exit.status == 0);
   CHECK_THAT(exit.out, Says("1 undecided, 1 unpaired") && Says("≤ 10.0 s"));
   CHECK_THAT(exit.err, Says("the contents of a.csv differ") && Says("only an upper bound"));
@@ -101,7 +94,7 @@ TEST_CASE("compare gives no verdict on a bound, or on other contents of a file",
   put_column(before.cases, {"run_drift", "host", "", Reals(2, not_a_number)});
   if (GENERATE(false, true)) drop_column(before.cases, "run_input_files");
   before.attributes["inputs"] = "a.csv = 1\nb.csv = 0\n";
-  exit = compare_origins(before, after);
+  exit = compare_files(before, after);
   CHECK(exit.status == 1);
   CHECK_THAT(exit.out, Says("2 unpaired"));
 }
@@ -136,8 +129,7 @@ TEST_CASE("compare allows for drift, and for cores that were slower in one run",
       {{1, 0, true}, {1.3, 20, true}, "slower"},
   }));
   CAPTURE(before.slow_samples, after.work, after.slow_samples);
-  CHECK_THAT(compare_origins(results_of(before), results_of(after)).out,
-             Says("1 " + verdict + ";"));
+  CHECK_THAT(compare_files(results_of(before), results_of(after)).out, Says("1 " + verdict + ";"));
 }
 
 TEST_CASE("a GPU's time may drift as the host's does, as far as it waits for the host",
@@ -154,7 +146,7 @@ TEST_CASE("compare says which cases of merged files changed their machine", "[ru
   Results after = before;
   put_column(after.cases, {"machine", "host", "", Integers{1, 0}});
   put_column(after.machines, {"build", "host", "", Texts{"1", "2"}});
-  CHECK_THAT(compare_origins(before, after).err,
+  CHECK_THAT(compare_files(before, after).err,
              Says("new case 0: the machine was node1") && Says("more than one build"));
 }
 

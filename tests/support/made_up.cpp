@@ -69,3 +69,10 @@ void put_column(Table& table, Column column) {
 void drop_column(Table& table, const std::string& name) {
   std::erase_if(table.columns, [&](const Column& column) { return column.name == name; });
 }
+
+Exit compare_files(const Results& before, const Results& after, const std::string& flags) {
+  Sandbox box;
+  box.store("old.h5", before);
+  box.store("new.h5", after);
+  return box.shell("runner compare old.h5 new.h5 " + flags);
+}

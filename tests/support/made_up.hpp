@@ -2,6 +2,7 @@
 #pragma once
 
 #include "results/table.hpp"
+#include "support/sandbox.hpp"
 
 #include <filesystem>
 
@@ -20,3 +21,7 @@ assay::host::Results made_up(const std::vector<MadeUpCase>& cases);
 // Adds the column, or replaces the one of its name.
 void put_column(assay::host::Table& table, assay::host::Column column);
 void drop_column(assay::host::Table& table, const std::string& name);
+
+// Stores both, and runs `runner compare` on them.
+Exit compare_files(const assay::host::Results& before, const assay::host::Results& after,
+                   const std::string& flags = "");
