@@ -15,6 +15,7 @@ dependencies:
   - libboost-devel>=1.81
   - yaml-cpp>=0.7
   # For the plugins
+  - fast_float
   - giflib
   - libnetcdf
   - libpng

@@ -29,7 +29,12 @@ std::string read_checked_bytes(const std::filesystem::path& path) {
 }  // namespace
 
 std::string read_text_file(const std::filesystem::path& path) {
-  std::string text = decode_text(read_checked_bytes(path));
+  std::string text;
+  try {
+    text = decode_text(read_checked_bytes(path));
+  } catch (const TextError& error) {
+    fail<UsageError>("{}: {}", path.string(), error.what());
+  }
   int number = 0;
   for (const std::string& line : split(text, '\n')) {
     ++number;

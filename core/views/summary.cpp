@@ -8,6 +8,7 @@
 #include "views/remarks.hpp"
 
 #include <cmath>
+#include <optional>
 
 namespace assay::host {
 namespace {

@@ -1,3 +1,9 @@
+find_package(FastFloat QUIET)
+if(NOT FastFloat_FOUND)
+  message(NOTICE "fast_float was not found; leaving out the cnn plugin")
+  return()
+endif()
+
 assay_add_algorithms(cnn_algorithms
   exact_scores.cpp
   files/expected_scores.cpp
@@ -10,7 +16,7 @@ assay_add_algorithms(cnn_algorithms
   host_feed.cu
   layers/cpu_serial.cpp
   layers/cuda_layers.cu)
-target_link_libraries(cnn_algorithms PUBLIC OpenMP::OpenMP_CXX)
+target_link_libraries(cnn_algorithms PUBLIC OpenMP::OpenMP_CXX PRIVATE FastFloat::fast_float)
 set_source_files_properties(fused/cpu_fused.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 # It recovers each rounding error, which fusing would change. Unoptimised, its tests take minutes.
 set_source_files_properties(exact_scores.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-O3")

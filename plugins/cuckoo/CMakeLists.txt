@@ -8,10 +8,8 @@ assay_add_algorithms(cuckoo_algorithms
   classic/limits.cpp
   classic/serial_table.cpp
   peers/sorted_array.cu
-  problem/key_column.cpp
   problem/key_file.cpp
-  problem/key_set.cpp
-  problem/key_text.cpp)
+  problem/key_set.cpp)
 target_link_libraries(cuckoo_algorithms PUBLIC cuckoo_table OpenMP::OpenMP_CXX)
 
 assay_add_plugin(cuckoo plugin.cpp workload.cpp)

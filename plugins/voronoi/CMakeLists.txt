@@ -14,7 +14,6 @@ assay_add_algorithms(voronoi_algorithms
   image/png.cpp
   sites/generate.cpp
   sites/point_file.cpp
-  sites/point_layout.cpp
   tiles/cpu_tiles.cpp
   tiles/cuda_tiles.cu)
 target_link_libraries(voronoi_algorithms PRIVATE OpenMP::OpenMP_CXX PNG::PNG)

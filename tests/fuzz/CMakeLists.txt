@@ -10,7 +10,7 @@ file(GLOB readers ${root}/core/common/*.cpp ${root}/core/experiment/*.cpp
      ${root}/core/results/journal.cpp ${root}/core/results/ledger.cpp
      ${root}/core/results/relative_columns.cpp
      ${root}/plugins/boids/start/state_file.cpp ${root}/plugins/cnn/files/*.cpp
-     ${root}/plugins/cuckoo/problem/key_[cft]*.cpp ${root}/plugins/voronoi/sites/point_*.cpp
+     ${root}/plugins/cuckoo/problem/key_file.cpp ${root}/plugins/voronoi/sites/point_file.cpp
      ${root}/plugins/xgrid/files/classic_length.cpp)
 add_executable(fuzz entry.cpp host_targets.cpp plugin_targets.cpp ${readers})
 foreach(folder core core/sdk tests plugins/boids plugins/cnn plugins/cuckoo plugins/voronoi plugins/xgrid)

@@ -2,7 +2,6 @@
 #include "files/expected_scores.hpp"
 #include "files/image_reader.hpp"
 #include "files/network_file.hpp"
-#include "files/plain_decimal.hpp"
 #include "problem/key_file.hpp"
 #include "sites/point_file.hpp"
 #include "start/start_state.hpp"
@@ -46,17 +45,7 @@ void keys(const Path& path) {
   for (const std::uint64_t key : read) require(bits == 64 || key >> 32 == 0);
 }
 
-void compare_decimal_parsers(const std::string& text) {
-  double ours = 0;
-  double standard = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = cnn::parse_double(text.data(), end, ours);
-  const auto expected = std::from_chars(text.data(), end, standard);
-  require(stop == expected.ptr && error == expected.ec && (ours == standard || std::isnan(ours)));
-}
-
 void network(const Path& path) {
-  compare_decimal_parsers(assay::read_bytes(path));
   if (option(path, 0)) {
     const auto read = cnn::read_network<float>(path);
     for (const float weight : read.weights) require(std::isfinite(weight));

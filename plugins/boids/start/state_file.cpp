@@ -2,83 +2,42 @@
 
 #include <assay/support/csv_numbers.hpp>
 
-#include <numeric>
 #include <sstream>
 
 namespace boids {
 namespace {
 
-using assay::CsvError;
-using assay::NumberColumns;
-using assay::TableStart;
-using Fields = std::vector<std::string>;
-
 constexpr std::array column_names{"x", "y", "z", "vx", "vy", "vz"};
 
-// "Velocity X (m/s)", "velX" and "x_vel" are all "vx", and "pos_x" is "x".
-std::string canonical(const std::string& header) {
-  std::string name;
-  for (const std::string& word : assay::header_words(header)) name += word;
-  for (const std::string kind : {"velocity", "vel", "v", "position", "pos", "p"}) {
-    if (name.size() != kind.size() + 1) continue;
-    const std::string prefix = kind[0] == 'v' ? "v" : "";
-    if (name.starts_with(kind)) return prefix + name.back();
-    if (name.ends_with(kind)) return prefix + name.front();
-  }
-  return name;
+// With "v|vel", these accept "vx", "velX (m/s)" and "x_vel".
+std::vector<assay::FieldTest> axes_of(const std::string& kind) {
+  const auto along = [&](const std::string& axis) {
+    return assay::words_fit("(" + kind + ") ?" + axis + "|" + axis + " ?(" + kind + ")");
+  };
+  return {along("x"), along("y"), along("z")};
 }
 
-std::optional<NumberColumns> with_header(const TableStart& start) {
-  NumberColumns layout{start, start.header(), {}};
-  Fields names(layout.header.size());
-  std::transform(layout.header.begin(), layout.header.end(), names.begin(), canonical);
-  const auto count = [&](const char* name) { return std::count(names.begin(), names.end(), name); };
-  if (count("x") == 0 || count("y") == 0 || count("z") == 0) return {};
-  const bool moving = count("vx") + count("vy") + count("vz") > 0;
-  if (!moving && names.size() >= column_names.size()) {
-    throw CsvError(
-        start.line,
-        "the other columns may hold velocities: name them vx, vy and vz, or remove them");
+assay::Columns find_columns(assay::CsvTable& table) {
+  assay::Columns columns = table.find_header(axes_of("position|pos|p|"));
+  if (columns.empty()) {
+    columns = table.find_data(assay::is_number_or_gap);
+    if (columns.empty())
+      throw assay::TextError(1, "found neither columns named x, y and z, nor 3 or 6 of numbers");
+    if (columns.size() != 3 && columns.size() != 6)
+      table.fail("this table has " + std::to_string(columns.size()) +
+                 " column(s), not 3 or 6, and no header names x, y and z");
+    if (columns[0] == 0 && !table.header().empty())
+      table.fail("this looks like a header, but does not name x, y and z");
+    return columns;
   }
-  for (const char* name : std::span(column_names).first(moving ? 6 : 3)) {
-    if (count(name) != 1) {
-      throw CsvError(start.line, (count(name) == 0 ? "there is no column for "
-                                                   : "more than one column could be ") +
-                                     std::string(name));
-    }
-    layout.columns.push_back(std::find(names.begin(), names.end(), name) - names.begin());
+  const auto velocity = axes_of("velocity|vel|v");
+  if (table.has(velocity)) {
+    for (const std::size_t column : table.columns_of(velocity)) columns.push_back(column);
+  } else if (table.header().size() >= column_names.size() || table.has({velocity[0]}) ||
+             table.has({velocity[1]}) || table.has({velocity[2]})) {
+    table.fail("the other columns may hold velocities: have all of vx, vy and vz, or remove them");
   }
-  return layout;
-}
-
-std::optional<NumberColumns> without_header(const TableStart& start) {
-  std::vector<std::size_t> columns(start.data_row().size());
-  if (columns.empty()) return {};
-  if (columns.size() != 3 && columns.size() != 6) {
-    throw CsvError(start.line,
-                   "this row has " + std::to_string(columns.size()) +
-                       " field(s), not 3 or 6, and no header above it names x, y and z");
-  }
-  std::iota(columns.begin(), columns.end(), 0);
-  return NumberColumns{start, {}, columns};
-}
-
-// Columns are taken by their order only if no row above could be naming them otherwise.
-void refuse_unknown_header(std::string_view text, const NumberColumns& bare) {
-  const auto line = assay::find_table(text, [&](const TableStart& start) {
-    const bool heads = start.line < bare.start.line && start.delimiter == bare.start.delimiter &&
-                       start.header().size() == bare.columns.size();
-    return heads ? std::optional(start.line) : std::nullopt;
-  });
-  if (line) throw CsvError(*line, "this looks like a header, but does not name x, y and z");
-}
-
-NumberColumns find_columns(std::string_view text) {
-  if (const auto headed = assay::find_table(text, with_header)) return *headed;
-  const auto bare = assay::find_table(text, without_header);
-  if (!bare) throw CsvError(1, "found neither columns named x, y and z, nor 3 or 6 of numbers");
-  refuse_unknown_header(text, *bare);
-  return *bare;
+  return columns;
 }
 
 }  // namespace
@@ -93,13 +52,14 @@ HostFlock read_flock(const std::filesystem::path& path, float scene_scale) {
     return outside ? stating("is outside the cube, as scene_scale is ", scene_scale) : "";
   };
   return assay::read_csv_file(path, [&](std::string_view text) {
-    const NumberColumns table = find_columns(text);
+    assay::CsvTable table(text);
+    const assay::Columns columns = find_columns(table);
     const std::vector<double> numbers =
-        assay::read_numbers(table, {column_names.begin(), column_names.end()}, fault_of);
-    const std::size_t width = table.columns.size();
+        assay::read_numbers(table, columns, {column_names.begin(), column_names.end()}, fault_of);
+    const std::size_t width = columns.size();
     const std::size_t boids = numbers.size() / width;
-    if (boids == 0) throw CsvError(table.start.line, "there are no boids below this header");
-    if (boids > max_boids) throw CsvError(table.start.line, "there are over 2^30 boids");
+    if (boids == 0) table.fail("there are no boids below this header");
+    if (boids > max_boids) table.fail("there are over 2^30 boids");
     HostFlock flock(boids);
     for (std::size_t id = 0; id < boids; ++id) {
       std::array<float, column_names.size()> row{};

@@ -2,6 +2,8 @@
 
 #include "files/number_row.hpp"
 
+#include <assay/support/csv.hpp>
+
 #include <algorithm>
 #include <cmath>
 
@@ -32,7 +34,7 @@ void ExpectedScores::compare(std::span<const Real> scores, std::size_t outputs) 
 template <class Real>
 std::string ExpectedScores::difference(const Line& line, std::span<const Real> scores) const {
   std::vector<double> expected(scores.size());
-  const ParsedRow row = parse_row(line.text, delimiter_of(line.text), std::span(expected));
+  const ParsedRow row = parse_row(line.text, assay::delimiter_of(line.text), std::span(expected));
   if (!row.fault.empty()) return row.fault;
   if (row.fields != scores.size()) {
     return "this row has " + std::to_string(row.fields) + " numbers, not " +

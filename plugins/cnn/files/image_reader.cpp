@@ -2,7 +2,7 @@
 
 #include "files/number_row.hpp"
 
-#include <assay/support/text.hpp>
+#include <assay/support/csv.hpp>
 
 #include <cmath>
 #include <utility>
@@ -17,7 +17,8 @@ ImageReader::ImageReader(const std::filesystem::path& path, int least_side, int 
   if (file_.peek(1).empty()) file_.fail(1, "the file is empty");
   const Line first = file_.take(1)[0];
   double count = 0;
-  const ParsedRow parsed = parse_row(first.text, delimiter_of(first.text), std::span(&count, 1));
+  const ParsedRow parsed =
+      parse_row(first.text, assay::delimiter_of(first.text), std::span(&count, 1));
   if (!parsed.fault.empty() || parsed.fields != 1 || count < 0 || count > 1e12 ||
       count != std::floor(count)) {
     file_.fail(first.number, "the first line must be the number of matrices, not '" +
@@ -29,7 +30,7 @@ ImageReader::ImageReader(const std::filesystem::path& path, int least_side, int 
 
   if (file_.peek(1).empty()) fail_short();
   const Line line = file_.peek(1)[0];
-  delimiter_ = delimiter_of(line.text);
+  delimiter_ = assay::delimiter_of(line.text);
   const ParsedRow row = parse_row<double>(line.text, delimiter_, {});
   if (!row.fault.empty()) file_.fail(line.number, row.fault);
   if (std::cmp_less(row.fields, least_side) || std::cmp_greater(row.fields, most_side)) {

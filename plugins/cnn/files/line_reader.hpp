@@ -1,11 +1,8 @@
 #pragma once
 
-#include <cstddef>
-#include <filesystem>
-#include <fstream>
+#include <assay/support/text.hpp>
+
 #include <span>
-#include <string>
-#include <string_view>
 #include <vector>
 
 namespace cnn {
@@ -31,18 +28,13 @@ class LineReader {
   [[noreturn]] void fail(std::size_t line, const std::string& cause) const;
 
  private:
-  enum class Encoding : std::uint8_t { unknown, bytes, utf16_little, utf16_big };
-
-  void append_block();
-  void split_lines();
+  void read_block();
 
   std::filesystem::path path_;
   std::ifstream file_;
-  std::size_t block_bytes_;
-  Encoding encoding_ = Encoding::unknown;
-  char newline_ = '\0';
+  std::string block_;
+  assay::TextDecoder decoder_;
   std::string text_;
-  std::size_t split_ = 0;  // How much of text_ has been split.
   std::vector<Line> lines_;
   std::size_t taken_ = 0;
   std::size_t lines_read_ = 0;

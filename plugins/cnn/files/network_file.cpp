@@ -3,6 +3,8 @@
 #include "files/line_reader.hpp"
 #include "files/number_row.hpp"
 
+#include <assay/support/csv.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -84,7 +86,7 @@ NetworkFile<Real> read_network(const std::filesystem::path& path) {
     const std::size_t before = numbers.size();
     numbers.resize(before + line.text.size() / 2 + 1);
     const ParsedRow row =
-        parse_row(line.text, delimiter_of(line.text), std::span(numbers).subspan(before));
+        parse_row(line.text, assay::delimiter_of(line.text), std::span(numbers).subspan(before));
     if (!row.fault.empty()) file.fail(line.number, row.fault);
     numbers.resize(before + row.fields);
     rows.push_back({line.number, row.fields});

@@ -7,15 +7,12 @@
 
 namespace cnn {
 
-// A semicolon, tab, '|' or comma, or ' ' for any run of blanks.
-char delimiter_of(std::string_view row);
-
 struct ParsedRow {
   std::size_t fields;
   std::string fault;  // Empty if all are numbers within the range of Real.
 };
 
-// Stores as many of the numbers as there is room for.
+// Stores as many of the numbers as there is room for. The delimiter is from assay::delimiter_of.
 template <class Real>
 ParsedRow parse_row(std::string_view row, char delimiter, std::span<Real> values);
 

@@ -1,12 +1,16 @@
 #pragma once
 
 #include "map.hpp"
-#include "sites/point_layout.hpp"
 
+#include <array>
 #include <filesystem>
+#include <string>
 #include <vector>
 
 namespace voronoi {
+
+// The headers of the x and y columns; both empty to look for the usual ones.
+using ColumnNames = std::array<std::string, 2>;
 
 enum class Placement : std::uint8_t {
   fit,    // Scaled alike on both axes to fill the map, centred, with y (north) up.

@@ -28,6 +28,8 @@ TEST_CASE("state files read alike however they were saved", "[boids]") {
       "# x y z vx vy vz\n1.5 2 -100  0 0.25 7\n",
       "velX,vely,zVel,posx,posy,posz\n0,0.25,7,1.5,2,-100\n",
       "1.5, 2, -100, 0, 0.25, 7",
+      "x,y,z,vx,vy,vz\nm,m,m,m/s,m/s,m/s\n1.5,2,-100,0,0.25,7\n",
+      ",0,1,2,3,4,5\n0,1.5,2,-100,0,0.25,7\n",
   }));
   CAPTURE(text);
   CHECK(read(text) == std::vector<float>{1.5, 2, -100, 0, 0.25, 7});
@@ -47,11 +49,12 @@ TEST_CASE("a bad state file is refused with its line and the cause", "[boids]") 
       {"x,y,z\n1,2,3,4\n", "s.csv:2: this row has 4 fields, not 3"},
       {"x,y,z\n1,2,100.01\n", "s.csv:2: z '100.01' is outside the cube, as scene_scale is 100"},
       {"1,2,3,4,5,1e40\n", "s.csv:1: vz '1e40' is beyond"},
-      {"x,y,z,vx,vy\n1,2,3,4,5\n", "s.csv:1: there is no column for vz"},
+      {"x,y,z,vx,vy\n1,2,3,4,5\n", "s.csv:1: the other columns may hold velocities"},
       {"x,y,z,u,v,w\n1,2,3,4,5,6\n", "s.csv:1: the other columns may hold velocities"},
       {"up,east,north\n1,2,3\n", "s.csv:1: this looks like a header"},
-      {"x,y,z,pos_x\n1,2,3,4\n", "s.csv:1: more than one column could be x"},
-      {"a,b,c,d\n1,2,3,4\n", "s.csv:2: this row has 4 field(s), not 3 or 6"},
+      {"x,y,z,pos_x\n1,2,3,4\n", "s.csv:1: more than one column could be meant: 'x' or 'pos_x'"},
+      {"a,b,c,d\n1,2,3,4\n", "s.csv:1: this table has 4 column(s), not 3 or 6"},
+      {"0,1,2\n1.5,2.5,3.5\n", "s.csv:1: this row may be pandas' header"},
       {"x,y,z\n\"1,234\",2,3\n", "s.csv:2: the comma in '1,234' may separate thousands"},
   }));
   CHECK_THROWS_WITH(read(text), Says(cause));

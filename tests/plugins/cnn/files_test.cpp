@@ -1,11 +1,12 @@
 #include "files/image_reader.hpp"
 #include "files/network_file.hpp"
 #include "files/number_row.hpp"
-#include "files/plain_decimal.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
 #include <assay/support/random.hpp>
+
+#include <cmath>
 
 using namespace cnn;
 using namespace std::string_literals;
@@ -51,7 +52,8 @@ TEST_CASE("images read alike however they were saved", "[cnn]") {
 }
 
 TEST_CASE("lines do not depend on where the blocks end", "[cnn]") {
-  const std::string plain = GENERATE("ab\r\n\r\ncdefghijk\r\nl", "ab\r\rcdefghijk\rl\r");
+  const std::string plain = GENERATE("ab\r\n\r\ncdefghijk\r\nl", "ab\r\rcdefghijk\rl\r",
+                                     "ab\r\r\n\r\r\ncdefghijk\r\r\nl\n");
   const Sandbox box;
   for (const std::string& text : {plain, in_utf16(plain)}) {
     for (std::size_t block_bytes = 4; block_bytes < 44; block_bytes += 2) {
@@ -79,14 +81,17 @@ TEST_CASE("a bad input file is refused with its line and the cause", "[cnn]") {
       {"0\n1,2\n", "in.csv:2: the data goes on"},
       {"1\n1,2\n3,4,5\n", "in.csv:3: this row has 3 numbers, but the first has 2"},
       {"1\n1,2,3,4\n", "in.csv:2: this row has 4 numbers, but the network takes 2 to 3"},
-      {"1\n1,2\n3,4x\n", "in.csv:3: number 2, '4x', is not a number"},
-      {"1\n1,2\nnan,inf\n", "in.csv:3: number 1, 'nan', is not a number"},
+      {"1\n1,2\n3,4x\n", "in.csv:3: number 2 '4x' is not a number"},
+      {"1\n1,2\nnan,inf\n", "in.csv:3: number 1 'nan' is not a number"},
       {"1\n1,2\n,4\n", "in.csv:3: number 1 is missing"},
-      {"1\n1,2\n\"3,4\n", "in.csv:3: number 1, '\"3,4', is not a number"},
-      {"1\n1\t2\n3\t1,234\n",
-       "in.csv:3: number 2, '1,234', has a comma that may separate thousands"},
-      {"1\n1;2\n1.234;2,5\n", "in.csv:3: this row has both '.' and ',' in its numbers"},
-      {"1\n1,2\n3,1e39\n", "in.csv:3: number 2, '1e39', is too large for float32"},
+      {"1\n1,2\n\"3,4\n", "in.csv:3: a quote is never closed"},
+      {"1\n1,2\n3,--4\n", "in.csv:3: number 2 '--4' is not a number"},
+      {"1\n1,2\n3,-\n", "in.csv:3: number 2 '-' is not a number"},
+      {in_utf16("1\n1,2\n3,4") + "5", "in.csv:1: its UTF-16 is damaged"},
+      {in_utf16("1\n1,2\n3,4").substr(2), "UTF-16 without a byte order mark"},
+      {"1\n1\t2\n3\t1,234\n", "in.csv:3: the comma in '1,234' may separate thousands"},
+      {"1\n1;2\n1.234;2,5\n", "in.csv:3: the comma in '2,5' may separate thousands, as other"},
+      {"1\n1,2\n3,1e39\n", "in.csv:3: number 2 '1e39' is too large for float32"},
   }));
   CHECK_THROWS_WITH(images_in<float>(text), Says(cause));
 }
@@ -111,35 +116,25 @@ TEST_CASE("a bad network file is refused with its line and the cause", "[cnn]") 
        "cnn.csv:7: this row has 3 numbers, but the other outputs have 12"},
       {"1,2,3\n\n" + twelve, "cnn.csv:1: a filter of 3 numbers is not square"},
       {"1,2,3,4\n\n" + twelve, "cnn.csv:3: 12 weights do not fit 1 filter"},
-      {"1,2,x,4\n", "cnn.csv:1: number 3, 'x', is not a number"},
+      {"1,2,x,4\n", "cnn.csv:1: number 3 'x' is not a number"},
   }));
   CHECK_THROWS_WITH(network_in(text), Says(cause));
 }
 
-TEST_CASE("the short cut parses as from_chars does", "[cnn]") {
+TEST_CASE("plain rows parse as from_chars does", "[cnn]") {
   assay::Random random(1);
-  const auto digits = [&](std::uint32_t most) {
-    std::string text(random.below(most + 1), '0');
-    for (char& digit : text) digit = static_cast<char>('0' + random.below(10));
-    return text;
-  };
-  constexpr std::array endings{",", "e-3,", "E", ".", ":", "/", "\xB5", "\xFF"};
-  std::string first_difference;
-  for (int trial = 0; trial < 300'000 && first_difference.empty(); ++trial) {
-    const std::string text = (trial % 2 == 0 ? "-" : "") + digits(trial % 5 == 0 ? 8 : 2) +
-                             (trial % 7 == 0 ? "" : ".") + digits(trial % 11 == 0 ? 30 : 18) +
-                             endings[random.below(endings.size())] +
-                             ",1234567890123456789012345678901";
-    const char* end = text.data() + text.size();
-    double ours = 0;
-    double theirs = 0;
-    if (parse_double(text.data(), end, ours) != std::from_chars(text.data(), end, theirs) ||
-        std::bit_cast<std::uint64_t>(ours) != std::bit_cast<std::uint64_t>(theirs)) {
-      first_difference = text;
-    }
+  std::vector<double> written{-0.0, 5e-324, -1.7976931348623157e308};
+  while (written.size() < 20'000) {
+    written.push_back(
+        std::ldexp(random.uniform() - 0.5, static_cast<int>(random.below(200)) - 100));
   }
-  CAPTURE(first_difference);
-  CHECK(first_difference.empty());
+  std::string text;
+  append_row<double>(text, written);
+  text.pop_back();
+  std::vector<double> read(written.size());
+  CHECK(parse_row<double>(text, ',', read).fields == written.size());
+  CHECK(read == written);
+  CHECK(std::signbit(read[0]));
 }
 
 TEST_CASE("numbers are written in the shortest form that reads back", "[cnn]") {

@@ -25,6 +25,8 @@ TEST_CASE("key lists as people save them", "[cuckoo]") {
       "Our users\n\nuser id\n0\n1234\n255\n", "\"0\"\n\"1,234\"\n'255\n", "0,\n1234,\n255,\n",
       "0;;\n1 234;;\n255;;\n", "name,Key\na,0\n\"b, c\",1234\nd,255\n",
       "Export,2024\nkey;n\n0;7\n1234;7\nkey;n\n255;7\n", "n\tkeys\n1\t0.0\n2\t1234.00\n3\t255,0\n",
+      ",0\n0,0\n1,1234\n2,255\n", "key,weight\n-,kg\n0,1\n1234,2\n255,3\n",
+      "users_2024\nid\n0\n1234\n255\n", "shop,key\nShell,0\nEsso,1234\nTotal,255\n",
       "# n key\n1 0\n2   1234\n3 255\n",
       "0.000000000000000000e+00\n1.234000000000000000e+03\n2.55E+02\n");
   CAPTURE(text);
@@ -36,6 +38,8 @@ TEST_CASE("a key list keeps its order, its repeats and all 64 bits", "[cuckoo]")
         Numbers{UINT64_MAX, 9007199254740993, UINT64_MAX});
   CHECK(keys_in("id\nff\n10\n0x1e5\n", "", true) == Numbers{255, 16, 0x1E5});
   CHECK(keys_in("ff\n10\n", "", true) == Numbers{255, 16});
+  CHECK(keys_in("1\n2\n4\n7\n") == Numbers{1, 2, 4, 7});
+  CHECK(keys_in("V1\n2\n", "v1") == Numbers{2});
   CHECK(keys_in("4294967295", "", false, 32) == Numbers{UINT32_MAX});
 }
 
@@ -64,18 +68,27 @@ TEST_CASE("a bad key list is refused with the line and the cause", "[cuckoo]") {
       {"deadbeef\n12\n", "", "k.csv:1: 'deadbeef' is not a decimal number; if the keys are hex"},
       {"0x\n", "", "is not hexadecimal"},
       {"12x\n13\n", "", "k.csv:1: '12x' is not a whole number"},
-      {"1\n2\nkey\n3\n", "", "k.csv:3: 'key'"},
+      {"1\n2\nkey\n3\n", "", "k.csv:1: this is data, but the header is on line 3"},
+      {"U1001\n1002\n", "", "k.csv:1: 'U1001' is no number, but may be a key"},
+      {"id\nU1001\nU1002\n1003\n", "", "k.csv:3: 'U1002' is no number"},
+      {"U1001,a\n1002,b\n", "1", "k.csv:1: 'U1001' is no number"},
+      {"city,key\na,11\nb,23\nTotal,34\n", "", "k.csv:4: this row holds the totals"},
+      {"key,city\n11,a\n23,b\n34,Grand Total:\n", "", "k.csv:4: this row holds the totals"},
+      {"city,key\nSum,34\na,11\nb,23\n", "", "k.csv:2: this row holds the totals"},
+      {"city,key\na,11\nb,23\nTotal,2\n", "", "k.csv:4: this row holds the totals"},
+      {"city,key\na,11\nb,23\nc,5\n,39\n", "", "k.csv:5: this row holds the totals"},
+      {"0,1\n5,6\n", "2", "k.csv:1: this row may be pandas' header"},
       {"1\n#N/A\n", "", "k.csv:2: '#N/A'"},
-      {"a,b\n1,2\n", "", "k.csv:2: this row has 2 fields, and no header above it names 'key'"},
+      {"a,b\n1,2\n", "", "k.csv:1: this table has 2 columns, and no header names 'key'"},
       {"1,234\n", "", "give a name or a number as keys_column"},
       {"key,key\n1,2\n", "", "more than one column"},
       {"n,key\n1,2\n3,\n", "", "k.csv:3: the key is missing"},
       {"n,key\n1,2,345\n", "", "is a separator inside a value?"},
       {"a,b\n1,2\n", "c", "found no column 'c'"},
       {"a,b\n1,2\n", "3", "k.csv:2: the key is missing"},
-      {"id,type\n5,query\n6,1\n", "", "k.csv:2: this row has 2 fields"},
-      {"a,10\nb,key\nc,5\n", "", "k.csv:1: this row has 2 fields"},
-      {"id,text\n1,hello\n2,lost my key again\n3,room no 12 please\n", "", "k.csv:2: this row"},
+      {"id,type\n5,query\n6,1\n", "", "k.csv:1: this table has 2 columns"},
+      {"a,10\nb,key\nc,5\n", "", "k.csv:1: this is data"},
+      {"id,text\n1,hello\n2,lost my key again\n3,room no 12 please\n", "", "k.csv:1: this table"},
       {"name,user\nAnn,x\nBob,\nCy,7\n", "2", "k.csv:2: 'x'"},
       {"name,id\nSmith, 3,5\n", "2", "3 fields, not 2"},
       {"ff\n10\n", "", "k.csv:1: 'ff'"},

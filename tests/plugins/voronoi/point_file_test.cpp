@@ -32,6 +32,23 @@ TEST_CASE("point files read alike however they were saved", "[voronoi]") {
       "1.4,20\n-3,4.5\n",
       "My 2 points\n\n1,4;20\n-3;4,5\n",
       "east,north\n1.4,20\n-3,4.5\n",
+      "across,up\n1.4,20\n-3,4.5\n",
+      "stop_lat,stop_lon\n20,1.4\n4.5,-3\n",
+      "id,decimalLatitude,decimalLongitude,population\na,20,1.4,7\nb,4.5,-3,8\n",
+      "INTPTLAT\tINTPTLONG\n20\t1.4\n4.5\t-3\n",
+      "Northing,Easting\n20,1.4\n4.5,-3\n",
+      "N (m);E (m)\n20;1.4\n4.5;-3\n",
+      "Breite;Länge\n20;1,4\n4,5;-3\n",
+      "Breite;L\xE4nge\n20;1,4\n4,5;-3\n",
+      "POINT_Y,POINT_X\n20,1.4\n4.5,-3\n",
+      "# lat lon\n20,1.4\n4.5,-3\n",
+      "# y x\n# in metres\n20 1.4\n4.5 -3\n",
+      ",0,1\n0,1.4,20\n1,-3,4.5\n",
+      "x,y\nm,m\n1.4,20\nx,y\nm,m\n-3,4.5\n",
+      "x y\n(km) (km)\n1.4 20\n-3 4.5\n",
+      "time,latitude,longitude\nUTC,degrees_north,degrees_east\nnoon,20,1.4\nlate,4.5,-3\n",
+      "name,x,y\n,-,-\nTotal,1.4,20\nSum,-3,4.5\n",
+      "\xFE\xFF\0\x31\0\t\0\x32\0\x30\0\r\0-\0\x33\0\t\0\x35"s,
       "  1.4   20\n -3\t4.5\n",
       "# y x\n20 1.4\n4.5 -3\n",
       "id x y\na 1.4 20\n# 7 8\n# 1 more to come\nb -3 4.5\n",
@@ -43,6 +60,9 @@ TEST_CASE("point files read alike however they were saved", "[voronoi]") {
 
 TEST_CASE("columns can be named", "[voronoi]") {
   CHECK((read("x,y,B,a\n1,2,3,4\n", Placement::pixels, {"A", "b"}) == Points{{4, 3}}));
+  CHECK((read("0,1\n3,4\n", Placement::pixels, {"0", "1"}) == Points{{3, 4}}));
+  CHECK((read("0.0,1\n3,4\n") == Points{{0, 1}, {3, 4}}));
+  CHECK((read("a,b\n0,1\n") == Points{{0, 1}}));
   CHECK_THROWS_WITH(read("x,y\n1,2\n", Placement::pixels, {"a", "b"}), Says("both 'a' and 'b'"));
 }
 
@@ -56,7 +76,7 @@ TEST_CASE("a bad row gets its line and cause, and is never dropped", "[voronoi]"
       {"x,y\n#N/A,#N/A\n1,2\n", "p.csv:2: x '#N/A' is not a number"},
       {"#DIV/0!,2\n3,4\n", "p.csv:1: x '#DIV/0!' is not a number"},
       {"1,oops\n3,4\n", "p.csv:1: y 'oops' is not a number"},
-      {"7\n3,4\n", "p.csv:1: this row has 1 field"},
+      {"7\n3,4\n", "p.csv:1: this table has 1 column"},
       {"n,x,y\nRome,1,2\nParis,5,3,4\n", "p.csv:3: this row has 4 fields, not 3"},
       {"n,x,y\n\"open,1,2\nb,3,4\n", "p.csv:2: a quote is never closed"},
       {"n,x,y\n\"open,1,2\n\"b\",3,4\n", "p.csv:2: a quoted field has text after its end"},
@@ -65,12 +85,22 @@ TEST_CASE("a bad row gets its line and cause, and is never dropped", "[voronoi]"
       {"x,y\n\"1,234\",5\n", "p.csv:2: the comma in '1,234' may separate thousands"},
       {"x;y\n1.234;5,5\n", "other numbers have a '.'"},
       {"x,y,lat,lon\n1,2,3,4\n", "choose with x_column"},
-      {"x,y,X\n1,2,3\n", "more than one column could be 'x'"},
-      {"a,b,c\n1,2,3\n", "p.csv:2: this row has 3 field"},
+      {"x,y,X\n1,2,3\n", "could be meant: 'x' or 'X'; choose with x_column"},
+      {"a,b,c\n1,2,3\n", "p.csv:1: this table has 3 column"},
+      {"0,1\n1.5,2.5\n", "p.csv:1: this row may be pandas' header"},
+      {"lat,other\n1,2\n", "p.csv:1: this header seems to put y before x"},
+      {"from_lat,from_lon,to_lat,to_lon\n1,2,3,4\n", "'from_lon' or 'to_lon'"},
+      {"1,2\nx,y\n3,4\n", "p.csv:1: this is data, but the header is on line 2"},
+      {"NA,NA\n3,4\n", "p.csv:1: x 'NA' is not a number"},
+      {"x,y\nfour,five\n3,4\n", "p.csv:2: x 'four' is not a number"},
+      {"n,x,y\nRome,-,-\nOslo,3,4\n", "p.csv:2: x '-' is not a number"},
+      {"x,y\n1,2\nm,m\n", "p.csv:3: x 'm' is not a number"},
+      {"x,y,n\n1,2,a\n3,4,b\n2,3,Average\n", "p.csv:4: this row holds the totals"},
       {"x,y\n", "no points"},
       {"", "found neither"},
       {"PK\3\4\0\0"s, "not text"},
   }));
+  CAPTURE(text);
   CHECK_THROWS_WITH(read(text), Says(message));
 }
 

@@ -1,3 +1,4 @@
+// The rows and numbers of a CSV file.
 #pragma once
 
 #include <assay/support/text.hpp>
@@ -6,39 +7,71 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
-#include <stdexcept>
-#include <string>
-#include <string_view>
 #include <vector>
 
 namespace assay {
 
-struct CsvError : std::runtime_error {
-  CsvError(std::size_t line, const std::string& cause) : std::runtime_error(cause), line(line) {}
-  std::size_t line;
-};
+using Fields = std::vector<std::string>;
+
+inline void require_text(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos)
+    throw TextError(1,
+                    "this is not text, or is UTF-16 without a byte order mark; export it as CSV");
+}
+
+inline std::runtime_error in_file(const std::filesystem::path& path, const TextError& error) {
+  return std::runtime_error(path.string() + ":" + std::to_string(error.line) + ": " + error.what());
+}
+
+// Calls read(text) with the file's decoded text, and puts the file and line before a TextError.
+template <class Read>
+auto read_csv_file(const std::filesystem::path& path, Read read) {
+  try {
+    const std::string text = decode_text(read_bytes(path));
+    require_text(text);
+    return read(std::string_view(text));
+  } catch (const TextError& error) {
+    throw in_file(path, error);
+  }
+}
+
+// ' ' stands for any run of blanks. The comma comes last because it can also be a decimal mark.
+inline char delimiter_of(std::string_view line) {
+  constexpr std::string_view delimiters = ";\t|,";
+  std::size_t first = delimiters.size();
+  bool is_quoted = false;
+  for (const char letter : trim(line)) {
+    is_quoted = is_quoted != (letter == '"');
+    if (!is_quoted) first = std::min(first, delimiters.find(letter));
+  }
+  return first < delimiters.size() ? delimiters[first] : ' ';
+}
+
+// "# " starts a comment. '#' alone does not: that may be an id, or a spreadsheet's #N/A.
+inline bool starts_comment(std::string_view text) {
+  return text == "#" || text.starts_with("# ");
+}
 
 struct CsvRow {
-  std::size_t line = 0;             // Where it starts.
-  std::vector<std::string> fields;  // Unquoted and trimmed, without empty ones at the end.
+  std::size_t line = 0;   // Where it starts.
+  Fields fields;          // Unquoted and trimmed, without empty ones at the end.
+  std::size_t width = 0;  // With those.
 };
 
-// Reads rows from decoded text, which must outlive it. A delimiter of ' ' means any run of blanks.
+// Reads rows from decoded text, which must outlive it.
 class CsvReader {
  public:
   CsvReader(std::string_view text, char delimiter, std::size_t first_line = 1)
       : rest_(text), delimiter_(delimiter), line_(first_line) {}
 
-  // Passes over rows with nothing in them. False at the end. Throws CsvError.
+  // Passes over rows with nothing in them. False at the end. Throws TextError.
   bool next(CsvRow& row) {
     row.fields.clear();
     while (row.fields.empty() && !rest_.empty()) {
       row.line = line_;
-      for (bool more = true; more;) {
-        row.fields.push_back(field());
-        more = !rest_.empty() && rest_[0] != '\n';
-        take(1);
-      }
+      do row.fields.push_back(field());
+      while (!rest_.empty() && take(1) != "\n");
+      row.width = row.fields.size();
       while (!row.fields.empty() && row.fields.back().empty()) row.fields.pop_back();
     }
     return !row.fields.empty();
@@ -65,11 +98,12 @@ class CsvReader {
     for (bool doubled = true; doubled;) {
       take(1);
       text += take(rest_.find('"'));
-      if (take(1).empty()) throw CsvError(opened, "a quote is never closed");
+      if (take(1).empty()) throw TextError(opened, "a quote is never closed");
       doubled = rest_.starts_with('"');
       if (doubled) text += '"';
     }
-    if (!up_to_delimiter().empty()) throw CsvError(opened, "a quoted field has text after its end");
+    if (!up_to_delimiter().empty())
+      throw TextError(opened, "a quoted field has text after its end");
     return trim(text);
   }
 
@@ -78,9 +112,11 @@ class CsvReader {
   std::size_t line_;
 };
 
-// A finite number whose decimal mark is '.' or ','. Whether a comma can be one is for the caller.
+// A finite number, perhaps with a degree sign. Whether a comma can be its decimal mark is for
+// DecimalMarks to say.
 inline std::optional<double> parse_decimal(std::string_view field) {
-  std::string text = replace_all(field, "−", "-");
+  std::string text =
+      trim(replace_all(replace_all(replace_all(field, "−", "-"), "°", ""), "\u00A0", " "));
   std::replace(text.begin(), text.end(), ',', '.');
   const char* begin = text.data() + (text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
   const char* end = text.data() + text.size();
@@ -88,6 +124,10 @@ inline std::optional<double> parse_decimal(std::string_view field) {
   const auto [stop, error] = std::from_chars(begin, end, value);
   if (error != std::errc() || stop != end || !std::isfinite(value)) return {};
   return value;
+}
+
+inline bool is_number(const std::string& field) {
+  return parse_decimal(field).has_value();
 }
 
 }  // namespace assay

@@ -1,172 +1,211 @@
-// Finding a table in a CSV file whose delimiter, title rows and decimal mark are not known.
+// Finding the table in a CSV file, and reading its rows of data.
 #pragma once
 
-#include <assay/support/csv.hpp>
+#include <assay/detail/csv_labels.hpp>
 
-#include <array>
-#include <cctype>
+#include <numeric>
 
 namespace assay {
 
-// Calls read(text) with the file's decoded text, and puts the file and line before a CsvError.
-template <class Read>
-auto read_csv_file(const std::filesystem::path& path, Read read) {
-  const std::string text = decode_text(read_bytes(path));
-  try {
-    if (text.find('\0') != std::string::npos)
-      throw CsvError(1, "this is not text; export it as CSV");
-    return read(std::string_view(text));
-  } catch (const CsvError& error) {
-    throw std::runtime_error(path.string() + ":" + std::to_string(error.line) + ": " +
-                             error.what());
+using Columns = std::vector<std::size_t>;  // From 0.
+
+// A table starts within the first hundred lines of a text, which must outlive it. Rather than pass
+// over a line that may be data, these calls throw TextError.
+class CsvTable {
+ public:
+  // `is_value` accepts the cells that are to be read.
+  explicit CsvTable(std::string_view text, FieldTest is_value = is_number)
+      : is_value_(std::move(is_value)) {
+    for (; lines_.size() < 100 && !text.empty(); text.remove_prefix(line(lines_.size()).size()))
+      lines_.push_back(text);
   }
-}
 
-// "# " starts a comment. '#' alone does not: that may be an id, or a spreadsheet's #N/A.
-inline bool starts_comment(const std::string& first_field) {
-  return first_field == "#" || first_field.starts_with("# ");
-}
-
-// The words of a column's header, in lower case and without a unit in brackets.
-inline std::vector<std::string> header_words(const std::string& header) {
-  std::vector<std::string> words(1);
-  for (const unsigned char letter : header.substr(0, header.find_first_of("(["))) {
-    if (std::isalnum(letter) != 0) {
-      words.back() += static_cast<char>(std::tolower(letter));
-    } else if (!words.back().empty()) {
-      words.emplace_back();
-    }
-  }
-  if (words.back().empty()) words.pop_back();
-  return words;
-}
-
-// A guess at where a table begins, and how it is separated.
-struct TableStart {
-  std::string_view text;
-  std::size_t line = 1;
-  char delimiter = ',';
-
-  // Empty if the first line is blank, or no row with this delimiter.
-  std::vector<std::string> first_row() const {
-    CsvRow row;
-    try {
-      if (CsvReader(text, delimiter).next(row) && row.line == 1) return row.fields;
-    } catch (const CsvError&) {
-      return {};  // With the wrong delimiter, quotes turn up in the wrong places.
+  // Takes the first row that has all these names as the header. Empty if there is none.
+  Columns find_header(const std::vector<FieldTest>& names) {
+    for (line_ = 1; line_ <= lines_.size(); ++line_) {
+      for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
+        if (!take_header(delimiter) || !has(names)) continue;
+        Columns columns = columns_of(names);
+        if (is_number(header_[0]) && std::ranges::count(columns, 0U) == 0) continue;
+        for (std::size_t above = 1; above < line_; ++above) {
+          const Fields row = row_at(above, delimiter_).fields;
+          if (!is_blank(row) && std::ranges::all_of(cells_of(row, columns), is_value_))
+            throw TextError(above,
+                            "this is data, but the header is on line " + std::to_string(line_));
+        }
+        return columns;
+      }
     }
     return {};
   }
 
-  // The first row, if it can be a header. Split at blanks, a title such as "Sites by x and y" has
-  // the names too. But a header comes right before the data, and has as many fields.
-  std::vector<std::string> header() const {
-    std::vector<std::string> names = first_row();
-    if (delimiter != ' ') return names;
-    if (!names.empty() && names[0] == "#") names.erase(names.begin());  // NumPy's
-    const std::size_t start = text.find_first_not_of('\n', text.find('\n'));
-    if (start == std::string_view::npos) return {};
-    const std::vector<std::string> next = TableStart{text.substr(start), 1, ' '}.first_row();
-    if (next.size() != names.size() || std::none_of(next.begin(), next.end(), is_number)) return {};
-    return names;
-  }
+  // For columns that are known by their place. The data starts at the first field that `is_data`
+  // accepts, and a row of that shape above is the header. Returns `column`, or else all of them;
+  // nothing if there is no data.
+  Columns find_data(const FieldTest& is_data, std::optional<std::size_t> column = {}) {
+    const CsvRow first = first_data_row(is_data, column);
+    Columns columns(first.fields.size());
+    if (columns.empty()) return {};
+    std::iota(columns.begin(), columns.end(), 0);
+    line_ = first.line;
+    width_ = column ? first.width : columns.size();
+    if (delimiter_ == ' ' && columns.size() == 1) delimiter_ = '\t';  // "1 234" is one field.
+    take_header_above(columns.size(), column.has_value());
 
-  // The first row, if it is data: it has a number for a field, not just among the words of one.
-  std::vector<std::string> data_row() const {
-    std::vector<std::string> fields = first_row();
-    if (fields.size() < (delimiter == ' ' ? 1 : 2) || starts_comment(fields[0])) return {};
-    const auto end = delimiter == ' ' ? fields.begin() + 1 : fields.end();
-    if (std::none_of(fields.begin(), end, is_number)) return {};
-    return fields;
-  }
-
-  // Calls visit(row) for each row of the table, except its header and any repeat of it. `names` is
-  // that header, or empty if there is none.
-  template <class Visit>
-  void each_row(const std::vector<std::string>& names, Visit visit) const {
-    CsvReader reader(text, delimiter, line);
-    CsvRow row;
-    if (!names.empty()) reader.next(row);
-    while (reader.next(row)) {
-      if (row.fields != names) visit(row);
-    }
-  }
-
-  // A number, perhaps with a degree sign.
-  static std::optional<double> number(std::string_view field) {
-    return parse_decimal(trim(replace_all(replace_all(field, "°", ""), "\u00A0", " ")));
-  }
-  static bool is_number(const std::string& field) { return number(field).has_value(); }
-};
-
-// Tries each of the first hundred lines with each delimiter, until accept(start) returns an
-// optional that has a value.
-template <class Accept>
-auto find_table(std::string_view text, Accept accept) -> decltype(accept(TableStart{})) {
-  for (std::size_t line = 1; line <= 100 && !text.empty(); ++line) {
-    // The comma comes late because it can also be a decimal mark.
-    for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
-      if (auto found = accept(TableStart{text, line, delimiter})) return found;
-    }
-    text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
-  }
-  return {};
-}
-
-// Refuses a spreadsheet's row of totals. Its label alone could be a name, so its value must agree.
-class TotalsGuard {
- public:
-  // Give it the same column of every row. Throws CsvError.
-  void note(const CsvRow& row, double value) {
-    const auto is_labelled = [&] {
-      const std::string label = replace_all(lower_case(row.fields[0]), ":", "");
-      return label == "total" || label == "totals" || label == "grand total" || label == "sum";
+    // pandas numbers the columns that have no names, and leaves its index without one.
+    const std::size_t index = first.fields[0].empty() ? 1 : 0;
+    const auto is_numbered = [&](std::size_t at) {
+      return at < index || first.fields[at] == std::to_string(at - index);
     };
-    if (++rows_ > 2 && std::abs(value - sum_) <= 1e-3 * std::abs(sum_) && is_labelled()) {
-      throw CsvError(row.line, "this row holds the totals of those above; remove it");
+    if (header_.empty() && columns.size() > 1 && std::ranges::all_of(columns, is_numbered)) {
+      if (index == 0)
+        fail(
+            "this row may be pandas' header or data; if it is the header, remove it, and if not, "
+            "write its 0 as 0.0");
+      header_ = first.fields;
+      columns.erase(columns.begin());
     }
-    sum_ += value;
+    return column ? Columns{*column} : columns;
   }
 
+  const Fields& header() const { return header_; }  // Empty if there is none.
+  char delimiter() const { return delimiter_; }
+  bool has(const std::vector<FieldTest>& names) const {
+    return std::ranges::all_of(names,
+                               [&](auto& name) { return std::ranges::any_of(header_, name); });
+  }
+  // The header must have them.
+  Columns columns_of(const std::vector<FieldTest>& names) const {
+    Columns columns;
+    for (const FieldTest& name : names) {
+      const auto found = std::ranges::find_if(header_, name);
+      const auto twin = std::find_if(found + 1, header_.end(), name);
+      if (twin != header_.end())
+        fail("more than one column could be meant: '" + excerpt(*found) + "' or '" +
+             excerpt(*twin) + "'" + how_to_choose);
+      columns.push_back(found - header_.begin());
+    }
+    return columns;
+  }
+  // Blames the table's first row.
+  [[noreturn]] void fail(const std::string& cause) const { throw TextError(line_, cause); }
+
+  // Calls read(line, cells) for each row of data. It returns the value of the first cell.
+  template <class Read>
+  void each_row(const Columns& columns, Read read) const {
+    CsvReader reader(lines_[line_ - 1], delimiter_, line_);
+    CsvRow row;
+    TotalsGuard totals;
+    for (bool is_header = !header_.empty() && reader.next(row); reader.next(row);) {
+      const Fields cells = cells_of(row.fields, columns);
+      // An id such as "# 12" still starts a row of data, unless blanks have cut it in two.
+      const bool has_id = delimiter_ != ' ' && std::ranges::count(columns, 0U) == 0;
+      if (is_blank(row.fields) && !(has_id && std::ranges::any_of(cells, is_value_))) continue;
+      const bool is_under_header = std::exchange(is_header, row.fields == header_);
+      if (is_header || (is_under_header && are_units(row.fields, cells))) continue;
+      if (row.fields.size() > width_) {
+        throw TextError(row.line, "this row has " + std::to_string(row.fields.size()) +
+                                      " fields, not " + std::to_string(width_) +
+                                      "; is a separator inside a value?");
+      }
+      const double value = read(row.line, cells);
+      for (const std::size_t column : columns) row.fields.at(column).clear();
+      totals.add(row, value);
+    }
+    totals.finish();
+  }
+
+  std::string how_to_choose;  // Ends the message about columns of like names.
+
  private:
-  std::size_t rows_ = 0;
-  double sum_ = 0;
+  static bool is_blank(const Fields& row) { return row.empty() || starts_comment(row[0]); }
+  static Fields cells_of(const Fields& row, const Columns& columns) {
+    Fields cells;
+    for (const std::size_t at : columns) cells.push_back(at < row.size() ? row[at] : "");
+    return cells;
+  }
+
+  std::string_view line(std::size_t number) const {  // With its end.
+    const std::string_view rest = lines_[number - 1];
+    return rest.substr(0, std::min(rest.find('\n'), rest.size()) + 1);
+  }
+
+  CsvRow row_at(std::size_t number, char delimiter) const {
+    CsvRow row;
+    try {
+      CsvReader(lines_[number - 1], delimiter, number).next(row);
+    } catch (const TextError&) {  // With the wrong delimiter, quotes turn up in the wrong places.
+      CsvReader(replace_all(line(number), "\"", ""), delimiter, number).next(row);
+    }
+    return row.line == number ? row : CsvRow{};
+  }
+
+  bool take_header(char delimiter) {
+    delimiter_ = delimiter;
+    header_ = row_at(line_, delimiter).fields;
+    const bool is_comment = !header_.empty() && starts_comment(header_[0]);  // As NumPy writes it.
+    if (is_comment) header_[0] = trim(header_[0].substr(1));
+    if (is_comment && delimiter == ' ' && header_[0].empty()) header_.erase(header_.begin());
+    width_ = header_.size();
+    if (delimiter != ' ') return true;
+    // Split at blanks, a title such as "Sites by x and y" has the names too. But a header comes
+    // right before the data, and has as many fields.
+    for (std::size_t below = line_ + 1; below <= lines_.size(); ++below) {
+      if (is_comment) delimiter_ = delimiter_of(line(below));
+      const Fields row = row_at(below, delimiter_).fields;
+      if (is_blank(row) || are_units(row, row)) continue;
+      return delimiter_of(line(line_)) == ' ' && row.size() == width_ &&
+             std::ranges::any_of(row, is_value_);
+    }
+    return false;
+  }
+
+  CsvRow first_data_row(const FieldTest& is_data, std::optional<std::size_t> column) {
+    bool has_only_blanks = true;
+    for (std::size_t number = 1; number <= lines_.size(); ++number)
+      has_only_blanks &= delimiter_of(line(number)) == ' ' || starts_comment(line(number));
+    for (std::size_t number = 1; number <= lines_.size(); ++number) {
+      delimiter_ = delimiter_of(line(number));
+      CsvRow row = row_at(number, delimiter_);
+      if (is_blank(row.fields)) continue;
+      Fields tried = column ? cells_of(row.fields, {*column}) : row.fields;
+      // A title has numbers among its words.
+      if (delimiter_ == ' ' && !(column && has_only_blanks)) tried = {row.fields[0]};
+      if (is_value_(row.fields[0]) || std::ranges::any_of(tried, is_data)) return row;
+    }
+    return {};
+  }
+
+  // With `topmost`, the rows between it and the first value count as data, and so are refused.
+  void take_header_above(std::size_t width, bool topmost) {
+    header_.clear();
+    for (std::size_t above = line_; --above > 0;) {
+      const CsvRow row = row_at(above, delimiter_);
+      if (row.fields.empty() && (width == 1 || !header_.empty())) return;
+      if (is_blank(row.fields) ||
+          (delimiter_ == ' ' ? row.fields.size() != width : row.fields.size() < width))
+        continue;
+      header_ = row.fields;
+      line_ = above;
+      if (!topmost || width == 1) return;
+      width_ = row.width;
+    }
+  }
+
+  FieldTest is_value_;
+  std::vector<std::string_view> lines_;  // Each with all the text that follows it.
+  std::size_t line_ = 1;                 // Of the header, or else of the first row.
+  char delimiter_ = ',';
+  Fields header_;
+  std::size_t width_ = 0;
 };
 
-// "1,234" may be a decimal or a thousand.
-inline bool may_be_thousands(const std::string& number) {
-  const std::size_t first = number.find_first_of("0123456789,");
-  const std::size_t comma = number.find(',');
-  return comma != std::string::npos && comma > first && comma - first <= 3 &&
-         number[first] != '0' && number.size() == comma + 4 &&
-         number.find_first_not_of("0123456789,", first) == std::string::npos;
+// For a name that the user gives.
+inline FieldTest named(const std::string& name) {
+  const auto plain = [](const std::string& text) {
+    return lower_case(trim(text.substr(text.starts_with('#') ? 1 : 0)));
+  };
+  return [=](const std::string& field) { return plain(field) == plain(name); };
 }
-
-// Lets the file as a whole say which.
-class DecimalMarks {
- public:
-  explicit DecimalMarks(bool commas_are_decimal) : settled_(commas_are_decimal) {}
-
-  void note(const std::string& number, std::size_t line) {
-    const bool comma = number.find(',') != std::string::npos;
-    has_point_ |= number.find('.') != std::string::npos;
-    if (comma && first_comma_.empty()) first_comma_ = number, line_ = line;
-    if (comma && !settled_) settled_ = !may_be_thousands(number);
-  }
-
-  // Call it after the last number. Throws CsvError.
-  void check() const {
-    if (first_comma_.empty() || (settled_ && !has_point_)) return;
-    throw CsvError(line_, "the comma in '" + first_comma_ + "' may separate thousands" +
-                              (has_point_ ? ", as other numbers have a '.'" : "") +
-                              "; save with one decimal mark and no thousands separator");
-  }
-
- private:
-  bool settled_;
-  bool has_point_ = false;
-  std::string first_comma_;
-  std::size_t line_ = 0;
-};
 
 }  // namespace assay

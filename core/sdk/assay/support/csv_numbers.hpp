@@ -1,60 +1,64 @@
-// Reading columns of real numbers, once csv_layout.hpp has found them.
+// Reading a table's columns of real numbers.
 #pragma once
 
 #include <assay/support/csv_layout.hpp>
 
 namespace assay {
 
-struct NumberColumns {
-  TableStart start;                  // At the header, or at the first row if there is none.
-  std::vector<std::string> header;   // Empty if there is none: the table then has only `columns`.
-  std::vector<std::size_t> columns;  // Which to read, from 0.
+// "1,234" may be a decimal or a thousand. This lets the numbers around it say which.
+class DecimalMarks {
+ public:
+  explicit DecimalMarks(bool commas_are_decimal) : is_settled_(commas_are_decimal) {}
+
+  void note(const std::string& number, std::size_t line) {
+    static const FieldTest may_be_thousands = fits("[^0-9]*[1-9][0-9]{0,2},[0-9]{3}");
+    has_point_ |= number.find('.') != std::string::npos;
+    if (number.find(',') == std::string::npos) return;
+    if (first_comma_.empty()) first_comma_ = number, line_ = line;
+    is_settled_ = is_settled_ || !may_be_thousands(number);
+  }
+
+  // Call it after the last number. Throws TextError.
+  void check() const {
+    if (first_comma_.empty() || (is_settled_ && !has_point_)) return;
+    throw TextError(line_, "the comma in '" + excerpt(first_comma_) + "' may separate thousands" +
+                               (has_point_ ? ", as other numbers have a '.'" : "") +
+                               "; save with one decimal mark and no thousands separator");
+  }
+
+ private:
+  bool is_settled_;
+  bool has_point_ = false;
+  std::string first_comma_;
+  std::size_t line_ = 0;
 };
 
-namespace detail {
-
-// An id such as "# 12" still starts a row of data, unless blanks have cut it in two.
-inline bool is_comment(const NumberColumns& table, const CsvRow& row) {
-  if (!starts_comment(row.fields[0])) return false;
-  if (table.start.delimiter == ' ' && row.fields[0] == "#") return true;
-  const auto has_number = [&](std::size_t column) {
-    return column < row.fields.size() && TableStart::is_number(row.fields[column]);
-  };
-  const bool has_id = std::ranges::count(table.columns, 0U) == 0;
-  return !has_id || std::ranges::none_of(table.columns, has_number);
+// `name` is what messages call the cell. fault_of(number) says what is wrong with its number, as
+// in "is negative", or returns "". Throws TextError.
+template <class FaultOf>
+double read_number(const std::string& cell, std::size_t line, const std::string& name,
+                   DecimalMarks& marks, FaultOf fault_of) {
+  if (cell.empty()) throw TextError(line, name + " is missing");
+  const std::optional<double> number = parse_decimal(cell);
+  const std::string fault = number ? fault_of(*number) : "is not a number";
+  if (!fault.empty()) throw TextError(line, name + " '" + excerpt(cell) + "' " + fault);
+  marks.note(cell, line);
+  return *number;
 }
 
-}  // namespace detail
-
-// The numbers, row by row. `names` has what messages call each column. fault_of(index, number) says
-// what is wrong with a number of columns[index], as in "is negative", or returns "". With
-// `decimal_commas`, or between semicolons, "1,234" is a fraction. Throws CsvError.
+// The numbers of these columns, row by row. fault_of also gets the index into `columns`. With
+// `decimal_commas`, or between semicolons, "1,234" is a fraction.
 template <class FaultOf>
-std::vector<double> read_numbers(const NumberColumns& table, const std::vector<std::string>& names,
+std::vector<double> read_numbers(const CsvTable& table, const Columns& columns, const Fields& names,
                                  FaultOf fault_of, bool decimal_commas = false) {
-  const std::size_t most = table.header.empty() ? table.columns.size() : table.header.size();
-  DecimalMarks marks(decimal_commas || table.start.delimiter == ';');
-  TotalsGuard totals;
+  DecimalMarks marks(decimal_commas || table.delimiter() == ';');
   std::vector<double> numbers;
-  table.start.each_row(table.header, [&](const CsvRow& row) {
-    if (detail::is_comment(table, row)) return;
-    if (row.fields.size() > most) {
-      throw CsvError(row.line, "this row has " + std::to_string(row.fields.size()) +
-                                   " fields, not " + std::to_string(most) +
-                                   "; is a separator inside a value?");
+  table.each_row(columns, [&](std::size_t line, const Fields& cells) {
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+      numbers.push_back(read_number(cells[index], line, names[index], marks,
+                                    [&](double number) { return fault_of(index, number); }));
     }
-    for (std::size_t index = 0; index < table.columns.size(); ++index) {
-      const std::size_t column = table.columns[index];
-      const std::string field = column < row.fields.size() ? row.fields[column] : "";
-      if (field.empty()) throw CsvError(row.line, names[index] + " is missing");
-      const std::optional<double> number = TableStart::number(field);
-      const std::string fault = number ? fault_of(index, *number) : "is not a number";
-      if (!fault.empty())
-        throw CsvError(row.line, names[index] + " '" + excerpt(field) + "' " + fault);
-      marks.note(field, row.line);
-      if (index == 0) totals.note(row, *number);
-      numbers.push_back(*number);
-    }
+    return numbers[numbers.size() - cells.size()];
   });
   marks.check();
   return numbers;

@@ -1,15 +1,18 @@
 // Text files as editors and spreadsheets save them.
 #pragma once
 
+#include <iconv.h>
+
 #include <cctype>
 #include <cerrno>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
 namespace assay {
 
@@ -42,6 +45,12 @@ inline std::string replace_all(std::string_view text, std::string_view from, std
   return replaced.append(text);
 }
 
+inline void check_reading(const std::ifstream& file, const std::filesystem::path& path) {
+  if (file.is_open() && !file.bad()) return;
+  const int cause = errno;
+  throw std::system_error(cause, std::generic_category(), "cannot read " + path.string());
+}
+
 // Stops once it has more than `limit` bytes. Throws std::system_error, naming the file.
 inline std::string read_bytes(const std::filesystem::path& path, std::size_t limit = SIZE_MAX) {
   std::ifstream file(path, std::ios::binary);
@@ -51,47 +60,62 @@ inline std::string read_bytes(const std::filesystem::path& path, std::size_t lim
     file.read(block.data(), static_cast<std::streamsize>(block.size()));
     bytes.append(block, 0, static_cast<std::size_t>(file.gcount()));
   }
-  if (file.is_open() && !file.bad()) return bytes;
-  const int cause = errno;
-  throw std::system_error(cause, std::generic_category(), "cannot read " + path.string());
+  check_reading(file, path);
+  return bytes;
 }
 
-inline std::string utf16_to_utf8(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) -> std::uint32_t {
-    const auto first = static_cast<unsigned char>(bytes[at]);
-    const auto second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first << 8 | second : second << 8 | first;
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    std::uint32_t code = unit(at);
-    if (code >> 10 == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10 == 0x37) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-    }
-    const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    constexpr std::uint32_t leads[] = {0, 0xC0, 0xE0, 0xF0};
-    text += static_cast<char>(leads[trailing] | code >> 6 * trailing);
-    for (int part = trailing; part-- > 0;)
-      text += static_cast<char>(0x80 | (code >> 6 * part & 0x3F));
+// A fault in a file's text. The line counts from 1.
+struct TextError : std::runtime_error {
+  TextError(std::size_t line, const std::string& cause) : std::runtime_error(cause), line(line) {}
+  std::size_t line;
+};
+
+// Gives a file's text, piece by piece, with '\n' at the end of each line. UTF-16 that has its byte
+// order mark becomes UTF-8. Other bytes stay, since their digits and punctuation are ASCII.
+class TextDecoder {
+ public:
+  // The lines that these next bytes complete; after the last bytes, all the rest.
+  std::string decode(std::string_view bytes, bool are_last) {
+    if (is_new_ && (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")))
+      utf16_.reset(iconv_open("UTF-8", "UTF-16"));
+    const std::size_t searched = text_.empty() ? 0 : text_.size() - 1;
+    utf16_ ? convert(bytes, are_last) : (void)text_.append(bytes);
+    while (is_new_ && text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);
+    is_new_ = false;
+
+    // The last line is held back with its end, which may go on in the next bytes.
+    const std::string_view more = std::string_view(text_).substr(searched);
+    const std::size_t end = more.substr(0, more.find_last_not_of("\r\n") + 1).find_last_of("\r\n");
+    if (!are_last && end == std::string_view::npos) return {};
+    std::string lines = std::exchange(text_, are_last ? "" : std::string(more.substr(end + 1)));
+    lines.resize(lines.size() - text_.size());
+    if (lines.find('\r') == std::string::npos) return lines;
+    return replace_all(replace_all(replace_all(lines, "\r\r\n", "\n"), "\r\n", "\n"), "\r", "\n");
   }
-  return text;
-}
 
-// Nothing if the bytes do not begin like UTF-16.
-inline std::optional<bool> utf16_is_big_endian(std::string_view bytes) {
-  if (bytes.size() < 2) return {};
-  if (bytes.starts_with("\xFE\xFF") || bytes[0] == '\0') return true;
-  if (bytes.starts_with("\xFF\xFE") || bytes[1] == '\0') return false;
-  return {};
-}
+  std::size_t bytes_held() const { return text_.size(); }
 
-// Converts UTF-16 to UTF-8, drops a byte order mark, and makes every line end in '\n' alone.
-// Other encodings pass through: their digits and punctuation are ASCII.
-inline std::string decode_text(std::string text) {
-  if (const auto big_endian = utf16_is_big_endian(text)) text = utf16_to_utf8(text, *big_endian);
-  while (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+ private:
+  void convert(std::string_view bytes, bool are_last) {
+    char* from = unconverted_.append(bytes).data();
+    std::size_t left = unconverted_.size();
+    std::size_t room = 2 * left;
+    std::string converted(room, '\0');
+    char* to = converted.data();
+    iconv(utf16_.get(), &from, &left, &to, &room);
+    if (left > (are_last ? 0 : 3)) throw TextError(1, "its UTF-16 is damaged; save it as UTF-8");
+    text_.append(converted.data(), to);
+    unconverted_.erase(0, unconverted_.size() - left);
+  }
+
+  bool is_new_ = true;
+  std::unique_ptr<void, int (*)(iconv_t)> utf16_{nullptr, iconv_close};
+  std::string unconverted_;
+  std::string text_;
+};
+
+inline std::string decode_text(std::string_view bytes) {
+  return TextDecoder().decode(bytes, true);
 }
 
 }  // namespace assay
