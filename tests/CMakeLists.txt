@@ -86,7 +86,7 @@ if(NOT ASSAY_SANITIZE)
   set_tests_properties(slurm PROPERTIES COST 90 SKIP_RETURN_CODE 77)
 endif()
 
-foreach(part readers report statistics browser)
+foreach(part readers journal report statistics browser)
   add_test(NAME python_${part}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/analysis/run $<TARGET_FILE:runner> test_${part}.py)
   set_tests_properties(python_${part} PROPERTIES SKIP_RETURN_CODE 77)

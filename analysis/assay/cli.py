@@ -3,11 +3,11 @@
 import argparse
 import os
 import sys
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 from assay.report import FIGURE_FORMATS, write_report
+from assay.report.page import is_report
 from assay.report.text import printable
 from assay.results import ResultFileError, load
 
@@ -40,12 +40,21 @@ def _parse(arguments: Sequence[str] | None, program: str | None) -> argparse.Nam
         parser.error("--format needs --figures DIR")
     if options.output is None:
         options.output = Path(str(options.files[0]).removesuffix(".h5") + ".html")
+        if _is_taken(options.output):
+            parser.error(f"{printable(str(options.output))} is no report; name a page with -o")
     # A report replaces the last one unasked, so it must never take another kind of file's name.
     if options.output.suffix.lower() not in (".html", ".htm"):
         parser.error("-o takes a name that ends in .html; for other formats, see --figures")
     if os.path.realpath(options.output) in map(os.path.realpath, options.files):
         parser.error("-o names one of the result files")
     return options
+
+
+def _is_taken(page: Path) -> bool:
+    try:
+        return page.is_file() and page.stat().st_size > 0 and not is_report(page.read_bytes())
+    except OSError:
+        return os.path.exists(page)
 
 
 def _complain(text: str) -> None:
@@ -56,9 +65,7 @@ def main(arguments: Sequence[str] | None = None, program: str | None = None) -> 
     options = _parse(arguments, program)
     try:
         try:
-            with warnings.catch_warnings():
-                warnings.showwarning = lambda message, *_, **__: _complain(str(message))
-                files = [load(path) for path in dict.fromkeys(options.files)]
+            files = [load(path) for path in dict.fromkeys(options.files)]
         except OSError as error:
             _complain(f"cannot read {error.filename}: {error.strerror}")
             return 2

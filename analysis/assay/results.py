@@ -1,9 +1,9 @@
 """A result file as DataFrames and arrays."""
 
 import os
-import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,9 @@ import h5py
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+from assay.journal import Column, Entry, Table, read_journal
+from assay.ledger import add_entries, frame_of
 
 FORMAT_VERSION = 1
 
@@ -46,18 +49,19 @@ class ResultFileError(ValueError):
 class Outputs(Mapping[int, dict[str, NDArray[Any]]]):
     """The saved arrays, by case and then by name. A case's are read each time it is asked for."""
 
-    def __init__(self, path: Path, attrs: Mapping[str, Any]) -> None:
+    def __init__(self, path: Path, attrs: Mapping[str, Any], entries: Sequence[Entry]) -> None:
         self._path = path.absolute()
         self._attrs = attrs
+        self._in_journal = {str(e.cases["case"].values[0]): e.saved for e in entries if e.saved}
 
     @contextmanager
-    def open(self) -> Iterator[Mapping[str, h5py.Group]]:
-        """The group /outputs itself, for reading part of a large array."""
+    def open(self) -> Iterator[Mapping[str, Any]]:
+        """The group /outputs and what the journal adds, for reading part of a large array."""
         with _open(self._path) as file:
             now = _attributes(file)
             if any(now.get(key) != self._attrs.get(key) for key in ("started", "command")):
                 raise ResultFileError(self._path, "another run has replaced it; load it again")
-            yield file.get("outputs", {})
+            yield ChainMap(self._in_journal, file.get("outputs", {}))
 
     @cached_property
     def _cases(self) -> dict[int, None]:
@@ -68,7 +72,7 @@ class Outputs(Mapping[int, dict[str, NDArray[Any]]]):
         if case not in self:
             raise KeyError(f"case {case!r} saved no arrays")
         with self.open() as outputs:
-            return {name: array[...] for name, array in outputs[str(case)].items()}
+            return {name: np.array(array) for name, array in outputs[str(case)].items()}
 
     def __contains__(self, case: object) -> bool:
         return case in self._cases
@@ -102,26 +106,41 @@ class Results:
 
 
 def load(path: str | os.PathLike[str]) -> Results:
-    """Reads a result file. Raises OSError if it cannot be opened, else ResultFileError."""
+    """Reads a result file and its journal. Raises OSError if it cannot, else ResultFileError."""
     path = Path(path)
+    with _blame_journal(path):  # First: a runner empties it only after it has replaced the file.
+        entries = read_journal(path)
     with _open(path) as file:
         attrs = _attributes(file)
         _check_format(path, attrs)
-        _warn_of_journal(path)
-        cases, samples, machines = (_table(path, file, name) for name in _NEEDED)
-        units = {name: _attribute(column, "units") for name, column in file["cases"].items()}
-        return Results(
-            path=path,
-            attrs=attrs,
-            cases=cases,
-            samples=samples,
-            machines=machines,
-            outputs=Outputs(path, attrs),
-            parameters=_with_role(file["cases"], "parameter"),
-            metrics=_with_role(file["cases"], "metric"),
-            phases=_with_role(file["samples"], "phase"),
-            units={name: unit for name, unit in units.items() if unit},
-        )
+        tables = {name: _table(path, file, name) for name in _NEEDED}
+    entries = [entry for entry in entries if entry.sweep_id == attrs.get("sweep_id")]
+    with _blame_journal(path):
+        if entries:
+            tables = add_entries(tables, entries, attrs["baseline"])
+            attrs["inputs"] += "".join(entry.inputs for entry in entries)
+            attrs["complete"] = int(len(tables["cases"]["case"].values) >= attrs["planned_cases"])
+        outputs = Outputs(path, attrs, entries)
+    return Results(
+        path=path,
+        attrs=attrs,
+        cases=frame_of(tables["cases"], "case"),
+        samples=frame_of(tables["samples"], "sample"),
+        machines=frame_of(tables["machines"], "machine"),
+        outputs=outputs,
+        parameters=_with_role(tables["cases"], "parameter"),
+        metrics=_with_role(tables["cases"], "metric"),
+        phases=_with_role(tables["samples"], "phase"),
+        units={name: column.units for name, column in tables["cases"].items() if column.units},
+    )
+
+
+@contextmanager
+def _blame_journal(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError) as error:
+        raise ResultFileError(path, f"its journal is damaged: {error}") from error
 
 
 @contextmanager
@@ -139,16 +158,6 @@ def _open(path: Path) -> Iterator[h5py.File]:
     except (OSError, KeyError, RuntimeError) as error:
         cause = "it is truncated" if "truncated" in str(error) else "it is damaged"
         raise ResultFileError(path, f"{cause}: {error}") from error
-
-
-def _warn_of_journal(path: Path) -> None:
-    with suppress(OSError):
-        if os.path.getsize(f"{path.resolve()}.journal") > 0:
-            warnings.warn(
-                f"the latest cases of {path} are only in its journal; "
-                "`runner merge FILE -o COPY.h5` makes a copy that has them",
-                stacklevel=3,
-            )
 
 
 def _attribute(item: h5py.HLObject, name: str) -> Any:
@@ -174,22 +183,25 @@ def _check_format(path: Path, attrs: Mapping[str, Any]) -> None:
         )
 
 
-def _table(path: Path, file: h5py.File, name: str) -> pd.DataFrame:
+def _table(path: Path, file: h5py.File, name: str) -> Table:
     group = file.get(name)
     if not isinstance(group, h5py.Group):
         raise ResultFileError(path, f"it has no /{name}")
     for needed in _NEEDED[name]:
         if needed not in group:
             raise ResultFileError(path, f"/{name}/{needed} is missing")
-    columns: dict[str, NDArray[Any]] = {}
+    table: Table = {}
+    lengths = set()
     for title, column in group.items():
         is_column = isinstance(column, h5py.Dataset) and column.ndim == 1
-        if not is_column or len(column) != len(next(iter(columns.values()), column)):
+        lengths.add(len(column) if is_column else -1)
+        if not is_column or len(lengths) > 1:
             raise ResultFileError(path, f"/{name}/{title} does not have one value for each row")
         is_text = h5py.check_string_dtype(column.dtype) is not None
-        columns[title] = (column.asstr("utf-8", "replace") if is_text else column)[()]
-    return pd.DataFrame(columns, index=columns.get(name.removesuffix("s")))
+        values = (column.asstr("utf-8", "replace") if is_text else column)[()]
+        table[title] = Column(_attribute(column, "role"), _attribute(column, "units"), values)
+    return table
 
 
-def _with_role(table: h5py.Group, role: str) -> list[str]:
-    return [name for name, column in table.items() if _attribute(column, "role") == role]
+def _with_role(table: Table, role: str) -> list[str]:
+    return [name for name, column in table.items() if column.role == role]

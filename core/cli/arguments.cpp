@@ -181,6 +181,7 @@ RunOptions parse_run_arguments(const Names& arguments) {
       ->type_name("I/N")
       ->excludes("--case", "--in-process")
       ->each([&](const std::string& text) { options.shard = read_shard(text); });
+  app.add_option("--submitted", options.submitted)->group("");  // For the scripts of `submit`.
   app.get_option("FILE.yaml")->each([&](const std::string& word) {
     if (!is_identifier(word) || std::filesystem::exists(word) || app.count("--help") > 0) return;
     fail<UsageError>("there is no file {}; a plugin or a command goes before its flags", word);
@@ -200,7 +201,7 @@ SubmitOptions parse_submit_arguments(const Names& arguments, const Names& plugin
   options.plugin_dirs = plugin_dirs;
   CLI::App app("Submits a Slurm job array that runs the shards, and a job that merges them.",
                "runner submit");
-  app.footer("Whatever follows -- goes to sbatch, for both jobs.");
+  app.footer("Whatever follows -- goes to sbatch. The merge job does not ask for GPUs or cores.");
   add_run_options(app, options);
   app.add_option("--shards", "The number of tasks")
       ->type_name("N")
@@ -219,7 +220,7 @@ MergeOptions parse_merge_arguments(const Names& arguments) {
   MergeOptions options;
   CLI::App app("Joins the shards of a sweep. Exits with 1 if some cases are missing.",
                "runner merge");
-  add_repeated(app, "PART.h5", "", options.parts, "The shards' result files")
+  add_repeated(app, "PART.h5", "", options.parts, "The shards' result files, or merges of them")
       ->expected(1, -1)
       ->allow_extra_args()
       ->required();

@@ -4,6 +4,7 @@
 #include "common/system.hpp"
 #include "experiment/expand.hpp"
 #include "schedule/catalog.hpp"
+#include "schedule/file_claims.hpp"
 #include "schedule/interrupt.hpp"
 #include "schedule/required_gpu.hpp"
 #include "schedule/sanitizer.hpp"
@@ -38,6 +39,8 @@ CheckPlan plan_checks(const PluginInfo& plugin, const CheckOptions& options) {
     }
   }
   select_case(plan.cases, options);
+  // What a check writes is of no value, so its cases may overwrite each other's files.
+  for (const Case& current : plan.cases) FileClaims().add(plugin, {current});
   return plan;
 }
 
@@ -58,7 +61,9 @@ class Checker {
       : plugin_(plugin),
         options_(options),
         plan_(plan),
-        worker_({.gpu = options.device, .in_process = options.in_process}) {}
+        worker_({.gpu = options.device,
+                 .in_process = options.in_process,
+                 .check_file = [this](const FileUse& use) { return files_.objection_to(use); }}) {}
 
   Tally check(const std::string& variant) {
     Tally tally;
@@ -79,6 +84,8 @@ class Checker {
  private:
   void check_case(const Case& current, Tally& tally) {
     const RunCase request{plugin_.paths(), current, plan_.measure, {}};
+    files_ = {};
+    files_.add(plugin_, {current});
     // It also leaves the worker's caches as this case needs them, for the search for leaks.
     Outcome outcome = worker_.run(request);
     const auto audit = [&](Purpose purpose) {
@@ -137,6 +144,7 @@ class Checker {
   const PluginInfo& plugin_;
   const CheckOptions& options_;
   const CheckPlan& plan_;
+  FileClaims files_;
   WorkerClient worker_;
 };
 

@@ -6,6 +6,8 @@
 #include "schedule/destination.hpp"
 #include "schedule/shards.hpp"
 
+#include <unistd.h>
+
 #include <cstdio>
 #include <optional>
 #include <string>
@@ -20,7 +22,8 @@ inline constexpr double default_threshold = 0.05;
 
 // Results go to stdout; main checks once that they arrived.
 inline void print(const std::string& text) {
-  std::fputs(text.c_str(), stdout);
+  static const bool is_terminal = isatty(STDOUT_FILENO) != 0;
+  std::fputs(is_terminal ? printable_lines(text).c_str() : text.c_str(), stdout);
 }
 inline void print_line(const std::string& text) {
   print(printable(text) + '\n');
@@ -45,6 +48,7 @@ struct RunOptions : SweepOptions {
   std::optional<std::string> against;
   bool shares_libraries = false;
   double threshold = default_threshold;
+  std::string submitted;  // A file that holds snapshot_of some job.
   std::string command_line;
 };
 int run_command(const RunOptions& options);

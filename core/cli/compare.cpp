@@ -27,6 +27,7 @@ bool is_compared(const std::string& name, const std::string& role) {
                                                            "seed",
                                                            "cache",
                                                            "run_chosen",
+                                                           "run_unset",
                                                            "status",
                                                            "message",
                                                            "median_s",
@@ -58,6 +59,14 @@ struct Side {
   const Texts* statuses = &results.cases.get<Texts>("status");
 
   bool is_ok(const Match& match) const { return match.*row && (*statuses)[*(match.*row)] == "ok"; }
+  std::string shown(const Column& column, const Match& match) const {
+    return cell_text(results, column, *(match.*row));
+  }
+  std::string in_full(const Column& column, const Match& match) const {
+    const std::string text = shown(column, match);
+    if (text.empty()) return "unset";
+    return std::holds_alternative<Reals>(column.values) ? to_text(column.at(*(match.*row))) : text;
+  }
   const CaseTimes& times_of(const Match& match) const {
     static const CaseTimes none;
     return match.*row ? times[*(match.*row)] : none;
@@ -201,8 +210,8 @@ class FileComparison {
         if (!old_.is_ok(match) || !new_.is_ok(match)) continue;
         if (cell_key(before, *match.old_row) == cell_key(after, *match.new_row)) continue;
         changes.add(numbers[*match.new_row],
-                    fmt::format("{} was {}, is {}", name, to_text(before.at(*match.old_row)),
-                                to_text(after.at(*match.new_row))));
+                    fmt::format("{} was {}, is {}", name, old_.in_full(before, match),
+                                new_.in_full(after, match)));
       }
       constexpr std::size_t most_lines = 4;
       Names lines = changes.lines();
@@ -232,14 +241,17 @@ class FileComparison {
             }};
   }
 
-  // The new value, unless only the old case got far enough to have all of them.
+  // The new one, unless only the old case got far enough to have all its values.
+  const Side* side_with(const std::string& name, const Match& match) const {
+    const bool is_old = !match.new_row || (old_.is_ok(match) && !new_.is_ok(match));
+    if (is_old && old_.results.cases.has(name)) return &old_;
+    return match.new_row ? &new_ : nullptr;
+  }
+
   Field setting(const std::string& name) const {
-    return {name, [this, before = stored(name, old_, name),
-                   after = stored(name, new_, name)](std::size_t at) {
-              const Match& match = matches_[at];
-              const bool is_old = !match.new_row || (old_.is_ok(match) && !new_.is_ok(match));
-              const Value value = is_old ? before.cell(at) : Value{};
-              return is_set(value) ? value : after.cell(at);
+    return {name, [this, name](std::size_t at) {
+              const Side* side = side_with(name, matches_[at]);
+              return side != nullptr ? stored(name, *side, name).cell(at) : Value{};
             }};
   }
 
@@ -266,7 +278,10 @@ class FileComparison {
     add(stored("old case", old_, "case"), 'r');
     add(stored("new case", new_, "case"), 'r');
     for (const std::string& name : shown_columns()) {
-      add(setting(name), alignment_of(new_.results.cases.column(name)));
+      grid.add(name, alignment_of(new_.results.cases.column(name)), [&](std::size_t at) {
+        const Side* side = side_with(name, matches_[at]);
+        return side != nullptr ? side->shown(side->results.cases.column(name), matches_[at]) : "";
+      });
     }
     grid.add("old", 'r', [&](std::size_t at) { return old_.outcome(matches_[at]); });
     grid.add("new", 'r', [&](std::size_t at) { return new_.outcome(matches_[at]); });

@@ -1,9 +1,9 @@
 #include "cli/job.hpp"
 
 #include "cli/one_case.hpp"
-#include "common/system.hpp"
 #include "experiment/expand.hpp"
 #include "results/archive.hpp"
+#include "schedule/worker_client.hpp"
 
 #include <random>
 
@@ -19,21 +19,59 @@ std::string mode_of(const RunOptions& options) {
   return flags.empty() ? "plain" : join(flags, " ");
 }
 
+std::string booleans_of(const PluginInfo& plugin) {
+  Names names;
+  for (const ParameterInfo& parameter : plugin.parameters) {
+    if (parameter.type == Type::boolean) names.push_back(parameter.name);
+  }
+  return join(names, ",");
+}
+
 std::int64_t random_sweep_id() {
   std::random_device entropy;
   return std::uniform_int_distribution<std::int64_t>(1)(entropy);
 }
 
+std::vector<Case> cases_of(const Experiment& experiment, const RunOptions& options) {
+  WorkerClient worker;
+  std::vector<Case> cases = expand(experiment, [&](const PluginInfo& plugin, const Case& current) {
+    const RunCase request{plugin.paths(), current, experiment.measure, {}, 0, Purpose::resolve};
+    return worker.run(request).parameters;
+  });
+  select_case(cases, options);
+  return cases;
+}
+
+// The libraries that a plugin links may rightly differ between a cluster's nodes.
+Manifest own_binaries(Manifest binaries) {
+  std::erase_if(binaries, [](const auto& entry) { return !entry.first.ends_with("'s binary"); });
+  return binaries;
+}
+
+void require_as_submitted(Manifest snapshot, InputFiles& inputs, const Binaries& binaries) {
+  Names changes = inputs.changes_since(read_manifest(snapshot["inputs"]));
+  append(changes, changes_between(read_manifest(snapshot["binaries"]),
+                                  own_binaries(binaries.manifest), "none"));
+  if (changes.empty()) return;
+  fail<UsageError>("since the job was submitted, {}. Undo that, or submit it again",
+                   join(changes, "; "));
+}
+
 }  // namespace
 
 Job prepare_job(const RunOptions& options) {
-  Experiment experiment =
-      read_experiment(options.file, find_plugins(options.plugin_dirs), options.overrides);
-  std::vector<Case> cases = expand(experiment);
-  select_case(cases, options);
-  if (is_same_file(options.file, options.destination.path)) {
-    fail<UsageError>("-o names the experiment file itself");
+  Manifest snapshot;
+  Overrides overrides = options.overrides;
+  if (!options.submitted.empty()) {
+    snapshot = read_manifest(read_bytes(options.submitted));
+    overrides.text = snapshot["experiment"];
   }
+  Experiment experiment =
+      read_experiment(options.file, find_plugins(options.plugin_dirs), overrides);
+  std::vector<Case> cases = cases_of(experiment, options);
+  FileClaims files;
+  files.read(options.file, "the experiment");
+  files.add(experiment.plugin, cases);
   if (!experiment.baseline.empty() && !contains(experiment.variants, experiment.baseline)) {
     notice(fmt::format("no speed-ups: the baseline, {}, is not being run", experiment.baseline));
   }
@@ -43,12 +81,12 @@ Job prepare_job(const RunOptions& options) {
   Binaries binaries;
   binaries.add("the plugin", experiment.plugin);
   if (other) binaries.add("the other build", other->plugin, other->environment);
+  for (const WatchedFile& binary : binaries.files) files.read(binary.path(), "a library");
+  files.write_results(options.destination.path);
 
   InputFiles inputs(std::filesystem::path(options.file).parent_path());
   Manifest plan = plan_of(experiment, cases, inputs);
-  if (inputs.includes(options.destination.path)) {
-    fail<UsageError>("-o names {}, which the experiment reads", options.destination.path.string());
-  }
+  if (!snapshot.empty()) require_as_submitted(snapshot, inputs, binaries);
   plan["the mode"] = mode_of(options);
   const std::int64_t sweep_cases = std::ssize(cases);
   if (options.shard.count > 1) keep_shard(cases, options.shard);
@@ -56,6 +94,7 @@ Job prepare_job(const RunOptions& options) {
                         {"description", experiment.description},
                         {"experiment", experiment.text},
                         {"baseline", experiment.baseline},
+                        {"booleans", booleans_of(experiment.plugin)},
                         {"command", options.command_line},
                         {"started", utc_now()},
                         {"planned_cases", std::ssize(cases)},
@@ -65,8 +104,14 @@ Job prepare_job(const RunOptions& options) {
                         {"shards", options.shard.count},
                         {"plan", manifest_text(plan)},
                         {"binaries", manifest_text(binaries.manifest)}};
-  return {std::move(experiment), std::move(cases),  std::move(other),
-          std::move(binaries),   std::move(inputs), std::move(attributes)};
+  return {std::move(experiment), std::move(cases), std::move(other),     std::move(binaries),
+          std::move(inputs),     std::move(files), std::move(attributes)};
+}
+
+std::string snapshot_of(const Job& job) {
+  return manifest_text({{"experiment", job.experiment.text},
+                        {"inputs", manifest_text(job.inputs.checksums())},
+                        {"binaries", manifest_text(own_binaries(job.binaries.manifest))}});
 }
 
 }  // namespace assay::host

@@ -3,6 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "schedule/catalog.hpp"
+#include "schedule/file_claims.hpp"
 #include "schedule/identity.hpp"
 
 namespace assay::host {
@@ -13,10 +14,14 @@ struct Job {
   std::optional<OtherBuild> other;
   Binaries binaries;
   InputFiles inputs;
+  FileClaims files;
   Attributes attributes;  // Of a new result file.
 };
 
 // Throws UsageError.
 Job prepare_job(const RunOptions& options);
+
+// For --submitted: the experiment's text, and checksums of its inputs and its plugin.
+std::string snapshot_of(const Job& job);
 
 }  // namespace assay::host

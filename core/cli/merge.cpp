@@ -6,8 +6,11 @@
 #include "views/summary.hpp"
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <csignal>
+#include <deque>
+#include <set>
 
 namespace assay::host {
 namespace {
@@ -23,47 +26,58 @@ std::string listed_in_runs(const Integers& numbers) {
   return join(runs);
 }
 
+// A shard, a merge of shards, or a file in which the whole sweep was run or resumed.
+struct Part {
+  std::string file;
+  Archive archive;
+
+  std::int64_t number(const char* name) const {
+    return attribute<std::int64_t>(archive.attributes, name);
+  }
+  bool is_shard() const { return number("shards") > 1; }
+  // If so, it has nothing but what its parts had.
+  bool is_merge() const { return archive.attributes.contains("merged"); }
+  Names sweep_ids() const {
+    return is_merge() ? split(attribute<std::string>(archive.attributes, "merged"), ' ')
+                      : Names{std::to_string(number("sweep_id"))};
+  }
+  // Shards may have gone on since they were merged, and a merge may have been resumed.
+  auto lateness() const { return std::pair(is_merge() ? 0 : is_shard() ? 1 : 2, number("shard")); }
+};
+
 class Merger {
  public:
-  void add(const std::string& file) {
-    Archive part = Archive::open(file);
-    const Attributes& own = part.attributes;
+  void add(Part part) {
+    const Attributes& own = part.archive.attributes;
     if (!own.contains("plan")) {
       fail<UsageError>("{} is no shard: an older runner wrote it, without noting what it ran",
-                       file);
+                       part.file);
     }
-    if (shards_.empty()) first_file_ = file, first_ = own;
-    refuse_if_foreign(file, own);
-    const auto index = attribute<std::int64_t>(own, "shard");
-    if (shards_.contains(index)) {
-      fail<UsageError>("shard {} is repeated: in {} and in {}", shard_text(own),
-                       shards_.at(index).file, file);
+    if (parts_.empty()) first_file_ = part.file, first_ = own;
+    refuse_if_foreign(part);
+    const auto same = std::ranges::find(parts_, part.lateness(), &Part::lateness);
+    if (same != parts_.end() && !part.is_merge()) {
+      fail<UsageError>("shard {} is repeated: in {} and in {}", shard_text(own), same->file,
+                       part.file);
     }
     if (const Names changes = binary_changes(first_, own); !changes.empty()) {
-      notice(fmt::format("warning: from {} to {}, {}", first_file_, file, join(changes, "; ")));
+      notice(
+          fmt::format("warning: from {} to {}, {}", first_file_, part.file, join(changes, "; ")));
     }
-    shards_.emplace(index, Part{file, std::move(part)});
+    const auto place = std::ranges::upper_bound(parts_, part.lateness(), {}, &Part::lateness);
+    parts_.insert(place, std::move(part));
   }
 
   // What is missing, in words.
   Names gaps() const {
-    Names gaps;
-    Integers absent;
-    const auto count = attribute<std::int64_t>(first_, "shards");
-    for (std::int64_t index = 0; index < count; ++index) {
-      if (!shards_.contains(index)) absent.push_back(index);
+    if (std::ranges::all_of(parts_, &Part::is_shard)) return gaps_in_shards();
+    std::set<std::int64_t> cases;
+    for (const Part& part : parts_) {
+      for (const std::int64_t number : part.archive.ledger().numbers()) cases.insert(number);
     }
-    if (!absent.empty()) {
-      gaps.push_back(fmt::format("of the {} shards, {} {} missing", count, listed_in_runs(absent),
-                                 absent.size() > 1 ? "are" : "is"));
-    }
-    for (const auto& [index, part] : shards_) {
-      const auto planned = attribute<std::int64_t>(part.archive.attributes, "planned_cases");
-      if (std::cmp_greater_equal(part.archive.ledger().size(), planned)) continue;
-      gaps.push_back(fmt::format("shard {}, {}, has only {} of its {} cases", index, part.file,
-                                 part.archive.ledger().size(), planned));
-    }
-    return gaps;
+    const auto planned = attribute<std::int64_t>(first_, "sweep_cases");
+    if (std::ssize(cases) >= planned) return {};
+    return {fmt::format("the parts have only {} of the {} cases", cases.size(), planned)};
   }
 
   // Whether the file is an earlier merge of some of these very shards, which loses nothing if it
@@ -74,8 +88,8 @@ class Merger {
       const Names ours = sweep_ids();
       const auto is_known = [&](const std::string& id) { return contains(ours, id); };
       const auto is_kept = [&](std::int64_t number) {
-        return std::ranges::any_of(
-            shards_, [&](auto& shard) { return shard.second.archive.ledger().has(number); });
+        return std::ranges::any_of(parts_,
+                                   [&](auto& part) { return part.archive.ledger().has(number); });
       };
       return std::ranges::all_of(split(earlier, ' '), is_known) &&
              std::ranges::all_of(read_results(path).cases.get<Integers>("case"), is_kept);
@@ -85,62 +99,96 @@ class Merger {
   }
 
   Archive take() {
+    refuse_overlaps();
     Archive whole;
-    Attributes& attributes = whole.attributes = shards_.begin()->second.archive.attributes;
+    Attributes& attributes = whole.attributes = parts_.front().archive.attributes;
     attributes["merged"] = join(sweep_ids(), " ");
     attributes["inputs"] = manifest_text(inputs_);
     attributes["planned_cases"] = attribute<std::int64_t>(first_, "sweep_cases");
     attributes["shard"] = std::int64_t{0};
     attributes["shards"] = std::int64_t{1};
-    for (auto& [index, part] : shards_) {
+    for (Part& part : parts_) {
       attributes["started"] = std::min(attribute<std::string>(attributes, "started"),
                                        attribute<std::string>(part.archive.attributes, "started"));
-      const std::size_t expected = whole.ledger().size() + part.archive.ledger().size();
       whole.add(std::move(part.archive));
-      if (whole.ledger().size() < expected)
-        fail<UsageError>("{} repeats another shard's cases", part.file);
     }
     return whole;
   }
 
  private:
-  struct Part {
-    std::string file;
-    Archive archive;
-  };
-
   Names sweep_ids() const {
     Names ids;
-    for (const auto& [index, part] : shards_) {
-      ids.push_back(std::to_string(attribute<std::int64_t>(part.archive.attributes, "sweep_id")));
-    }
+    for (const Part& part : parts_) append_new(ids, part.sweep_ids());
     return ids;
   }
 
-  void refuse_if_foreign(const std::string& file, const Attributes& own) {
-    Names changes = plan_changes(first_, own);
-    if (changes.empty() && own.contains("merged") != first_.contains("merged")) {
-      fail<UsageError>("{} is itself a merge; name the shards that it was made from",
-                       own.contains("merged") ? file : first_file_);
+  Names gaps_in_shards() const {
+    Names gaps;
+    Integers absent;
+    const auto count = attribute<std::int64_t>(first_, "shards");
+    for (std::int64_t index = 0; index < count; ++index) {
+      if (!std::ranges::binary_search(parts_, index, {},
+                                      [](auto& part) { return part.number("shard"); }))
+        absent.push_back(index);
     }
-    if (attribute<std::int64_t>(own, "shards") != attribute<std::int64_t>(first_, "shards")) {
-      changes.push_back(
-          fmt::format("the shard was {}, is {}", shard_text(first_), shard_text(own)));
+    if (!absent.empty()) {
+      gaps.push_back(fmt::format("of the {} shards, {} {} missing", count, listed_in_runs(absent),
+                                 absent.size() > 1 ? "are" : "is"));
+    }
+    for (const Part& part : parts_) {
+      const std::size_t size = part.archive.ledger().size();
+      if (std::cmp_greater_equal(size, part.number("planned_cases"))) continue;
+      gaps.push_back(fmt::format("shard {}, {}, has only {} of its {} cases", part.number("shard"),
+                                 part.file, size, part.number("planned_cases")));
+    }
+    return gaps;
+  }
+
+  // Two runs of one case would lose one of the times.
+  void refuse_overlaps() const {
+    std::map<std::int64_t, const Part*> holders;
+    for (const Part& part : parts_) {
+      const Names ids = part.sweep_ids();
+      std::set<const Part*> overlapped;
+      for (const std::int64_t number : part.archive.ledger().numbers())
+        overlapped.insert(std::exchange(holders[number], &part));
+      overlapped.erase(nullptr);
+      for (const Part* other : overlapped) {
+        if (std::ranges::find_first_of(ids, other->sweep_ids()) != ids.end()) continue;
+        fail<UsageError>("{} repeats cases of {}, from another run", part.file, other->file);
+      }
+    }
+  }
+
+  void refuse_if_foreign(const Part& part) {
+    const Attributes& own = part.archive.attributes;
+    Names changes = plan_changes(first_, own);
+    const auto shard = std::ranges::find_if(parts_, &Part::is_shard);
+    if (part.is_shard() && shard != parts_.end() &&
+        shard->number("shards") != part.number("shards")) {
+      changes.push_back(fmt::format("the shard was {}, is {}",
+                                    shard_text(shard->archive.attributes), shard_text(own)));
     }
     for (const auto& [name, checksum] : read_manifest(own, "inputs")) {
       if (inputs_.try_emplace(name, checksum).first->second == checksum) continue;
       changes.push_back(fmt::format("the input file {} differs", name));
     }
     if (changes.empty()) return;
-    fail<UsageError>("{} is foreign, from another sweep than {}: {}", file, first_file_,
+    fail<UsageError>("{} is foreign, from another sweep than {}: {}", part.file, first_file_,
                      join(changes, "; "));
   }
 
   std::string first_file_;
   Attributes first_;
   Manifest inputs_;
-  std::map<std::int64_t, Part> shards_;
+  std::deque<Part> parts_;  // By lateness.
 };
+
+// What was private in a part stays so.
+void restrict_like(const std::string& part) {
+  struct stat status {};
+  if (stat(part.c_str(), &status) == 0) umask(umask(0) | (~status.st_mode & 0077));
+}
 
 // Each shard that has saved arrays stays open until they are copied.
 void allow_many_files() {
@@ -158,10 +206,12 @@ int merge_command(const MergeOptions& options) {
   Destination destination = options.destination;
   Merger merger;
   for (const std::string& file : options.parts) {
-    if (is_same_file(file, destination.path)) {
+    Part part{file, Archive::open(file)};
+    if (is_same_file(file, destination.path) && !part.is_merge()) {
       fail<UsageError>("-o names {}, which is one of the parts", file);
     }
-    merger.add(file);
+    restrict_like(file);
+    merger.add(std::move(part));
   }
   destination.force = destination.force || merger.supersedes(destination.path);
   check_destination(destination);

@@ -1,6 +1,7 @@
 // Runs an experiment as a Slurm job array, with a job that merges its shards.
 #include "cli/job.hpp"
 #include "cli/one_case.hpp"
+#include "cli/sbatch.hpp"
 #include "cli/shell.hpp"
 #include "common/system.hpp"
 #include "schedule/earlier_shards.hpp"
@@ -33,15 +34,22 @@ std::string fill_in_script(const char* name, const std::map<std::string, std::st
 
 class Submission {
  public:
-  Submission(const SubmitOptions& options, std::string name, fs::path output)
+  Submission(const SubmitOptions& options, const Job& job, fs::path output)
       : options_(options),
-        name_(std::move(name)),
+        job_(job),
         output_(std::move(output)),
-        folder_(shard_folder(output_)) {}
+        folder_(shard_folder(output_)),
+        takes_whole_nodes_(!asks_for_cores(options.sbatch_options) &&
+                           !std::ranges::all_of(job.cases, is_cuda_variant, &Case::variant)) {
+    if (takes_whole_nodes_)
+      notice(
+          "each task asks for a whole node, since CPU cases are timed; to take less, add -- -c "
+          "CORES");
+  }
 
   void print_only() const {
     print(fmt::format("# {}\n{}\n# {}\n{}", shell_command(array_job_command()), script("shard.sh"),
-                      shell_command(merge_job_command("ARRAY")), script("merge.sh")));
+                      shell_command(merge_job_command("ARRAY", true)), script("merge.sh")));
   }
 
   void submit() const {
@@ -51,32 +59,42 @@ class Submission {
     const bool is_new = fs::create_directories(folder_);
     write_script("shard.sh");
     write_script("merge.sh");
-    const std::string array = submit_array();
-    if (array.empty()) {
+    const Submitted array = submit_array();
+    if (!array.is_queued) {
       if (is_new) fs::remove_all(folder_);
       fail("sbatch did not take the job array; nothing was submitted");
     }
-    print_line(fmt::format("Submitted {} shards as job {}; their files and logs go to {}",
-                           options_.shards, array, folder_.string()));
+    print_line(fmt::format("Submitted {} shards{}; their files and logs go to {}", options_.shards,
+                           array.id.empty() ? "" : " as job " + array.id, folder_.string()));
     std::fflush(stdout);
-    const std::string merge = job_id(merge_job_command(array));
-    if (merge.empty()) {
-      fail("the job that merges them failed or was refused; when they have ended, run: {}",
-           shell_command({"sh", script_path("merge.sh")}));
-    }
-    print_line(fmt::format("Job {} merges them into {}", merge, output_.string()));
+    submit_merge(array.id);
   }
 
  private:
   // Tasks must not find the shards that --force replaces, and a refusal must not lose them.
-  std::string submit_array() const {
-    if (!options_.destination.force) return job_id(array_job_command());
+  Submitted submit_array() const {
+    if (!options_.destination.force) return call_sbatch(array_job_command());
     const fs::path aside = folder_ / "replaced";
     move_shards(folder_, aside);
-    std::string id = job_id(array_job_command());
-    if (id.empty()) move_shards(aside, folder_);
+    Submitted array = call_sbatch(array_job_command());
+    if (!array.is_queued) move_shards(aside, folder_);
     fs::remove_all(aside);
-    return id;
+    return array;
+  }
+
+  void submit_merge(const std::string& array) const {
+    const std::string by_hand =
+        "when they have ended, run: " + shell_command({"sh", script_path("merge.sh")});
+    if (array.empty()) fail("sbatch gave no job id, so no job can wait to merge them; {}", by_hand);
+    const Names small = merge_job_command(array, true);
+    const Names large = merge_job_command(array, false);
+    Submitted merge = call_sbatch(small);
+    if (!merge.is_queued && large != small) {  // Some partitions take only jobs with a GPU.
+      notice("trying the merge job again, with all that the array asks for");
+      merge = call_sbatch(large);
+    }
+    if (!merge.has_succeeded) fail("the job that merges them failed or was refused; {}", by_hand);
+    print_line(fmt::format("Job {} merges them into {}", merge.id, output_.string()));
   }
 
   Names run_words() const {
@@ -102,6 +120,7 @@ class Submission {
                                  {"PLUGIN_PATH", shell_quoted(environment("ASSAY_PLUGIN_PATH"))},
                                  {"RUN", shell_command(run_words())},
                                  {"MERGE", shell_command(merge)},
+                                 {"SNAPSHOT", snapshot_of(job_)},
                                  {"COUNT", std::to_string(options_.shards)},
                                  {"SHARDS", shell_quoted(as_path_word(folder_))}});
   }
@@ -128,40 +147,28 @@ class Submission {
   }
 
   Names array_job_command() const {
-    Names words = sbatch(name_, "%a.log");
+    Names words = sbatch(job_.experiment.name, "%a.log");
     words.push_back(fmt::format("--array=0-{}", options_.shards - 1));
-    for (const std::string& word : options_.sbatch_options) {
-      if (word != "--wait" && word != "-W") words.push_back(word);  // The merge is waited for.
-    }
+    if (takes_whole_nodes_) words.emplace_back("--exclusive");
+    append(words, options_for_array(options_.sbatch_options));
     words.push_back(script_path("shard.sh"));
     return words;
   }
 
-  Names merge_job_command(const std::string& array) const {
-    Names words = sbatch(name_ + "-merge", "merge.log");
-    const Names& given = options_.sbatch_options;
-    for (auto word = given.begin(); word != given.end(); ++word) {
-      const bool takes_next = *word == "--array" || *word == "-a";
-      if (takes_next && word + 1 != given.end()) ++word;
-      if (!takes_next && !word->starts_with("--array=") && !word->starts_with("-a"))
-        words.push_back(*word);
-    }
+  Names merge_job_command(const std::string& array, bool is_small) const {
+    const Names given = options_for_merge(options_.sbatch_options);
+    Names words = is_small ? env_without_gpus_and_cores() : Names{};
+    append(words, sbatch(job_.experiment.name + "-merge", "merge.log"));
+    append(words, is_small ? without_gpus_and_cores(given) : given);
     words.insert(words.end(), {"--dependency=afterany:" + array, script_path("merge.sh")});
     return words;
   }
 
-  // Empty on failure; sbatch itself has then said why.
-  static std::string job_id(const Names& command) {
-    const ShellResult result = run_shell(shell_command(command));
-    const std::string id = split(result.last_line, ';')[0];  // The cluster's name may follow.
-    const bool is_id = id.find_first_not_of("0123456789") == std::string::npos;
-    return result.status == 0 && is_id ? id : "";
-  }
-
   const SubmitOptions& options_;
-  std::string name_;
+  const Job& job_;
   fs::path output_;
   fs::path folder_;
+  bool takes_whole_nodes_;
 };
 
 }  // namespace
@@ -173,7 +180,7 @@ int submit_command(const SubmitOptions& options) {
   merged.stem = job.experiment.name;
   if (merged.path.empty()) merged.path = default_merged_path(merged, job.attributes, job.inputs);
   check_earlier_shards(merged, options.file, job.attributes, job.inputs);
-  const Submission submission(options, job.experiment.name, merged.path);
+  const Submission submission(options, job, merged.path);
   options.dry_run ? submission.print_only() : submission.submit();
   return 0;
 }

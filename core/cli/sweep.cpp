@@ -1,6 +1,7 @@
 #include "cli/sweep.hpp"
 
 #include "cli/one_case.hpp"
+#include "experiment/exclude.hpp"
 #include "results/machine.hpp"
 #include "schedule/interrupt.hpp"
 #include "schedule/lanes.hpp"
@@ -13,8 +14,10 @@ Sweep::Sweep(const RunOptions& options, const Job& job, Recorder& recorder)
       job_(job),
       experiment_(job.experiment),
       binaries_(job.binaries.files),
+      files_(job.files),
       recorder_(recorder),
       progress_(experiment_.plugin, job.cases) {
+  files_.write_results(recorder.path());
   for (const int device : options.devices) add_lane(device);
   check_gpus();
   recorder_.begin();
@@ -25,8 +28,14 @@ void Sweep::add_lane(int device) {
     progress_.warn(
         fmt::format("GPU {} is named twice, so its cases will disturb each other", device));
   }
-  Lane& lane = lanes_.emplace_back(WorkerOptions{.gpu = device, .in_process = options_.in_process});
-  if (job_.other) lane.rival.emplace(experiment_.plugin, *job_.other, options_.threshold, device);
+  const auto check_file = [this](const FileUse& use) {
+    const std::scoped_lock lock(shared_);
+    return files_.objection_to(use);
+  };
+  const WorkerOptions worker{
+      .gpu = device, .in_process = options_.in_process, .check_file = check_file};
+  Lane& lane = lanes_.emplace_back(worker);
+  if (job_.other) lane.rival.emplace(experiment_.plugin, *job_.other, options_.threshold, worker);
   const bool needs_gpu =
       std::ranges::any_of(job_.cases, [&](const Case& current) { return on_gpu(current.variant); });
   const GpuInfo gpu = needs_gpu ? lane.worker.describe_gpu(calibrates()) : GpuInfo{};
@@ -66,6 +75,7 @@ void Sweep::run_case(Lane& lane, const Case& current) {
     if (stage != sampling_stage) recorder_.publish_if_due();  // Writing would disturb samples.
   };
   RunCase request{experiment_.plugin.paths(), current, experiment_.measure, experiment_.save};
+  request.exclude = open_rules(experiment_, current);
   Manifest inputs;
   {
     const std::scoped_lock lock(shared_);

@@ -51,6 +51,7 @@ class Sweep {
 
   std::mutex shared_;  // For all that follows.
   std::vector<WatchedFile> binaries_;
+  FileClaims files_;
   Recorder& recorder_;
   ProgressDisplay progress_;
 };

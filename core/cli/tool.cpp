@@ -6,6 +6,7 @@
 #include "experiment/expand.hpp"
 #include "experiment/sections.hpp"
 #include "experiment/variants.hpp"
+#include "schedule/file_claims.hpp"
 #include "schedule/interrupt.hpp"
 #include "schedule/required_gpu.hpp"
 #include "views/plugin_help.hpp"
@@ -113,9 +114,14 @@ int tool_command(const PluginInfo& plugin, const Names& arguments, const Names& 
   experiment.params = read_settings(plugin, given);
   if (!given.in_process) catch_interrupts();
   if (given.requires_gpu) require_gpu(plugin, given.device);
-  WorkerClient worker({.gpu = given.device, .keeps_stdout = true, .in_process = given.in_process});
+  FileClaims files;
+  WorkerClient worker({.gpu = given.device,
+                       .keeps_stdout = true,
+                       .in_process = given.in_process,
+                       .check_file = [&](const FileUse& use) { return files.objection_to(use); }});
   experiment.variants = {variant.empty() ? default_variant(plugin, worker) : variant};
   const Case current = expand(experiment).at(0);
+  files.add(plugin, {current});
 
   const Measure measure{
       .timeout_s = std::numeric_limits<double>::infinity(), .cold_cache = false, .once = true};

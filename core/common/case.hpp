@@ -27,6 +27,13 @@ struct Case {
   auto fields() { return std::tie(number, group, variant, seed, parameters, chosen); }
 };
 
+// The value of a parameter or of the seed; unset for any other name.
+inline Value value_named(const PluginInfo& plugin, const Case& current, std::string_view name) {
+  if (name == "seed") return current.seed;
+  const ParameterInfo* parameter = find_named(plugin.parameters, name);
+  return parameter == nullptr ? Value{} : current.parameters[parameter - plugin.parameters.data()];
+}
+
 struct Measure {
   std::int64_t min_samples = 6;
   std::int64_t max_samples = 1000;

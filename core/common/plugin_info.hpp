@@ -38,11 +38,15 @@ struct ParameterInfo {
   bool folder = false;
   bool output_name = false;
   bool threads = false;
+  bool stem = false;
+  bool shared = false;
+  Names needs;
   std::size_t library = 0;  // Which of the plugin's libraries declares it.
 
   auto fields() {
     return std::tie(name, help, type, default_value, minimum, maximum, choices, alternative,
-                    input_path, output_path, positional, folder, output_name, threads, library);
+                    input_path, output_path, positional, folder, output_name, threads, stem, shared,
+                    needs, library);
   }
 };
 

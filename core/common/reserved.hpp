@@ -24,7 +24,7 @@ inline constexpr auto case_column_names = std::to_array<std::string_view>({
     "run_operations_per_s", "run_bandwidth_share", "run_sm_clock_hz", "run_memory_clock_hz",
     "run_throttled_by", "run_other_processes", "run_chosen", "run_group", "run_inputs", "run_input_files",
     "run_threads", "run_load", "run_disturbed", "run_disturbed_by", "run_upper_bound",
-    "run_resolution_s", "run_drift"});
+    "run_resolution_s", "run_drift", "run_unset"});
 
 // Only in the results of --against.
 inline constexpr auto comparison_column_names = std::to_array<std::string_view>({

@@ -14,6 +14,12 @@ bool is_word_character(unsigned char letter) {
   return std::isalnum(letter) != 0 || letter == '_';
 }
 
+// With the 8-bit controls, Unicode's line breaks, and what changes the direction of a line.
+bool is_control(char32_t letter) {
+  return letter < ' ' || (letter >= 0x7F && letter <= 0x9F) ||
+         (letter >= 0x2028 && letter <= 0x202E) || (letter >= 0x2066 && letter <= 0x2069);
+}
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -73,11 +79,17 @@ std::string valid_utf8(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
-  std::string line = valid_utf8(text);
-  std::replace_if(
-      line.begin(), line.end(), [](unsigned char letter) { return std::iscntrl(letter) != 0; },
-      ' ');
-  return line;
+  const auto is_shown = [](unsigned char byte) { return byte >= ' ' && byte < 0x7F; };
+  if (std::ranges::all_of(text, is_shown)) return std::string(text);
+  std::u32string line = boost::locale::conv::utf_to_utf<char32_t>(valid_utf8(text));
+  std::ranges::replace_if(line, is_control, U' ');
+  return boost::locale::conv::utf_to_utf<char>(line);
+}
+
+std::string printable_lines(std::string_view text) {
+  Names lines = split(text, '\n');
+  for (std::string& line : lines) line = printable(line);
+  return join(lines, "\n");
 }
 
 std::string shell_quoted(const std::string& word) {

@@ -56,6 +56,7 @@ std::string valid_utf8(std::string_view text);
 
 // One line that cannot steer a terminal: control characters become spaces.
 std::string printable(std::string_view text);
+std::string printable_lines(std::string_view text);
 
 // As a POSIX shell would need it.
 std::string shell_quoted(const std::string& word);

@@ -87,24 +87,6 @@ Case make_case(const PluginInfo& plugin, const Combination& given) {
   return made;
 }
 
-// The value of a parameter or of the seed; unset for any other name.
-Value lookup(const PluginInfo& plugin, const Case& current, const std::string& name) {
-  if (name == seed_parameter().name) return current.seed;
-  const ParameterInfo* parameter = find_named(plugin.parameters, name);
-  return parameter == nullptr ? Value{} : current.parameters[parameter - plugin.parameters.data()];
-}
-
-bool is_excluded(const Experiment& experiment, const Case& current) {
-  const auto matches = [&](const Setting& setting) {
-    return std::ranges::binary_search(setting.values,
-                                      lookup(experiment.plugin, current, setting.name));
-  };
-  return std::any_of(experiment.exclude.begin(), experiment.exclude.end(), [&](auto& rule) {
-    return (rule.any_variant || contains(rule.variants, current.variant)) &&
-           std::all_of(rule.settings.begin(), rule.settings.end(), matches);
-  });
-}
-
 // Replaces {PARAM}, {seed}, {variant} and {case} in an output path, after the source's folder.
 std::string fill_in(const PluginInfo& plugin, const Case& current, std::string path,
                     const Location& at) {
@@ -118,7 +100,7 @@ std::string fill_in(const PluginInfo& plugin, const Case& current, std::string p
     const std::string name = path.substr(open + 1, close - open - 1);
     if (!contains(known, name)) at.reject("{}", unknown_name("placeholder", name, known));
     std::string value =
-        name == "variant" ? current.variant : to_text(lookup(plugin, current, name));
+        name == "variant" ? current.variant : to_text(value_named(plugin, current, name));
     if (name == "case") value = std::to_string(current.number);
     path.replace(open, close - open + 1, value);
     if (path.size() > PATH_MAX) at.reject("filled in, this path is over {} bytes", PATH_MAX);
@@ -145,21 +127,46 @@ void complete_paths(const Experiment& experiment, const Combination& given, Case
   }
 }
 
-void append_group(const Experiment& experiment, const Combination& given,
+void append_group(const Experiment& experiment, const Combination& given, const Resolver& resolve,
                   std::vector<Case>& cases) {
   Case current = make_case(experiment.plugin, given);
   current.group = cases.empty() ? 0 : cases.back().group + 1;
   for (const std::string& variant : experiment.variants) {
     current.variant = variant;
     current.number = static_cast<std::int64_t>(cases.size());
-    if (is_excluded(experiment, current)) continue;
+    if (is_excluded(experiment, current, resolve)) continue;
     complete_paths(experiment, given, cases.emplace_back(current));
   }
 }
 
+void refuse_if_idle(const PluginInfo& plugin, const Setting& setting,
+                    const std::vector<Case>& cases) {
+  const ParameterInfo* parameter = find_named(plugin.parameters, setting.name);
+  if (parameter == nullptr || parameter->needs.empty()) return;
+  const auto is_default = [&](const Value& value) { return value == parameter->default_value; };
+  const auto has_effect = [&](const Case& current) {
+    return std::ranges::any_of(parameter->needs, [&](const std::string& name) {
+      return is_set(value_named(plugin, current, name));
+    });
+  };
+  if (std::ranges::all_of(setting.values, is_default) || std::ranges::any_of(cases, has_effect))
+    return;
+  setting.at.reject("'{}' has no effect without '{}'", setting.name,
+                    join(parameter->needs, "' or '"));
+}
+
+void refuse_idle_settings(const Experiment& experiment, const std::vector<Case>& cases) {
+  const auto check = [&](const Settings& settings) {
+    for (const Setting& setting : settings) refuse_if_idle(experiment.plugin, setting, cases);
+  };
+  check(experiment.params);
+  check(experiment.sweep);
+  std::ranges::for_each(experiment.cases, check);
+}
+
 }  // namespace
 
-std::vector<Case> expand(const Experiment& experiment) {
+std::vector<Case> expand(const Experiment& experiment, const Resolver& resolve) {
   check_size(experiment);
   std::vector<Case> cases;
   const std::vector<Settings> no_entries(1);
@@ -175,10 +182,11 @@ std::vector<Case> expand(const Experiment& experiment) {
       for (std::size_t axis = 0; axis < position.size(); ++axis) {
         give(experiment.sweep[axis], position[axis]);
       }
-      append_group(experiment, given, cases);
+      append_group(experiment, given, resolve, cases);
     } while (advance(position, experiment.sweep));
   }
   if (cases.empty()) experiment.at.reject("'exclude' leaves no case to run");
+  refuse_idle_settings(experiment, cases);
   return cases;
 }
 

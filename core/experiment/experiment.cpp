@@ -186,7 +186,7 @@ Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const 
 Experiment read_experiment(const std::filesystem::path& path,
                            const std::vector<PluginInfo>& plugins, const Overrides& overrides) {
   Experiment experiment;
-  experiment.text = read_text_file(path);
+  experiment.text = overrides.text ? *overrides.text : read_text_file(path);
   const Node root = parse_yaml(experiment.text, {path.string(), path.parent_path(), true});
   Names keys = layer_keys();
   keys.insert(keys.end(), {"name", "description", "plugin", "plot", "quick"});

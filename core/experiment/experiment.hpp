@@ -6,6 +6,7 @@
 #include "experiment/node.hpp"
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -47,7 +48,8 @@ struct Experiment {
 struct Overrides {
   bool quick = false;
   Names variants;
-  Names assignments;  // KEY=VALUE
+  Names assignments;                  // KEY=VALUE
+  std::optional<std::string> text{};  // In place of the file's.
 };
 
 // Checks the whole file, including the parts that this run does not use. Throws UsageError.

@@ -59,7 +59,8 @@ std::string read_path(const ParameterInfo& parameter, const Node& node) {
   if (node.scalar().empty()) return {};
   const std::filesystem::path path = node.at.source->folder / node.text;
   std::error_code ignored;
-  if (parameter.input_path && node.at.source->is_file && !std::filesystem::exists(path, ignored)) {
+  if (parameter.input_path && !parameter.stem && node.at.source->is_file &&
+      !std::filesystem::exists(path, ignored)) {
     node.at.reject("there is no file {} (paths are relative to the experiment file)",
                    path.string());
   }

@@ -61,6 +61,7 @@ void Archive::add(JournalEntry entry) {
 }
 
 void Archive::add(Archive other) {
+  for (const std::int64_t number : other.ledger_.numbers()) outputs_.remove(number);
   ledger_.add(other.results());
   outputs_.add(std::move(other.outputs_));
 }

@@ -13,7 +13,7 @@ class Archive {
   static Archive open(const std::filesystem::path& path);
 
   void add(JournalEntry entry);
-  void add(Archive other);
+  void add(Archive other);  // Its cases replace ours of the same numbers.
   Ledger& ledger() { return ledger_; }
   const Ledger& ledger() const { return ledger_; }
   Results results() const { return ledger_.settle(attributes); }

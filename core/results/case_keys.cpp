@@ -63,6 +63,11 @@ bool looks_unset(const Column& column, std::size_t row) {
   return std::get<Texts>(column.values)[row].empty();
 }
 
+bool is_unset_integer(const Table& cases, const Column& column, std::size_t row) {
+  const Texts* unset = looks_unset(column, row) ? cases.find<Texts>("run_unset") : nullptr;
+  return unset != nullptr && is_listed(column.name, (*unset)[row]);
+}
+
 std::string cell_key(const Column& column, std::size_t row) {
   std::string key;
   append_cell(key, column, row);

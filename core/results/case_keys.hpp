@@ -13,6 +13,9 @@ bool varies(const Column& column);
 // Whether the cell is what the file holds for a parameter without a value: 0, NaN or empty.
 bool looks_unset(const Column& column, std::size_t row);
 
+// Whether a 0 stands for no value. Older files do not say.
+bool is_unset_integer(const Table& cases, const Column& column, std::size_t row);
+
 // Bytes that are equal if the cells are. NaN equals NaN, and 2 equals 2.0.
 std::string cell_key(const Column& column, std::size_t row);
 

@@ -2,6 +2,8 @@
 
 #include "common/wire.hpp"
 
+#include <assay/detail/permissions.hpp>
+
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -78,32 +80,38 @@ std::vector<JournalEntry> read_journal(const std::filesystem::path& journal) {
 std::unique_ptr<Journal> Journal::acquire(const std::filesystem::path& results) {
   const std::filesystem::path path = journal_of(results);
   for (;;) {
-    const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC,
+                                detail::mode_to_create(results));
     if (descriptor < 0) fail("cannot write {}: {}", results.string(), std::strerror(errno));
     auto journal = std::make_unique<Journal>(path, descriptor);
-    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0) {
-      if (errno == EWOULDBLOCK) return nullptr;
-      notice(fmt::format("cannot lock {} ({}); start no second runner on it", results.string(),
-                         std::strerror(errno)));
-    }
+    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return nullptr;
+    journal->lock_ = WriterLock::acquire(results);
+    if (!journal->lock_) return nullptr;
     if (!is_still_at(descriptor, path)) continue;  // Its last owner has just removed it.
-    journal->is_ours_ = true;
     std::ifstream content(path, std::ios::binary);
     read_header(content, path);  // Someone else's file must not be cleared.
+    detail::copy_permissions(results, descriptor, S_IRUSR | S_IWUSR);
     return journal;
   }
 }
 
 bool Journal::is_held(const std::filesystem::path& results) {
   const int descriptor = open(journal_of(results).c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return false;
-  const Journal closes({}, descriptor);
-  return flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  if (descriptor >= 0) {
+    const Journal closes({}, descriptor);
+    if (flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) return true;
+  }
+  return WriterLock::is_held(results);
 }
 
 Journal::~Journal() {
-  if (is_ours_ && is_empty() && is_still_at(descriptor_, path_)) unlink(path_.c_str());
+  if (is_ours() && is_empty()) unlink(path_.c_str());
+  lock_.reset();
   close(descriptor_);
+}
+
+bool Journal::is_ours() const {
+  return lock_ && lock_->is_ours() && is_still_at(descriptor_, path_);
 }
 
 bool Journal::is_empty() const {
@@ -126,6 +134,7 @@ bool Journal::append(JournalEntry& entry) {
 bool Journal::clear() {
   if (ftruncate(descriptor_, 0) != 0) return false;
   length_ = 0;
+  detail::copy_permissions(path_.parent_path() / path_.stem(), descriptor_, S_IRUSR | S_IWUSR);
   reserve();
   return true;
 }

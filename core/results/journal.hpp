@@ -2,6 +2,7 @@
 #pragma once
 
 #include "results/table.hpp"
+#include "results/writer_lock.hpp"
 
 #include <assay/support/stopwatch.hpp>
 
@@ -42,6 +43,9 @@ class Journal {
   Journal& operator=(const Journal&) = delete;
   ~Journal();  // Removes it if it is empty.
 
+  // False if it has been removed, or another runner has taken it over. Then it must not be used.
+  bool is_ours() const;
+
   // These three return false if they fail.
   // Call it when the result file holds every entry.
   bool clear();
@@ -56,7 +60,7 @@ class Journal {
 
   std::filesystem::path path_;
   int descriptor_;
-  bool is_ours_ = false;
+  std::unique_ptr<WriterLock> lock_;
   off_t length_ = 0;
   off_t largest_entry_ = 0;
   Stopwatch since_sync_;

@@ -132,6 +132,12 @@ void Ledger::add(Results part) {
   append_rows(samples_, std::move(part.samples));
 }
 
+Integers Ledger::numbers() const {
+  Integers numbers;
+  for (const auto& entry : row_of_) numbers.push_back(entry.first);
+  return numbers;
+}
+
 const std::string& Ledger::status(std::int64_t number) const {
   return cases_.get<Texts>("status")[row_of_.at(number)];
 }

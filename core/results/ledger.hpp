@@ -17,6 +17,7 @@ class Ledger {
 
   std::size_t size() const { return row_of_.size(); }
   bool has(std::int64_t number) const { return row_of_.contains(number); }
+  Integers numbers() const;
   const std::string& status(std::int64_t number) const;
 
   // In the order of the cases, and with the columns that depend on other rows.

@@ -1,6 +1,7 @@
 #include "results/machine.hpp"
 
 #include "common/build_info.hpp"
+#include "results/anonymous.hpp"
 
 #include <assay/support/available_memory.hpp>
 #include <assay/support/cores.hpp>
@@ -69,7 +70,7 @@ Table describe_machine(const std::vector<LibraryInfo>& libraries, const Names& c
   Integers numbers(rows);
   std::iota(numbers.begin(), numbers.end(), 0);
   table.columns.push_back({"machine", "host", "", std::move(numbers)});
-  text("hostname", system.nodename);
+  text("hostname", host_code());
   text("os", fmt::format("{}, {} {} {}", file_entry("/etc/os-release", "PRETTY_NAME", '='),
                          system.sysname, system.release, system.machine));
   text("cpu", file_entry("/proc/cpuinfo", "model name", ':'));
@@ -88,9 +89,10 @@ Table describe_machine(const std::vector<LibraryInfo>& libraries, const Names& c
   text("commit", build_info::commit);
   text("runner_compiler", build_info::compiler);
   of_library("compiler", [](auto& library) { return library.compiler; });
-  of_library("flags", [](auto& library) { return on_one_line(library.compiler_flags); });
+  of_library("flags",
+             [](auto& library) { return without_own_paths(on_one_line(library.compiler_flags)); });
   of_library("plugin_path",
-             [](auto& library) { return std::filesystem::absolute(library.path).string(); });
+             [](auto& library) { return std::filesystem::path(library.path).filename().string(); });
   table.columns.push_back({"plugin_checksum", "host", "", checksums});
   table.columns.push_back({"build", "host", "", builds});
   for (const bool is_lower_bound : {false, true}) {

@@ -1,5 +1,7 @@
 #include "results/origins.hpp"
 
+#include "results/anonymous.hpp"
+
 #include <filesystem>
 #include <set>
 
@@ -51,7 +53,8 @@ Mismatch Origins::between_machines(std::size_t left, std::size_t right) const {
     return Mismatch::builds;
   if (differ("cpu") || differ("cores") || differ("default_threads") || differ("gpu"))
     return Mismatch::machines;
-  return differ("hostname") ? Mismatch::hosts : Mismatch::none;
+  const auto host = [&](std::size_t number) { return as_host_code(cell("hostname", number)); };
+  return differ("hostname") && host(left) != host(right) ? Mismatch::hosts : Mismatch::none;
 }
 
 Mismatch Origins::among(std::span<const std::size_t> rows) const {

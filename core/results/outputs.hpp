@@ -19,6 +19,7 @@ class Outputs {
   void add_stored(const std::filesystem::path& path,
                   const std::function<bool(std::int64_t)>& is_wanted);
   void add(Outputs other) { cases_.merge(other.cases_); }
+  void remove(std::int64_t number) { cases_.erase(number); }
 
   bool empty() const { return cases_.empty(); }
   void write(hid_t file) const;

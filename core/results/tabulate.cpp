@@ -1,6 +1,7 @@
 #include "results/tabulate.hpp"
 
 #include "common/statistics.hpp"
+#include "results/anonymous.hpp"
 #include "results/case_times.hpp"
 
 #include <numeric>
@@ -59,6 +60,17 @@ class CaseColumns {
   Table table_;
 };
 
+// An integer column has no value that could stand for none.
+std::string unset_integers(const PluginInfo& plugin, const Row& row) {
+  Names names;
+  for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
+    const ParameterInfo& parameter = plugin.parameters[index];
+    if (parameter.type == Type::integer && !is_set(row.outcome.parameters[index]))
+      names.push_back(parameter.name);
+  }
+  return join(names, ",");
+}
+
 void add_identity(CaseColumns& columns, const PluginInfo& plugin, bool cold_cache) {
   columns.host("case", "", [](auto& row) { return row.requested.number; });
   columns.host("plugin", "", [&](auto&) { return plugin.name; });
@@ -68,10 +80,11 @@ void add_identity(CaseColumns& columns, const PluginInfo& plugin, bool cold_cach
   columns.host("cache", "", [&](auto&) { return std::string(cold_cache ? "cold" : "warm"); });
   columns.host("ignored", "", [](auto& row) { return join(row.variant.ignored, ","); });
   columns.host("run_chosen", "", [](auto& row) { return row.requested.chosen; });
+  columns.host("run_unset", "", [&](auto& row) { return unset_integers(plugin, row); });
   columns.host("run_group", "", [](auto& row) { return row.requested.group; });
   columns.host("status", "",
                [](auto& row) { return std::string(status_name(row.outcome.status)); });
-  columns.host("message", "", [](auto& row) { return row.outcome.message; });
+  columns.host("message", "", [](auto& row) { return without_own_paths(row.outcome.message); });
 }
 
 void add_measurements(CaseColumns& columns) {

@@ -1,5 +1,7 @@
 #include "schedule/destination.hpp"
 
+#include "common/case_files.hpp"
+
 #include <thread>
 
 namespace assay::host {
@@ -21,12 +23,6 @@ void refuse_if_taken(const Destination& destination) {
   if (destination.force || destination.resume || !fs::exists(destination.path, ignored)) return;
   fail<UsageError>("{} exists; choose another name, or replace it with --force",
                    destination.path.string());
-}
-
-void make_folder_for(const fs::path& path) {
-  std::error_code error;
-  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
-  if (error) fail("cannot make the folder for {}: {}", path.string(), error.message());
 }
 
 // What a killed runner was writing; StagedFile takes the first free one of these names.
@@ -86,6 +82,25 @@ Claim claim_destination(const Destination& destination) {
   }
   remove_staged_copies(claim.path);
   return claim;
+}
+
+void claim_again(Claim& claim, fs::file_time_type written) {
+  claim.journal.reset();
+  make_folder_for(claim.path);
+  fs::path path = claim.path;
+  for (int number = 2;; ++number) {
+    std::error_code absent;
+    const auto is_free = [&] {
+      return !fs::exists(path) || fs::last_write_time(path, absent) == written;
+    };
+    std::unique_ptr<Journal> journal = is_free() ? Journal::acquire(path) : nullptr;
+    if (journal && is_free()) {
+      claim = {path, std::move(journal)};
+      return;
+    }
+    path.replace_filename(fmt::format("{}-{}{}", claim.path.stem().string(), number,
+                                      claim.path.extension().string()));
+  }
 }
 
 }  // namespace assay::host

@@ -31,4 +31,8 @@ struct Claim {
 // Makes the folder, and changes no result. Throws UsageError as check_destination does.
 Claim claim_destination(const Destination& destination);
 
+// For a claim that has been lost: the same path, unless it is in use or holds another file than the
+// one `written` then, or else the next that is free. If it throws, the claim has no journal.
+void claim_again(Claim& claim, std::filesystem::file_time_type written);
+
 }  // namespace assay::host

@@ -59,11 +59,6 @@ Manifest InputFiles::contents(const Names& paths) {
   return contents;
 }
 
-bool InputFiles::includes(const fs::path& path) const {
-  return std::ranges::any_of(
-      files_, [&](const auto& file) { return is_same_file(path, file.second.path()); });
-}
-
 Manifest InputFiles::checksums() const {
   Manifest checksums;
   for (const auto& [name, file] : files_) checksums.emplace(name, file.checksum());

@@ -23,7 +23,6 @@ class InputFiles {
   Manifest contents(const Names& paths);
   // Since it was noted, by its portable name.
   bool has_changed(const std::string& name) { return files_.at(name).has_changed(); }
-  bool includes(const std::filesystem::path& path) const;
   Manifest checksums() const;
 
  private:

@@ -24,7 +24,8 @@ void Recorder::begin() {
 }
 
 void Recorder::make_room() {
-  if (!claim_.journal || claim_.journal->reserve()) return;
+  check_claim();
+  if (path().empty() || claim_.journal->reserve()) return;
   publish();
   if (!claim_.journal->reserve()) fail("there is no room left on the disk of {}", path().string());
 }
@@ -74,14 +75,28 @@ void Recorder::update_machines(const Table& machines) {
 
 void Recorder::keep(JournalEntry entry) {
   entry.sweep_id = static_cast<std::int64_t>(sweep_id());
-  can_append_ = can_append_ && claim_.journal->append(entry);
+  can_append_ = can_append_ && claim_.journal->is_ours() && std::filesystem::exists(path()) &&
+                claim_.journal->append(entry);
   archive_.add(std::move(entry));
   is_stale_ = true;
   if (!can_append_) publish();
 }
 
+void Recorder::check_claim() {
+  if (path().empty()) return;
+  const bool is_ours = claim_.journal && claim_.journal->is_ours();
+  if (is_ours && std::filesystem::exists(path())) return;
+  is_stale_ = true;
+  can_append_ = false;
+  if (is_ours) return;
+  const std::string lost = path();
+  claim_again(claim_, written_);
+  notice(fmt::format("{} was removed or taken over during the sweep; all its cases go to {}", lost,
+                     path().string()));
+}
+
 void Recorder::publish_if_due() {
-  if (since_write_.seconds() >= 20 * write_s_) publish_if_possible();
+  if (is_stale_ && since_write_.seconds() >= 20 * write_s_) publish_if_possible();
 }
 
 void Recorder::publish_if_possible() {
@@ -94,13 +109,16 @@ void Recorder::publish_if_possible() {
 }
 
 void Recorder::publish() {
-  if (!is_stale_ || !claim_.journal) return;
+  check_claim();
+  if (!is_stale_ || path().empty()) return;
   const Stopwatch watch;
   since_write_.restart();
   last_write_failed_ = true;
   archive_.publish(path());
   last_write_failed_ = false;
-  can_append_ = claim_.journal->clear();
+  std::error_code absent;
+  written_ = std::filesystem::last_write_time(path(), absent);
+  can_append_ = claim_.journal->is_ours() && claim_.journal->clear();
   is_stale_ = false;
   write_s_ = watch.seconds();
   since_write_.restart();

@@ -42,6 +42,8 @@ class Recorder {
 
  private:
   void keep(JournalEntry entry);
+  // Notices if the file or its folder has been removed, or another runner has taken it over.
+  void check_claim();
 
   const Experiment& experiment_;
   Archive archive_;
@@ -52,6 +54,7 @@ class Recorder {
   bool is_stale_;           // Whether the file lacks something.
   bool can_append_ = false;
   bool last_write_failed_ = false;
+  std::filesystem::file_time_type written_;
   Stopwatch since_write_;
   double write_s_ = 0;
 };

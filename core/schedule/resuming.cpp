@@ -71,7 +71,7 @@ fs::path find_resumable(const std::string& stem, const Attributes& wanted, Input
 Archive open_to_resume(const fs::path& path, const Attributes& wanted, InputFiles& inputs) {
   Archive archive = Archive::open(path);
   require_resumable(path, archive.attributes, wanted, inputs);
-  for (const char* name : {"name", "description", "experiment"}) {
+  for (const char* name : {"name", "description", "experiment", "booleans"}) {
     archive.attributes[name] = wanted.at(name);
   }
   archive.attributes.erase("merged");  // It is about to hold more than its shards do.

@@ -20,8 +20,8 @@ std::vector<double> align(const std::vector<double>& their_s, std::size_t count)
 
 }  // namespace
 
-Rival::Rival(const PluginInfo& ours, OtherBuild other, double threshold, int gpu)
-    : ours_(ours), other_(std::move(other)), threshold_(threshold), options_{.gpu = gpu} {
+Rival::Rival(const PluginInfo& ours, OtherBuild other, double threshold, WorkerOptions options)
+    : ours_(ours), other_(std::move(other)), threshold_(threshold), options_(std::move(options)) {
   for (const ParameterInfo& parameter : ours.parameters) {
     const ParameterInfo* theirs = counterpart(parameter, other_.plugin);
     if (theirs == nullptr && parameter.library == 0) {

@@ -10,7 +10,7 @@ namespace assay::host {
 class Rival {
  public:
   // Gives notice of parameters on which the builds differ.
-  Rival(const PluginInfo& ours, OtherBuild other, double threshold, int gpu);
+  Rival(const PluginInfo& ours, OtherBuild other, double threshold, WorkerOptions options);
 
   // Runs the case in both builds, or only in ours if the other lacks the variant. Always in new
   // workers: what ran in a process before changes how its malloc behaves.

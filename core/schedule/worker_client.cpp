@@ -18,7 +18,8 @@ constexpr double describe_timeout_s = 60;
 
 WorkerClient::WorkerClient(WorkerOptions options) : options_(std::move(options)) {
   if (!options_.in_process) return;
-  session_ = std::make_unique<Session>(options_.gpu, [](const Progress&) {});
+  session_ = std::make_unique<Session>(
+      options_.gpu, [](const Progress&) {}, options_.check_file);
 }
 
 WorkerClient::~WorkerClient() = default;
@@ -129,6 +130,10 @@ Reply WorkerClient::ask(Request request, const Tick& tick) {
     process_->channel().send(wire::encode(request));
     while (const auto message = process_->channel().receive(keep_waiting)) {
       auto reply = wire::decode<Reply>(*message);
+      if (const auto* use = std::get_if<FileUse>(&reply)) {
+        process_->channel().send(options_.check_file(*use));
+        continue;
+      }
       if (!std::holds_alternative<Progress>(reply)) return reply;
       progress_ = std::get<Progress>(std::move(reply));
       if (progress_.stage == sampling_stage) process_->channel().send("");

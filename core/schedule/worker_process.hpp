@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/text.hpp"
+#include "common/case_files.hpp"
 #include "worker/channel.hpp"
 
 #include <sys/resource.h>
@@ -22,6 +22,7 @@ struct WorkerOptions {
   Names launcher = {};  // A program and its options, which is to start the worker.
   // NOLINTNEXTLINE(readability-redundant-member-init)
   Environment environment = {};  // Beyond the runner's.
+  FileCheck check_file = [](const FileUse&) { return std::string(); };
 };
 
 // A child that runs this executable as a worker. It dies with its parent, however that ends.

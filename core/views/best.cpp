@@ -92,10 +92,12 @@ View BestValues::view() const {
   View view{heading_of(*results_), Grid(contests.size()), remarks_on(*results_, false),
             count_each(leads_, lead_names)};
   Grid& grid = view.grid;
-  const auto add_stored = [&](const std::string& title, const std::string& column,
-                              const Field& field) {
-    grid.add(title, alignment_of(results_->cases.column(column)),
-             [&](std::size_t index) { return cell_text(field.cell(index)); });
+  const auto add_stored = [&](const std::string& title, const std::string& name, auto row_of) {
+    const Column& column = results_->cases.column(name);
+    grid.add(title, alignment_of(column), [&](std::size_t index) {
+      const std::optional<std::size_t> row = std::invoke(row_of, contests[index]);
+      return row ? cell_text(*results_, column, *row) : "";
+    });
   };
   const auto add_time = [&](const Field& field) {
     grid.add("median", 'r', [&](std::size_t index) {
@@ -103,10 +105,12 @@ View BestValues::view() const {
       return is_set(time_s) ? format_time(std::get<double>(time_s)) : "";
     });
   };
-  for (const std::string& other : ranking_.others) add_stored(other, other, of_contest(other));
-  add_stored("best " + name_, name_, of_winner(name_));
+  for (const std::string& other : ranking_.others) add_stored(other, other, &Contest::row);
+  add_stored("best " + name_, name_, [](const Contest& contest) {
+    return contest.has_winner ? std::optional(contest.row) : std::nullopt;
+  });
   add_time(of_winner("median_s"));
-  add_stored("runner-up", name_, of_runner_up("", name_));
+  add_stored("runner-up", name_, &Contest::runner_up);
   add_time(of_runner_up("", "median_s"));
   grid.add("runner-up/best", 'r',
            [&](std::size_t at) { return format_ratio(contests[at].ratio.median); });

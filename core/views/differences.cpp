@@ -1,5 +1,6 @@
 #include "views/differences.hpp"
 
+#include "results/anonymous.hpp"
 #include "views/remarks.hpp"
 #include "views/summary.hpp"
 
@@ -10,7 +11,8 @@ std::string distinct_values(const Table& table, const char* name) {
   Names values;
   const Column* column = find_named(table.columns, name);
   for (std::size_t row = 0; column != nullptr && row < column->size(); ++row) {
-    const std::string value = cell_text(column->at(row));
+    std::string value = cell_text(column->at(row));
+    if (column->name == "hostname") value = as_host_code(value);
     if (!value.empty() && !contains(values, value)) values.push_back(value);
   }
   std::ranges::sort(values);

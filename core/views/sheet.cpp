@@ -50,13 +50,16 @@ void append_csv_text(std::string& line, const std::string& raw) {
 
 void append_json_text(std::string& line, const std::string& raw) {
   line += '"';
-  for (const char letter : valid_utf8(raw)) {
-    if (static_cast<unsigned char>(letter) < ' ' || letter == '<') {  // Safe in a <script> too.
-      line += fmt::format("\\u{:04x}", static_cast<int>(letter));
+  for (const unsigned char byte : valid_utf8(raw)) {
+    const bool ends_8_bit_control = line.back() == '\xC2' && byte < 0xA0;
+    if (ends_8_bit_control) line.pop_back();
+    if (byte < ' ' || byte == 0x7F || ends_8_bit_control ||
+        byte == '<') {  // Safe in a <script> too.
+      line += fmt::format("\\u{:04x}", byte);
       continue;
     }
-    if (letter == '"' || letter == '\\') line += '\\';
-    line += letter;
+    if (byte == '"' || byte == '\\') line += '\\';
+    line += static_cast<char>(byte);
   }
   line += '"';
 }

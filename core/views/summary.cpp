@@ -9,6 +9,7 @@
 
 #include <cmath>
 #include <optional>
+#include <ranges>
 
 namespace assay::host {
 namespace {
@@ -16,14 +17,19 @@ namespace {
 // A row with the value that all cases share, if they do. A case that failed before its plugin
 // filled a parameter in does not count as another value.
 std::optional<std::size_t> shared_value_row(const Table& cases, const Column& column) {
-  if (!varies(column)) return 0;
+  const auto is_unset = [&](std::size_t row) { return is_unset_integer(cases, column, row); };
+  const auto rows = std::views::iota(std::size_t{0}, cases.rows());
+  if (!varies(column) &&
+      std::ranges::all_of(rows, [&](auto row) { return is_unset(row) == is_unset(0); }))
+    return 0;
   if (!is_never_chosen(cases, column)) return {};
   const auto& statuses = cases.get<Texts>("status");
   std::optional<std::size_t> first;
   for (std::size_t row = 0; row < cases.rows(); ++row) {
     if (statuses[row] != "ok" && looks_unset(column, row)) continue;
     if (!first) first = row;
-    if (cell_key(column, row) != cell_key(column, *first)) return {};
+    if (cell_key(column, row) != cell_key(column, *first) || is_unset(row) != is_unset(*first))
+      return {};
   }
   return first;
 }
@@ -38,11 +44,12 @@ std::string limit_text(const Table& machines, bool on_gpu, std::size_t row) {
   return {};
 }
 
-std::string format_constants(const Table& cases) {
+std::string format_constants(const Results& results) {
+  const Table& cases = results.cases;
   Names words{cases.get<Texts>("plugin")[0] + ":"};
   for (const Column& column : cases.columns) {
     const auto row = is_setting(column) ? shared_value_row(cases, column) : std::nullopt;
-    const std::string value = row ? cell_text(column.at(*row)) : "";
+    const std::string value = row ? cell_text(results, column, *row) : "";
     if (!value.empty()) words.push_back(column.name + "=" + value);
   }
   return join(words, " ");
@@ -66,11 +73,12 @@ std::string format_share(double share) {
   return share < 0.0095 ? "<1%" : fmt::format("{:.0f}%", 100 * share);
 }
 
-Grid grid_of_cases(const Table& cases) {
+Grid grid_of_cases(const Results& results) {
+  const Table& cases = results.cases;
   Grid grid(cases.rows());
   const auto add_stored = [&](const Column& column) {
     grid.add(column.name, alignment_of(column),
-             [&](std::size_t row) { return cell_text(column.at(row)); });
+             [&](std::size_t row) { return cell_text(results, column, row); });
   };
   const Integers bounds = upper_bounds(cases);
   const auto add_figure = [&](const char* title, const char* name, auto format,
@@ -143,7 +151,7 @@ Names heading_of(const Results& results) {
   if (!description.empty()) title += ": " + description;
   Names lines = machines_of(results);
   lines.insert(lines.begin(), title);
-  if (results.cases.rows() > 0) lines.push_back(format_constants(results.cases));
+  if (results.cases.rows() > 0) lines.push_back(format_constants(results));
   return lines;
 }
 
@@ -154,7 +162,7 @@ std::string incompleteness(const Results& results) {
 }
 
 View summary_of(const Results& results) {
-  return {heading_of(results), grid_of_cases(results.cases), remarks_on(results, true),
+  return {heading_of(results), grid_of_cases(results), remarks_on(results, true),
           format_totals(results)};
 }
 

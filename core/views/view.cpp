@@ -1,5 +1,7 @@
 #include "views/view.hpp"
 
+#include "results/case_keys.hpp"
+
 #include <cctype>
 #include <cmath>
 
@@ -11,6 +13,16 @@ std::size_t width_of(const std::string& text) {
   return std::count_if(text.begin(), text.end(), starts_character);
 }
 
+// Forges make links of addresses, mentions and issue numbers, even of escaped ones, except in code.
+bool would_be_linked(std::string_view word) {
+  const auto is_number_sign = [](char first, unsigned char second) {
+    return first == '#' && std::isdigit(second) != 0;
+  };
+  return contains(word, '@') || word.find("://") != std::string_view::npos ||
+         lower_case(std::string(word)).find("www.") != std::string::npos ||
+         std::ranges::adjacent_find(word, is_number_sign) != word.end();
+}
+
 // Shown as it is written: no markup, link, mention or formula, and no break in a table's row.
 std::string markdown_escaped(std::string_view raw) {
   const std::string text = trim(printable(raw));
@@ -19,7 +31,15 @@ std::string markdown_escaped(std::string_view raw) {
   };
   const std::size_t after_number = text.find_first_not_of("0123456789");
   std::string escaped;
-  for (std::size_t at = 0; at < text.size(); ++at) {
+  for (std::size_t at = 0, word_end = 0; at < text.size(); ++at) {
+    if (at >= word_end) {
+      word_end = std::min(text.find_first_of(" `|\\", at), text.size());  // Unsafe in code.
+      if (const std::string word = text.substr(at, word_end - at); would_be_linked(word)) {
+        escaped += '`' + word + '`';
+        at = word_end - 1;
+        continue;
+      }
+    }
     const char letter = text[at];
     const bool is_markup = contains(std::string_view("\\`*[]<>|&~$#@"), letter);
     const bool is_emphasis = letter == '_' && !(is_word_at(at - 1) && is_word_at(at + 1));
@@ -121,6 +141,17 @@ std::string cell_text(const Value& value) {
   const double* real = std::get_if<double>(&value);
   if (real == nullptr) return to_text(value);
   return std::isnan(*real) ? "" : fmt::format("{:.8g}", *real);
+}
+
+std::string cell_text(const Results& results, const Column& column, std::size_t row) {
+  const auto* integers = std::get_if<Integers>(&column.values);
+  if (integers == nullptr || column.role != "parameter") return cell_text(column.at(row));
+  if (is_unset_integer(results.cases, column, row)) return {};
+  const std::int64_t value = (*integers)[row];
+  const bool is_boolean =
+      (value == 0 || value == 1) &&
+      is_listed(column.name, attribute<std::string>(results.attributes, "booleans"));
+  return is_boolean ? to_text(value == 1) : std::to_string(value);
 }
 
 char alignment_of(const Column& column) {

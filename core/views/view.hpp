@@ -42,6 +42,8 @@ std::string as_markdown(const View& view);
 
 // A stored value to eight digits; NaN is empty.
 std::string cell_text(const Value& value);
+// Of /cases, where a parameter may be true, false or unset.
+std::string cell_text(const Results& results, const Column& column, std::size_t row);
 char alignment_of(const Column& column);
 
 // "3 ok, 1 wrong", in the order of `names`.

@@ -1,6 +1,6 @@
 #include "worker/keeper.hpp"
 
-#include "worker/proc_stat.hpp"
+#include "common/proc_stat.hpp"
 
 #include <sys/prctl.h>
 #include <sys/resource.h>

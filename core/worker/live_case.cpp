@@ -50,13 +50,16 @@ LiveCase::LiveCase(const PluginTable& plugin, const RunCase& request, const Hook
       drawn_{0, static_cast<std::uint64_t>(request.current.seed)},
       loaded_(drawn_),
       samples_announced_(request.measure.min_samples),
-      services_(plugin.info, request.current, arrays_, request.measure.once, request.sweep_id) {}
+      services_(plugin.info, request, arrays_, hooks.check_file) {}
 
 Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
   Outcome outcome;
   try {
-    set_up();
-    body(outcome);
+    resolve();
+    if (request_.purpose != Purpose::resolve) {
+      set_up();
+      body(outcome);
+    }
   } catch (const Failure& failure) {
     outcome = ended_by(status_of(failure.status()), failure.what());
   } catch (const std::bad_alloc& exhausted) {
@@ -95,11 +98,23 @@ void LiveCase::prepare_sample() {
   hooks_.report({sampling_stage, services_.parameters(), samples_to_repeat(samples_announced_)});
 }
 
-void LiveCase::set_up() {
-  if (workload_.resolve != nullptr) {
-    services_.check(workload_.resolve(services_.enter(Step::resolve, drawn_)));
+void LiveCase::resolve() {
+  if (workload_.resolve == nullptr) return;
+  services_.check(workload_.resolve(services_.enter(Step::resolve, drawn_)));
+}
+
+void LiveCase::apply_exclude() const {
+  for (const OpenRule& rule : request_.exclude) {
+    if (rule.matches(plugin_, services_.parameters()))
+      throw Skipped("'exclude' rules out its ", join(names_of(rule.conditions), " and "));
   }
+}
+
+void LiveCase::set_up() {
   begin("setup");
+  for (const NamedFile& output : named_outputs(plugin_, request_.current.parameters)) {
+    if (request_.writes_files) make_folder_for(output.path);
+  }
   if (info_.on_gpu()) gpu_ = &hooks_.gpu();
   timer_ = gpu_ != nullptr ? gpu_->make_timer(request_.measure.cold_cache)
                            : std::make_unique<CpuTimer>();
@@ -107,6 +122,7 @@ void LiveCase::set_up() {
   arrays_.use(gpu_, is_tool());
   services_.use(gpu_, timer_.get());
   set_up(Step::workload_setup, workload_.setup, workload_.destroy, workload_state_);
+  apply_exclude();
   note_inputs();
   upload_s_ = arrays_.upload_inputs();
   const auto watch = peak_.watch();

@@ -21,6 +21,7 @@ struct Hooks {
 
   std::function<Gpu&()> gpu;  // Called only for a CUDA variant.
   Report report;              // As each stage begins.
+  FileCheck check_file;
   AwaitTurn await_turn;
 };
 
@@ -86,6 +87,8 @@ class LiveCase {
   // What a plugin's setup made.
   using State = std::unique_ptr<void, std::function<void(void*)>>;
 
+  void resolve();
+  void apply_exclude() const;
   void set_up();
   void set_up(Step step, assay_setup setup, assay_destroy destroy, State& state);
   void call(Step step, const char* name, assay_step function, Times times = {});

@@ -43,6 +43,13 @@ void check_parameter(const ParameterInfo& parameter) {
   }
 }
 
+void check_known(const PluginInfo& plugin, const std::string& who_does, const Names& names) {
+  for (const std::string& name : names) {
+    if (find_named(plugin.parameters, name) == nullptr)
+      fail("{} an {}", who_does, unknown_name("parameter", name, names_of(plugin.parameters)));
+  }
+}
+
 void check_variant(const PluginInfo& plugin, const VariantInfo& variant) {
   const Names parts = split(variant.name, '.');
   if (parts.size() != 2 || (parts[0] != "cpu" && parts[0] != "cuda") || !is_identifier(parts[1])) {
@@ -51,12 +58,7 @@ void check_variant(const PluginInfo& plugin, const VariantInfo& variant) {
   if (variant.preferred && plugin.preferred(variant.device()) != &variant) {
     fail("it has more than one preferred {} variant", variant.device());
   }
-  for (const std::string& name : variant.ignored) {
-    if (find_named(plugin.parameters, name) == nullptr) {
-      fail("{} ignores an {}", variant.name,
-           unknown_name("parameter", name, names_of(plugin.parameters)));
-    }
-  }
+  check_known(plugin, variant.name + " ignores", variant.ignored);
 }
 
 }  // namespace
@@ -64,7 +66,10 @@ void check_variant(const PluginInfo& plugin, const VariantInfo& variant) {
 void check_plugin_rules(const PluginInfo& plugin) {
   check_plugin_name(plugin.name);
   Names columns = names_of(plugin.parameters);
-  for (const ParameterInfo& parameter : plugin.parameters) check_parameter(parameter);
+  for (const ParameterInfo& parameter : plugin.parameters) {
+    check_parameter(parameter);
+    check_known(plugin, parameter.name + " needs", parameter.needs);
+  }
   for (const MetricInfo& metric : plugin.metrics) {
     check_name("metric", metric.name, contains(case_column_names, metric.name));
     columns.push_back(metric.name);

@@ -50,7 +50,10 @@ ParameterInfo describe(const assay_parameter& raw) {
           (raw.flags & ASSAY_POSITIONAL) != 0,
           (raw.flags & ASSAY_FOLDER) != 0,
           (raw.flags & ASSAY_OUTPUT_NAME) != 0,
-          (raw.flags & ASSAY_THREADS) != 0};
+          (raw.flags & ASSAY_THREADS) != 0,
+          (raw.flags & ASSAY_STEM) != 0,
+          (raw.flags & ASSAY_SHARED) != 0,
+          copy_names(raw.needs)};
 }
 
 VariantInfo describe(const assay_variant& raw) {

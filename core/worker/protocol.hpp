@@ -1,7 +1,10 @@
-// What runner and worker say to each other. Each request gets one reply, after any Progress.
+// What runner and worker say to each other. Each request gets one reply, after any Progress
+// and FileUse. The runner answers a FileUse with its objection, or with an empty message.
 #pragma once
 
 #include "common/case.hpp"
+#include "common/case_files.hpp"
+#include "common/open_rule.hpp"
 #include "common/plugin_info.hpp"
 
 #include <string>
@@ -35,6 +38,7 @@ struct MeasureBandwidth {  // Answered by Bandwidth or Refusal.
 
 enum class Purpose : std::uint8_t {
   measure,
+  resolve,      // Stops before setup.
   take_turns,   // Measures, but waits for a Turn before each sample.
   without_run,  // `ok` if verify notices that run was left out.
   find_leaks    // `ok` if repeating the case uses up nothing.
@@ -48,7 +52,11 @@ struct RunCase {  // Answered by Outcome or Refusal, or by Waiting if it takes t
   std::uint64_t sweep_id = 0;
   Purpose purpose = Purpose::measure;
   bool writes_files = true;
-  auto fields() { return std::tie(paths, current, measure, save, sweep_id, purpose, writes_files); }
+  // NOLINTNEXTLINE(readability-redundant-member-init): it lets callers leave this out unwarned.
+  std::vector<OpenRule> exclude = {};
+  auto fields() {
+    return std::tie(paths, current, measure, save, sweep_id, purpose, writes_files, exclude);
+  }
 };
 
 struct Waiting {
@@ -85,7 +93,7 @@ inline constexpr const char* sampling_stage = "sampling";
 
 using Request =
     std::variant<DescribePlugin, DescribeGpu, ListLibraries, MeasureBandwidth, RunCase, Turn>;
-using Reply =
-    std::variant<Refusal, PluginInfo, GpuInfo, Names, Bandwidth, Progress, Waiting, Outcome>;
+using Reply = std::variant<Refusal, PluginInfo, GpuInfo, Names, Bandwidth, Progress, FileUse,
+                           Waiting, Outcome>;
 
 }  // namespace assay::host

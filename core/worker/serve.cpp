@@ -47,7 +47,11 @@ int serve_requests(int gpu_ordinal) {
     if (!message) throw Error("the runner has gone");
     return std::get<Turn>(wire::decode<Request>(*message));
   };
-  Session session(gpu_ordinal, report, await_turn);
+  const auto check_file = [&](const FileUse& use) {
+    send(use);
+    return channel.receive().value_or("the runner has gone");
+  };
+  Session session(gpu_ordinal, report, check_file, await_turn);
   while (const auto message = channel.receive()) {
     try {
       send(session.answer(wire::decode<Request>(*message)));

@@ -31,14 +31,16 @@ assay_status Services::serve(assay_case* raw, Arguments... arguments) noexcept {
   }
 }
 
-Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays, bool is_tool,
-                   std::uint64_t sweep_id)
+Services::Services(const PluginInfo& plugin, const RunCase& request, Arrays& arrays,
+                   FileCheck check_file)
     : plugin_(plugin),
+      case_number_(request.current.number),
       arrays_(arrays),
-      variant_maker_(find_named(plugin.variants, current.variant)->library == 0
+      check_file_(std::move(check_file)),
+      variant_maker_(find_named(plugin.variants, request.current.variant)->library == 0
                          ? Maker::variant
                          : Maker::added_variant),
-      parameters_(current.parameters),
+      parameters_(request.current.parameters),
       tallies_(plugin.metrics.size()) {
   for (std::size_t index = 0; index < parameters_.size(); ++index) {
     auto* threads = std::get_if<std::int64_t>(&parameters_[index]);
@@ -52,8 +54,8 @@ Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays
     *threads = limit;
   }
   raw_.size = sizeof raw_;
-  raw_.is_tool = is_tool ? 1 : 0;
-  raw_.sweep_id = sweep_id;
+  raw_.is_tool = request.measure.once ? 1 : 0;
+  raw_.sweep_id = request.sweep_id;
   raw_.host = this;
   raw_.get_parameter = serve<&Services::get_parameter>;
   raw_.set_parameter = serve<&Services::set_parameter>;
@@ -64,6 +66,7 @@ Services::Services(const PluginInfo& plugin, const Case& current, Arrays& arrays
   raw_.begin_phase = serve<&Services::begin_phase>;
   raw_.report_phase = serve<&Services::report_phase>;
   raw_.note_input = serve<&Services::note_input>;
+  raw_.note_output = serve<&Services::note_output>;
   raw_.set_length = serve<&Services::set_length>;
   raw_.set_message = [](assay_case* raw, const char* text) noexcept {
     services_of(raw).message_ = from_abi(text);
@@ -240,7 +243,20 @@ void Services::report_phase(const char* name, double seconds) {
 }
 
 void Services::note_input(const char* path) {
-  if (!contains(inputs_, from_abi(path))) inputs_.push_back(from_abi(path));
+  if (path != nullptr) note_file({case_number_, path, false, ""}, inputs_);
+}
+
+void Services::note_output(const char* path, const char* contents) {
+  if (path == nullptr) return;
+  note_file({case_number_, path, true, from_abi(contents)}, outputs_);
+  make_folder_for(path);
+}
+
+// Asking wakes the runner, so it is done once, and not for every draw.
+void Services::note_file(const FileUse& use, Names& noted) {
+  if (contains(noted, use.path)) return;
+  if (const std::string objection = check_file_(use); !objection.empty()) throw Error(objection);
+  noted.push_back(use.path);
 }
 
 }  // namespace assay::host

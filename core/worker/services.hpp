@@ -1,8 +1,8 @@
 #pragma once
 
-#include "common/case.hpp"
 #include "worker/memory/arrays.hpp"
 #include "worker/profilers.hpp"
+#include "worker/protocol.hpp"
 #include "worker/timer.hpp"
 
 #include <assay/abi.h>
@@ -58,8 +58,7 @@ class Services {
   };
   using Tallies = std::vector<Tally>;
 
-  Services(const PluginInfo& plugin, const Case& current, Arrays& arrays, bool is_tool,
-           std::uint64_t sweep_id);
+  Services(const PluginInfo& plugin, const RunCase& request, Arrays& arrays, FileCheck check_file);
   Services(const Services&) = delete;
   Services& operator=(const Services&) = delete;
 
@@ -110,9 +109,13 @@ class Services {
   void begin_phase(const char* name);
   void report_phase(const char* name, double seconds);
   void note_input(const char* path);
+  void note_output(const char* path, const char* contents);
+  void note_file(const FileUse& use, Names& noted);
 
   const PluginInfo& plugin_;
+  std::int64_t case_number_;
   Arrays& arrays_;
+  FileCheck check_file_;
   Gpu* gpu_ = nullptr;
   Timer* timer_ = nullptr;
   assay_case raw_{};
@@ -131,6 +134,7 @@ class Services {
   Names remarks_;
   Work work_{not_a_number, not_a_number, not_a_number};
   Names inputs_;
+  Names outputs_;
   Names phase_names_;
   std::vector<std::size_t> phases_begun_;
   PhaseReports phase_reports_;

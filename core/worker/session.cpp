@@ -11,9 +11,11 @@
 
 namespace assay::host {
 
-Session::Session(int gpu_ordinal, Hooks::Report report, Hooks::AwaitTurn await_turn)
+Session::Session(int gpu_ordinal, Hooks::Report report, FileCheck check_file,
+                 Hooks::AwaitTurn await_turn)
     : gpu_ordinal_(gpu_ordinal),
-      hooks_{[this]() -> Gpu& { return gpu(); }, std::move(report), std::move(await_turn)} {
+      hooks_{[this]() -> Gpu& { return gpu(); }, std::move(report), std::move(check_file),
+             std::move(await_turn)} {
   // Otherwise a kernel is loaded at its first launch, inside a tool's only timed run.
   setenv("CUDA_MODULE_LOADING", "EAGER", 0);
   note_cores();
@@ -53,6 +55,7 @@ Reply Session::reply_to(const MeasureBandwidth& request) {
 Reply Session::reply_to(const RunCase& request) {
   const PluginTable& table = plugin(request.paths);
   switch (request.purpose) {
+    case Purpose::resolve: return LiveCase(table, request, hooks_).conduct({});
     case Purpose::without_run: return verify_without_run(table, request, hooks_);
     case Purpose::find_leaks: return find_leaks(table, request, hooks_);
     default: return run_trial(table, request, hooks_);

@@ -10,7 +10,8 @@ namespace assay::host {
 // Answers requests in this process, and keeps plugins and the GPU open between them.
 class Session {
  public:
-  Session(int gpu_ordinal, Hooks::Report report, Hooks::AwaitTurn await_turn = {});
+  Session(int gpu_ordinal, Hooks::Report report, FileCheck check_file,
+          Hooks::AwaitTurn await_turn = {});
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 

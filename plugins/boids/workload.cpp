@@ -6,7 +6,6 @@
 #include "start/start_state.hpp"
 
 #include <assay/support/cores.hpp>
-#include <assay/support/staged_file.hpp>
 #include <assay/support/stopwatch.hpp>
 
 namespace boids {
@@ -23,7 +22,6 @@ void prepare_animation(Case& c) {
 #ifndef ASSAY_WITH_GIF
   throw assay::Error("this build cannot write animations: install giflib and build again");
 #endif
-  const assay::StagedFile writable(c.text("animation"));  // Or it fails before the work.
   if (c.integer("trajectory_every") == 0) {
     c.set("trajectory_every", (c.integer("steps") + usual_frames - 1) / usual_frames);
   }

@@ -7,7 +7,6 @@
 
 #include <assay/support/staged_stream.hpp>
 
-#include <array>
 #include <optional>
 
 namespace cnn {
@@ -15,9 +14,8 @@ namespace cnn {
 template <class Real>
 class CaseFiles {
  public:
-  // Fails now, not after the work, if a file cannot be written or would replace another in use.
+  // Fails now, not after the work, if a file cannot be written.
   explicit CaseFiles(const assay::Case& c) : shape_(shape_of(c)) {
-    refuse_overwriting(c);
     if (c.has("expected_file")) expected_.emplace(c.text("expected_file"), c.real("tolerance"));
     if (c.has("output_file")) scores_.emplace(c.text("output_file"));
     if (c.has("write_cnn")) network_.emplace(c.text("write_cnn"));
@@ -60,25 +58,6 @@ class CaseFiles {
       append_row(text, values.first(length));
       file << text;
       file.check();
-    }
-  }
-
-  static void refuse_overwriting(const assay::Case& c) {
-    constexpr std::array files{"cnn_file",    "input_file", "expected_file",
-                               "output_file", "write_cnn",  "write_input"};
-    constexpr std::size_t first_written = 3;
-    const auto path = [&](const char* name) {
-      const std::filesystem::path given = std::filesystem::absolute(c.text(name));
-      std::error_code is_a_pipe;
-      const std::filesystem::path resolved = std::filesystem::weakly_canonical(given, is_a_pipe);
-      return is_a_pipe ? given : resolved;
-    };
-    for (std::size_t written = first_written; written < files.size(); ++written) {
-      for (const char* other : std::span(files).first(written)) {
-        if (c.has(files[written]) && c.has(other) && path(files[written]) == path(other)) {
-          throw assay::Error(files[written], " would replace ", other, ", ", c.text(other));
-        }
-      }
     }
   }
 

@@ -98,7 +98,9 @@ void declare_parameters(assay::Plugin& plugin) {
       .choices({"device", "host"});
   plugin.threads("threads", "CPU threads, also for parsing; 0 for every core");
   plugin.text("expected_file", "Scores to compare with").input_path();
-  plugin.real("tolerance", "Relative difference that the comparison accepts", 1e-9).at_least(0);
+  plugin.real("tolerance", "Relative difference that the comparison accepts", 1e-9)
+      .at_least(0)
+      .needs({"expected_file"});
   plugin.text("write_cnn", "Where to write the network").output_path();
   plugin.text("write_input", "Where to write the images").output_path();
 }

@@ -29,9 +29,10 @@ void declare_files(assay::Plugin& plugin) {
       .input_path()
       .instead_of("keys");
   plugin.text("queries_file", "Your queries, likewise").input_path().instead_of("hit_percent");
-  plugin.text("keys_column", "Its name, or its number from 1");
-  plugin.text("queries_column", "Its name, or its number from 1");
-  plugin.boolean("hex_keys", "Read both files as hexadecimal, even without 0x", false);
+  plugin.text("keys_column", "Its name, or its number from 1").needs({"keys_file"});
+  plugin.text("queries_column", "Its name, or its number from 1").needs({"queries_file"});
+  plugin.boolean("hex_keys", "Read both files as hexadecimal, even without 0x", false)
+      .needs({"keys_file", "queries_file"});
   plugin.text("found_file", "Write each query and its 1 or 0, as CSV").output_path();
 }
 

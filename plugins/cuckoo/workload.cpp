@@ -51,15 +51,8 @@ void check_files(const Case& c) {
   if (c.has("keys_file") && c.integer("repeats") > 0) {
     throw assay::Error("repeats applies to generated keys, not to keys_file");
   }
-  if (!c.has("found_file")) return;
-  if (operation_of(c) == Operation::insert && !c.has("queries_file")) {
+  if (c.has("found_file") && operation_of(c) == Operation::insert && !c.has("queries_file")) {
     throw assay::Error("found_file needs queries: give queries_file, or the operation lookup");
-  }
-  for (const char* input : {"keys_file", "queries_file"}) {
-    std::error_code absent;
-    if (c.has(input) && std::filesystem::equivalent(c.text(input), c.text("found_file"), absent)) {
-      throw assay::Error("found_file would replace ", input);
-    }
   }
 }
 

@@ -78,9 +78,6 @@ class Workload {
 
  private:
   static void load_sites(Case& c) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(c.text("sites_file"), c.text_or("image", ""), absent))
-      throw assay::Error("image would replace sites_file");
     if (c.has("x_column") != c.has("y_column"))
       throw assay::Error("give both x_column and y_column, or neither");
     const ColumnNames names =
@@ -149,12 +146,13 @@ void declare_parameters(assay::Plugin& plugin) {
   plugin.text("sites_file", "CSV with x and y, or longitude and latitude")
       .input_path()
       .instead_of("sites");
-  plugin.text("x_column", "Header of the file's x, if it is not a usual one");
-  plugin.text("y_column", "Likewise for y");
+  plugin.text("x_column", "Header of the file's x, if it is not a usual one").needs({"sites_file"});
+  plugin.text("y_column", "Likewise for y").needs({"sites_file"});
   plugin
       .text("coordinates", "Fit the file's points to the map with y up, or take them as pixels",
             "fit")
-      .choices({"fit", "pixels"});
+      .choices({"fit", "pixels"})
+      .needs({"sites_file"});
   plugin.integer("bins", "Grid bins along each side; 0 for about two sites a bin", 0)
       .range(0, 1 << 14);
   plugin.threads();

@@ -85,7 +85,8 @@ void declare_grids(assay::Plugin& plugin) {
   plugin.real("target_lon", "Where a stretched cube's tile 6 is centred").range(-360, 360);
   plugin.real("target_lat", "Likewise").range(-90, 90);
   plugin.text("write_mosaic", "Writes the source cube as this mosaic, with its tiles")
-      .output_path();
+      .output_path()
+      .stem();
   plugin.integer("nlon", "Columns of a lat-lon target; 4 times `cube` by default")
       .range(1, max_side);
   plugin.integer("nlat", "Its rows; twice `cube` by default").range(1, max_side);
@@ -108,7 +109,9 @@ void declare_work(assay::Plugin& plugin) {
             1e-6)
       .range(0, 0.01);
   plugin.text("remap_file", "The weights: read if there is data and it exists, otherwise written")
-      .output_path();
+      .output_path()
+      .stem()
+      .shared();
   plugin.boolean("check_conserve",
                  "Reports closure and integrals; fails if global grids lose area");
   plugin.integer("slices", "Horizontal slices remapped at a time; of test fields, 4 by default")
@@ -121,15 +124,17 @@ void declare_data(assay::Plugin& plugin) {
   plugin.text("input_file", "The data, without .tileN.nc");
   plugin.list("scalar_field", "The fields to remap");
   plugin.text("output_dir", "The folder of output_file").output_path().folder();
-  plugin.text("output_file", "The remapped data; in a tool, input_file by default").output_name();
+  plugin.text("output_file", "The remapped data; in a tool, input_file by default")
+      .output_name()
+      .stem();
   plugin.text("weight_field", "A field that multiplies the weight of each source cell");
-  plugin.text("weight_file", "Its file, if not the data's, without .tileN.nc").output_path();
+  plugin.text("weight_file", "Its file, if not the data's, without .tileN.nc").input_path().stem();
   plugin.text("associated_file_dir", "The folder of associated_files, if not input_dir")
       .input_path();
-  plugin.integer("KlevelBegin", "The first level, from 1").at_least(1);
-  plugin.integer("KlevelEnd", "The last level").at_least(1);
-  plugin.integer("LstepBegin", "The first time step, from 1").at_least(1);
-  plugin.integer("LstepEnd", "The last time step").at_least(1);
+  plugin.integer("KlevelBegin", "The first level, from 1").at_least(1).needs({"input_file"});
+  plugin.integer("KlevelEnd", "The last level").at_least(1).needs({"input_file"});
+  plugin.integer("LstepBegin", "The first time step, from 1").at_least(1).needs({"input_file"});
+  plugin.integer("LstepEnd", "The last time step").at_least(1).needs({"input_file"});
   plugin.boolean("target_grid",
                  "Multiplies a mean by the share of its cell that the source covers");
   plugin.boolean("standard_dimension", "Names the horizontal axes lon and lat");

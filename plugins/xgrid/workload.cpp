@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iostream>
+#include <sstream>
 
 namespace xgrid {
 
@@ -32,9 +33,11 @@ std::size_t likely_overlaps(const Scene& scene) {
 }  // namespace
 
 void Workload::setup(Case& c) {
+  files_.emplace(c);
   job_ = &make_job(c);
   set_up_grids(c);
   settle_job(c);
+  claim_files(c);
   if (job_->remaps && job_->order_2) {
     fill_stencil(*source_, *seams_, make_stencil_arrays(c), scene_->threads);
   }
@@ -43,12 +46,11 @@ void Workload::setup(Case& c) {
   } else {
     reads_weights_ ? read_overlaps(c) : compute_overlaps(c);
   }
-  for (const Path& path : files_.opened()) c.note_input(path);
 }
 
 void Workload::set_up_grids(Case& c) {
-  source_ = make_source(c, files_);
-  target_ = make_target(c, files_);
+  source_ = make_source(c, *files_);
+  target_ = make_target(c, *files_);
   const bool great_circles = c.boolean("great_circle_algorithm") ||
                              source_->asks_for_great_circles || target_->asks_for_great_circles;
   c.set("great_circle_algorithm", great_circles);
@@ -86,8 +88,17 @@ void Workload::settle_job(Case& c) {
   job_->generates = operation != "apply";
   job_->remaps = operation != "generate";
   job_->is_first_chunk = true;
-  if (job_->remaps) chunks_.emplace(c, *job_, *scene_, seams_.has_value(), files_);
+  if (job_->remaps) chunks_.emplace(c, *job_, *scene_, seams_.has_value(), *files_);
   job_->order_2 = method_of(c) != first_order || (chunks_ && chunks_->needs_order_2());
+}
+
+void Workload::claim_files(const Case& c) {
+  if (remap_files_ && !reads_weights_) {
+    std::ostringstream method;
+    method << job_->order_2 << job_->great_circles << std::hexfloat << c.real("sliver_threshold");
+    remap_files_->claim(method.str(), *files_);
+  }
+  if (c.has("write_mosaic")) claim_cube_mosaic(*source_, c.text("write_mosaic"), *files_);
 }
 
 void Workload::set_up_overlaps(Case& c) {
@@ -104,7 +115,7 @@ void Workload::compute_overlaps(Case& c) {
 }
 
 void Workload::read_overlaps(Case& c) {
-  const OverlapList stored = remap_files_->read(job_->order_2, files_);
+  const OverlapList stored = remap_files_->read(job_->order_2, *files_);
   const OverlapRoom room = make_overlap_arrays(c, stored.area.size());
   std::copy(stored.source.begin(), stored.source.end(), room.source);
   std::copy(stored.target.begin(), stored.target.end(), room.target);
@@ -145,9 +156,10 @@ void Workload::verify(Case& c) {
 void Workload::write_files(Case& c) {
   if (chunks_) chunks_->finish(c);
   const Storage storage = chunks_ ? chunks_->storage() : chosen_storage(c);
-  if (remap_files_ && !reads_weights_) remap_files_->write(weights_of(c).overlaps, storage, files_);
-  if (c.has("write_mosaic")) write_cube_mosaic(*source_, c.text("write_mosaic"), storage, files_);
-  files_.commit();
+  if (remap_files_ && !reads_weights_)
+    remap_files_->write(weights_of(c).overlaps, storage, *files_);
+  if (c.has("write_mosaic")) write_cube_mosaic(*source_, c.text("write_mosaic"), storage, *files_);
+  files_->commit();
 }
 
 }  // namespace xgrid

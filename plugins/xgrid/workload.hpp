@@ -22,12 +22,14 @@ class Workload {
  private:
   void set_up_grids(assay::Case& c);
   void settle_job(assay::Case& c);
+  void claim_files(const assay::Case& c);
   void set_up_overlaps(assay::Case& c);
   void compute_overlaps(assay::Case& c);
   void read_overlaps(assay::Case& c);
   void accept_overlaps(assay::Case& c, Origin origin);
 
-  FileBatch files_;  // First, so that the netCDF files are closed before their staged copies go.
+  // First, so that the netCDF files are closed before their staged copies go.
+  std::optional<FileBatch> files_;
   std::optional<Grid> source_;
   std::optional<Grid> target_;
   std::optional<Scene> scene_;

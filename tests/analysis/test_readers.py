@@ -186,8 +186,7 @@ def test_every_reader_says_why_it_cannot_read(spoil, cause, version_1, runner, t
 
 def test_the_journal_of_a_killed_sweep_opens(runner, tmp_path):
     killed = ROOT / "tests/fixtures/killed-v1.h5"
-    with pytest.warns(UserWarning, match="runner merge"):
-        assert assay.load(killed).cases.empty
+    assert list(assay.load(killed).cases.status) == ["ok", "wrong"]
     assert "1 ok, 1 wrong; incomplete: 2 of 3" in runner("show", killed).stdout
     runner("merge", killed, "-o", "whole.h5", status=1)
     whole = assay.load(tmp_path / "whole.h5")

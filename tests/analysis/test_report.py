@@ -234,3 +234,36 @@ def test_the_runner_says_what_to_install(version_1, runner, tmp_path):
 )
 def test_which_sweeps_are_geometric(values, expected):
     assert is_geometric(np.array(values, float)) == expected
+
+
+def test_the_page_names_no_host_and_no_home(version_1, monkeypatch):
+    monkeypatch.setenv("HOME", "/gpfs/u7/bob")
+    with h5py.File(version_1, "r+") as file:
+        file.attrs["command"] = "runner /gpfs/u7/bob/s.yaml -o /home/alice/out.h5"
+        file["cases/message"][0] = "cannot write /home/alice/map.png"
+        for name, text in ("hostname", "secret-node"), ("plugin_path", "/scratch/alice/v.so"):
+            file["machines"][name][0] = text
+        file["machines/flags"][0] = "-I/home/alice/include -I/opt/home/include"
+    html = draw(version_1).html
+    assert not re.search("secret-node|alice|bob", html)
+    for kept in "machine 1", "runner ~/s.yaml -o ~/out.h5", "-I~/include -I/opt/home/include":
+        assert kept in html
+
+
+def test_only_a_report_is_replaced_unasked(version_1, capsys):
+    page = version_1.with_suffix(".html")
+    page.write_text("<p>My notes</p>")
+    with pytest.raises(SystemExit):
+        main([str(version_1)])
+    assert "v1.html is no report" in capsys.readouterr().err
+    assert page.read_text() == "<p>My notes</p>"
+    page.chmod(0o600)
+    assert main([str(version_1), "-o", str(page)]) == 0
+    assert main([str(version_1)]) == 0
+    assert page.stat().st_mode & 0o777 == 0o600
+
+
+def test_booleans_and_unset_values_read_as_typed(sweep):
+    page = draw(sweep("plugin: filer\ncases: [{flag: true}, {spare: 0}, {spare: 4}]" + BRIEF))
+    cells = re.findall(r"cpu.one</td><td[^>]*>(\w*)</td><td[^>]*>(\w*)</td>", page.html)
+    assert cells == [("", "true"), ("0", "false"), ("4", "false")]

@@ -162,7 +162,7 @@ Outcome run_on(FakeGpu& gpu, const char* variant, const Measure& measure = {}) {
   });
   const RunCase request{{}, {0, 0, variant, 1, {}, ""}, measure, {"y"}};
   return run_trial(read_plugin_table(described.table()), request,
-                   {[&]() -> Gpu& { return gpu; }, [](const Progress&) {}, {}});
+                   {[&]() -> Gpu& { return gpu; }, [](const Progress&) {}, {}, {}});
 }
 
 }  // namespace

@@ -45,7 +45,6 @@ TEST_CASE_METHOD(Sharded, "what is missing is named, and can be added later", "[
   CHECK_THAT(partial.err, Says("of the 3 shards, 1 to 2 are missing"));
   CHECK_THAT(partial.out, Says("incomplete: 2 of 6"));
   run(2, 3);
-  CHECK_THAT(shell("runner merge out.h5 2.h5 -o more.h5").err, Says("out.h5 is itself a merge"));
   CHECK_THAT(shell("runner merge 0.h5 2.h5 -o out.h5").err, Says("1 is missing"));
   CHECK_THAT(shell("runner merge 2.h5 -o out.h5").err, Says("out.h5 exists"));
   Results stale = results("2.h5");
@@ -86,13 +85,28 @@ TEST_CASE_METHOD(Sharded, "several devices share the cases out", "[resume]") {
   CHECK(saved(2, "y").size() == 5);
 }
 
+TEST_CASE_METHOD(Sharded, "a merge can be merged again", "[files]") {
+  for (int index = 0; index < 3; ++index) run(index, 3);
+  REQUIRE(shell("runner merge 0.h5 -o out.h5").status == 1);
+  CHECK_THAT(shell("runner merge out.h5 2.h5 -o out.h5").err, Says("only 4 of the 6 cases"));
+  REQUIRE(shell("runner merge 1.h5 2.h5 -o late.h5").status == 1);
+  CHECK(shell("runner merge late.h5 out.h5 0.h5 -o all.h5").status == 0);
+  REQUIRE(shell("runner merge 0.h5 1.h5 2.h5 -o direct.h5").status == 0);
+  CHECK(runner("show all.h5 --format csv").out == runner("show direct.h5 --format csv").out);
+  CHECK(results("all.h5").samples.rows() == 12);
+  CHECK(saved(5, "y", "all.h5") == Reals{2, 4, 6, 8, 10, 12});
+
+  run(0, 3);
+  CHECK_THAT(shell("runner merge out.h5 0.h5 -o out.h5").err, Says("0.h5 repeats cases of out.h5"));
+}
+
 TEST_CASE_METHOD(Sharded, "the scripts of submit run as they are printed", "[resume]") {
   const std::string out = "it's $(a) \"@RUN@\"";
   const std::string submit =
       "submit s.yaml --shards 2 --set 'n=[7, 8]' -o " + shell_quoted(out + ".h5");
   const Exit dry = runner(submit + " --dry-run -- --time=5 '--comment=a b'");
-  CHECK_THAT(dry.out,
-             Says("--array=0-1 --time=5 '--comment=a b'") && Says("--dependency=afterany:"));
+  CHECK_THAT(dry.out, Says("--array=0-1 --exclusive --time=5 '--comment=a b'") &&
+                          Says("--dependency=afterany:"));
   CHECK_FALSE(fs::exists(path(out + ".shards")));
 
   const std::size_t second = dry.out.rfind("#!/bin/sh");

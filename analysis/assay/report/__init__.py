@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -50,13 +51,28 @@ def _name_charts(charts: Sequence[Chart]) -> dict[str, Chart]:
 
 
 def _write_whole(path: Path, content: bytes) -> None:
-    staged = path.with_name(f".assay-{os.getpid()}.part")
+    """A file that is replaced keeps its permissions, and a link its target."""
+    target = Path(os.path.realpath(path))
+    staged = target.with_name(f".assay-{os.getpid()}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
+            staged.touch(0o600 if target.exists() else 0o666)
             staged.write_bytes(content)
-            staged.replace(path)
+            if target.exists():
+                _copy_permissions(target, staged)
+            staged.replace(target)
         finally:
             staged.unlink(missing_ok=True)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def _copy_permissions(model: Path, file: Path) -> None:
+    try:
+        os.chown(file, -1, model.stat().st_gid)
+    except OSError:  # Another group must not get that one's rights.
+        file.chmod(model.stat().st_mode & 0o707)
+        return
+    shutil.copystat(model, file)  # With its access control list.
+    file.touch()

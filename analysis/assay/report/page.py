@@ -8,6 +8,7 @@ from importlib import resources
 from xml.etree.ElementTree import Element, tostring
 
 from assay.report import tables
+from assay.report.anonymous import anonymous
 from assay.report.chart import Chart
 from assay.report.markup import tag
 from assay.report.pictures import pictures_of
@@ -31,10 +32,16 @@ _SAMPLES = (
 )
 
 
+def is_report(html: bytes) -> bool:
+    """By what the pages of every release have, and hardly any other."""
+    has_policy = b"default-src 'none'; img-src data:; style-src 'unsafe-inline';" in html[:1000]
+    return has_policy and b'<table class="machines">' in html
+
+
 class Page:
     def __init__(self, files: Sequence[Results]) -> None:
         self.charts: list[Chart] = []
-        self._files = label_files(files)
+        self._files = anonymous(label_files(files))
         self._links: list[Element] = []
         self._sections: list[Element] = []
         plugins = {label: file.cases["plugin"].unique() for label, file in self._files.items()}

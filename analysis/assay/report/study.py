@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from assay.report.anonymous import without_homes
 from assay.report.text import value_text
 from assay.results import Results
 
@@ -37,7 +38,7 @@ def title_of(column: str) -> str:
 
 def label_files(files: Sequence[Results]) -> dict[str, Results]:
     """By the shortest ends of their paths that differ."""
-    paths = [Path(os.path.abspath(file.path)).parts for file in files]
+    paths = [Path(without_homes(os.path.abspath(file.path))).parts for file in files]
     for depth in range(1, max(map(len, paths)) + 1):
         labels = [str(Path(*parts[-depth:])) for parts in paths]
         if len(set(labels)) == len(set(paths)):
@@ -70,6 +71,7 @@ class Study:
             for label, file in files.items()
         ]
         self.cases = pd.concat(tables, ignore_index=True)
+        self._restore_settings()
         self.ok = self.cases["status"] == "ok"
         self.cases[IS_BOUND] = self.cases.get("run_upper_bound", 0) == 1
         chosen = set[str]().union(*map(_chosen_parameters, files.values()))
@@ -113,6 +115,20 @@ class Study:
         count = max(1, most // int(combinations.value_counts().max()))
         wanted = np.linspace(combinations.max(), 0, count).round()
         return cases[combinations.isin(wanted)].head(most)
+
+    def _restore_settings(self) -> None:
+        """A file has 0 for false, and for an integer that was not set."""
+        lists = (str(file.attrs.get("booleans", "")).split(",") for file in self.files.values())
+        for name in set(_union(lists)) & set(self.parameters):
+            self.cases[name] = self.cases[name].map(
+                lambda value: {0: "false", 1: "true"}.get(value, value_text(value))
+            )
+        if "run_unset" not in self.cases:
+            return
+        unset = self.cases["run_unset"]
+        for names in unset.dropna().unique():
+            for name in set(names.split(",")) & set(self.parameters):
+                self.cases[name] = self.cases[name].where(unset != names)
 
     def _find_axes(self) -> list[str]:
         """The settings that were swept, or that differ between the files."""

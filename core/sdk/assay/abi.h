@@ -128,12 +128,17 @@ struct assay_case {
 
   uint64_t sweep_id; /* random, and the same in all cases of one sweep; 0 in a tool */
 
-  /* The case reads this file, which no input path names. If it changes, the sweep cannot resume. */
+  /* The case reads this file, which no input path names. If it changes, the sweep cannot resume.
+   * Fails if the file is to be written. */
   assay_status (*note_input)(assay_case*, const char* path);
 
   uint64_t draw; /* the number of that draw; 0 has the case's own seed */
   /* Legal in run, for an output of variable length. */
   assay_status (*set_length)(assay_case*, const char* name, uint64_t length);
+
+  /* The case will write this file, which no output path names. Makes its folder. Fails if the file
+   * is read, or if another case writes it, unless both give the same `contents`, other than "". */
+  assay_status (*note_output)(assay_case*, const char* path, const char* contents);
 };
 
 /* `*state` starts as NULL. If setup leaves anything else there, even on failure, the host passes
@@ -149,7 +154,9 @@ enum {
   ASSAY_POSITIONAL = 4,   /* as a tool, may be given without its flag, in declaration order */
   ASSAY_FOLDER = 8,       /* a path that, unless given, is the folder from which paths start */
   ASSAY_OUTPUT_NAME = 16, /* takes placeholders like an output path, but stays relative */
-  ASSAY_THREADS = 32      /* an integer whose 0 the host replaces with the number of usable cores */
+  ASSAY_THREADS = 32,     /* an integer whose 0 the host replaces with the number of usable cores */
+  ASSAY_STEM = 64,        /* a path that is only the start of the files' names */
+  ASSAY_SHARED = 128      /* an output that several cases may write */
 };
 
 typedef struct assay_parameter {
@@ -162,7 +169,8 @@ typedef struct assay_parameter {
   assay_value minimum;
   assay_value maximum;
   const char* const* choices;
-  const char* alternative; /* a parameter that may not be given together with this one, or NULL */
+  const char* alternative;  /* a parameter that may not be given together with this one, or NULL */
+  const char* const* needs; /* if any, it has an effect only when one of these is given */
 } assay_parameter;
 
 /* assay_metric.combine */

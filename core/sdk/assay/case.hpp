@@ -95,9 +95,14 @@ class Case {
   std::uint64_t sweep_id() const {
     return raw_->size > offsetof(assay_case, sweep_id) ? raw_->sweep_id : 0;
   }
-  // For a file that no input_path parameter names, so that --resume notices if it changes.
+  // For files that no path parameter names. Both throw if something would be overwritten. Cases
+  // that give the same `contents` may write one file.
   void note_input(const std::string& path) {
     if (raw_->size > offsetof(assay_case, note_input)) check(raw_->note_input(raw_, path.c_str()));
+  }
+  void note_output(const std::string& path, const std::string& contents = "") {
+    if (raw_->size > offsetof(assay_case, note_output))
+      check(raw_->note_output(raw_, path.c_str(), contents.c_str()));
   }
   Times times() const { return {raw_->run_s, raw_->upload_s, raw_->download_s}; }
 

@@ -105,12 +105,21 @@ class Parameter {
     raw_.alternative = strings_.keep(other);
     return *this;
   }
+  // Giving it is an error unless some case has one of these.
+  Parameter& needs(const std::vector<std::string>& others) {
+    raw_.needs = strings_.keep(others);
+    return *this;
+  }
   Parameter& input_path() { return flag(ASSAY_INPUT_PATH); }
   Parameter& output_path() { return flag(ASSAY_OUTPUT_PATH); }
   // A path that, unless given, is the experiment file's folder, or in a tool the current one.
   Parameter& folder() { return flag(ASSAY_FOLDER); }
   // A file's name within some such folder: its placeholders are filled in, and that is all.
   Parameter& output_name() { return flag(ASSAY_OUTPUT_NAME); }
+  // A path that is only the start of the files' names: see Case::note_input and note_output.
+  Parameter& stem() { return flag(ASSAY_STEM); }
+  // An output that several cases may write, such as a log.
+  Parameter& shared() { return flag(ASSAY_SHARED); }
   Parameter& positional() { return flag(ASSAY_POSITIONAL); }
 
  private:

@@ -1,6 +1,6 @@
 #include "worker/conditions/threads.hpp"
 
-#include "worker/proc_stat.hpp"
+#include "common/proc_stat.hpp"
 
 #include <assay/support/cores.hpp>
 #include <assay/support/stopwatch.hpp>

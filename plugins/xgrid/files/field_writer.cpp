@@ -196,6 +196,7 @@ FieldWriter::FieldWriter(const OutputRequest& request, std::span<const Field> fi
                          const Grid& target, FileBatch& files)
     : fields_(fields) {
   const std::vector<Path> paths = tile_paths(request.file, target);
+  for (const Path& path : paths) files.claim(path);
   for (const Tile& tile : target.tiles()) {
     TileFile made{tile, files.create(paths[tiles_.size()], request.storage), {}};
     Layout layout(made.file, fields, target, tile, request.standard_dimension);

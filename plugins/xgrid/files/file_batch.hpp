@@ -3,6 +3,7 @@
 #include "files/netcdf_writer.hpp"
 #include "geometry/grid.hpp"
 
+#include <assay/case.hpp>
 #include <assay/support/staged_file.hpp>
 
 #include <deque>
@@ -14,24 +15,24 @@ std::string stem_of(const Path& name);
 // NAME.nc for a grid of one tile, otherwise NAME.<tile>.nc for each. NAME may end in ".nc".
 std::vector<Path> tile_paths(const Path& name, const Grid& grid);
 
-// The files of one job. None that it writes appears until all are finished.
+// The files of one job. None that it writes appears until all are finished. The host is told of
+// each, and refuses what would overwrite an input.
 class FileBatch {
  public:
-  // Refuses a path that this batch writes.
+  explicit FileBatch(const assay::Case& c) : case_(c) {}
+
   NetcdfFile open(const Path& path);
-  // Refuses a path that this batch reads or already writes. Makes any folders that are missing.
+  // Call it in setup for each file that will be created or discarded, so that a refusal comes
+  // before the work. Cases that give the same `contents` may write one file.
+  void claim(const Path& path, const std::string& contents = "");
   NetcdfWriter create(const Path& path, const Storage& storage);
   // Removes an older file of this name, if there is one, when the others appear.
-  void discard(const Path& path);
+  void discard(const Path& path) { discarded_.push_back(path); }
   // The created files must have been closed.
   void commit();
 
-  const std::vector<Path>& opened() const { return read_; }
-
  private:
-  void claim(const Path& path);
-
-  std::vector<Path> read_;
+  assay::Case case_;
   std::vector<Path> claimed_;
   std::vector<Path> discarded_;
   std::deque<assay::StagedFile> staged_;

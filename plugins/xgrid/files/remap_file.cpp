@@ -121,6 +121,16 @@ void RemapFiles::read_tile(const NetcdfFile& file, const Tile& tile, OverlapList
   }
 }
 
+void RemapFiles::claim(const std::string& method, FileBatch& files) const {
+  std::string contents = method;
+  for (const auto corners : {source_.lons(), source_.lats(), target_.lons(), target_.lats()}) {
+    const std::string_view bytes(reinterpret_cast<const char*>(corners.data()),
+                                 corners.size_bytes());
+    contents += ' ' + std::to_string(std::hash<std::string_view>{}(bytes));
+  }
+  for (const Path& path : paths_) files.claim(path, contents);
+}
+
 void RemapFiles::write(const Overlaps& overlaps, const Storage& storage, FileBatch& files) const {
   for (std::size_t number = 0; number < paths_.size(); ++number) {
     const Tile& tile = target_.tiles()[number];

@@ -14,6 +14,8 @@ class RemapFiles {
   bool exist() const;
   // Has distances only if they are wanted and every file has them.
   OverlapList read(bool with_distances, FileBatch& files) const;
+  // Cases with the same grids and `method` have the same weights, and may share the files.
+  void claim(const std::string& method, FileBatch& files) const;
   void write(const Overlaps& overlaps, const Storage& storage, FileBatch& files) const;
 
   // Throws assay::Error.

@@ -125,6 +125,11 @@ Contacts list_contacts(const Grid& cube, const std::string& mosaic) {
 
 }  // namespace
 
+void claim_cube_mosaic(const Grid& cube, const Path& name, FileBatch& files) {
+  for (const Path& path : tile_paths(name, cube)) files.claim(path);
+  files.claim(stem_of(name) + ".nc");
+}
+
 void write_cube_mosaic(const Grid& cube, const Path& name, const Storage& storage,
                        FileBatch& files) {
   std::vector<std::string> file_names;

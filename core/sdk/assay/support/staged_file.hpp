@@ -1,5 +1,7 @@
 #pragma once
 
+#include <assay/detail/permissions.hpp>
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -13,7 +15,8 @@
 namespace assay {
 
 // Makes a file appear whole or not at all: write to path(), close it, then commit.
-// Without a commit, the target is untouched and the staged copy is removed.
+// Without a commit, the target is untouched and the staged copy is removed. A target that is
+// replaced keeps its permissions.
 class StagedFile {
  public:
   // Where the file system allows, an unnamed copy leaves nothing behind even if the process is
@@ -25,14 +28,15 @@ class StagedFile {
       throw std::runtime_error("cannot write " + target.string() + ": it is not a regular file");
     }
     target_ = std::filesystem::weakly_canonical(target);  // Write through a link, not over it.
+    const mode_t mode = detail::mode_to_create(target_);
     if (copy == Copy::unnamed) {
       const auto folder = std::filesystem::absolute(target_).parent_path();
-      descriptor_ = open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+      descriptor_ = open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
       staged_ = "/proc/self/fd/" + std::to_string(descriptor_);
     }
     if (descriptor_ >= 0) return;
     claim_name([&](const char* name) {
-      descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+      descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
       return descriptor_ >= 0;
     });
   }
@@ -47,6 +51,7 @@ class StagedFile {
 
   // Replaces the target.
   void commit() {
+    detail::copy_permissions(target_, descriptor_);
     if (fsync(descriptor_) != 0) fail();
     if (!has_name_) claim_name([&](const char* name) { return link_to(name); });
     if (rename(staged_.c_str(), target_.c_str()) != 0) fail();

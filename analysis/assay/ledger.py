@@ -1,0 +1,103 @@
+"""Adds a journal's entries to the tables of its result file, as the runner does."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from assay.journal import Column, Entry, Table
+
+Row = Mapping[Any, Any]
+
+_MACHINE_TRAITS = ("build", "cpu", "cores", "default_threads", "gpu", "hostname")
+
+
+def frame_of(table: Table, index: str) -> pd.DataFrame:
+    columns = {name: column.values for name, column in table.items()}
+    return pd.DataFrame(columns, index=columns.get(index))
+
+
+def add_entries(
+    tables: Mapping[str, Table], entries: Sequence[Entry], baseline: str
+) -> dict[str, Table]:
+    """A case replaces an earlier one of its number."""
+    latest = {int(entry.cases["case"].values[0]): entry for entry in entries if entry.cases}
+    joined = {
+        "cases": _join(tables["cases"], list(latest), [e.cases for e in latest.values()]),
+        "samples": _join(tables["samples"], list(latest), [e.samples for e in latest.values()]),
+        "machines": tables["machines"],
+    }
+    joined["samples"]["sample"].values[:] = np.arange(len(joined["samples"]["sample"].values))
+    for entry in entries:
+        _keep_larger_measurements(joined["machines"], entry.machines)
+    _fill_speedups(joined["cases"], joined["machines"], list(latest), baseline)
+    _fill_bandwidth_shares(joined["cases"], joined["machines"])
+    return joined
+
+
+def _join(stored: Table, replaced: Sequence[int], added: Sequence[Table]) -> Table:
+    """In the order of the cases. A column that only some have is empty in the others' rows."""
+    parts = [stored, *added]
+    numbers = np.concatenate([part["case"].values for part in parts])
+    is_added = np.arange(len(numbers)) >= len(stored["case"].values)
+    rows = np.flatnonzero(is_added | ~np.isin(numbers, replaced))
+    rows = rows[np.argsort(numbers[rows], kind="stable")]
+    joined = {}
+    for name, model in {name: column for part in parts for name, column in part.items()}.items():
+        dtype = model.values.dtype
+        blank = {"f": np.nan, "O": ""}.get(dtype.kind, 0)
+        pieces = [
+            part[name].values if name in part else np.full(len(part["case"].values), blank, dtype)
+            for part in parts
+        ]
+        joined[name] = Column(model.role, model.units, np.concatenate(pieces)[rows])
+    return joined
+
+
+def _keep_larger_measurements(known: Table, news: Table) -> None:
+    """Reals are measurements, and the other columns tell which machine is meant."""
+    reals = [name for name, column in news.items() if column.values.dtype.kind == "f"]
+    traits = set(news) - {"machine", *reals}
+    for row in range(len(news["machine"].values) if news else 0):
+        is_same = np.all([known[name].values == news[name].values[row] for name in traits], axis=0)
+        for name in reals:
+            values = known[name].values
+            values[is_same] = np.fmax(values[is_same], news[name].values[row])
+
+
+def _fill_speedups(cases: Table, machines: Table, added: Sequence[int], baseline: str) -> None:
+    """Only in the groups that have changed."""
+    groups = cases["run_group"].values
+    changed = np.flatnonzero(np.isin(groups, groups[np.isin(cases["case"].values, added)]))
+    rows = frame_of(cases, "case").iloc[changed].to_dict("records")
+    bases = {row["run_group"]: row for row in rows if row["variant"] == baseline}
+    hosts = frame_of(machines, "machine").to_dict("records")
+    for place, row in zip(changed, rows, strict=True):
+        base = bases.get(row["run_group"])
+        is_fair = base and row["median_s"] > 0 and _are_comparable(row, base, hosts)
+        speedup = base["median_s"] / row["median_s"] if base and is_fair else np.nan
+        cases["speedup"].values[place] = speedup
+
+
+def _are_comparable(left: Row, right: Row, machines: Sequence[Row]) -> bool:
+    if left.get("run_upper_bound") or right.get("run_upper_bound"):
+        return False
+    for name in _MACHINE_TRAITS:
+        ours, theirs = (machines[row["machine"]].get(name) for row in (left, right))
+        if ours and theirs and ours != theirs:
+            return False
+    lines = {line for row in (left, right) for line in row.get("run_input_files", "").split("\n")}
+    checksums = dict(line.split(" = ") for line in lines if line)
+    return len(checksums) == len(lines - {""}) and "changing" not in checksums.values()
+
+
+def _fill_bandwidth_shares(cases: Table, machines: Table) -> None:
+    gpu, host = (
+        machines[name].values[cases["machine"].values]
+        for name in ("gpu_bytes_per_s", "memory_bytes_per_s")
+    )
+    shares = cases["bytes_per_s"].values / np.where(cases["device"].values == "cuda", gpu, host)
+    if "run_upper_bound" in cases:
+        shares[cases["run_upper_bound"].values != 0] = np.nan
+    cases["run_bandwidth_share"].values[:] = shares

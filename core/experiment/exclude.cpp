@@ -1,0 +1,56 @@
+#include "experiment/exclude.hpp"
+
+namespace assay::host {
+namespace {
+
+bool accepts(const Setting& wanted, const Value& value) {
+  return std::ranges::binary_search(wanted.values, value);
+}
+
+// A rule that picks among the values of an axis means them as they are written. Otherwise, taking 8
+// out of [0, 8] could take the 0 as well, where the plugin makes 8 of it.
+bool picks_from_axis(const Experiment& experiment, const Setting& wanted) {
+  const Setting* axis = find_named(experiment.sweep, wanted.name);
+  return axis != nullptr &&
+         std::ranges::any_of(axis->values, [&](auto& value) { return accepts(wanted, value); });
+}
+
+}  // namespace
+
+std::vector<OpenRule> open_rules(const Experiment& experiment, const Case& current) {
+  std::vector<OpenRule> rules;
+  for (const Exclusion& exclusion : experiment.exclude) {
+    if (!exclusion.any_variant && !contains(exclusion.variants, current.variant)) continue;
+    std::vector<const Setting*> open;
+    const auto may_match = [&](const Setting& wanted) {
+      const Value value = value_named(experiment.plugin, current, wanted.name);
+      if (accepts(wanted, value)) return true;
+      const ParameterInfo* parameter = find_named(experiment.plugin.parameters, wanted.name);
+      if (parameter == nullptr || (is_set(value) && value != parameter->default_value) ||
+          picks_from_axis(experiment, wanted))
+        return false;
+      open.push_back(&wanted);
+      return true;
+    };
+    if (!std::ranges::all_of(exclusion.settings, may_match)) continue;
+    if (open.empty()) return {OpenRule{}};
+    OpenRule& rule = rules.emplace_back();
+    for (const Setting* wanted : open) rule.conditions.push_back({wanted->name, wanted->values});
+  }
+  return rules;
+}
+
+bool is_excluded(const Experiment& experiment, const Case& current, const Resolver& resolve) {
+  const std::vector<OpenRule> rules = open_rules(experiment, current);
+  if (rules.empty()) return false;
+  if (rules[0].conditions.empty()) return true;
+  const PluginInfo& plugin = experiment.plugin;
+  std::vector<Value> values = resolve(plugin, current);
+  // Every machine must come to the same list of cases.
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    if (plugin.parameters[index].threads) values[index] = current.parameters[index];
+  }
+  return std::ranges::any_of(rules, [&](auto& rule) { return rule.matches(plugin, values); });
+}
+
+}  // namespace assay::host

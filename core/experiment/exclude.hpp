@@ -1,0 +1,20 @@
+// Which cases the rules of `exclude` remove.
+#pragma once
+
+#include "common/open_rule.hpp"
+#include "experiment/experiment.hpp"
+
+#include <functional>
+
+namespace assay::host {
+
+// A case's values once the plugin's resolve has had them.
+using Resolver = std::function<std::vector<Value>(const PluginInfo&, const Case&)>;
+
+// The rules that the case's given values do not contradict. Without conditions, one matches.
+std::vector<OpenRule> open_rules(const Experiment& experiment, const Case& current);
+
+// As far as can be told without setup. `resolve` is needed only if there are rules.
+bool is_excluded(const Experiment& experiment, const Case& current, const Resolver& resolve);
+
+}  // namespace assay::host
