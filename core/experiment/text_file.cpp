@@ -35,6 +35,10 @@ std::string read_text_file(const std::filesystem::path& path) {
   } catch (const TextError& error) {
     fail<UsageError>("{}: {}", path.string(), error.what());
   }
+  if (contains(text.substr(0, 2), '\0')) {
+    fail<UsageError>("{} is not text, or is UTF-16 without a byte order mark; save it as UTF-8",
+                     path.string());
+  }
   int number = 0;
   for (const std::string& line : split(text, '\n')) {
     ++number;

@@ -36,10 +36,7 @@ void settle_size(Case& c) {
 std::vector<std::uint64_t> read_listed(const Case& c, const std::string& what) {
   const std::string file = what + "_file";
   const std::string column = what + "_column";
-  if (!c.has(file.c_str())) {
-    if (c.has(column.c_str())) throw assay::Error(column, " needs ", file);
-    return {};
-  }
+  if (!c.has(file.c_str())) return {};
   auto listed =
       read_keys(c.text(file.c_str()), {c.text_or(column.c_str(), ""), column, c.boolean("hex_keys"),
                                        static_cast<int>(c.integer_or("key_bits", 64))});

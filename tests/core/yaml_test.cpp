@@ -49,9 +49,11 @@ TEST_CASE("a small file cannot expand without limit", "[core]") {
 
 TEST_CASE("files read alike however they were saved", "[core]") {
   const Sandbox box;
-  const std::string bytes = GENERATE("a: é\n"s, "\xEF\xBB\xBF"s + "a: é\r\n", "a: é\r"s,
-                                     "\xFF\xFE\x61\0:\0 \0\xE9\0\r\0\n\0"s, "\0a\0:\0 \0\xE9\0\n"s);
+  const std::string bytes =
+      GENERATE("a: é\n"s, "\xEF\xBB\xBF"s + "a: é\r\n", "a: é\r"s,
+               "\xFF\xFE\x61\0:\0 \0\xE9\0\r\0\n\0"s, "\xFE\xFF\0a\0:\0 \0\xE9\0\n"s);
   CHECK(read_text_file(box.write("f.yaml", bytes)) == "a: é\n");
+  CHECK_THROWS_WITH(read_text_file(box.write("f.yaml", "\0a\0:"s)), Says("byte order mark"));
 }
 
 TEST_CASE("a file that cannot be an experiment is named, with the cause", "[core]") {

@@ -50,7 +50,7 @@ TEST_CASE("another library adds variants to a workload and its experiments", "[r
   CHECK(results.cases.get<Texts>("ignored")[0] == "bins,batch");
   CHECK(results.cases.get<Reals>("speedup")[1] > 0);
   CHECK(results.cases.get<Integers>("machine") == Integers{0, 1});
-  CHECK_THAT(results.machines.get<Texts>("plugin_path").at(1), Says("added/voronoi_mine.so"));
+  CHECK(results.machines.get<Texts>("plugin_path").at(1) == "voronoi_mine.so");
   CHECK_THAT(box.shell("runner list voronoi" + added).out, Says("added/voronoi_mine.so"));
   CHECK_THAT(box.shell("runner voronoi cpu.mine --width 9" + added).out, Says("cpu.mine: ok"));
   CHECK(box.shell("runner check voronoi --variant '*.mine' --set width=40" + added).status == 0);
@@ -66,7 +66,8 @@ TEST_CASE("another library adds variants to a workload and its experiments", "[r
       added + " --against twin");
   const Table cases = box.results().cases;
   CHECK(cases.get<Texts>("run_against_status") == Texts{"", "ok"});
-  CHECK(cases.get<Integers>("run_against_machine") == Integers{-1, 2});
+  CHECK(cases.get<Integers>("run_against_machine") ==
+        Integers{-1, 1});  // A copy is the same build.
   CHECK_THAT(compared.out, Says("1 unpaired"));
 
   const Exit lost = box.sweep(

@@ -99,7 +99,7 @@ TEST_CASE("a folder may move with its links, and -o spares an input", "[resume]"
   fs::rename(box.path("a"), box.path("data/deeper"));
   CHECK_THAT(box.runner("data/deeper/s.yaml -o out.h5 --resume").err, Says("0 of 1 cases"));
   CHECK_THAT(box.runner("data/deeper/s.yaml -o data/in.txt --force").err,
-             Says("which the experiment reads"));
+             Says("the result file would replace source"));
   CHECK(box.read("data/in.txt") == "a");
 }
 

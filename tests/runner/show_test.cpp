@@ -43,7 +43,7 @@ TEST_CASE("in a file without run_chosen, --best guesses what follows from it", "
 TEST_CASE("a sweep records what was chosen, and --best knows what has no effect", "[runner]") {
   Sandbox box;
   box.sweep(
-      "plugin: echo\nvariants: cpu.first\nparams: {count: 4, target: t.txt}\n"
+      "plugin: echo\nvariants: cpu.first\nparams: {count: 4, target: 't{case}.txt'}\n"
       "sweep: {scale: [1.5, 2]}\nmeasure: {max_samples: 6}");
   CHECK(box.results().cases.get<Texts>("run_chosen") == Texts{"count", "count,scale"});
   CHECK_THAT(box.shell("runner show out.h5 --best scale").out, Says("1 no effect"));

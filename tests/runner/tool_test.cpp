@@ -43,7 +43,7 @@ TEST_CASE("a tool that cannot do its job says why", "[runner]") {
       {"echo 'cpu.*'", 2, "one variant"},
       {"cuckoo serial", 2, "unknown variant 'serial'"},
       {"cuckoo --slots 9 --ratio 2", 2, "alternatives"},
-      {"echo --target absent/out.txt", 1, "cannot write"},
+      {"echo --target /dev/null/out.txt", 2, "Not a directory"},
       {"faulty cpu.idle", 1, "faulty cpu.idle: wrong"},
       {"faulty cpu.segfault", 1, "SIGSEGV"},
       {"cuckoo cpu.serial --keys 1e4 --ratio 1", 1,

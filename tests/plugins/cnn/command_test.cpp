@@ -72,16 +72,16 @@ TEST_CASE("a command that fails changes no file", "[cnn]") {
   box.write("out.csv", "old");
   box.write("huge.csv", "999999999999\n1,2\n3,4\n");
   const std::string before = box.shell("ls -A; cat *.csv").out;
-  const auto [command, says] = GENERATE(table<std::string, std::string>({
-      {"runner cnn cpu cnn.csv huge.csv out.csv", "huge.csv:3: the file ends after 1 matrices"},
-      {"runner cnn cpu in.csv cnn.csv out.csv", "in.csv:"},
-      {"runner cnn cpu cnn.csv in.csv ./in.csv", "output_file would replace input_file"},
-      {"runner cnn cpu cnn.csv in.csv absent/out.csv", "cannot write"},
-      {"ulimit -f 8; runner cnn cpu --images 100 --input_side 5 --output_file out.csv",
+  const auto [command, status, says] = GENERATE(table<std::string, int, std::string>({
+      {"runner cnn cpu cnn.csv huge.csv out.csv", 1, "huge.csv:3: the file ends after 1 matrices"},
+      {"runner cnn cpu in.csv cnn.csv out.csv", 1, "in.csv:"},
+      {"runner cnn cpu cnn.csv in.csv ./in.csv", 2, "output_file would replace input_file"},
+      {"runner cnn cpu cnn.csv in.csv in.csv/out.csv", 2, "Not a directory"},
+      {"ulimit -f 8; runner cnn cpu --images 100 --input_side 5 --output_file out.csv", 1,
        "File too large"},
   }));
   const Exit exit = box.shell(command);
-  CHECK(exit.status == 1);
+  CHECK(exit.status == status);
   CHECK_THAT(exit.err, Says(says));
   CHECK(box.shell("ls -A; cat *.csv").out == before);
 }

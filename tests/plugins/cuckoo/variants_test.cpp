@@ -60,7 +60,7 @@ TEST_CASE("a user's queries are answered in order", "[cuckoo]") {
     fs::remove(box.path("out.csv"));
   }
   CHECK_THAT(box.shell("runner cuckoo --keys 5" + files).err, Says("alternatives"));
-  CHECK_THAT(box.shell("runner cuckoo --keys_column 2").err, Says("keys_column needs keys_file"));
+  CHECK_THAT(box.shell("runner cuckoo --keys_column 2").err, Says("no effect without 'keys_file'"));
   CHECK_THAT(box.shell("runner cuckoo --found_file out.csv").err, Says("needs queries"));
   CHECK_THAT(box.shell("runner cuckoo --queries_file keys.txt --found_file ./keys.txt").err,
              Says("would replace queries_file"));

@@ -60,7 +60,7 @@ TEST_CASE("a tool that fails leaves the old image alone", "[voronoi]") {
   const auto [command, status, cause] = GENERATE(table<std::string, int, std::string>({
       {"runner voronoi cpu --sites_file bad.csv", 1, "bad.csv:3: y '?' is not a number"},
       {"runner voronoi cpu --sites_file absent.csv", 1, "cannot read absent.csv"},
-      {"runner voronoi cpu --sites_file ./map.png", 1, "image would replace sites_file"},
+      {"runner voronoi cpu --sites_file ./map.png", 2, "image would replace sites_file"},
       {"runner voronoi cpu --sites 0", 2, "'sites' must be 1 to"},
       {"runner voronoi cpu --sites 5 --sites_file bad.csv", 2, "alternatives"},
       {"ulimit -f 8; runner voronoi cpu --width 300", 1, "cannot write map.png: File too large"},

@@ -69,7 +69,7 @@ TEST_CASE_METHOD(Tool, "a remap file is read again, unless it is for other grids
   const Exit clash = shell(
       "runner xgrid --input_mosaic grid.nc --input_file in --nlon 3 --nlat 2 --output_file w " +
       flags);
-  CHECK_THAT(clash.err, Says("w.nc is an input, and would be overwritten"));
+  CHECK_THAT(clash.err, Says("would replace an input, w.nc"));
   CHECK(read("w.nc") == weights);
   CHECK(out("f") == computed);
 }
@@ -170,7 +170,7 @@ TEST_CASE_METHOD(Tool, "a job that cannot be done says why, and leaves no trace"
       {field + "lost", "the cell measure sea"},
       {field + "f --weight_field late", "late cannot weight f"},
       {field + "f --interp_method conserve_order2", "needs a cubed sphere"},
-      {job + "--scalar_field f", "in.nc is an input, and would be overwritten"},
+      {job + "--scalar_field f", "would replace an input, ./in.nc"},
       {job + "--scalar_field f --output_file w", "two outputs"},
       {job, "input_file needs scalar_field"},
       {"--input_mosaic none.nc --output_cube 2", "none.nc: cannot open it: No such file"},

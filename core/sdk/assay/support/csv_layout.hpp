@@ -26,6 +26,8 @@ class CsvTable {
       for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
         if (!take_header(delimiter) || !has(names)) continue;
         Columns columns = columns_of(names);
+        // With the wrong delimiter, one field has all the names.
+        if (std::ranges::adjacent_find(columns) != columns.end()) continue;
         if (is_number(header_[0]) && std::ranges::count(columns, 0U) == 0) continue;
         for (std::size_t above = 1; above < line_; ++above) {
           const Fields row = row_at(above, delimiter_).fields;
@@ -50,7 +52,7 @@ class CsvTable {
     line_ = first.line;
     width_ = column ? first.width : columns.size();
     if (delimiter_ == ' ' && columns.size() == 1) delimiter_ = '\t';  // "1 234" is one field.
-    take_header_above(columns.size(), column.has_value());
+    take_header_above(columns.size(), column);
 
     // pandas numbers the columns that have no names, and leaves its index without one.
     const std::size_t index = first.fields[0].empty() ? 1 : 0;
@@ -176,18 +178,20 @@ class CsvTable {
     return {};
   }
 
-  // With `topmost`, the rows between it and the first value count as data, and so are refused.
-  void take_header_above(std::size_t width, bool topmost) {
+  // For one `column` it is the topmost such row, so that words above its first value are refused.
+  void take_header_above(std::size_t width, std::optional<std::size_t> column) {
     header_.clear();
     for (std::size_t above = line_; --above > 0;) {
       const CsvRow row = row_at(above, delimiter_);
       if (row.fields.empty() && (width == 1 || !header_.empty())) return;
+      const bool is_next = column && header_.empty() && above + 1 == line_;
+      const std::size_t least = is_next ? std::min(width, column.value_or(width) + 1) : width;
       if (is_blank(row.fields) ||
-          (delimiter_ == ' ' ? row.fields.size() != width : row.fields.size() < width))
+          (delimiter_ == ' ' ? row.fields.size() != width : row.fields.size() < least))
         continue;
       header_ = row.fields;
       line_ = above;
-      if (!topmost || width == 1) return;
+      if (!column || width == 1) return;
       width_ = row.width;
     }
   }
