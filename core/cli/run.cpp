@@ -113,16 +113,19 @@ int run_command(const RunOptions& options) {
   const Destination destination = destination_of(options, job);
   if (!options.dry_run || !destination.resume) check_destination(destination);
   if (options.dry_run) {
+    const std::filesystem::path usual = default_path(destination.stem, 1);
+    if (destination.path.empty() && !std::filesystem::exists(usual)) job.files.write_results(usual);
     resume_or_start(destination.path, options, job);
     print_plan(job.experiment, job.cases);
     return 0;
   }
 
-  if (!options.in_process) catch_interrupts();
   for (const int device : options.devices) {
     if (options.requires_gpu) require_gpu(job.experiment.plugin, device);
   }
   Claim claim = claim_destination(destination);
+  if (!options.in_process)
+    catch_interrupts();  // Until here, they may simply end the wait for a lock.
   Archive archive = resume_or_start(claim.path, options, job);
   Recorder recorder(job.experiment, std::move(archive), std::move(claim), job.inputs);
   const bool finished = run_and_publish(options, job, recorder);

@@ -22,24 +22,24 @@ constexpr SbatchOption array_option{"--array", 'a'};
 constexpr auto core_options = std::to_array<SbatchOption>({{"--cpus-per-task", 'c'},
                                                            {"--cpus-per-gpu"},
                                                            {"--mincpus"},
-                                                           {"--ntasks", 'n'},
-                                                           {"--ntasks-per-node"},
-                                                           {"--ntasks-per-gpu"},
                                                            {"--exclusive", 0, false},
                                                            {"--oversubscribe", 's', false}});
 
-constexpr auto gpu_options = std::to_array<SbatchOption>({{"--gres"},
-                                                          {"--gres-flags"},
-                                                          {"--gpus", 'G'},
-                                                          {"--gpus-per-node"},
-                                                          {"--gpus-per-socket"},
-                                                          {"--gpus-per-task"},
-                                                          {"--gpu-bind"},
-                                                          {"--gpu-freq"},
-                                                          {"--mem-per-gpu"},
-                                                          {"--tres-per-task"},
-                                                          {"--tres-bind"},
-                                                          {"--nodes", 'N'}});
+constexpr auto size_options = std::to_array<SbatchOption>({{"--gres"},
+                                                           {"--gres-flags"},
+                                                           {"--gpus", 'G'},
+                                                           {"--gpus-per-node"},
+                                                           {"--gpus-per-socket"},
+                                                           {"--gpus-per-task"},
+                                                           {"--gpu-bind"},
+                                                           {"--gpu-freq"},
+                                                           {"--mem-per-gpu"},
+                                                           {"--tres-per-task"},
+                                                           {"--tres-bind"},
+                                                           {"--nodes", 'N'},
+                                                           {"--ntasks", 'n'},
+                                                           {"--ntasks-per-node"},
+                                                           {"--ntasks-per-gpu"}});
 
 Names without_options(const Names& given, std::span<const SbatchOption> unwanted) {
   Names kept;
@@ -77,7 +77,7 @@ Names options_for_merge(const Names& given) {
 }
 
 Names without_gpus_and_cores(const Names& given) {
-  return without_options(without_options(given, gpu_options), core_options);
+  return without_options(without_options(given, size_options), core_options);
 }
 
 bool asks_for_cores(const Names& given) {

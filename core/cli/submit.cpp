@@ -179,6 +179,7 @@ int submit_command(const SubmitOptions& options) {
   Destination merged = options.destination;
   merged.stem = job.experiment.name;
   if (merged.path.empty()) merged.path = default_merged_path(merged, job.attributes, job.inputs);
+  job.files.write_results(merged.path);
   check_earlier_shards(merged, options.file, job.attributes, job.inputs);
   const Submission submission(options, job, merged.path);
   options.dry_run ? submission.print_only() : submission.submit();

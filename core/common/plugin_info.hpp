@@ -40,13 +40,15 @@ struct ParameterInfo {
   bool threads = false;
   bool stem = false;
   bool shared = false;
+  bool input_name = false;
   Names needs;
+  std::string ending;       // That a stem may have.
   std::size_t library = 0;  // Which of the plugin's libraries declares it.
 
   auto fields() {
     return std::tie(name, help, type, default_value, minimum, maximum, choices, alternative,
                     input_path, output_path, positional, folder, output_name, threads, stem, shared,
-                    needs, library);
+                    input_name, needs, ending, library);
   }
 };
 

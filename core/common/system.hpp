@@ -1,6 +1,8 @@
 // Small questions to the operating system.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdlib>
 #include <filesystem>
 #include <string>
@@ -27,6 +29,17 @@ inline std::string environment(const char* variable) {
 inline bool is_same_file(const std::filesystem::path& left, const std::filesystem::path& right) {
   std::error_code absent;
   return std::filesystem::equivalent(left, right, absent);
+}
+
+// The rights to read and write that the file withholds from its group and from others.
+inline std::filesystem::perms closed_permissions(const std::filesystem::path& file) {
+  std::error_code absent;
+  return ~std::filesystem::status(file, absent).permissions() & std::filesystem::perms{0066};
+}
+
+// Files that this process makes from now on withhold these too.
+inline void close_new_files(std::filesystem::perms closed) {
+  umask(umask(0077) | static_cast<mode_t>(closed));
 }
 
 }  // namespace assay::host

@@ -1,5 +1,8 @@
 #include "experiment/exclude.hpp"
 
+#include <map>
+#include <set>
+
 namespace assay::host {
 namespace {
 
@@ -7,15 +10,25 @@ bool accepts(const Setting& wanted, const Value& value) {
   return std::ranges::binary_search(wanted.values, value);
 }
 
-// A rule that picks among the values of an axis means them as they are written. Otherwise, taking 8
-// out of [0, 8] could take the 0 as well, where the plugin makes 8 of it.
-bool picks_from_axis(const Experiment& experiment, const Setting& wanted) {
-  const Setting* axis = find_named(experiment.sweep, wanted.name);
-  return axis != nullptr &&
-         std::ranges::any_of(axis->values, [&](auto& value) { return accepts(wanted, value); });
-}
-
 }  // namespace
+
+void note_picked_settings(Experiment& experiment) {
+  std::map<std::string, std::set<Value>> given;
+  const auto note = [&](const Settings& settings) {
+    for (const Setting& setting : settings)
+      given[setting.name].insert(setting.values.begin(), setting.values.end());
+  };
+  if (experiment.exclude.empty()) return;
+  note(experiment.sweep);
+  std::ranges::for_each(experiment.cases, note);
+  for (Exclusion& exclusion : experiment.exclude) {
+    for (const Setting& wanted : exclusion.settings) {
+      const std::set<Value>& values = given[wanted.name];
+      if (std::ranges::any_of(wanted.values, [&](auto& value) { return values.contains(value); }))
+        exclusion.as_written.push_back(wanted.name);
+    }
+  }
+}
 
 std::vector<OpenRule> open_rules(const Experiment& experiment, const Case& current) {
   std::vector<OpenRule> rules;
@@ -27,7 +40,7 @@ std::vector<OpenRule> open_rules(const Experiment& experiment, const Case& curre
       if (accepts(wanted, value)) return true;
       const ParameterInfo* parameter = find_named(experiment.plugin.parameters, wanted.name);
       if (parameter == nullptr || (is_set(value) && value != parameter->default_value) ||
-          picks_from_axis(experiment, wanted))
+          contains(exclusion.as_written, wanted.name))
         return false;
       open.push_back(&wanted);
       return true;

@@ -5,6 +5,7 @@
 
 #include <climits>
 #include <map>
+#include <span>
 
 namespace assay::host {
 namespace {
@@ -139,29 +140,25 @@ void append_group(const Experiment& experiment, const Combination& given, const 
   }
 }
 
-void refuse_if_idle(const PluginInfo& plugin, const Setting& setting,
-                    const std::vector<Case>& cases) {
-  const ParameterInfo* parameter = find_named(plugin.parameters, setting.name);
-  if (parameter == nullptr || parameter->needs.empty()) return;
-  const auto is_default = [&](const Value& value) { return value == parameter->default_value; };
-  const auto has_effect = [&](const Case& current) {
-    return std::ranges::any_of(parameter->needs, [&](const std::string& name) {
-      return is_set(value_named(plugin, current, name));
-    });
-  };
-  if (std::ranges::all_of(setting.values, is_default) || std::ranges::any_of(cases, has_effect))
-    return;
-  setting.at.reject("'{}' has no effect without '{}'", setting.name,
-                    join(parameter->needs, "' or '"));
-}
-
-void refuse_idle_settings(const Experiment& experiment, const std::vector<Case>& cases) {
-  const auto check = [&](const Settings& settings) {
-    for (const Setting& setting : settings) refuse_if_idle(experiment.plugin, setting, cases);
-  };
-  check(experiment.params);
-  check(experiment.sweep);
-  std::ranges::for_each(experiment.cases, check);
+// `cases` are those that the settings apply to.
+void refuse_idle(const PluginInfo& plugin, const Settings& settings, std::span<const Case> cases) {
+  for (const Setting& setting : settings) {
+    const ParameterInfo* parameter = find_named(plugin.parameters, setting.name);
+    if (parameter == nullptr || parameter->needs.empty() || cases.empty()) continue;
+    const auto is_default = [&](const Value& value) { return value == parameter->default_value; };
+    const auto has_effect = [&](const Case& current) {
+      return std::ranges::any_of(parameter->needs, [&](const std::string& name) {
+        return is_set(value_named(plugin, current, name));
+      });
+    };
+    if (std::ranges::all_of(setting.values, is_default) || std::ranges::any_of(cases, has_effect))
+      continue;
+    const ParameterInfo* needed = find_named(plugin.parameters, parameter->needs[0]);
+    if (is_set(needed->default_value) && !needed->alternative.empty())
+      setting.at.reject("'{}' has no effect with '{}'", setting.name, needed->alternative);
+    setting.at.reject("'{}' has no effect without '{}'", setting.name,
+                      join(parameter->needs, "' or '"));
+  }
 }
 
 }  // namespace
@@ -171,6 +168,7 @@ std::vector<Case> expand(const Experiment& experiment, const Resolver& resolve) 
   std::vector<Case> cases;
   const std::vector<Settings> no_entries(1);
   for (const Settings& entry : experiment.cases.empty() ? no_entries : experiment.cases) {
+    const std::size_t first = cases.size();
     Combination given;
     const auto give = [&](const Setting& setting, std::size_t index) {
       given[setting.name] = {&setting.values[index], &setting.at};
@@ -184,9 +182,11 @@ std::vector<Case> expand(const Experiment& experiment, const Resolver& resolve) 
       }
       append_group(experiment, given, resolve, cases);
     } while (advance(position, experiment.sweep));
+    refuse_idle(experiment.plugin, entry, std::span(cases).subspan(first));
   }
   if (cases.empty()) experiment.at.reject("'exclude' leaves no case to run");
-  refuse_idle_settings(experiment, cases);
+  refuse_idle(experiment.plugin, experiment.params, cases);
+  refuse_idle(experiment.plugin, experiment.sweep, cases);
   return cases;
 }
 

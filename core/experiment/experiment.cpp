@@ -1,6 +1,7 @@
 // An experiment is built in layers: the file, then its `quick` section, then the command line.
 #include "experiment/experiment.hpp"
 
+#include "experiment/exclude.hpp"
 #include "experiment/sections.hpp"
 #include "experiment/text_file.hpp"
 #include "experiment/variants.hpp"
@@ -213,6 +214,7 @@ Experiment read_experiment(const std::filesystem::path& path,
     notice(path.string() + " has no 'quick' section, so it runs in full");
   }
   apply_overrides(experiment, overrides);
+  note_picked_settings(experiment);
   return experiment;
 }
 

@@ -25,6 +25,7 @@ struct Exclusion {
   bool any_variant = true;
   Names variants;
   Settings settings;  // Their values are sorted.
+  Names as_written;   // Those of them that pick among values which `sweep` or `cases` gives.
 };
 
 struct Experiment {

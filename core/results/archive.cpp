@@ -61,9 +61,13 @@ void Archive::add(JournalEntry entry) {
 }
 
 void Archive::add(Archive other) {
-  for (const std::int64_t number : other.ledger_.numbers()) outputs_.remove(number);
   ledger_.add(other.results());
   outputs_.add(std::move(other.outputs_));
+}
+
+void Archive::remove(std::int64_t number) {
+  ledger_.remove(number);
+  outputs_.remove(number);
 }
 
 void Archive::publish(const fs::path& path) {

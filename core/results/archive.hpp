@@ -13,7 +13,8 @@ class Archive {
   static Archive open(const std::filesystem::path& path);
 
   void add(JournalEntry entry);
-  void add(Archive other);  // Its cases replace ours of the same numbers.
+  void add(Archive other);
+  void remove(std::int64_t number);
   Ledger& ledger() { return ledger_; }
   const Ledger& ledger() const { return ledger_; }
   Results results() const { return ledger_.settle(attributes); }

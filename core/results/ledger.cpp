@@ -142,6 +142,10 @@ const std::string& Ledger::status(std::int64_t number) const {
   return cases_.get<Texts>("status")[row_of_.at(number)];
 }
 
+double Ledger::median_s(std::int64_t number) const {
+  return cases_.get<Reals>("median_s")[row_of_.at(number)];
+}
+
 Results Ledger::settle(Attributes attributes) const {
   std::vector<Rows> samples_of(cases_.rows());
   for (std::size_t sample = 0; sample < owners_.size(); ++sample) {

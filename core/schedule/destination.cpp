@@ -64,6 +64,7 @@ void check_destination(const Destination& destination) {
   if (!path.has_filename() || fs::is_directory(path, ignored)) {
     fail<UsageError>("{} is a folder; -o takes the name of a file", path.string());
   }
+  if (fs::is_other(path, ignored)) fail<UsageError>("{} is not a regular file", path.string());
   wait_for_lock(path, [&] { return !Journal::is_held(path); });
   refuse_if_taken(destination);
 }

@@ -26,11 +26,17 @@ fs::path without_links(const fs::path& given) {
   return error ? path : resolved;
 }
 
-// Folders that are missing will be made.
+std::string stem_key(const NamedFile& file) {
+  const std::string path = file.path;
+  const std::string& ending = file.parameter->ending;
+  return without_links(path.substr(0, path.size() - (path.ends_with(ending) ? ending.size() : 0)));
+}
+
+// A file is replaced by making another beside it. Folders that are missing will be made.
 void require_writable(const fs::path& path, const std::string& owner) {
   std::error_code absent;
-  if (!fs::is_directory(path, absent) && access(path.c_str(), W_OK) == 0) return;
-  fs::path folder = path.parent_path();
+  if (fs::is_other(path, absent)) return;
+  fs::path folder = without_links(path).parent_path();
   while (folder.has_relative_path() && !fs::exists(fs::symlink_status(folder, absent)))
     folder = folder.parent_path();
   if (access((folder / ".").c_str(), W_OK | X_OK) == 0) return;
@@ -47,12 +53,29 @@ void FileClaims::read(const fs::path& path, const std::string& owner) {
 void FileClaims::add(const PluginInfo& plugin, const std::vector<Case>& cases) {
   for (const std::string& library : plugin.paths()) read(library, "the plugin");
   std::set<std::string> seen;
+  std::map<std::string, User> input_stems;
   for (const Case& current : cases) {
-    for (const auto& [parameter, path] : named_inputs(plugin, current.parameters)) {
-      if (!parameter->stem && seen.insert(path).second) read(path, parameter->name);
+    for (const NamedFile& file : named_inputs(plugin, current.parameters)) {
+      if (!seen.insert(file.path).second) continue;
+      const std::string& owner = file.parameter->name;
+      if (!file.parameter->stem) read(file.path, owner);
+      if (file.parameter->stem)
+        input_stems.try_emplace(stem_key(file),
+                                User{owner, {current.number, file.path, false, ""}});
     }
-    for (const NamedFile& file : named_outputs(plugin, current.parameters))
-      add_output(file, current.number);
+  }
+  for (const Case& current : cases) {
+    for (const NamedFile& file : named_outputs(plugin, current.parameters)) {
+      const User writer{file.parameter->name, {current.number, file.path, true, ""}};
+      add_output(file, writer);
+      const auto reader =
+          file.parameter->stem ? input_stems.find(stem_key(file)) : input_stems.end();
+      // A case that reads the stem too may give its files other names, and will note both.
+      const auto is_same = [&](const NamedFile& input) { return stem_key(input) == reader->first; };
+      if (reader != input_stems.end() &&
+          std::ranges::none_of(named_inputs(plugin, current.parameters), is_same))
+        refuse_clash(reader->second, writer);
+    }
   }
 }
 
@@ -72,14 +95,13 @@ std::string FileClaims::objection_to(const FileUse& use) {
   return {};
 }
 
-void FileClaims::add_output(const NamedFile& file, std::int64_t case_number) {
+void FileClaims::add_output(const NamedFile& file, const User& user) {
   const ParameterInfo& parameter = *file.parameter;
-  const User user{parameter.name, {case_number, file.path, true, ""}};
   if (!parameter.stem) claim(user, parameter.shared);
   if (parameter.shared) return;
   std::error_code absent;
   if (parameter.stem) {
-    const auto [first, is_new] = by_stem_.try_emplace(without_links(file.path), user);
+    const auto [first, is_new] = by_stem_.try_emplace(stem_key(file), user);
     if (!is_new) refuse_clash(first->second, user);
   } else if (!file.path.has_filename() || fs::is_directory(file.path, absent)) {
     fail<UsageError>("{} is a folder; {} takes the name of a file", user.use.path, user.owner);

@@ -30,7 +30,7 @@ class FileClaims {
     FileUse use;
   };
 
-  void add_output(const NamedFile& file, std::int64_t case_number);
+  void add_output(const NamedFile& file, const User& user);
   void claim(const User& user, bool is_shared = false);
   static void refuse_clash(const User& first, const User& second);
 

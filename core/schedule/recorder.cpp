@@ -1,5 +1,6 @@
 #include "schedule/recorder.hpp"
 
+#include "common/system.hpp"
 #include "results/origins.hpp"
 #include "results/tabulate.hpp"
 
@@ -85,14 +86,19 @@ void Recorder::keep(JournalEntry entry) {
 void Recorder::check_claim() {
   if (path().empty()) return;
   const bool is_ours = claim_.journal && claim_.journal->is_ours();
-  if (is_ours && std::filesystem::exists(path())) return;
+  if (is_ours && std::filesystem::exists(path())) {
+    closed_ = closed_permissions(path());
+    return;
+  }
+  close_new_files(closed_);
   is_stale_ = true;
   can_append_ = false;
   if (is_ours) return;
   const std::string lost = path();
   claim_again(claim_, written_);
-  notice(fmt::format("{} was removed or taken over during the sweep; all its cases go to {}", lost,
-                     path().string()));
+  notice(lost == path() ? fmt::format("{} or its lock was removed; it is written again", lost)
+                        : fmt::format("another runner has taken {}; all cases go to {}", lost,
+                                      path().string()));
 }
 
 void Recorder::publish_if_due() {

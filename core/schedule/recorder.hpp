@@ -55,6 +55,7 @@ class Recorder {
   bool can_append_ = false;
   bool last_write_failed_ = false;
   std::filesystem::file_time_type written_;
+  std::filesystem::perms closed_{};  // In the file, when it was last seen.
   Stopwatch since_write_;
   double write_s_ = 0;
 };

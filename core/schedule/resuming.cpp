@@ -81,8 +81,7 @@ Archive open_to_resume(const fs::path& path, const Attributes& wanted, InputFile
 void keep_missing(std::vector<Case>& cases, const Ledger& ledger, bool retries) {
   std::erase_if(cases, [&](const Case& current) {
     if (!ledger.has(current.number)) return false;
-    const std::string& status = ledger.status(current.number);
-    return !retries || status == "ok" || status == "infeasible";
+    return !retries || is_settled(ledger.status(current.number));
   });
 }
 

@@ -96,7 +96,9 @@ View BestValues::view() const {
     const Column& column = results_->cases.column(name);
     grid.add(title, alignment_of(column), [&](std::size_t index) {
       const std::optional<std::size_t> row = std::invoke(row_of, contests[index]);
-      return row ? cell_text(*results_, column, *row) : "";
+      if (!row) return std::string();
+      const bool is_unset = name == name_ && is_unset_integer(results_->cases, column, *row);
+      return is_unset ? "unset" : cell_text(*results_, column, *row);
     });
   };
   const auto add_time = [&](const Field& field) {

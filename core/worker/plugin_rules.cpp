@@ -33,8 +33,8 @@ void check_parameter(const ParameterInfo& parameter) {
   if (is_set(parameter.default_value) && !is_allowed(parameter, parameter.default_value)) {
     fail("the default of parameter '{}' must be {}", name, allowed_values(parameter));
   }
-  const bool is_path =
-      parameter.input_path || parameter.output_path || parameter.folder || parameter.output_name;
+  const bool is_path = parameter.input_path || parameter.output_path || parameter.folder ||
+                       parameter.output_name || parameter.input_name;
   if (parameter.threads && parameter.type != Type::integer) {
     fail("parameter '{}' counts threads, so it must be an integer", name);
   }

@@ -53,7 +53,9 @@ ParameterInfo describe(const assay_parameter& raw) {
           (raw.flags & ASSAY_THREADS) != 0,
           (raw.flags & ASSAY_STEM) != 0,
           (raw.flags & ASSAY_SHARED) != 0,
-          copy_names(raw.needs)};
+          (raw.flags & ASSAY_INPUT_NAME) != 0,
+          copy_names(raw.needs),
+          from_abi(raw.ending)};
 }
 
 VariantInfo describe(const assay_variant& raw) {

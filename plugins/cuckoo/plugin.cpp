@@ -14,7 +14,9 @@ void declare_problem(assay::Plugin& plugin) {
   plugin.integer("keys", "Distinct keys stored, and queries made", 1 << 20).range(1, most_keys);
   plugin.integer("slots", "Table size").range(1, most_slots).instead_of("ratio");
   plugin.real("ratio", "Table size as a multiple of the keys", 2.0).at_least(0.01);
-  plugin.text("distribution", "Of the keys", "random").choices({"random", "sequential", "strided"});
+  plugin.text("distribution", "Of the keys", "random")
+      .choices({"random", "sequential", "strided"})
+      .needs({"keys"});
   plugin.integer("repeats", "Further copies of one key, scattered among the keys", 0)
       .range(0, most_keys - 1);
   plugin.integer("key_bits", "32 or 64; by default 32, unless a file needs more").range(32, 64);

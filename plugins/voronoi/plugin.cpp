@@ -142,7 +142,9 @@ void declare_parameters(assay::Plugin& plugin) {
   plugin.integer("width", "In pixels", 1024).range(1, max_coordinate);
   plugin.integer("height", "In pixels; the width if not given").range(1, max_coordinate);
   plugin.integer("sites", "How many to generate", 1000).range(1, max_sites);
-  plugin.text("distribution", "Of generated sites", "uniform").choices(distribution_names());
+  plugin.text("distribution", "Of generated sites", "uniform")
+      .choices(distribution_names())
+      .needs({"sites"});
   plugin.text("sites_file", "CSV with x and y, or longitude and latitude")
       .input_path()
       .instead_of("sites");
@@ -157,8 +159,8 @@ void declare_parameters(assay::Plugin& plugin) {
       .range(0, 1 << 14);
   plugin.threads();
   plugin.text("image", "PNG file to write").output_path();
-  plugin.boolean("dots", "Mark the sites in the image");
-  plugin.boolean("borders", "Outline the cells in the image");
+  plugin.boolean("dots", "Mark the sites in the image").needs({"image"});
+  plugin.boolean("borders", "Outline the cells in the image").needs({"image"});
 }
 
 }  // namespace

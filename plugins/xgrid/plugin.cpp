@@ -86,7 +86,7 @@ void declare_grids(assay::Plugin& plugin) {
   plugin.real("target_lat", "Likewise").range(-90, 90);
   plugin.text("write_mosaic", "Writes the source cube as this mosaic, with its tiles")
       .output_path()
-      .stem();
+      .stem(".nc");
   plugin.integer("nlon", "Columns of a lat-lon target; 4 times `cube` by default")
       .range(1, max_side);
   plugin.integer("nlat", "Its rows; twice `cube` by default").range(1, max_side);
@@ -110,7 +110,7 @@ void declare_work(assay::Plugin& plugin) {
       .range(0, 0.01);
   plugin.text("remap_file", "The weights: read if there is data and it exists, otherwise written")
       .output_path()
-      .stem()
+      .stem(".nc")
       .shared();
   plugin.boolean("check_conserve",
                  "Reports closure and integrals; fails if global grids lose area");
@@ -121,14 +121,16 @@ void declare_work(assay::Plugin& plugin) {
 
 void declare_data(assay::Plugin& plugin) {
   plugin.text("input_dir", "The folder of input_file").input_path().folder();
-  plugin.text("input_file", "The data, without .tileN.nc");
+  plugin.text("input_file", "The data, without .tileN.nc").input_name().stem(".nc");
   plugin.list("scalar_field", "The fields to remap");
   plugin.text("output_dir", "The folder of output_file").output_path().folder();
   plugin.text("output_file", "The remapped data; in a tool, input_file by default")
       .output_name()
-      .stem();
+      .stem(".nc");
   plugin.text("weight_field", "A field that multiplies the weight of each source cell");
-  plugin.text("weight_file", "Its file, if not the data's, without .tileN.nc").input_path().stem();
+  plugin.text("weight_file", "Its file, if not the data's, without .tileN.nc")
+      .input_path()
+      .stem(".nc");
   plugin.text("associated_file_dir", "The folder of associated_files, if not input_dir")
       .input_path();
   plugin.integer("KlevelBegin", "The first level, from 1").at_least(1).needs({"input_file"});

@@ -24,7 +24,11 @@ def check_against_merge(runner, path, copy):
     ours, theirs = assay.load(path), assay.load(copy)
     for table in "cases", "samples", "machines":
         pd.testing.assert_frame_equal(getattr(ours, table), getattr(theirs, table), check_like=True)
-    assert (ours.phases, ours.units, ours.complete) == (theirs.phases, theirs.units, theirs.complete)
+    assert (ours.phases, ours.units, ours.complete) == (
+        theirs.phases,
+        theirs.units,
+        theirs.complete,
+    )
     assert list(ours.outputs) == list(theirs.outputs)
     for case, arrays in theirs.outputs.items():
         for name, array in arrays.items():

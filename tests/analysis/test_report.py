@@ -2,7 +2,9 @@
 
 import re
 import sys
+from dataclasses import replace
 from html.parser import HTMLParser
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -13,6 +15,7 @@ from assay.cli import main
 from assay.report.chart import house_style
 from assay.report.page import Page
 from assay.report.scales import is_geometric
+from assay.report.study import label_files
 from assay.report.text import quantity
 
 BRIEF = "\nmeasure: {min_samples: 6, max_samples: 6}\n"
@@ -248,6 +251,18 @@ def test_the_page_names_no_host_and_no_home(version_1, monkeypatch):
     assert not re.search("secret-node|alice|bob", html)
     for kept in "machine 1", "runner ~/s.yaml -o ~/out.h5", "-I~/include -I/opt/home/include":
         assert kept in html
+
+
+def test_files_from_two_homes_are_both_shown(version_1):
+    file = assay.load(version_1)
+    copies = [replace(file, path=Path("/home", user, "run.h5")) for user in ("alice", "bob")]
+    assert list(label_files(copies)) == ["run.h5 (1)", "run.h5 (2)"]
+
+
+def test_the_page_of_a_private_file_is_private(version_1):
+    version_1.chmod(0o400)
+    assert main([str(version_1)]) == 0
+    assert version_1.with_suffix(".html").stat().st_mode & 0o777 == 0o600
 
 
 def test_only_a_report_is_replaced_unasked(version_1, capsys):

@@ -29,6 +29,8 @@ TEST_CASE_METHOD(Filing, "an output that would replace something is refused at o
        {"params: {in: soft, out: data.txt}", "out would replace in, soft"},
        {"params: {in: data.txt, out: hard}", "out would replace in"},
        {"cases: [{out: data.txt}, {in: data.txt}]", "out would replace in"},
+       {"cases: [{stem: data}, {data: data.txt}]", "stem would replace data, data.txt"},
+       {"cases: [{stem: new}, {stem: new.txt}]", "cases 0 and 1 both write new.txt"},
        {"params: {out: out.h5}", "out would replace the result file"},
        {"params: {out: out.h5.journal}", "out would replace the journal"},
        {"params: {out: new.txt, second: dangling}", "out and second both name"},
@@ -82,7 +84,8 @@ TEST_CASE_METHOD(Filing, "files that a plugin names as it runs are guarded too",
 
 TEST_CASE_METHOD(Filing, "the result file with its default name is guarded", "[files]") {
   write("s.yaml", "plugin: filer\nparams: {out: results/s.h5}");
-  CHECK_THAT(runner("s.yaml").err, Says("out would replace the result file"));
+  for (const char* command : {"s.yaml", "s.yaml --dry-run", "submit s.yaml --shards 2 --dry-run"})
+    CHECK_THAT(runner(command).err, Says("out would replace the result file"));
 }
 
 TEST_CASE_METHOD(Filing, "cases may share a device, or a file whose contents they agree on",
@@ -90,6 +93,7 @@ TEST_CASE_METHOD(Filing, "cases may share a device, or a file whose contents the
   CHECK(file("params: {out: /dev/null, writes: new.txt, contents: a}\nsweep: {n: [1, 2]}").status ==
         0);
   CHECK(read("new.txt") == "written");
+  CHECK(runner("echo --target /dev/null").status == 0);
   CHECK(file("params: {out: one.txt}\nsweep: {n: [1, 2]}", "--case 1").status == 0);
 }
 

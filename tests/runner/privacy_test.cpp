@@ -74,8 +74,10 @@ TEST_CASE_METHOD(Sandbox, "a private file stays private", "[files]") {
   std::error_code gone;
   CHECK(fs::status(path("out.h5.journal"), gone).permissions() == private_file);
   REQUIRE(wait().status == 0);
+  write("open.h5", "");
   REQUIRE(runner("merge out.h5 -o copy.h5").status == 0);
-  for (const char* name : {"out.h5", "t.txt", "copy.h5"}) {
+  REQUIRE(runner("merge out.h5 -o open.h5 --force").status == 0);
+  for (const char* name : {"out.h5", "t.txt", "copy.h5", "open.h5"}) {
     CAPTURE(name);
     CHECK(fs::status(path(name)).permissions() == private_file);
   }

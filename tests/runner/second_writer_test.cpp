@@ -47,6 +47,16 @@ TEST_CASE_METHOD(Contested, "what is removed during a sweep is written again", "
   CHECK_FALSE(fs::exists(path("results/.s.h5.lock")));
 }
 
+TEST_CASE_METHOD(Contested, "a private file that is written again is private", "[files]") {
+  fs::permissions(write("out.h5", ""), fs::perms{0600});
+  const pid_t id = start_and_finish_a_case("-o out.h5 --force");
+  kill(id, SIGSTOP);
+  fs::remove(path("out.h5"));
+  kill(id, SIGCONT);
+  REQUIRE(wait().status == 0);
+  CHECK(fs::status(path("out.h5")).permissions() == fs::perms{0600});
+}
+
 TEST_CASE_METHOD(Contested, "a sweep stops as soon as it can store nothing", "[files]") {
   const pid_t id = start_and_finish_a_case();
   kill(id, SIGSTOP);

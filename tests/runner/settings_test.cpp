@@ -13,8 +13,8 @@ std::string filer(const std::string& yaml) {
 }  // namespace
 
 TEST_CASE_METHOD(Sandbox, "a setting that no case can use is refused", "[files]") {
-  const std::string yaml =
-      GENERATE("params: {column: x}", "sweep: {column: [x, y]}", "cases: [{n: 2}, {column: x}]");
+  const std::string yaml = GENERATE("params: {column: x}", "sweep: {column: [x, y]}",
+                                    "cases: [{in: study.yaml}, {column: x}]");
   const Exit exit = sweep(filer(yaml));
   CHECK(exit.status == 2);
   CHECK_THAT(exit.err, Says("study.yaml:3") && Says("'column' has no effect without 'in'"));
@@ -34,7 +34,9 @@ TEST_CASE_METHOD(Sandbox, "exclude applies to what the plugin works out", "[file
 }
 
 TEST_CASE_METHOD(Sandbox, "a rule that picks from an axis means its values as written", "[files]") {
-  CHECK(sweep(filer("sweep: {late: [0, 100, 7]}\nexclude: [{late: 100}]")).status == 0);
+  const std::string axis =
+      GENERATE("sweep: {late: [0, 100, 7]}", "cases: [{}, {late: 100}, {late: 7}]");
+  CHECK(sweep(filer(axis + "\nexclude: [{late: 100}]")).status == 0);
   CHECK(results().cases.get<Integers>("late") == Integers{100, 7});
   CHECK(results().cases.get<Texts>("status") == Texts{"ok", "ok"});
 }
@@ -42,11 +44,16 @@ TEST_CASE_METHOD(Sandbox, "a rule that picks from an axis means its values as wr
 TEST_CASE_METHOD(Sandbox, "tables show true, false, and nothing for what is unset", "[files]") {
   const std::string constant = sweep(filer("")).out;
   CHECK_THAT(constant, Says("flag=false") && !Says("spare"));
+  fs::rename(path("out.h5"), path("unset.h5"));
+  REQUIRE(sweep(filer("params: {spare: 0}")).status == 0);
+  const Exit compared = runner("compare unset.h5 out.h5");
+  CHECK_THAT(compared.out + compared.err, Says("spare was unset, is 0"));
 
   REQUIRE(sweep(filer("cases: [{flag: true}, {spare: 0}]")).status == 0);
   CHECK_THAT(runner("show out.h5 --format markdown").out,
              Says("| 0 |  | true |") && Says("| 1 | 0 | false |"));
   CHECK_THAT(runner("compare out.h5 out.h5").out, Says("true") && Says("false"));
+  CHECK_THAT(runner("show out.h5 --best spare").out, Says("unset"));
   CHECK_THAT(runner("show out.h5 --best flag").out, Says("true") && Says("false"));
   CHECK_THAT(runner("show out.h5 --format json").out,
              Says("\"flag\": 1") && Says("\"run_unset\": \"spare\""));

@@ -97,7 +97,22 @@ TEST_CASE_METHOD(Sharded, "a merge can be merged again", "[files]") {
   CHECK(saved(5, "y", "all.h5") == Reals{2, 4, 6, 8, 10, 12});
 
   run(0, 3);
-  CHECK_THAT(shell("runner merge out.h5 0.h5 -o out.h5").err, Says("0.h5 repeats cases of out.h5"));
+  CHECK_THAT(shell("runner merge out.h5 0.h5 -o out.h5").err,
+             Says("out.h5 and 0.h5 hold different runs of case 0"));
+}
+
+TEST_CASE_METHOD(Sharded, "a merge keeps a retry's result, in whichever part it is", "[files]") {
+  for (int index = 0; index < 2; ++index) run(index, 2);
+  Results failed = results("1.h5");
+  std::ranges::fill(failed.cases.get<Texts>("status"), "timeout");
+  store("1.h5", failed);
+  REQUIRE(shell("runner merge 0.h5 1.h5 -o old.h5 && cp old.h5 new.h5").status == 0);
+  REQUIRE(runner("s.yaml --retry-failed -o new.h5").status == 0);
+  for (const std::string parts : {"new.h5 old.h5", "old.h5 new.h5", "new.h5 0.h5 1.h5"}) {
+    CHECK_THAT(shell("runner merge --force -o out.h5 " + parts).out, Says("\n6 ok\n"));
+    CHECK(results().samples.get<Reals>("time_s") == results("new.h5").samples.get<Reals>("time_s"));
+  }
+  CHECK_THAT(shell("runner merge 0.h5 1.h5 -o out.h5").err, Says("out.h5 exists"));
 }
 
 TEST_CASE_METHOD(Sharded, "the scripts of submit run as they are printed", "[resume]") {

@@ -79,6 +79,7 @@ TEST_CASE_METHOD(Queue, "the merge job asks for no GPUs unless it must", "[files
 }
 
 TEST_CASE_METHOD(Queue, "CPU cases get a whole node, unless cores are asked for", "[files]") {
-  CHECK_THAT(submit("--dry-run -- --gres=gpu:1").out, Says("--array=0-1 --exclusive --gres"));
+  CHECK_THAT(submit("--dry-run -- -n 1 --gres=gpu:1").out,
+             Says("--array=0-1 --exclusive -n 1 --gres"));
   CHECK_THAT(submit("--dry-run -- -c16").out, !Says("--exclusive"));
 }

@@ -23,9 +23,12 @@ def write_report(
     formats: Sequence[str] = ("svg",),
 ) -> list[Path]:
     """Writes the page. With a folder for `figures`, also writes those, and returns their paths."""
+    mode = 0o666
+    for file in files:  # The page of a private file is private.
+        mode &= file.path.stat().st_mode | 0o600
     with house_style():
         page = Page(files)
-        _write_whole(Path(path), page.html.encode())
+        _write_whole(Path(path), page.html.encode(), mode)
         if figures is None:
             return []
         written = []
@@ -34,7 +37,7 @@ def write_report(
                 content = io.BytesIO()
                 chart.figure.savefig(content, format=suffix, dpi=300)
                 written.append(Path(figures, f"{name}.{suffix}"))
-                _write_whole(written[-1], content.getvalue())
+                _write_whole(written[-1], content.getvalue(), mode)
         return written
 
 
@@ -50,14 +53,14 @@ def _name_charts(charts: Sequence[Chart]) -> dict[str, Chart]:
     return named
 
 
-def _write_whole(path: Path, content: bytes) -> None:
+def _write_whole(path: Path, content: bytes, mode: int) -> None:
     """A file that is replaced keeps its permissions, and a link its target."""
     target = Path(os.path.realpath(path))
     staged = target.with_name(f".assay-{os.getpid()}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            staged.touch(0o600 if target.exists() else 0o666)
+            staged.touch(0o600 if target.exists() else mode)
             staged.write_bytes(content)
             if target.exists():
                 _copy_permissions(target, staged)

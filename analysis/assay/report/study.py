@@ -38,12 +38,16 @@ def title_of(column: str) -> str:
 
 def label_files(files: Sequence[Results]) -> dict[str, Results]:
     """By the shortest ends of their paths that differ."""
-    paths = [Path(without_homes(os.path.abspath(file.path))).parts for file in files]
+    by_path = {os.path.abspath(file.path): file for file in files}
+    paths = [Path(without_homes(path)).parts for path in by_path]
     for depth in range(1, max(map(len, paths)) + 1):
         labels = [str(Path(*parts[-depth:])) for parts in paths]
         if len(set(labels)) == len(set(paths)):
             break
-    return dict(zip(labels, files, strict=True))
+    return {
+        f"{label} ({number})" if labels.count(label) > 1 else label: file  # From different homes.
+        for number, (label, file) in enumerate(zip(labels, by_path.values(), strict=True), 1)
+    }
 
 
 def group_numbers(cases: pd.DataFrame, columns: Sequence[str]) -> "pd.Series[int]":
@@ -99,7 +103,7 @@ class Study:
         words = []
         for column in columns:
             text = value_text(row[column])
-            words.append(text if column in ("variant", FILE) else f"{column}={text}")
+            words.append(text if column in ("variant", FILE) else f"{column}={text or 'unset'}")
         return ", ".join(words)
 
     def borrowed(self, column: str) -> "pd.Series[Any]":

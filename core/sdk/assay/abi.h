@@ -156,7 +156,8 @@ enum {
   ASSAY_OUTPUT_NAME = 16, /* takes placeholders like an output path, but stays relative */
   ASSAY_THREADS = 32,     /* an integer whose 0 the host replaces with the number of usable cores */
   ASSAY_STEM = 64,        /* a path that is only the start of the files' names */
-  ASSAY_SHARED = 128      /* an output that several cases may write */
+  ASSAY_SHARED = 128,     /* an output that several cases may write */
+  ASSAY_INPUT_NAME = 256  /* of a file to read, within the input folder */
 };
 
 typedef struct assay_parameter {
@@ -171,6 +172,7 @@ typedef struct assay_parameter {
   const char* const* choices;
   const char* alternative;  /* a parameter that may not be given together with this one, or NULL */
   const char* const* needs; /* if any, it has an effect only when one of these is given */
+  const char* ending;       /* that a stem may be given with, such as ".nc", or NULL */
 } assay_parameter;
 
 /* assay_metric.combine */

@@ -116,8 +116,14 @@ class Parameter {
   Parameter& folder() { return flag(ASSAY_FOLDER); }
   // A file's name within some such folder: its placeholders are filled in, and that is all.
   Parameter& output_name() { return flag(ASSAY_OUTPUT_NAME); }
+  // Likewise within a folder that is also an input_path, and without placeholders.
+  Parameter& input_name() { return flag(ASSAY_INPUT_NAME); }
   // A path that is only the start of the files' names: see Case::note_input and note_output.
-  Parameter& stem() { return flag(ASSAY_STEM); }
+  // It means the same with this ending or without.
+  Parameter& stem(const std::string& ending = "") {
+    raw_.ending = strings_.keep(ending);
+    return flag(ASSAY_STEM);
+  }
   // An output that several cases may write, such as a log.
   Parameter& shared() { return flag(ASSAY_SHARED); }
   Parameter& positional() { return flag(ASSAY_POSITIONAL); }

@@ -82,7 +82,9 @@ assay::Columns find_keys(assay::CsvTable& table, const KeyFormat& format) {
     table.fail("this table has " + std::to_string(columns.size()) +
                " columns, and no header names 'key'; give a name or a number as " +
                format.column_parameter);
-  static const auto may_be_id = assay::fits(R"(\S*[^0-9\s]\S*\d\S*)");
+  // A word with a digit, unless programs give columns that name.
+  static const auto may_be_id = assay::fits(
+      R"((?!((col|column|field|key)_?\d|[vx]1|u?int\d+|sha\d+|crc\d+)$)\S*[^0-9\s]\S*\d\S*)");
   if (const assay::Fields& header = table.header();
       columns[0] < header.size() && may_be_id(header[columns[0]])) {
     table.fail("'" + header[columns[0]] +

@@ -22,8 +22,8 @@ struct UsualNames {
   Axes loosely_geographic = axes_named(R"(\w*(lon|long|lng|longitude?)|lon(dd|deg)|l ?nge)",
                                        R"(\w*(lat|latitude?)|lat(dd|deg)|breite)", false);
   Axes loosely_plain =
-      axes_named(R"((pos|coord|utm)?x(pos|coord|val)?|\w*easting|east|e)",
-                 R"((pos|coord|utm)?y(pos|coord|val)?|\w*northing|north|n)", false);
+      axes_named(R"((pos|coord|utm)?x(pos|coord|val)?|\w*easting|east|e|col|column)",
+                 R"((pos|coord|utm)?y(pos|coord|val)?|\w*northing|north|n|row)", false);
 };
 
 assay::Columns find_coordinates(assay::CsvTable& table, const ColumnNames& names,
@@ -52,7 +52,8 @@ assay::Columns find_coordinates(assay::CsvTable& table, const ColumnNames& names
                "give x_column and y_column");
   const assay::Fields& header = table.header();
   for (const Axes& axes : {usual.loosely_geographic, usual.loosely_plain}) {
-    if (!header.empty() && (axes[1](header[0]) || axes[0](header[1])))
+    if (!header.empty() && ((axes[1](header[0]) && !axes[1](header[1])) ||
+                            (axes[0](header[1]) && !axes[0](header[0]))))
       table.fail("this header seems to put y before x" + how);
   }
   return columns;

@@ -22,8 +22,8 @@ TEST_CASE("key lists as people save them", "[cuckoo]") {
       "\xEF\xBB\xBF"
       "0\n\n 1234 \n0xFF\n",
       "# made by hand\n0\n# more\n0X4d2\n+0255\n", "user_id\n0\n1234\n255\n",
-      "Our users\n\nuser id\n0\n1234\n255\n", "\"0\"\n\"1,234\"\n'255\n", "0,\n1234,\n255,\n",
-      "0;;\n1 234;;\n255;;\n", "name,Key\na,0\n\"b, c\",1234\nd,255\n",
+      "Column1\n0\n1234\n255\n", "Our users\n\nuser id\n0\n1234\n255\n", "\"0\"\n\"1,234\"\n'255\n",
+      "0,\n1234,\n255,\n", "0;;\n1 234;;\n255;;\n", "name,Key\na,0\n\"b, c\",1234\nd,255\n",
       "Export,2024\nkey;n\n0;7\n1234;7\nkey;n\n255;7\n", "n\tkeys\n1\t0.0\n2\t1234.00\n3\t255,0\n",
       ",0\n0,0\n1,1234\n2,255\n", "key,weight\n-,kg\n0,1\n1234,2\n255,3\n",
       "users_2024\nid\n0\n1234\n255\n", "shop,key\nShell,0\nEsso,1234\nTotal,255\n",

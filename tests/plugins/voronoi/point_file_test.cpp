@@ -31,6 +31,8 @@ TEST_CASE("point files read alike however they were saved", "[voronoi]") {
       "Latitude (°),LON_DEG\n20°,1.4°\n4.5,-3\n",
       "1.4,20\n-3,4.5\n",
       "My 2 points\n\n1,4;20\n-3;4,5\n",
+      "X1,X2\n1.4,20\n-3,4.5\n",
+      "row,col\n20,1.4\n4.5,-3\n",
       "east,north\n1.4,20\n-3,4.5\n",
       "across,up\n1.4,20\n-3,4.5\n",
       "stop_lat,stop_lon\n20,1.4\n4.5,-3\n",

@@ -16,7 +16,7 @@ namespace assay {
 
 // Makes a file appear whole or not at all: write to path(), close it, then commit.
 // Without a commit, the target is untouched and the staged copy is removed. A target that is
-// replaced keeps its permissions.
+// replaced keeps its permissions. A pipe or a device is written directly.
 class StagedFile {
  public:
   // Where the file system allows, an unnamed copy leaves nothing behind even if the process is
@@ -24,8 +24,11 @@ class StagedFile {
   enum class Copy : std::uint8_t { named, unnamed };
 
   explicit StagedFile(const std::filesystem::path& target, Copy copy = Copy::named) {
-    if (std::filesystem::exists(target) && !std::filesystem::is_regular_file(target)) {
-      throw std::runtime_error("cannot write " + target.string() + ": it is not a regular file");
+    if (std::filesystem::is_directory(target))
+      throw std::runtime_error("cannot write " + target.string() + ": it is a folder");
+    if (std::filesystem::is_other(target)) {
+      staged_ = target;
+      return;
     }
     target_ = std::filesystem::weakly_canonical(target);  // Write through a link, not over it.
     const mode_t mode = detail::mode_to_create(target_);
@@ -43,7 +46,7 @@ class StagedFile {
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile() {
-    close(descriptor_);
+    if (descriptor_ >= 0) close(descriptor_);
     if (has_name_) unlink(staged_.c_str());
   }
 
@@ -51,6 +54,7 @@ class StagedFile {
 
   // Replaces the target.
   void commit() {
+    if (descriptor_ < 0) return;
     detail::copy_permissions(target_, descriptor_);
     if (fsync(descriptor_) != 0) fail();
     if (!has_name_) claim_name([&](const char* name) { return link_to(name); });
@@ -60,6 +64,7 @@ class StagedFile {
 
   // Returns false, and changes nothing, if the target exists.
   bool commit_if_absent() {
+    if (descriptor_ < 0) return false;
     if (fsync(descriptor_) != 0) fail();
     if (link_to(target_.c_str())) return true;
     if (std::filesystem::exists(target_)) return false;
