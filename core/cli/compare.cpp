@@ -208,10 +208,8 @@ class FileComparison {
       Remarks changes;
       for (const Match& match : matches_) {
         if (!old_.is_ok(match) || !new_.is_ok(match)) continue;
-        const bool lacks_one =
-            old_.results.cases.has("run_unset") && new_.results.cases.has("run_unset") &&
-            old_.shown(before, match).empty() != new_.shown(after, match).empty();
-        if (cell_key(before, *match.old_row) == cell_key(after, *match.new_row) && !lacks_one)
+        if (is_same_setting(old_.results.cases, *match.old_row, new_.results.cases, *match.new_row,
+                            name))
           continue;
         changes.add(numbers[*match.new_row],
                     fmt::format("{} was {}, is {}", name, old_.in_full(before, match),

@@ -74,6 +74,15 @@ std::string cell_key(const Column& column, std::size_t row) {
   return key;
 }
 
+bool is_same_setting(const Table& left, std::size_t left_row, const Table& right,
+                     std::size_t right_row, const std::string& name) {
+  const Column& ours = left.column(name);
+  const Column& theirs = right.column(name);
+  if (cell_key(ours, left_row) != cell_key(theirs, right_row)) return false;
+  return is_unset_integer(left, ours, left_row) == is_unset_integer(right, theirs, right_row) ||
+         !left.has("run_unset") || !right.has("run_unset");
+}
+
 bool is_listed(std::string_view name, std::string_view list) {
   for (std::size_t start = 0; start < list.size();) {
     const std::size_t end = std::min(list.find(',', start), list.size());

@@ -16,6 +16,10 @@ bool looks_unset(const Column& column, std::size_t row);
 // Whether a 0 stands for no value. Older files do not say.
 bool is_unset_integer(const Table& cases, const Column& column, std::size_t row);
 
+// Whether two files have the same for a setting. A 0 differs from no value, if both files can tell.
+bool is_same_setting(const Table& left, std::size_t left_row, const Table& right,
+                     std::size_t right_row, const std::string& name);
+
 // Bytes that are equal if the cells are. NaN equals NaN, and 2 equals 2.0.
 std::string cell_key(const Column& column, std::size_t row);
 

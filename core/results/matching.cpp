@@ -122,7 +122,7 @@ Names telling_columns(const Table& old_cases, const Table& new_cases) {
     if (!identifies || before == nullptr || before->role != column.role) continue;
     const bool is_empty = column.size() == 0 || before->size() == 0;
     if (varies(column) || varies(*before) ||
-        (!is_empty && cell_key(column, 0) != cell_key(*before, 0))) {
+        (!is_empty && !is_same_setting(old_cases, 0, new_cases, 0, column.name))) {
       names.push_back(column.name);
     }
   }

@@ -33,11 +33,12 @@ void LineReader::read_block() {
   file_.read(block_.data(), std::ssize(block_));
   assay::check_reading(file_, path_);
   bytes_read_ += file_.gcount();
-  text_ = decoder_.decode(std::string_view(block_).substr(0, file_.gcount()), file_.eof());
-  if (lines_read_ == 0) assay::require_text(text_);
+  std::string_view rest =
+      decoder_.decode(std::string_view(block_).substr(0, file_.gcount()), file_.eof());
+  if (lines_read_ == 0) assay::require_text(rest);
   lines_.clear();
   taken_ = 0;
-  for (std::string_view rest = text_; !rest.empty();) {
+  while (!rest.empty()) {
     std::string_view text = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(text.size() + 1, rest.size()));
     ++lines_read_;

@@ -34,7 +34,6 @@ class LineReader {
   std::ifstream file_;
   std::string block_;
   assay::TextDecoder decoder_;
-  std::string text_;
   std::vector<Line> lines_;
   std::size_t taken_ = 0;
   std::size_t lines_read_ = 0;

@@ -27,14 +27,14 @@ ParsedRow parse_any_row(std::string_view text, char delimiter, std::span<Real> v
   return {0, error.what()};
 }
 
-}  // namespace
-
+// The number of fields, or 0 unless all are plain numbers. Inlining the library saves a tenth.
 template <class Real>
-ParsedRow parse_row(std::string_view row, char delimiter, std::span<Real> values) {
+[[gnu::flatten]] std::size_t parse_plain_row(std::string_view row, char delimiter,
+                                             std::span<Real> values) {
   const char* const end = row.data() + row.size();
   std::size_t fields = 0;
   for (const char* next = row.data(); next != end; ++next) {
-    while (next + 1 != end && *next == ' ') ++next;
+    while (*next == ' ' && next + 1 != end) ++next;
     // Signs are random, so the library's branch on them would often be mispredicted.
     const int minus = *next == '-' ? 1 : 0;
     double size = 0;
@@ -43,10 +43,18 @@ ParsedRow parse_row(std::string_view row, char delimiter, std::span<Real> values
     if (error != std::errc() || std::signbit(size) || !std::isfinite(value)) break;
     if (fields < values.size()) values[fields] = value;
     ++fields;
-    if (stop == end) return {fields, {}};
+    if (stop == end) return fields;
     if (*(next = stop) != delimiter) break;
   }
-  return parse_any_row(row, delimiter, values);
+  return 0;
+}
+
+}  // namespace
+
+template <class Real>
+ParsedRow parse_row(std::string_view row, char delimiter, std::span<Real> values) {
+  const std::size_t fields = parse_plain_row(row, delimiter, values);
+  return fields > 0 ? ParsedRow{fields, {}} : parse_any_row(row, delimiter, values);
 }
 
 template <class Real>

@@ -3,6 +3,7 @@
 
 #include <iconv.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cerrno>
 #include <cstdint>
@@ -74,8 +75,10 @@ struct TextError : std::runtime_error {
 // order mark becomes UTF-8. Other bytes stay, since their digits and punctuation are ASCII.
 class TextDecoder {
  public:
-  // The lines that these next bytes complete; after the last bytes, all the rest.
-  std::string decode(std::string_view bytes, bool are_last) {
+  // The lines that these next bytes complete; after the last bytes, all the rest. They are valid
+  // until the next call.
+  std::string_view decode(std::string_view bytes, bool are_last) {
+    text_.erase(0, std::exchange(given_, 0));
     if (is_new_ && (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")))
       utf16_.reset(iconv_open("UTF-8", "UTF-16"));
     const std::size_t searched = text_.empty() ? 0 : text_.size() - 1;
@@ -87,13 +90,22 @@ class TextDecoder {
     const std::string_view more = std::string_view(text_).substr(searched);
     const std::size_t end = more.substr(0, more.find_last_not_of("\r\n") + 1).find_last_of("\r\n");
     if (!are_last && end == std::string_view::npos) return {};
-    std::string lines = std::exchange(text_, are_last ? "" : std::string(more.substr(end + 1)));
-    lines.resize(lines.size() - text_.size());
+    given_ = are_last ? text_.size() : searched + end + 1;
+    const std::string_view lines(text_.data(), given_);
     if (lines.find('\r') == std::string::npos) return lines;
-    return replace_all(replace_all(replace_all(lines, "\r\r\n", "\n"), "\r\n", "\n"), "\r", "\n");
+    rewritten_.clear();
+    for (std::string_view rest = lines; !rest.empty();) {
+      const std::size_t length = std::min(rest.find('\r'), rest.size());
+      rewritten_.append(rest.substr(0, length));
+      rest.remove_prefix(length);
+      if (!rest.empty() && !rest.starts_with("\r\n") && !rest.starts_with("\r\r\n"))
+        rewritten_ += '\n';
+      rest.remove_prefix(rest.empty() ? 0 : 1);
+    }
+    return rewritten_;
   }
 
-  std::size_t bytes_held() const { return text_.size(); }
+  std::size_t bytes_held() const { return text_.size() - given_; }
 
  private:
   void convert(std::string_view bytes, bool are_last) {
@@ -111,11 +123,14 @@ class TextDecoder {
   bool is_new_ = true;
   std::unique_ptr<void, int (*)(iconv_t)> utf16_{nullptr, iconv_close};
   std::string unconverted_;
+  // Both are used again, since fresh memory for each piece costs a third of a fast parser's time.
   std::string text_;
+  std::string rewritten_;
+  std::size_t given_ = 0;  // Of text_, by the last call.
 };
 
 inline std::string decode_text(std::string_view bytes) {
-  return TextDecoder().decode(bytes, true);
+  return std::string(TextDecoder().decode(bytes, true));
 }
 
 }  // namespace assay
