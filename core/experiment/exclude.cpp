@@ -57,6 +57,7 @@ bool is_excluded(const Experiment& experiment, const Case& current, const Resolv
   const std::vector<OpenRule> rules = open_rules(experiment, current);
   if (rules.empty()) return false;
   if (rules[0].conditions.empty()) return true;
+  if (!resolve) return false;
   const PluginInfo& plugin = experiment.plugin;
   std::vector<Value> values = resolve(plugin, current);
   // Every machine must come to the same list of cases.

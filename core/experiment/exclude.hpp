@@ -18,7 +18,7 @@ void note_picked_settings(Experiment& experiment);
 // The rules that the case's given values do not contradict. Without conditions, one matches.
 std::vector<OpenRule> open_rules(const Experiment& experiment, const Case& current);
 
-// As far as can be told without setup. `resolve` is needed only if there are rules.
+// As far as can be told without setup. Without `resolve`, only the given values count.
 bool is_excluded(const Experiment& experiment, const Case& current, const Resolver& resolve);
 
 }  // namespace assay::host

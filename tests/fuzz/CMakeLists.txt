@@ -6,9 +6,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(fmt REQUIRED)
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 
-file(GLOB readers ${root}/core/common/*.cpp ${root}/core/experiment/*.cpp
-     ${root}/core/results/journal.cpp ${root}/core/results/ledger.cpp
-     ${root}/core/results/relative_columns.cpp
+set(results anonymous case_times journal ledger manifest origins relative_columns writer_lock)
+list(TRANSFORM results REPLACE ".+" "${root}/core/results/\\0.cpp")
+file(GLOB readers ${root}/core/common/*.cpp ${root}/core/experiment/*.cpp ${results}
      ${root}/plugins/boids/start/state_file.cpp ${root}/plugins/cnn/files/*.cpp
      ${root}/plugins/cuckoo/problem/key_file.cpp ${root}/plugins/voronoi/sites/point_file.cpp
      ${root}/plugins/xgrid/files/classic_length.cpp)
