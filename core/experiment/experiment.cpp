@@ -178,7 +178,12 @@ Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const 
   // Unlike a file, a check cannot be edited to make way for the alternative of what it sets.
   for (const std::string& assignment : overrides.assignments) {
     const ParameterInfo* given = find_named(plugin.parameters, trim(split(assignment, '=')[0]));
-    if (given != nullptr) erase_named(experiment.sweep, given->alternative);
+    if (given == nullptr) continue;
+    erase_named(experiment.sweep, given->alternative);
+    for (const ParameterInfo& parameter : plugin.parameters) {
+      if (parameter.needs == Names{given->alternative})
+        erase_named(experiment.sweep, parameter.name);
+    }
   }
   apply_overrides(experiment, overrides);
   return experiment;

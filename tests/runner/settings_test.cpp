@@ -58,3 +58,10 @@ TEST_CASE_METHOD(Sandbox, "tables show true, false, and nothing for what is unse
   CHECK_THAT(runner("show out.h5 --format json").out,
              Says("\"flag\": 1") && Says("\"run_unset\": \"spare\""));
 }
+
+TEST_CASE_METHOD(Sandbox, "a check makes way for a user's file", "[files]") {
+  write("keys.txt", "5\n6\n");
+  CHECK_THAT(runner("check cuckoo --set keys_file=keys.txt --variant cpu").err, !Says("no effect"));
+  CHECK_THAT(runner("cuckoo --keys_file keys.txt --distribution strided").err,
+             Says("'distribution' has no effect with 'keys_file'"));
+}
