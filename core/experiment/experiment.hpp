@@ -49,8 +49,8 @@ struct Experiment {
 struct Overrides {
   bool quick = false;
   Names variants;
-  Names assignments;                  // KEY=VALUE
-  std::optional<std::string> text{};  // In place of the file's.
+  Names assignments;                               // KEY=VALUE
+  std::optional<std::string> text = std::nullopt;  // In place of the file's.
 };
 
 // Checks the whole file, including the parts that this run does not use. Throws UsageError.

@@ -70,7 +70,7 @@ void Archive::remove(std::int64_t number) {
   outputs_.remove(number);
 }
 
-void Archive::publish(const fs::path& path) {
+bool Archive::publish(const fs::path& path, const Journal* journal) {
   attributes["updated"] = utc_now();
   StagedFile staged(path);
   try {
@@ -81,9 +81,11 @@ void Archive::publish(const fs::path& path) {
     fs::resize_file(staged.path(), 0, ignored);
     fail("cannot write {}: {}", path.string(), error.what());
   }
+  if (journal != nullptr && !journal->is_ours()) return false;
   staged.commit();
   sync_folder(path);
   if (!outputs_.empty()) outputs_.add_stored(path, [](std::int64_t) { return true; });
+  return true;
 }
 
 Results read_latest(const fs::path& path, const ColumnFilter& is_wanted) {

@@ -21,7 +21,8 @@ class Archive {
 
   // Appending to HDF5 in place can damage a file when the process is killed, so each version is
   // written whole, and then renamed over the last. Throws, and leaves that one, if it cannot.
-  void publish(const std::filesystem::path& path);
+  // Returns false, and leaves it too, if the journal is no longer ours by then.
+  bool publish(const std::filesystem::path& path, const Journal* journal = nullptr);
 
   Attributes attributes;
 

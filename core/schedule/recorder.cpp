@@ -120,7 +120,7 @@ void Recorder::publish() {
   const Stopwatch watch;
   since_write_.restart();
   last_write_failed_ = true;
-  archive_.publish(path());
+  while (!archive_.publish(path(), claim_.journal.get())) check_claim();
   last_write_failed_ = false;
   std::error_code absent;
   written_ = std::filesystem::last_write_time(path(), absent);

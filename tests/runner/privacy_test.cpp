@@ -64,20 +64,17 @@ TEST_CASE_METHOD(Sandbox, "this machine is still the same under its real name", 
 }
 
 TEST_CASE_METHOD(Sandbox, "a private file stays private", "[files]") {
-  const std::string yaml =
-      "plugin: echo\nvariants: cpu.first\nparams: {target: t.txt, sleep_ms: 300}\n"
-      "measure: {max_samples: 1}";
-  REQUIRE(sweep(yaml).status == 0);
-  for (const char* name : {"out.h5", "t.txt"}) fs::permissions(path(name), private_file);
-  start_sweep(yaml);
-  REQUIRE(eventually([&] { return fs::exists(path("out.h5.journal")); }));
-  std::error_code gone;
-  CHECK(fs::status(path("out.h5.journal"), gone).permissions() == private_file);
+  for (const char* name : {"out.h5", "t0"}) fs::permissions(write(name, ""), private_file);
+  REQUIRE(shell("mkfifo t1").status == 0);  // The second case waits for it to be read.
+  start_sweep("plugin: echo\nparams: {target: 't{case}'}\nmeasure: {max_samples: 1}");
+  CHECK(eventually([&] { return !read("t0").empty(); }));
+  CHECK(fs::status(path("out.h5.journal")).permissions() == private_file);
+  read("t1");
   REQUIRE(wait().status == 0);
   write("open.h5", "");
   REQUIRE(runner("merge out.h5 -o copy.h5").status == 0);
   REQUIRE(runner("merge out.h5 -o open.h5 --force").status == 0);
-  for (const char* name : {"out.h5", "t.txt", "copy.h5", "open.h5"}) {
+  for (const char* name : {"out.h5", "t0", "copy.h5", "open.h5"}) {
     CAPTURE(name);
     CHECK(fs::status(path(name)).permissions() == private_file);
   }

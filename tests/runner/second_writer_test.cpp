@@ -2,7 +2,6 @@
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
-#include <csignal>
 #include <thread>
 
 using namespace assay::host;
@@ -12,19 +11,25 @@ namespace {
 
 struct Contested : Sandbox {
   Contested() {
-    write(
-        "s.yaml",
-        "plugin: echo\nvariants: cpu.first\nparams: {sleep_ms: 150}\nsweep: {count: [1, 2, 3, 4]}\n"
-        "save: grid\nmeasure: {max_samples: 1, disturbed: keep}");
+    write("s.yaml",
+          "plugin: filer\nparams: {out: 'gate{case}'}\nsweep: {n: [1, 2, 3, 4]}\nsave: y\n"
+          "measure: {max_samples: 1, disturbed: keep}");
   }
-  pid_t start_and_finish_a_case(const std::string& flags = "") {
-    const pid_t id = start("exec runner s.yaml --plugin-dir \"$FIXTURES\" " + flags);
-    REQUIRE(eventually([&] { return read("stderr").find("[1/4]") != std::string::npos; }));
-    return id;
+  // The second case waits to write to a pipe, and the runner has nothing left to store.
+  void start_and_pause(const std::string& file, const std::string& flags = "") {
+    start("mkfifo gate1 && exec runner s.yaml --plugin-dir \"$FIXTURES\" -o " + file + flags);
+    REQUIRE(eventually([&] {
+      return read("stderr").find("[1/4]") != std::string::npos &&
+             fs::is_empty(path(file + ".journal"));
+    }));
+  }
+  Exit finish() {
+    CHECK(read("gate1") == "written");
+    return wait();
   }
   void check_whole(const std::string& name) const {
-    CHECK(results(name).cases.get<Integers>("count") == Integers{1, 2, 3, 4});
-    CHECK(saved(0, "grid", name) == Reals{1, 2, 3, 4, 5, 6});
+    CHECK(results(name).cases.get<Integers>("n") == Integers{1, 2, 3, 4});
+    CHECK(saved(0, "y", name) == Reals{1});
   }
   void lock_from_elsewhere(std::chrono::seconds age) const {
     fs::last_write_time(write(".out.h5.lock", "another machine 7\n"),
@@ -38,32 +43,26 @@ TEST_CASE_METHOD(Contested, "what is removed during a sweep is written again", "
   const std::string removed =
       GENERATE("results", "results/s.h5", "results/s.h5.journal", "results/.s.h5.lock");
   CAPTURE(removed);
-  const pid_t id = start_and_finish_a_case();
-  kill(id, SIGSTOP);
+  start_and_pause("results/s.h5");
   REQUIRE(fs::remove_all(path(removed)) > 0);
-  kill(id, SIGCONT);
-  CHECK(wait().status == 0);
+  CHECK(finish().status == 0);
   check_whole("results/s.h5");
   CHECK_FALSE(fs::exists(path("results/.s.h5.lock")));
 }
 
 TEST_CASE_METHOD(Contested, "a private file that is written again is private", "[files]") {
   fs::permissions(write("out.h5", ""), fs::perms{0600});
-  const pid_t id = start_and_finish_a_case("-o out.h5 --force");
-  kill(id, SIGSTOP);
+  start_and_pause("out.h5", " --force");
   fs::remove(path("out.h5"));
-  kill(id, SIGCONT);
-  REQUIRE(wait().status == 0);
+  REQUIRE(finish().status == 0);
   CHECK(fs::status(path("out.h5")).permissions() == fs::perms{0600});
 }
 
 TEST_CASE_METHOD(Contested, "a sweep stops as soon as it can store nothing", "[files]") {
-  const pid_t id = start_and_finish_a_case();
-  kill(id, SIGSTOP);
+  start_and_pause("results/s.h5");
   fs::remove_all(path("results"));
   write("results", "no folder");
-  kill(id, SIGCONT);
-  const Exit exit = wait();
+  const Exit exit = finish();
   CHECK(exit.status == 1);
   CHECK_THAT(exit.err, Says("cannot make the folder") && !Says("[4/4]"));
 }
@@ -89,21 +88,18 @@ TEST_CASE_METHOD(Contested, "the lock of a writer that has died elsewhere is tak
 }
 
 TEST_CASE_METHOD(Contested, "a writer shows other machines that it is alive", "[files]") {
-  const pid_t id = start_and_finish_a_case("-o out.h5 --set sleep_ms=700");
+  start_and_pause("out.h5");
   const auto touched = fs::last_write_time(path(".out.h5.lock"));
   CHECK(eventually([&] { return fs::last_write_time(path(".out.h5.lock")) != touched; }));
-  kill(id, SIGKILL);
-  wait();
+  finish();
 }
 
 TEST_CASE_METHOD(Contested, "a writer that was taken for dead goes on under another name",
                  "[files]") {
-  const pid_t id = start_and_finish_a_case("-o out.h5");
-  kill(id, SIGSTOP);
+  start_and_pause("out.h5");
   lock_from_elsewhere(0s);
   fs::rename(write("theirs", "the other's results"), path("out.h5"));
-  kill(id, SIGCONT);
-  const Exit exit = wait();
+  const Exit exit = finish();
   CHECK(exit.status == 0);
   CHECK_THAT(exit.out, Says("results are in out-2.h5"));
   check_whole("out-2.h5");
