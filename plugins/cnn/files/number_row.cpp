@@ -44,7 +44,8 @@ template <class Real>
     if (fields < values.size()) values[fields] = value;
     ++fields;
     if (stop == end) return fields;
-    if (*(next = stop) != delimiter) break;
+    if (*stop != delimiter) break;
+    next = stop;
   }
   return 0;
 }
