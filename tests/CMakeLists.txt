@@ -62,7 +62,7 @@ if(ASSAY_SANITIZE) # So would these checks of every pointer, which add little to
                          -fno-sanitize=vptr,null,alignment,pointer-overflow,object-size)
 endif()
 get_property(all_plugins GLOBAL PROPERTY ASSAY_PLUGINS)
-add_dependencies(assay_tests runner ${all_plugins} fake_nvml nvtx_log)
+add_dependencies(assay_tests runner ${all_plugins} fake_nvml no_locks nvtx_log)
 
 foreach(group IN LISTS groups)
   add_test(NAME ${group} COMMAND assay_tests "[${group}]~[gpu]")

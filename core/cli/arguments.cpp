@@ -295,6 +295,7 @@ ToolArguments parse_tool_arguments(const PluginInfo& plugin, const Names& argume
   ToolArguments parsed;
   CLI::App app("", "runner " + plugin.name);
   app.set_help_flag();
+  app.option_defaults()->take_last();  // So that a script can append to a command.
   add_device(app, parsed.device);
   add_in_process(app, parsed.in_process);
   add_require_gpu(app, parsed.requires_gpu);

@@ -67,7 +67,8 @@ std::string default_variant(const PluginInfo& plugin, WorkerClient& worker) {
   return (on_gpu ? cuda : cpu)->name;
 }
 
-std::string format_result(const PluginInfo& plugin, const Case& current, const Outcome& outcome) {
+std::string format_result(const PluginInfo& plugin, const Case& current, const Outcome& outcome,
+                          double total_s) {
   const Measurement& measured = outcome.measurement;
   const double seconds = measured.times_s.at(0);
   std::vector<Names> rows;
@@ -89,8 +90,9 @@ std::string format_result(const PluginInfo& plugin, const Case& current, const O
   }
   const std::string doubt =
       measured.is_upper_bound ? " at most, disturbed by " + join(measured.disturbed_by) : "";
-  return fmt::format("{} {}: ok, verified, {}{}\n{}", plugin.name, current.variant,
-                     format_time(seconds), doubt, align_columns(rows, "", "  "));
+  return fmt::format("{} {}: ok, verified, {}{}; {} in all\n{}", plugin.name, current.variant,
+                     format_time(seconds), doubt, format_time(total_s),
+                     align_columns(rows, "", "  "));
 }
 
 std::string crash_hint(const PluginInfo& plugin, const Names& arguments, const Names& plugin_dirs) {
@@ -103,6 +105,7 @@ std::string crash_hint(const PluginInfo& plugin, const Names& arguments, const N
 }  // namespace
 
 int tool_command(const PluginInfo& plugin, const Names& arguments, const Names& plugin_dirs) {
+  const Stopwatch watch;
   ToolArguments given = parse_tool_arguments(plugin, arguments);
   if (given.help) {
     print(format_plugin_help(plugin));
@@ -133,7 +136,7 @@ int tool_command(const PluginInfo& plugin, const Names& arguments, const Names& 
     fail("{} {}: {}: {}", plugin.name, current.variant, status_name(outcome.status),
          outcome.message);
   }
-  print(format_result(plugin, current, outcome));
+  print(format_result(plugin, current, outcome, watch.seconds()));
   return 0;
 }
 

@@ -7,12 +7,15 @@ endif()
 
 assay_add_algorithms(xgrid_algorithms
   cuda/primitives.cu
+  files/axis_order.cpp
   files/classic_length.cpp
+  files/conventions.cpp
   files/field_reader.cpp
   files/field_writer.cpp
   files/file_batch.cpp
   files/netcdf.cpp
   files/netcdf_writer.cpp
+  files/output_layout.cpp
   files/packing.cpp
   files/read_mosaic.cpp
   files/remap_file.cpp
@@ -23,7 +26,9 @@ assay_add_algorithms(xgrid_algorithms
   geometry/seams.cpp
   proof/cell_areas.cpp
   proof/conservation.cpp
+  proof/odd_cells.cpp
   proof/overlap_check.cpp
+  proof/polar_repair.cpp
   proof/slice_check.cpp
   remap/cpu_remapper.cpp
   remap/cuda_remapper.cu

@@ -126,7 +126,8 @@ Slices slices_of(const Case& c) {
           c.input<double>("fields").data(),
           job.has_scales ? c.input<double>("scales").data() : nullptr,
           c.boolean("target_grid") ? c.input<double>("target_areas").data() : nullptr,
-          c.output<double>("remapped").data()};
+          c.output<double>("remapped").data(),
+          job.has_extremes};
 }
 
 }  // namespace xgrid

@@ -19,6 +19,7 @@ struct Job {
   bool generates;
   bool remaps;
   bool has_scales;
+  bool has_extremes;
   bool is_first_chunk;
   std::size_t slices;  // In this chunk.
 };

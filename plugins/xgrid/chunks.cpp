@@ -16,10 +16,13 @@ using assay::Case;
 Chunks::Chunks(Case& c, Job& job, const Scene& scene, bool can_use_order_2, FileBatch& files)
     : job_(job), scene_(scene) {
   if (c.has("input_file")) {
-    reader_.emplace(field_request(c, can_use_order_2), scene.source, files);
+    reader_.emplace(field_request(c, can_use_order_2), scene, files);
     job.has_scales = reader_->needs_scales();
-    const TiledVariable& first = reader_->fields().front().data;
-    storage_ = first.file().storage_of(first.variable());
+    job.has_extremes = reader_->any_has(largest | smallest);
+    const auto fields = reader_->fields();
+    storage_ = reader_->file().storage_of(fields.empty()
+                                              ? reader_->file().variable(c.list("scalar_field")[0])
+                                              : fields[0].data.variable());
   }
   storage_ = chosen_storage(c, storage_);
   job.slices = capacity(c);
@@ -31,9 +34,10 @@ Chunks::Chunks(Case& c, Job& job, const Scene& scene, bool can_use_order_2, File
     return;
   }
   load();
-  if (const auto path = output_path(c)) {
-    writer_.emplace(OutputRequest{*path, c.boolean("standard_dimension"), storage_},
-                    reader_->fields(), scene.target, files);
+  if (const auto path = output_path(c, scene.source)) {
+    writer_.emplace(
+        OutputRequest{*path, c.boolean("standard_dimension"), c.boolean("target_grid"), storage_},
+        *reader_, scene.target, files);
   }
 }
 
@@ -41,6 +45,10 @@ void Chunks::draw_test_fields(const Case& c) {
   if (reader_) return;
   test_phase_ = 360 * assay::Random(c.seed()).uniform();
   fill_test_fields(scene_.source, test_phase_, room_.values, scene_.threads);
+  for (const CellIndex cell : scene_.odd_sources.twisted) {
+    for (std::size_t at = cell; at < room_.values.size(); at += job_.source_cells)
+      room_.values[at] = missing;
+  }
 }
 
 std::size_t Chunks::capacity(const Case& c) const {
@@ -60,15 +68,21 @@ void Chunks::load() {
   job_.slices = std::min(slices.size(), room_.recipes.size());
   for (std::size_t row = 0; row < job_.slices; ++row) {
     room_.recipes[row] = slices[row].field->recipe;
-    reader_->read(slices[row], scene_.source_areas.of_cell,
-                  room_.values.subspan(row * cells, cells),
+    reader_->read(slices[row], room_.values.subspan(row * cells, cells),
                   job_.has_scales ? room_.scales.subspan(row * cells, cells) : room_.scales);
   }
   integrals_reported_ = false;
 }
 
 void Chunks::verify(Case& c, const Cover& cover) {
-  const std::vector<Integrals> integrals = check_slices(scene_, cover, weights_of(c), slices_of(c));
+  AsWritten as_written;
+  if (writer_ && c.boolean("check_conserve")) {
+    as_written = [&](std::size_t row, double result) {
+      return reader_->slices()[first_slice_ + row].field->data.packing().as_written(result);
+    };
+  }
+  const std::vector<Integrals> integrals =
+      check_slices(scene_, cover, weights_of(c), slices_of(c), as_written);
   if (!reader_ && c.draw() == 0) {
     c.report("field_error",
              test_field_error(scene_.target, test_phase_, scene_.target_areas.of_cell,

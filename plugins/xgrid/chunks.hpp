@@ -14,7 +14,7 @@ class Chunks {
   Chunks(assay::Case& c, Job& job, const Scene& scene, bool can_use_order_2, FileBatch& files);
 
   std::size_t all_slices() const { return reader_ ? reader_->slices().size() : job_.slices; }
-  bool needs_order_2() const { return reader_ && reader_->needs_order_2(); }
+  bool needs_order_2() const { return reader_ && reader_->any_has(second_order); }
   const Storage& storage() const { return storage_; }
 
   void draw_test_fields(const assay::Case& c);  // Unless the slices are a file's.

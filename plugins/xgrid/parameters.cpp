@@ -53,11 +53,18 @@ void resolve_target(Case& c) {
   }
   if (region.east - region.west > 360 + 1e-9) throw Error("lonBegin to lonEnd is over 360 degrees");
   if (region.north <= region.south) throw Error("latEnd must exceed latBegin");
+  const double row = (region.north - region.south) / static_cast<double>(c.integer("nlat"));
+  if (region.south + row <= -90 || region.north - row >= 90)
+    throw Error("latBegin and latEnd put a whole row beyond a pole");
 }
 
 Grid make_cube(const Case& c, const char* size, const std::optional<Stretch>& stretch) {
   return cubed_sphere(static_cast<int>(c.integer(size)), c.real("shift_fac") > 1e-4 ? 10 : 0,
                       stretch);
+}
+
+Path input_path(const Case& c) {
+  return Path(c.text_or("input_dir", ".")) / c.text("input_file");
 }
 
 Selection selection(const Case& c, const char* begin, const char* end) {
@@ -71,6 +78,11 @@ Selection selection(const Case& c, const char* begin, const char* end) {
 
 void resolve_parameters(Case& c) {
   refuse_unsupported(c);
+  if (!c.has("cube") && !c.has("input_mosaic")) {
+    if (c.has("input_file") && !c.has("stretch_factor"))
+      throw Error("say which grid input_file is on, with input_mosaic or cube");
+    c.set("cube", 48);
+  }
   require_with(c, "cube", {"stretch_factor", "write_mosaic"});
   require_with(c, "stretch_factor", {"target_lon", "target_lat"});
   require_with(c, "target_lon", {"stretch_factor"});
@@ -109,7 +121,7 @@ Recipe method_of(const Case& c) {
 
 FieldRequest field_request(const Case& c, bool can_use_order_2) {
   const std::string folder = c.text_or("input_dir", ".");
-  return {Path(folder) / c.text("input_file"),
+  return {input_path(c),
           c.list("scalar_field"),
           method_of(c),
           can_use_order_2,
@@ -131,9 +143,9 @@ Storage chosen_storage(const Case& c, Storage storage) {
   return storage;
 }
 
-std::optional<Path> output_path(const Case& c) {
+std::optional<Path> output_path(const Case& c, const Grid& source) {
   if (!c.has("output_file") && !c.is_tool()) return {};
-  const Path input_name = Path(c.text("input_file")).filename();
+  const Path input_name = with_existing_ending(input_path(c), source).filename();
   return Path(c.text_or("output_dir", ".")) / c.text_or("output_file", input_name);
 }
 

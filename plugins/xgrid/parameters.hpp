@@ -17,6 +17,6 @@ FieldRequest field_request(const assay::Case& c, bool can_use_order_2);
 // The storage given, but for what the user has chosen.
 Storage chosen_storage(const assay::Case& c, Storage storage = {});
 // Nothing in an experiment that names no output_file.
-std::optional<Path> output_path(const assay::Case& c);
+std::optional<Path> output_path(const assay::Case& c, const Grid& source);
 
 }  // namespace xgrid

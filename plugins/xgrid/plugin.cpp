@@ -75,7 +75,10 @@ class Variant {
 
 void declare_grids(assay::Plugin& plugin) {
   plugin.text("input_mosaic", "The source grid").input_path().instead_of("cube");
-  plugin.integer("cube", "The source is a cubed sphere with this many cells along an edge", 48)
+  plugin
+      .integer(
+          "cube",
+          "The source is a cubed sphere with this many cells along an edge; 48 if there is no data")
       .range(1, max_cube);
   plugin
       .real("shift_fac", "As in make_hgrid: 0 leaves cubes unshifted, instead of 10 degrees west",
@@ -92,8 +95,8 @@ void declare_grids(assay::Plugin& plugin) {
   plugin.integer("nlat", "Its rows; twice `cube` by default").range(1, max_side);
   plugin.real("lonBegin", "Its west side", 0.0).range(-720, 720);
   plugin.real("lonEnd", "Its east side", 360.0).range(-720, 720);
-  plugin.real("latBegin", "Its south side", -90.0).range(-90, 90);
-  plugin.real("latEnd", "Its north side", 90.0).range(-90, 90);
+  plugin.real("latBegin", "Its south side", -90.0).range(-180, 90);
+  plugin.real("latEnd", "Its north side", 90.0).range(-90, 180);
   plugin.text("output_mosaic", "The target grid, instead").input_path().instead_of("output_cube");
   plugin.integer("output_cube", "The target is a cubed sphere of this size").range(1, max_cube);
   plugin.boolean("great_circle_algorithm", "Edges are great circles, whatever the tile files say");
@@ -149,6 +152,11 @@ void declare_data(assay::Plugin& plugin) {
 void declare_unsupported(assay::Plugin& plugin) {
   plugin.integer("maxxgrid", "Has no effect: there is no cap on the overlaps");
   plugin.boolean("debug", "Has no effect: the phases' times are always given");
+  plugin.boolean("center_y", "Has no effect: latitudes are always the cells' centres");
+  plugin.integer("finer_step", "Has no effect: it is for bilinear interpolation");
+  plugin.text("grid_type", "Has no effect: it is for vectors");
+  plugin.boolean("symmetry", "Has no effect: it is for vectors");
+  plugin.real("stop_crit", "Has no effect: it is for extrapolation");
   plugin.list("u_field", "Not supported: vectors");
   plugin.list("v_field", "Not supported: vectors");
   plugin.boolean("extrapolate", "Not supported");
@@ -181,6 +189,7 @@ ASSAY_PLUGIN(plugin) {
 
   plugin.check("cube: [1, 3], nlon: 7, nlat: 5, operation: [generate, both], nthreads: 3");
   plugin.check("cube: 4, operation: [apply, both], interp_method: conserve_order2, slices: 5");
+  plugin.check("cube: 3, nlon: 5, nlat: 4, latEnd: 70, operation: both, target_grid: true");
   plugin.check("cube: 3, output_cube: 2, great_circle_algorithm: [false, true]");
   plugin.check("cube: 5, nlon: 1, nlat: 3, lonBegin: -10, lonEnd: 10, latBegin: 60");
 

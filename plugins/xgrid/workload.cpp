@@ -2,6 +2,7 @@
 
 #include "files/mosaic.hpp"
 #include "proof/conservation.hpp"
+#include "proof/polar_repair.hpp"
 #include "search/cpu_indexed.hpp"
 #include "search/distances.hpp"
 
@@ -111,31 +112,52 @@ void Workload::set_up_overlaps(Case& c) {
 void Workload::compute_overlaps(Case& c) {
   CpuIndexedSearch search(scene_->grids, scene_->threads);
   search.run(make_overlap_arrays(c, search.run({})));
-  accept_overlaps(c, Origin::computed);
+  accept_computed(c);
 }
 
 void Workload::read_overlaps(Case& c) {
-  const OverlapList stored = remap_files_->read(job_->order_2, *files_);
+  OverlapList stored = remap_files_->read(job_->order_2, *files_);
+  if (job_->order_2 && stored.distance.empty()) {
+    stored.resize(stored.area.size(), true);
+    find_distances(scene_->grids, stored.room(), scene_->threads);
+  }
+  check_stored(c, stored);
   const OverlapRoom room = make_overlap_arrays(c, stored.area.size());
-  std::copy(stored.source.begin(), stored.source.end(), room.source);
-  std::copy(stored.target.begin(), stored.target.end(), room.target);
-  std::copy(stored.area.begin(), stored.area.end(), room.area);
-  std::copy(stored.distance.begin(), stored.distance.end(), room.distance);
-  if (job_->order_2 && stored.distance.empty())
-    find_distances(scene_->grids, room, scene_->threads);
-  accept_overlaps(c, Origin::file);
+  std::ranges::copy(stored.source, room.source);
+  std::ranges::copy(stored.target, room.target);
+  std::ranges::copy(stored.area, room.area);
+  std::ranges::copy(stored.distance, room.distance);
+  report_overlaps(c);
 }
 
-void Workload::accept_overlaps(Case& c, Origin origin) {
+void Workload::check_stored(const Case& c, OverlapList& stored) {
+  const auto fault = [&]() -> std::string {
+    try {
+      cover_ = check_overlaps(*scene_, as_filled(stored.room()), Origin::file, c.seed());
+      return {};
+    } catch (const assay::Wrong& wrong) {
+      return wrong.what();
+    }
+  };
+  const std::string first = fault();
+  if (first.empty()) return;
+  const std::size_t repaired = repair_poles(*scene_, stored);
+  if (const std::string left = repaired > 0 ? fault() : first; !left.empty())
+    remap_files_->refuse(left);
+  std::cerr << "xgrid: " << remap_files_->name()
+            << " is for these grids, but wrong at a pole: " << first << ". The weights of the "
+            << repaired << " cells round the poles were worked out afresh\n";
+}
+
+void Workload::accept_computed(Case& c) {
   const Overlaps overlaps = weights_of(c).overlaps;
-  try {
-    cover_ = check_overlaps(*scene_, overlaps, origin, c.seed());
-  } catch (const assay::Wrong& fault) {
-    if (origin == Origin::file) remap_files_->refuse(fault.what());
-    throw;
-  }
-  if (overlaps.size == 0 && origin == Origin::computed)
-    throw Error(source_->name(), " and ", target_->name(), " do not overlap");
+  cover_ = check_overlaps(*scene_, overlaps, Origin::computed, c.seed());
+  if (overlaps.size == 0) throw Error(source_->name(), " and ", target_->name(), " do not overlap");
+  report_overlaps(c);
+}
+
+void Workload::report_overlaps(Case& c) {
+  const Overlaps overlaps = weights_of(c).overlaps;
   c.report("overlaps", static_cast<double>(overlaps.size));
   c.declare({.items = static_cast<double>(overlaps.size * (chunks_ ? chunks_->all_slices() : 1))});
   c.report("closure", worst_closure(*scene_, cover_));
@@ -148,7 +170,7 @@ void Workload::accept_overlaps(Case& c, Origin origin) {
 void Workload::verify(Case& c) {
   if (job_->generates && job_->is_first_chunk) {
     require_one_overlap_count(c);
-    accept_overlaps(c, Origin::computed);
+    accept_computed(c);
   }
   if (chunks_) chunks_->verify(c, cover_);
 }

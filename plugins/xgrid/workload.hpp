@@ -26,7 +26,9 @@ class Workload {
   void set_up_overlaps(assay::Case& c);
   void compute_overlaps(assay::Case& c);
   void read_overlaps(assay::Case& c);
-  void accept_overlaps(assay::Case& c, Origin origin);
+  void check_stored(const assay::Case& c, OverlapList& stored);
+  void accept_computed(assay::Case& c);
+  void report_overlaps(assay::Case& c);
 
   // First, so that the netCDF files are closed before their staged copies go.
   std::optional<FileBatch> files_;

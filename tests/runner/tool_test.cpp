@@ -37,7 +37,6 @@ TEST_CASE("a tool that cannot do its job says why", "[runner]") {
   const auto [arguments, status, cause] = GENERATE(table<std::string, int, std::string>({
       {"echo --cuont 1", 2, "did you mean '--count'?"},
       {"echo --count 1e9", 2, "--count: 'count' must be -1000 to 1000"},
-      {"echo --count 1 --count 2", 2, "--count"},
       {"echo cpu a b c", 2, "unexpected argument 'c'"},
       {"echo a --source b", 2, "both by position"},
       {"echo 'cpu.*'", 2, "one variant"},
@@ -55,4 +54,12 @@ TEST_CASE("a tool that cannot do its job says why", "[runner]") {
   CHECK(exit.status == status);
   CHECK_THAT(exit.err, Says(cause));
   CHECK(exit.out.empty());
+}
+
+TEST_CASE("a tool takes the last of a repeated flag, and gives the whole job's time", "[runner]") {
+  Sandbox box;
+  const Exit exit = tool(box, "echo --count 1 --loud --count 2 --loud --target t --sleep_ms 30");
+  CHECK_THAT(box.read("t"), Says("count=2"));
+  CHECK_THAT(exit.out.substr(0, exit.out.find('\n')),
+             Catch::Matchers::Matches(".*verified, .*s.*; .*s in all"));
 }

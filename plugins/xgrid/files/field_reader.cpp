@@ -4,20 +4,21 @@
 
 #include <algorithm>
 #include <iostream>
-#include <map>
-#include <sstream>
 
 namespace xgrid {
 namespace {
 
-// The word after "key:" in an attribute such as "area: mean time: point"; in "lat: area: sum" too.
-std::string word_after(const std::string& attribute, const std::string& key) {
-  std::istringstream words(assay::replace_all(attribute, ":", ": "));
-  bool found = false;
-  for (std::string word; words >> word; found = found || word == key + ":") {
-    if (found && !word.ends_with(':')) return word;
-  }
-  return {};
+std::string own_method(const NetcdfFile& file, const Variable& variable) {
+  return assay::lower_case(file.text(variable, "interp_method"));
+}
+
+// The output has its own.
+bool describes_horizontal_axis(const NetcdfFile& file, const Variable& variable) {
+  return std::ranges::any_of(variable.dimensions, [&](const Dimension& dimension) {
+    const auto axis = file.find(dimension.name);
+    return axis && (axis->name == variable.name || file.text(*axis, "bounds") == variable.name ||
+                    variable.name == axis->name + "_bnds");
+  });
 }
 
 Extent select(const NetcdfFile& file, const Dimension& dimension, bool is_first,
@@ -39,7 +40,7 @@ Extent select(const NetcdfFile& file, const Dimension& dimension, bool is_first,
 
 Recipe choose_method(const NetcdfFile& file, const Variable& variable,
                      const FieldRequest& request) {
-  const std::string own = file.text(variable, "interp_method");
+  const std::string own = own_method(file, variable);
   if (own.empty() || (request.method & monotonic) != 0) return request.method;
   const auto recipe = recipe_named(own);
   if (!recipe)
@@ -75,13 +76,12 @@ Indices input_position(const Slice& slice) {
   return at;
 }
 
-void check_selections_apply(std::span<const Field> fields, const FieldRequest& request) {
+void check_selections_apply(const std::map<std::string, Extent>& extents,
+                            const FieldRequest& request) {
   const auto check = [&](char axis, const Selection& chosen, const char* flag) {
     if (!chosen.begin && !chosen.end) return;
-    for (const Field& field : fields) {
-      for (const Extent& extent : field.extents) {
-        if (extent.axis == axis) return;
-      }
+    for (const auto& [name, extent] : extents) {
+      if (extent.axis == axis) return;
     }
     std::cerr << "xgrid: no field has an axis marked " << axis << ", so " << flag << "Begin and "
               << flag << "End select nothing\n";
@@ -121,46 +121,99 @@ std::string Slice::describe() const {
   return text;
 }
 
-FieldReader::FieldReader(const FieldRequest& request, const Grid& grid, FileBatch& files) {
-  std::map<Path, TiledFile> opened;
-  const auto open = [&](const Path& name) {
-    TiledFile& tiles = opened[name];
-    if (!tiles) tiles = open_tiles(name, grid, files);
-    return tiles;
-  };
-  const TiledFile data = open(request.file);
-  const NetcdfFile& file = data->front();
-  const auto find_measure = [&](const std::string& name) {
-    if (file.find(name)) return TiledVariable(data, name, grid);
-    const std::string other = word_after(file.text({}, "associated_files"), name);
-    if (other.empty())
-      file.fail("the cell measure ", name, " is neither in it nor in associated_files");
-    return TiledVariable(open(request.associated_folder / other), name, grid);
-  };
-
-  for (auto name = request.names.begin(); name != request.names.end(); ++name) {
-    const Variable variable = file.variable(*name);
-    const bool repeated = std::find(request.names.begin(), name, *name) != name;
-    if (repeated || file.text(variable, "interp_method") == "none") continue;
-    Field field{{data, *name, grid}, {}, choose_method(file, variable, request), {}};
-    for (const Dimension& dimension : field.data.leading()) {
-      field.extents.push_back(select(file, dimension, field.extents.empty(), request));
-    }
-    const std::string measure = word_after(file.text(variable, "cell_measures"), "area");
-    if (word_after(file.text(variable, "cell_methods"), "area") == "sum") {
-      field.recipe |= sums;
-    } else if (!measure.empty()) {
-      field.measure = find_measure(measure);
-    }
-    fields_.push_back(std::move(field));
+FieldReader::FieldReader(const FieldRequest& request, const Scene& scene, FileBatch& files)
+    : scene_(scene), data_(open(request.file, files)) {
+  for (const std::string& name : request.names) add(name, request, files);
+  const auto measured =
+      std::ranges::find_if(fields_, [](auto& field) { return field.measure.has_value(); });
+  if (measured != fields_.end() && !request.weight_field.empty()) {
+    // In FMS the measure holds the land fraction, which is also the usual weight.
+    std::cerr << "xgrid: weight_field is not applied, since " << measured->data.variable().name
+              << " is weighted by its cell measure\n";
+  } else if (!request.weight_field.empty()) {
+    weight_.emplace(request.weight_file.empty() ? data_ : open(request.weight_file, files),
+                    request.weight_field, scene.source);
   }
-  if (fields_.empty()) file.fail("every field named has the interp_method 'none'");
-  if (!request.weight_field.empty()) {
-    weight_.emplace(request.weight_file.empty() ? data : open(request.weight_file),
-                    request.weight_field, grid);
+  add_formula_terms(request, files);
+  if (fields_.empty()) std::cerr << "xgrid: none of the fields named is to be remapped\n";
+  for (Field& field : fields_) {
+    if (!weight_ || field.measure) field.recipe |= scaled_cover;
   }
-  check_selections_apply(fields_, request);
+  check_selections_apply(extents_, request);
   list_slices();
+}
+
+const TiledFile& FieldReader::open(const Path& name, FileBatch& files) {
+  TiledFile& tiles = opened_[name];
+  if (!tiles) tiles = open_tiles(name, scene_.source, files);
+  return tiles;
+}
+
+void FieldReader::add(const std::string& name, const FieldRequest& request, FileBatch& files) {
+  if (!added_.insert(name).second) return;
+  const Variable variable = file().variable(name);
+  if (!is_on_cells(file(), variable, scene_.source.tiles()[0])) {
+    copies_.push_back(variable);
+    if (variable.dimensions.empty() || !(request.steps.begin || request.steps.end)) return;
+    const Dimension& first = variable.dimensions[0];
+    if (first.is_unlimited || axis_of(file(), first) == 'T')
+      extents_.emplace(first.name, select(file(), first, true, request));
+    return;
+  }
+  if (own_method(file(), variable) == "none" || describes_horizontal_axis(file(), variable)) return;
+  Field field{{data_, name, scene_.source}, {}, combination_of(file(), variable), {}};
+  if ((field.recipe & (largest | smallest)) == 0)
+    field.recipe |= choose_method(file(), variable, request);
+  if ((field.recipe & (sums | largest | smallest)) == 0) add_measure(field, request, files);
+  for (const Dimension& dimension : field.data.leading()) {
+    field.extents.push_back(select(file(), dimension, field.extents.empty(), request));
+    extents_.emplace(dimension.name, field.extents.back());
+  }
+  fields_.push_back(std::move(field));
+}
+
+void FieldReader::add_measure(Field& field, const FieldRequest& request, FileBatch& files) {
+  const Variable& variable = field.data.variable();
+  for (const std::string kind : {"volume", "area"}) {
+    const std::string name = word_after(file().text(variable, "cell_measures"), kind);
+    if (name.empty()) continue;
+    const std::string other = word_after(file().text({}, "associated_files"), name);
+    if (file().find(name)) {
+      field.measure.emplace(data_, name, scene_.source);
+    } else if (name == request.weight_field && !request.weight_file.empty()) {
+      field.measure.emplace(open(request.weight_file, files), name, scene_.source);
+    } else if (!other.empty()) {
+      field.measure.emplace(open(request.associated_folder / other, files), name, scene_.source);
+    } else if (is_external(file(), variable, name)) {
+      if (kind == "volume") {
+        std::cerr
+            << "xgrid: " << variable.name << " is not weighted by " << name
+            << ", which is in another file; name both with --weight_file and --weight_field\n";
+      }
+      field.lacks_measure = true;
+      continue;
+    } else {
+      file().fail("the cell measure ", name,
+                  " is neither in it nor in associated_files; name it with --weight_file and "
+                  "--weight_field");
+    }
+    if (kind == "volume") field.recipe |= by_volume;
+    return;
+  }
+}
+
+// Hybrid levels mean nothing without their surface pressure or the like.
+void FieldReader::add_formula_terms(const FieldRequest& request, FileBatch& files) {
+  std::vector<std::string> terms;
+  for (const auto& [name, extent] : extents_) {
+    const auto axis = file().find(name);
+    if (!axis) continue;
+    for (const std::string& term : names_in(file().text(*axis, "formula_terms")))
+      terms.push_back(term);
+  }
+  for (const std::string& term : terms) {
+    if (file().find(term)) add(term, request, files);
+  }
 }
 
 void FieldReader::list_slices() {
@@ -179,34 +232,57 @@ void FieldReader::list_slices() {
   }
 }
 
-bool FieldReader::needs_order_2() const {
-  return std::any_of(fields_.begin(), fields_.end(),
-                     [](const Field& field) { return (field.recipe & second_order) != 0; });
+bool FieldReader::any_has(Recipe bits) const {
+  return std::ranges::any_of(fields_,
+                             [&](const Field& field) { return (field.recipe & bits) != 0; });
 }
 
 bool FieldReader::needs_scales() const {
-  return weight_ || std::any_of(fields_.begin(), fields_.end(), [](const Field& field) {
-           return field.measure || (field.recipe & sums) != 0;
-         });
+  return weight_ || any_has(sums) || !scene_.odd_sources.shares.empty() ||
+         std::ranges::any_of(fields_, [](const Field& field) { return field.measure.has_value(); });
 }
 
-void FieldReader::read(const Slice& slice, std::span<const double> areas, std::span<double> values,
+void FieldReader::read(const Slice& slice, std::span<double> values,
                        std::span<double> scales) const {
   const Field& field = *slice.field;
   const Indices at = input_position(slice);
   field.data.read(at, values);
-  if (scales.empty()) return;
+  if (!scales.empty()) read_scales(field, at, values, scales);
 
-  if (weight_) {
-    weight_->read(matching_position(*weight_, field, at), scales);
-  } else {
-    std::fill(scales.begin(), scales.end(), 1);
+  const OddCells& odd = scene_.odd_sources;
+  for (const auto& [copy, original] : odd.repeats) {  // A model may mask either of the two.
+    if (!std::isnan(values[original]) || std::isnan(values[copy]) || odd.twisted.contains(original))
+      continue;
+    values[original] = values[copy];
+    scales[original] = scales[copy];
   }
-  std::vector<double> measures(field.measure ? values.size() : 0);
-  if (field.measure) field.measure->read(matching_position(*field.measure, field, at), measures);
+  for (const auto& [cell, share] : odd.shares) {
+    scales[cell] *= share;
+    if (share == 0) values[cell] = scales[cell] = missing;
+  }
+  for (const CellIndex cell : odd.twisted) {
+    if (std::isnan(values[cell])) continue;
+    if (!scales.empty() && scales[cell] == 0) {
+      values[cell] = missing;
+      continue;
+    }
+    file().fail(
+        slice.describe(), " has a value in ", scene_.source.describe(cell),
+        ", which crosses itself or is folded over. Mend the grid, or mark that value as missing");
+  }
+}
+
+void FieldReader::read_scales(const Field& field, const Indices& at, std::span<double> values,
+                              std::span<double> scales) const {
+  const auto& factor = field.measure ? field.measure : weight_;
+  if (factor) {
+    factor->read(matching_position(*factor, field, at), scales);
+  } else {
+    std::ranges::fill(scales, 1);
+  }
   const bool per_area = field.measure || (field.recipe & sums) != 0;
   for (std::size_t cell = 0; cell < values.size(); ++cell) {
-    if (per_area) scales[cell] *= (field.measure ? measures[cell] : 1) / areas[cell];
+    if (per_area) scales[cell] /= scene_.source_areas.of_cell[cell];
     if (std::isfinite(scales[cell])) continue;
     scales[cell] = 0;
     values[cell] = missing;

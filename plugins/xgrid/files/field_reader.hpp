@@ -2,7 +2,10 @@
 #pragma once
 
 #include "files/tiled_variable.hpp"
+#include "proof/overlap_check.hpp"
 #include "remap/slices.hpp"
+
+#include <map>
 
 namespace xgrid {
 
@@ -41,6 +44,7 @@ struct Field {
   std::vector<Extent> extents;
   Recipe recipe;
   std::optional<TiledVariable> measure;
+  bool lacks_measure = false;  // One that it names is kept elsewhere.
 
   // The indices, among those selected, of its slice with this number.
   Indices position(std::size_t number) const;
@@ -56,24 +60,40 @@ struct Slice {
 
 class FieldReader {
  public:
-  FieldReader(const FieldRequest& request, const Grid& grid, FileBatch& files);
+  FieldReader(const FieldRequest& request, const Scene& scene, FileBatch& files);
   FieldReader(const FieldReader&) = delete;
   FieldReader& operator=(const FieldReader&) = delete;
 
+  const NetcdfFile& file() const { return data_->front(); }
   std::span<const Field> fields() const { return fields_; }
+  // What was named, and lies on no cells.
+  std::span<const Variable> copies() const { return copies_; }
+  // The selected part of each dimension, by its name.
+  const std::map<std::string, Extent>& extents() const { return extents_; }
   // In order of time, as record files are laid out.
   std::span<const Slice> slices() const { return slices_; }
-  bool needs_order_2() const;
+  bool any_has(Recipe bits) const;
   bool needs_scales() const;
 
-  // `scales` is empty unless needs_scales(). `areas` are those of the grid's cells.
-  void read(const Slice& slice, std::span<const double> areas, std::span<double> values,
-            std::span<double> scales) const;
+  // `scales` is empty unless needs_scales().
+  void read(const Slice& slice, std::span<double> values, std::span<double> scales) const;
 
  private:
+  const TiledFile& open(const Path& name, FileBatch& files);
+  void add(const std::string& name, const FieldRequest& request, FileBatch& files);
+  void add_measure(Field& field, const FieldRequest& request, FileBatch& files);
+  void add_formula_terms(const FieldRequest& request, FileBatch& files);
   void list_slices();
+  void read_scales(const Field& field, const Indices& at, std::span<double> values,
+                   std::span<double> scales) const;
 
+  const Scene& scene_;
+  std::map<Path, TiledFile> opened_;
+  TiledFile data_;
+  std::set<std::string> added_;
   std::vector<Field> fields_;
+  std::vector<Variable> copies_;
+  std::map<std::string, Extent> extents_;
   std::optional<TiledVariable> weight_;
   std::vector<Slice> slices_;
 };

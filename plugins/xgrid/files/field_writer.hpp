@@ -1,19 +1,13 @@
 // The remapped fields, in a file for each target tile, with the input's types and attributes.
 #pragma once
 
-#include "files/field_reader.hpp"
+#include "files/output_layout.hpp"
 
 namespace xgrid {
 
-struct OutputRequest {
-  Path file;
-  bool standard_dimension = false;
-  Storage storage;
-};
-
 class FieldWriter {
  public:
-  FieldWriter(const OutputRequest& request, std::span<const Field> fields, const Grid& target,
+  FieldWriter(const OutputRequest& request, const FieldReader& reader, const Grid& target,
               FileBatch& files);
 
   void write(const Slice& slice, std::span<const double> results);
@@ -25,8 +19,14 @@ class FieldWriter {
     NetcdfWriter file;
     std::vector<Variable> variables;  // For each field.
   };
+  // What the marker has been written for, in a field that has no number to spare for it.
+  struct MarkerUse {
+    bool for_gaps = false;
+    bool for_values = false;
+  };
 
   std::span<const Field> fields_;
+  std::vector<MarkerUse> marker_uses_;
   std::vector<TileFile> tiles_;
 };
 

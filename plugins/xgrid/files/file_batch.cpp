@@ -1,21 +1,42 @@
 #include "files/file_batch.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace xgrid {
+namespace {
+
+constexpr std::array endings{".nc", ".nc4", ".cdf"};
+
+}  // namespace
+
+std::string ending_of(const Path& name) {
+  return std::ranges::count(endings, name.extension()) > 0 ? name.extension().string() : ".nc";
+}
 
 std::string stem_of(const Path& name) {
   const std::string text = name.string();
-  return text.ends_with(".nc") ? text.substr(0, text.size() - 3) : text;
+  const std::string ending = ending_of(name);
+  return text.ends_with(ending) ? text.substr(0, text.size() - ending.size()) : text;
 }
 
 std::vector<Path> tile_paths(const Path& name, const Grid& grid) {
-  if (grid.tiles().size() == 1) return {stem_of(name) + ".nc"};
+  if (grid.tiles().size() == 1) return {stem_of(name) + ending_of(name)};
   std::vector<Path> paths;
   for (const std::string& tile : grid.tile_names()) {
-    paths.emplace_back(stem_of(name) + "." + tile + ".nc");
+    paths.emplace_back(stem_of(name) + "." + tile + ending_of(name));
   }
   return paths;
+}
+
+Path with_existing_ending(const Path& name, const Grid& grid) {
+  std::error_code absent;
+  if (std::filesystem::exists(tile_paths(name, grid)[0], absent)) return name;
+  for (const char* ending : endings) {
+    Path longer = name.string() + ending;
+    if (std::filesystem::exists(tile_paths(longer, grid)[0], absent)) return longer;
+  }
+  return name;
 }
 
 NetcdfFile FileBatch::open(const Path& path) {

@@ -12,8 +12,12 @@ namespace xgrid {
 
 // NAME without its ".nc".
 std::string stem_of(const Path& name);
-// NAME.nc for a grid of one tile, otherwise NAME.<tile>.nc for each. NAME may end in ".nc".
+// ".nc4" or ".cdf" if the name has that, and otherwise ".nc".
+std::string ending_of(const Path& name);
+// NAME.nc for a grid of one tile, otherwise NAME.<tile>.nc for each. NAME may have its ending.
 std::vector<Path> tile_paths(const Path& name, const Grid& grid);
+// The name with whichever ending makes it that of files that exist, if any does.
+Path with_existing_ending(const Path& name, const Grid& grid);
 
 // The files of one job. None that it writes appears until all are finished. The host is told of
 // each, and refuses what would overwrite an input.

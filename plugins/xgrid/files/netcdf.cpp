@@ -4,6 +4,10 @@
 
 #include <assay/support/text.hpp>
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 
@@ -14,12 +18,32 @@ std::string unpadded(std::string_view text) {
   return assay::trim(text.substr(0, text.find('\0')));
 }
 
+// HDF5 gives up on a sound file where the file system has no locks. So its locks are turned off,
+// unless the user has decided on them, and then this returns true.
+bool take_over_locking() {
+  constexpr const char* variable = "HDF5_USE_FILE_LOCKING";
+  static const bool is_ours = std::getenv(variable) == nullptr && setenv(variable, "FALSE", 0) == 0;
+  return is_ours;
+}
+
+bool is_locked_by_writer(const Path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool is_locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  close(descriptor);
+  return is_locked;
+}
+
 }  // namespace
 
 Indices Variable::shape() const {
   Indices lengths;
   for (const Dimension& dimension : dimensions) lengths.push_back(dimension.length);
   return lengths;
+}
+
+NetcdfFile::NetcdfFile(NotOpened /*tag*/, Path name) : name_(std::move(name)) {
+  take_over_locking();
 }
 
 NetcdfFile::NetcdfFile(const Path& path) : name_(path) {
@@ -33,10 +57,13 @@ NetcdfFile::NetcdfFile(const Path& path) : name_(path) {
   if (length < classic_length(real)) {
     fail("it is truncated: its header describes more than its ", length, " bytes");
   }
+  const bool has_own_locks = take_over_locking();
+  if (has_own_locks && is_locked_by_writer(real)) fail("another program is still writing it");
   const int status = nc_open(real.c_str(), NC_NOWRITE, &id_);
   if (status == NC_NOERR) return;
-  fail("cannot open it: ", nc_strerror(status),
-       status == NC_EHDFERR ? "; it is truncated or damaged, or still being written" : "");
+  if (status != NC_EHDFERR) fail("cannot open it: ", nc_strerror(status));
+  fail("cannot open it: ", nc_strerror(status), "; it is truncated or damaged",
+       has_own_locks ? "" : ", or HDF5_USE_FILE_LOCKING asks for a lock that cannot be had");
 }
 
 NetcdfFile::NetcdfFile(NetcdfFile&& other) noexcept
@@ -131,6 +158,20 @@ std::vector<double> NetcdfFile::numbers(const Variable& owner, const char* attri
   check(nc_get_att_double(id_, owner.id, attribute, values.data()), "read",
         owner.name + ":" + attribute);
   return values;
+}
+
+std::vector<long double> NetcdfFile::exact_numbers(const Variable& owner,
+                                                   const char* attribute) const {
+  const auto [type, length] = describe(owner, attribute);
+  const auto read_as = [&](auto values) {
+    check(nc_get_att(id_, owner.id, attribute, values.data()), "read", attribute);
+    return std::vector<long double>(values.begin(), values.end());
+  };
+  if (type == NC_INT64) return read_as(std::vector<std::int64_t>(length));
+  if (type == NC_UINT64) return read_as(std::vector<std::uint64_t>(length));
+  if (type == NC_CHAR || type == NC_STRING) return {};
+  const std::vector<double> values = numbers(owner, attribute);
+  return {values.begin(), values.end()};
 }
 
 void NetcdfFile::read(const Variable& variable, const Indices& start, const Indices& count,

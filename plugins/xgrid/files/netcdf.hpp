@@ -47,6 +47,7 @@ struct Variable {
   std::vector<Dimension> dimensions;
 
   Indices shape() const;
+  bool is_wide() const { return type == NC_INT64 || type == NC_UINT64; }  // For a double.
   bool is_numeric() const { return type >= NC_BYTE && type <= NC_UINT64 && type != NC_CHAR; }
 };
 
@@ -91,6 +92,8 @@ class NetcdfFile {
   // Attributes; Variable{} stands for the file itself. Empty if absent.
   std::string text(const Variable& owner, const char* attribute) const;
   std::vector<double> numbers(const Variable& owner, const char* attribute) const;
+  // With all the digits of 64-bit integers; empty also if it is text.
+  std::vector<long double> exact_numbers(const Variable& owner, const char* attribute) const;
   // An attribute's type and length; NC_NAT and 0 if it is absent.
   std::pair<nc_type, std::size_t> describe(const Variable& owner, const char* attribute) const;
 
@@ -101,7 +104,7 @@ class NetcdfFile {
 
  protected:
   struct NotOpened {};
-  NetcdfFile(NotOpened /*tag*/, Path name) : name_(std::move(name)) {}
+  NetcdfFile(NotOpened tag, Path name);
 
   int id_ = -1;
 

@@ -57,9 +57,28 @@ void NetcdfWriter::set_text(const Variable& owner, const char* attribute,
   check(nc_put_att_text(id_, owner.id, attribute, value.size(), value.data()), "write", attribute);
 }
 
+void NetcdfWriter::set_number(const Variable& owner, const char* attribute, long double value) {
+  const auto put = [&](auto function, auto number) {
+    check(function(id_, owner.id, attribute, owner.type, 1, &number), "write", attribute);
+  };
+  if (owner.type == NC_INT64) {
+    put(nc_put_att_longlong, static_cast<long long>(value));
+  } else if (owner.type == NC_UINT64) {
+    put(nc_put_att_ulonglong, static_cast<unsigned long long>(value));
+  } else {
+    put(nc_put_att_double, static_cast<double>(value));
+  }
+}
+
+void NetcdfWriter::remove_attribute(const Variable& owner, const char* attribute) {
+  check(nc_redef(id_), "remove", attribute);
+  check(nc_del_att(id_, owner.id, attribute), "remove", attribute);
+  check(nc_enddef(id_), "remove", attribute);
+}
+
 void NetcdfWriter::copy_attributes(const NetcdfFile& from, const Variable& theirs,
                                    const Variable& ours,
-                                   std::initializer_list<std::string_view> except) {
+                                   const std::vector<std::string_view>& except) {
   int count = 0;
   from.check(nc_inq_varnatts(from.id(), theirs.id, &count), "describe", theirs.name);
   for (int index = 0; index < count; ++index) {

@@ -20,8 +20,12 @@ class NetcdfWriter : public NetcdfFile {
   // Applies the Storage's compression, in chunks of this shape.
   void compress(const Variable& variable, const Indices& chunk);
   void set_text(const Variable& owner, const char* attribute, const std::string& value);
+  // Of the variable's own type.
+  void set_number(const Variable& owner, const char* attribute, long double value);
+  // Legal after end_definitions too.
+  void remove_attribute(const Variable& owner, const char* attribute);
   void copy_attributes(const NetcdfFile& from, const Variable& theirs, const Variable& ours,
-                       std::initializer_list<std::string_view> except = {});
+                       const std::vector<std::string_view>& except = {});
   void end_definitions();
 
   void write(const Variable& variable, const Indices& start, const Indices& count,

@@ -1,70 +1,183 @@
 #include "files/packing.hpp"
 
+#include "files/conventions.hpp"
 #include "remap/slices.hpp"
+
+#include <assay/support/text.hpp>
 
 #include <algorithm>
 
 namespace xgrid {
 namespace {
 
-// fregrid's -1e20, where the type can hold it.
-double default_marker(nc_type type) {
+static_assert(std::numeric_limits<long double>::digits >= 64);
+
+bool is_integer(nc_type type) {
+  return type != NC_FLOAT && type != NC_DOUBLE;
+}
+
+long double default_fill(nc_type type) {
   switch (type) {
     case NC_BYTE: return NC_FILL_BYTE;
     case NC_UBYTE: return NC_FILL_UBYTE;
     case NC_SHORT: return NC_FILL_SHORT;
     case NC_USHORT: return NC_FILL_USHORT;
-    case NC_INT:
-    case NC_INT64: return NC_FILL_INT;
-    case NC_UINT:
-    case NC_UINT64: return NC_FILL_UINT;
-    default: return -1e20;
+    case NC_INT: return NC_FILL_INT;
+    case NC_UINT: return NC_FILL_UINT;
+    case NC_INT64: return NC_FILL_INT64;
+    case NC_UINT64: return NC_FILL_UINT64;
+    case NC_FLOAT: return NC_FILL_FLOAT;
+    default: return NC_FILL_DOUBLE;
   }
+}
+
+// Calls work(numbers), with room for 64-bit integers of the variable's type.
+template <class Work>
+void with_wide_numbers(const Variable& variable, std::size_t count, Work work) {
+  variable.type == NC_INT64 ? work(std::vector<std::int64_t>(count))
+                            : work(std::vector<std::uint64_t>(count));
 }
 
 }  // namespace
 
-Packing::Packing(const NetcdfFile& file, const Variable& variable)
-    : is_integer_(variable.type != NC_FLOAT && variable.type != NC_DOUBLE) {
+template <class Number>
+Number Packing::as_signed(Number number) const {
+  // What the unsigned type cannot hold ends outside the signed one, which netCDF reports.
+  return number < 0 || (2 * number >= wrap_ && number < wrap_) ? number - wrap_ : number;
+}
+
+long double Packing::as_stored(long double number) const {
+  if (type_ == NC_FLOAT) return static_cast<float>(number);
+  return number < 0 ? number + wrap_ : number;
+}
+
+Packing::Packing(const NetcdfFile& file, const Variable& variable) : type_(variable.type) {
   for (const double scale : file.numbers(variable, "scale_factor")) scale_ = scale;
   for (const double offset : file.numbers(variable, "add_offset")) offset_ = offset;
   if (!std::isnormal(scale_) || !std::isfinite(offset_)) {
     file.fail(variable.name, " has a scale_factor of ", scale_, " and an add_offset of ", offset_);
   }
+  if (assay::lower_case(file.text(variable, "_Unsigned")) == "true") {
+    wrap_ = type_ == NC_BYTE ? 0x1p8 : type_ == NC_SHORT ? 0x1p16 : type_ == NC_INT ? 0x1p32 : 0;
+  }
+  find_markers(file, variable);
+  if (!is_from_fms(file, variable)) find_range(file, variable);
+}
+
+void Packing::find_markers(const NetcdfFile& file, const Variable& variable) {
   for (const char* attribute : {"missing_value", "_FillValue"}) {
-    for (const double marker : file.numbers(variable, attribute)) {
-      markers_.push_back(variable.type == NC_FLOAT ? static_cast<float>(marker) : marker);
-    }
+    if (file.describe(variable, attribute).first == NC_CHAR)
+      file.fail(variable.name, " has text as its ", attribute, ", which must be a number");
+    for (const long double marker : file.exact_numbers(variable, attribute))
+      markers_.push_back(as_stored(marker));
   }
-  if (file.text(variable, "_Unsigned") == "true") {
-    wrap_ = variable.type == NC_BYTE    ? 0x1p8
-            : variable.type == NC_SHORT ? 0x1p16
-            : variable.type == NC_INT   ? 0x1p32
-                                        : 0;
-  }
-  output_marker_ = markers_.empty() ? default_marker(variable.type) : markers_.front();
+  is_marked_ = !markers_.empty();
+  constexpr double fregrid_marker = -1e20;
+  output_marker_ = is_marked_          ? markers_.front()
+                   : wrap_ != 0        ? wrap_ - 1
+                   : is_integer(type_) ? default_fill(type_)
+                                       : as_stored(fregrid_marker);
+  // Where nothing was written, netCDF leaves the default. In a byte it is as likely to be a value.
+  const bool needs_every_number = type_ == NC_BYTE || type_ == NC_UBYTE || wrap_ != 0;
+  if (!needs_every_number && file.describe(variable, "_FillValue").second == 0)
+    markers_.push_back(default_fill(type_));
 }
 
-void Packing::unpack(std::span<double> numbers) const {
-  for (const double marker : markers_)
-    std::replace(numbers.begin(), numbers.end(), marker, missing);
-  if (scale_ == 1 && offset_ == 0 && wrap_ == 0) return;
-  for (double& number : numbers) number = (number < 0 ? number + wrap_ : number) * scale_ + offset_;
+void Packing::find_range(const NetcdfFile& file, const Variable& variable) {
+  const auto note = [&](const char* attribute, std::size_t index, bool is_upper) {
+    const std::vector<long double> limits = file.exact_numbers(variable, attribute);
+    if (index >= limits.size()) return;
+    // CF wants the stored type here. Reals beside packed integers are in the values' own units.
+    const bool is_unpacked = is_integer(type_) &&
+                             !is_integer(file.describe(variable, attribute).first) &&
+                             (scale_ != 1 || offset_ != 0);
+    const long double limit =
+        is_unpacked ? std::round((limits[index] - offset_) / scale_) : as_stored(limits[index]);
+    (is_upper != (is_unpacked && scale_ < 0) ? most_ : least_) = static_cast<double>(limit);
+  };
+  if (file.describe(variable, "valid_range").second == 2) {
+    note("valid_range", 0, false);
+    note("valid_range", 1, true);
+  }
+  note("valid_min", 0, false);
+  note("valid_max", 0, true);
+  if (least_ > most_) file.fail("the valid range of ", variable.name, " ends before it begins");
 }
 
-void Packing::pack(std::span<double> values) const {
-  for (double& value : values) {
-    double number = (value - offset_) / scale_;
-    if (is_integer_) {
-      // Truncated as in fregrid, but a mean of sevens that rounding left at 6.999... is 7.
-      const double nearest = std::round(number);
-      const double noise = 1e-13 * (std::fabs(number) + std::fabs(offset_ / scale_));
-      number = std::fabs(number - nearest) <= noise ? nearest : std::trunc(number);
-      // What the unsigned type cannot hold ends outside the signed one, which netCDF reports.
-      if (number < 0 || (2 * number >= wrap_ && number < wrap_)) number -= wrap_;
+long double Packing::marker() const {
+  return as_signed(output_marker_);
+}
+
+bool Packing::is_marker(long double number) const {
+  return std::ranges::find(markers_, number) != markers_.end();
+}
+
+void Packing::read(const NetcdfFile& file, const Variable& variable, const Indices& start,
+                   const Indices& count, std::span<double> values) const {
+  if (variable.is_wide()) {
+    with_wide_numbers(variable, values.size(), [&](auto numbers) {
+      file.check(nc_get_vara(file.id(), variable.id, start.data(), count.data(), numbers.data()),
+                 "read", variable.name);
+      std::ranges::transform(numbers, values.begin(), [&](auto number) {
+        return is_marker(number) ? missing : static_cast<double>(number);
+      });
+    });
+  } else {
+    file.read(variable, start, count, values.data());
+    if (wrap_ != 0) {
+      for (double& number : values) number += number < 0 ? wrap_ : 0;
     }
-    value = std::isnan(value) ? output_marker_ : number;
+    for (const long double marker : markers_)
+      std::ranges::replace(values, static_cast<double>(marker), missing);
   }
+  if (has_range()) {
+    std::ranges::replace_if(
+        values, [&](double number) { return number < least_ || number > most_; }, missing);
+  }
+  if (scale_ == 1 && offset_ == 0) return;
+  for (double& number : values) number = number * scale_ + offset_;
+}
+
+// A value that is present must not come back as missing, so it keeps off the markers, and rounding
+// does not take it out of its range.
+double Packing::pack(double value) const {
+  const double exact = (value - offset_) / scale_;
+  const double within = std::clamp(exact, least_, most_);
+  double number = std::fabs(exact - within) <= 1e-12 * std::fabs(within) ? within : exact;
+  if (is_integer(type_)) number = std::nearbyint(number);
+  const bool is_float = type_ == NC_FLOAT && std::fabs(number) <= std::numeric_limits<float>::max();
+  if (is_float) number = static_cast<float>(number);
+  if (std::ranges::none_of(markers_,
+                           [&](auto marker) { return static_cast<double>(marker) == number; }))
+    return number;
+  const double away = (exact < number ? -1 : 1) * std::numeric_limits<double>::infinity();
+  if (is_integer(type_)) return number + std::copysign(1, away);
+  return is_float ? std::nextafter(static_cast<float>(number), static_cast<float>(away))
+                  : std::nextafter(number, away);
+}
+
+void Packing::write(NetcdfWriter& file, const Variable& variable, const Indices& start,
+                    const Indices& count, std::span<const double> values) const {
+  if (!variable.is_wide()) {
+    const auto absent = static_cast<double>(marker());
+    std::vector<double> numbers(values.size());
+    std::ranges::transform(values, numbers.begin(), [&](double value) {
+      return std::isnan(value) ? absent : as_signed(pack(value));
+    });
+    file.write(variable, start, count, numbers.data());
+    return;
+  }
+  with_wide_numbers(variable, values.size(), [&]<class Wide>(std::vector<Wide> numbers) {
+    std::ranges::transform(values, numbers.begin(), [&](double value) {
+      const long double number = std::isnan(value) ? marker() : pack(value);
+      const bool fits =
+          number >= std::numeric_limits<Wide>::min() && number <= std::numeric_limits<Wide>::max();
+      if (!fits) file.check(NC_ERANGE, "write", variable.name);
+      return static_cast<Wide>(number);
+    });
+    file.check(nc_put_vara(file.id(), variable.id, start.data(), count.data(), numbers.data()),
+               "write", variable.name);
+  });
 }
 
 }  // namespace xgrid

@@ -32,11 +32,17 @@ Supergrid read_supergrid(const NetcdfFile& file) {
   file.read(x, {0, 0}, shape, points.x.data());
   file.read(y, {0, 0}, shape, points.y.data());
   for (std::size_t index = 0; index < points.x.size(); ++index) {
-    if (std::fabs(points.x[index]) <= 3600 && std::fabs(points.y[index]) <= 90.00001) continue;
+    // The outer edge of a row that is centred on a pole lies beyond it, all along.
+    const std::size_t row = index / columns;
+    const bool is_outer_edge =
+        (row == 0 || row == rows - 1) && points.y[index] == points.y[row * columns];
+    if (std::fabs(points.x[index]) <= 3600 &&
+        std::fabs(points.y[index]) <= (is_outer_edge ? 180 : 90.00001))
+      continue;
     file.fail("point [", index / columns, "][", index % columns, "] is at longitude ",
               points.x[index], " and latitude ", points.y[index]);
   }
-  for (double& lat : points.y) lat = std::clamp(lat, -90.0, 90.0);  // Single precision overshoots.
+  for (double& lat : points.y) lat = std::clamp(lat, -90.0, 90.0);  // Floats overshoot too.
   return points;
 }
 

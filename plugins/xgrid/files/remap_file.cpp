@@ -38,12 +38,7 @@ void put_in_order(OverlapList& list) {
   std::iota(order.begin(), order.end(), 0);
   std::sort(order.begin(), order.end(), before);
   OverlapList ordered;
-  for (const std::size_t index : order) {
-    ordered.add(list.source[index], list.target[index], list.area[index]);
-    if (list.distance.empty()) continue;
-    ordered.distance.insert(ordered.distance.end(),
-                            {list.distance[2 * index], list.distance[2 * index + 1]});
-  }
+  for (const std::size_t index : order) ordered.add(list, index);
   list = std::move(ordered);
 }
 
@@ -52,7 +47,7 @@ void put_in_order(OverlapList& list) {
 RemapFiles::RemapFiles(const Path& name, const Grid& source, const Grid& target,
                        std::uint64_t sweep)
     : paths_(tile_paths(name, target)),
-      shown_(stem_of(name) + (paths_.size() > 1 ? ".*.nc" : ".nc")),
+      shown_(stem_of(name) + (paths_.size() > 1 ? ".*" : "") + ending_of(name)),
       source_(source),
       target_(target),
       mark_(sweep != 0 ? std::to_string(sweep) : "") {}
@@ -65,8 +60,9 @@ bool RemapFiles::exist() const {
 }
 
 void RemapFiles::refuse(const std::string& cause) const {
-  throw assay::Error(shown_, " is not the remap file of ", source_.name(), " and ", target_.name(),
-                     ": ", cause, ". Remove it, or name another");
+  throw assay::Error(
+      shown_, " does not fit ", source_.name(), " and ", target_.name(), ": ", cause,
+      ". If it is for other grids, name another. To replace it, add --operation both");
 }
 
 OverlapList RemapFiles::read(bool with_distances, FileBatch& files) const {

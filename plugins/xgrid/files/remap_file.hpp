@@ -11,6 +11,7 @@ class RemapFiles {
   // Files are marked with a `sweep` other than 0, so that it does not read what it wrote itself.
   RemapFiles(const Path& name, const Grid& source, const Grid& target, std::uint64_t sweep);
 
+  const std::string& name() const { return shown_; }
   bool exist() const;
   // Has distances only if they are wanted and every file has them.
   OverlapList read(bool with_distances, FileBatch& files) const;

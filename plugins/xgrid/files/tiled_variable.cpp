@@ -1,7 +1,6 @@
 #include "files/tiled_variable.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <tuple>
 
 namespace xgrid {
@@ -61,22 +60,29 @@ void check_tile_number(const NetcdfFile& file, const std::string& tile_name) {
 
 TiledFile open_tiles(const Path& name, const Grid& grid, FileBatch& files) {
   auto tiles = std::make_shared<std::vector<NetcdfFile>>();
-  for (const Path& path : tile_paths(name, grid)) tiles->push_back(files.open(path));
+  for (const Path& path : tile_paths(with_existing_ending(name, grid), grid))
+    tiles->push_back(files.open(path));
   return tiles;
 }
 
-char axis_of(const NetcdfFile& file, const Dimension& dimension) {
-  if (const auto coordinate = file.find(dimension.name)) {
-    for (const char* attribute : {"cartesian_axis", "axis"}) {
-      const std::string axis = file.text(*coordinate, attribute);
-      if (axis.size() != 1) continue;
-      const auto letter = static_cast<char>(std::toupper(static_cast<unsigned char>(axis[0])));
-      if (std::string_view("XYZT").find(letter) != std::string_view::npos) return letter;
-    }
-    if (file.text(*coordinate, "units").find(" since ") != std::string::npos) return 'T';
-    if (!file.text(*coordinate, "positive").empty()) return 'Z';
-  }
-  return 'N';
+bool is_on_cells(const NetcdfFile& file, const Variable& variable, const Tile& tile) {
+  const auto& dimensions = variable.dimensions;
+  const auto is_marked = [&](const Dimension& dimension) {
+    const char axis = axis_of(file, dimension);
+    return axis == 'X' || axis == 'Y';
+  };
+  if (std::ranges::any_of(dimensions, is_marked)) return true;
+  if (!variable.is_numeric() || dimensions.size() < 2) return false;
+  const auto last = std::span(dimensions).last(2);
+  const auto is_other = [&](const Dimension& dimension) {
+    const auto axis = file.find(dimension.name);
+    return dimension.is_unlimited || axis_of(file, dimension) != 'N' ||
+           (axis && file.text(*axis, "cartesian_axis") == "N");
+  };
+  if (std::ranges::any_of(last, is_other)) return false;
+  // A field of another grid must be refused, and not copied. Bounds and scalars are thinner.
+  return std::min(last[0].length, last[1].length) > 2 ||
+         last[0].length * last[1].length == tile.cells();
 }
 
 Indices slice_shape(std::size_t rank, const Tile& tile) {
@@ -100,6 +106,7 @@ TiledVariable::TiledVariable(TiledFile files, const std::string& name, const Gri
       part.fail(name, " has other times or levels than in ", file().name().string());
     }
     packings_.emplace_back(part, found);
+    orders_.emplace_back(part, found, grid, grid.tiles()[tile]);
   }
 }
 
@@ -109,8 +116,8 @@ void TiledVariable::read(Indices at, std::span<double> values) const {
     const Tile& tile = grid_->tiles()[number];
     const NetcdfFile& part = (*files_)[number];
     const auto cells = values.subspan(tile.first_cell, tile.cells());
-    part.read(variables_[number], at, slice_shape(at.size(), tile), cells.data());
-    packings_[number].unpack(cells);
+    packings_[number].read(part, variables_[number], at, slice_shape(at.size(), tile), cells);
+    orders_[number].apply(cells);
     const auto infinite =
         std::find_if(cells.begin(), cells.end(), [](double value) { return std::isinf(value); });
     if (infinite == cells.end()) continue;

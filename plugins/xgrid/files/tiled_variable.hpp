@@ -1,5 +1,7 @@
 #pragma once
 
+#include "files/axis_order.hpp"
+#include "files/conventions.hpp"
 #include "files/file_batch.hpp"
 #include "files/packing.hpp"
 
@@ -11,8 +13,8 @@ namespace xgrid {
 using TiledFile = std::shared_ptr<const std::vector<NetcdfFile>>;
 TiledFile open_tiles(const Path& name, const Grid& grid, FileBatch& files);
 
-// 'X', 'Y', 'Z' or 'T' as the coordinate variable says or implies; otherwise 'N'.
-char axis_of(const NetcdfFile& file, const Dimension& dimension);
+// Whether it lies along a horizontal axis, unlike hybrid coefficients or the bounds of times.
+bool is_on_cells(const NetcdfFile& file, const Variable& variable, const Tile& tile);
 
 // The shape of one horizontal slice of a variable with `rank` dimensions.
 Indices slice_shape(std::size_t rank, const Tile& tile);
@@ -38,6 +40,7 @@ class TiledVariable {
   const Grid* grid_;
   std::vector<Variable> variables_;
   std::vector<Packing> packings_;
+  std::vector<AxisOrder> orders_;
 };
 
 }  // namespace xgrid

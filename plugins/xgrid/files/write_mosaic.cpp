@@ -127,7 +127,7 @@ Contacts list_contacts(const Grid& cube, const std::string& mosaic) {
 
 void claim_cube_mosaic(const Grid& cube, const Path& name, FileBatch& files) {
   for (const Path& path : tile_paths(name, cube)) files.claim(path);
-  files.claim(stem_of(name) + ".nc");
+  files.claim(stem_of(name) + ending_of(name));
 }
 
 void write_cube_mosaic(const Grid& cube, const Path& name, const Storage& storage,
@@ -140,7 +140,7 @@ void write_cube_mosaic(const Grid& cube, const Path& name, const Storage& storag
   const std::string mosaic_name = stem_of(name.filename());
   const Contacts contacts = list_contacts(cube, mosaic_name);
 
-  NetcdfWriter file = files.create(stem_of(name) + ".nc", storage);
+  NetcdfWriter file = files.create(stem_of(name) + ending_of(name), storage);
   const Dimension tiles = file.add_dimension("ntiles", file_names.size());
   const Dimension joins = file.add_dimension("ncontact", contacts.names.size());
   const Dimension string = file.add_dimension("string", string_length);

@@ -2,6 +2,8 @@
 
 #include <assay/failure.hpp>
 
+#include <algorithm>
+
 namespace xgrid {
 namespace {
 
@@ -91,13 +93,24 @@ std::string Grid::describe(CellIndex cell) const {
 
 Grid lat_lon_grid(int nlon, int nlat, Bounds region) {
   Grid grid("the " + std::to_string(nlon) + "x" + std::to_string(nlat) + " grid");
-  grid.add_tile("tile1", {nlon,
-                          nlat,
-                          true,
-                          equal_steps(nlon, region.west, region.east),
-                          equal_steps(nlat, region.south, region.north),
-                          {}});
-  grid.is_built_global = region.east - region.west == 360 && region.north - region.south == 180;
+  TilePoints points{nlon,
+                    nlat,
+                    true,
+                    equal_steps(nlon, region.west, region.east),
+                    equal_steps(nlat, region.south, region.north),
+                    {}};
+  if (region.south < -90 ||
+      region.north > 90) {  // The rows end at the poles, and keep their centres.
+    for (int j = 0; j < nlat; ++j) {
+      const double lat = std::clamp((points.lats[j] + points.lats[j + 1]) / 2, -90.0, 90.0);
+      for (int i = 0; i < nlon; ++i)
+        points.centres.push_back({(points.lons[i] + points.lons[i + 1]) / 2, lat});
+    }
+    for (double& lat : points.lats) lat = std::clamp(lat, -90.0, 90.0);
+  }
+  grid.add_tile("tile1", std::move(points));
+  grid.is_built_global =
+      region.east - region.west == 360 && region.south <= -90 && region.north >= 90;
   return grid;
 }
 

@@ -55,6 +55,7 @@ void report_closure(const Scene& scene, const Cover& cover, std::ostream& out) {
 }
 
 void report_integrals(const std::string& slice, const Integrals& integrals, std::ostream& out) {
+  if (std::isnan(integrals.source)) return;
   out << "integral of " << slice << ": " << integrals.source << " before, " << integrals.target
       << " after, a change of " << integrals.target - integrals.source << '\n'
       << std::flush;

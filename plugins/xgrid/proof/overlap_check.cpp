@@ -24,6 +24,7 @@ class OverlapCheck {
   OverlapCheck(const Scene& scene, const Overlaps& overlaps, Origin origin)
       : scene_(scene),
         overlaps_(overlaps),
+        twisted_(scene.odd_sources.twisted),
         exact_(origin == Origin::computed),
         rounding_(exact_ ? 1e-8 : 1e-4) {
     cover_.allowance = rounding_ + slivers_per_cell * scene.grids.threshold;
@@ -32,16 +33,17 @@ class OverlapCheck {
   Cover conduct(std::uint64_t seed) {
     add_up_records();
     if (scene_.target_areas.tiles_sphere()) {
-      check_closure(scene_.source, scene_.source_areas, cover_.of_source);
+      check_closure(scene_.source, scene_.source_areas, cover_.of_source, twisted_);
     }
-    if (scene_.source_areas.tiles_sphere()) {
-      check_closure(scene_.target, scene_.target_areas, cover_.of_target);
+    if (scene_.source_tiles_sphere()) {
+      check_closure(scene_.target, scene_.target_areas, cover_.of_target, {});
     }
     check_total();
-    check_single_cover(scene_.target, scene_.source_areas, cover_.of_source);
-    check_single_cover(scene_.source, scene_.target_areas, cover_.of_target);
+    check_single_cover();
     if (overlaps_.distance != nullptr) check_balance();
-    compare_with_all_pairs(sample_sources(seed));
+    std::vector<CellIndex> sample = sample_sources(seed);
+    std::erase_if(sample, [&](CellIndex cell) { return twisted_.contains(cell); });
+    compare_with_all_pairs(sample);
     return std::move(cover_);
   }
 
@@ -71,21 +73,24 @@ class OverlapCheck {
         throw Wrong(describe(source, target), " is repeated or out of order");
       }
       const double smaller = smaller_area(source, target);
-      if (!(area > least_share * smaller && area <= smaller * (1 + rounding_) + noise_m2)) {
+      const bool is_sound =
+          area > least_share * smaller && area <= smaller * (1 + rounding_) + noise_m2;
+      if (!is_sound && !(twisted_.contains(source) && std::isfinite(area))) {
         throw Wrong(std::setprecision(10), describe(source, target), " is ", area,
                     " m2, and the smaller cell ", smaller, " m2");
       }
       cover_.of_source[source] += area;
-      cover_.of_target[target] += area;
+      cover_.of_target[target] += area * scene_.odd_sources.share_of(source);
     }
     KahanSum total;
     for (const double area : cover_.of_source) total.add(area);
     cover_.total = total.value();
   }
 
-  void check_closure(const Grid& grid, const CellAreas& areas,
-                     const std::vector<double>& covered) const {
+  void check_closure(const Grid& grid, const CellAreas& areas, const std::vector<double>& covered,
+                     const std::set<CellIndex>& except) const {
     for (CellIndex cell = 0; cell < grid.cells(); ++cell) {
+      if (except.contains(cell)) continue;
       const double area = areas.of_cell[cell];
       const double excess = covered[cell] - area;
       if (excess <= rounding_ * area + noise_m2 && -excess <= cover_.allowance * area + noise_m2) {
@@ -97,7 +102,27 @@ class OverlapCheck {
     }
   }
 
-  // Tiles may lie on each other, as nests do, but one tile may not lie on itself.
+  // Apart from its halo, a tile may not lie on itself.
+  void check_single_cover() const {
+    const OddCells& odd_sources = scene_.odd_sources;
+    if (odd_sources.twisted.empty() && scene_.odd_targets.shares.empty()) {
+      check_single_cover(scene_.target, scene_.source_areas, cover_.of_source);
+      check_single_cover(scene_.source, scene_.target_areas, cover_.of_target);
+      return;
+    }
+    std::vector<double> of_source(scene_.source.cells());
+    std::vector<double> of_target(scene_.target.cells());
+    for (std::size_t index = 0; index < overlaps_.size; ++index) {
+      const CellIndex source = overlaps_.source[index];
+      const CellIndex target = overlaps_.target[index];
+      if (odd_sources.beside_twisted.contains(source)) continue;
+      of_source[source] += overlaps_.area[index] * scene_.odd_targets.share_of(target);
+      of_target[target] += overlaps_.area[index] * odd_sources.share_of(source);
+    }
+    check_single_cover(scene_.target, scene_.source_areas, of_source);
+    check_single_cover(scene_.source, scene_.target_areas, of_target);
+  }
+
   void check_single_cover(const Grid& grid, const CellAreas& others,
                           const std::vector<double>& covered) const {
     if (grid.tiles().size() > 1) return;
@@ -108,12 +133,12 @@ class OverlapCheck {
     if (excess <= 1e-4 * cover_.total) return;
     throw Wrong(100 * excess / cover_.total,
                 "% of the overlaps' area is covered twice, as if cells of ", grid.name(),
-                " were repeated or folded");
+                " lay partly on each other");
   }
 
   void check_total() const {
     if (!exact_ || scene_.grids.threshold > 0) return;
-    if (!scene_.source_areas.tiles_sphere() || !scene_.target_areas.tiles_sphere()) return;
+    if (!scene_.source_tiles_sphere() || !scene_.target_areas.tiles_sphere()) return;
     const double gap = cover_.total / earth_area_m2 - 1;
     if (std::fabs(gap) > 1e-12)
       throw Wrong("the overlaps miss the sphere's area by ", gap, " of it");
@@ -231,6 +256,7 @@ class OverlapCheck {
 
   const Scene& scene_;
   const Overlaps& overlaps_;
+  const std::set<CellIndex>& twisted_;  // Their overlaps mean nothing, and no data may use them.
   bool exact_;
   double rounding_;
   Cover cover_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "proof/cell_areas.hpp"
+#include "proof/odd_cells.hpp"
 #include "search/overlaps.hpp"
 
 namespace xgrid {
@@ -13,6 +14,8 @@ struct Scene {
   GridPair grids;
   CellAreas source_areas;
   CellAreas target_areas;
+  OddCells odd_sources;
+  OddCells odd_targets;
   int threads;
 
   Scene(const Grid& source, const Grid& target, bool great_circles, double threshold, int threads)
@@ -21,9 +24,17 @@ struct Scene {
         grids{source.view(), target.view(), great_circles, threshold},
         source_areas(source, great_circles, threads),
         target_areas(target, great_circles, threads),
+        odd_sources(source, source_areas.of_cell, great_circles, threads),
+        odd_targets(target, target_areas.of_cell, great_circles, threads),
         threads(threads) {}
 
-  bool is_global() const { return source_areas.covers_sphere() && target_areas.covers_sphere(); }
+  bool is_global() const {
+    return source_areas.covers_sphere() && target_areas.covers_sphere() &&
+           odd_sources.twisted.empty();
+  }
+  bool source_tiles_sphere() const {
+    return source_areas.tiles_sphere() && odd_sources.twisted.empty();
+  }
 };
 
 // Files may come from programs that round more and drop other slivers.
@@ -31,7 +42,7 @@ enum class Origin : std::uint8_t { computed, file };
 
 struct Cover {
   std::vector<double> of_source;  // The area of each cell's overlaps.
-  std::vector<double> of_target;
+  std::vector<double> of_target;  // With each place of the source once.
   double total = 0;
   // The share of its area that a cell may lack, if the other grid tiles the sphere.
   double allowance = 0;

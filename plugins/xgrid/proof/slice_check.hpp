@@ -12,9 +12,13 @@ struct Integrals {
   double target;
 };
 
+// What becomes of a result of this slice in the output file.
+using AsWritten = std::function<double(std::size_t slice, double result)>;
+
 // Works out every result again, as a scatter, and requires the integrals to agree where the target
-// tiles the sphere. The overlaps must have passed their own check. Throws assay::Wrong.
+// tiles the sphere. The overlaps must have passed their own check. The target's is of the results
+// as they are written, and a slice of extremes has none. Throws assay::Wrong.
 std::vector<Integrals> check_slices(const Scene& scene, const Cover& cover, const Weights& weights,
-                                    const Slices& slices);
+                                    const Slices& slices, const AsWritten& as_written = {});
 
 }  // namespace xgrid

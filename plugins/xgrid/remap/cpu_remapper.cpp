@@ -76,6 +76,10 @@ void CpuRemapper::apply(const Slices& slices) {
     }
     gather<true>(weights_, by_target, slices, pass, threads_);
   }
+  if (!slices.needs_finish()) return;
+#pragma omp parallel for num_threads(threads_) schedule(guided)
+  for (std::size_t item = 0; item < slices.count * weights_.target_cells; ++item)
+    finish(weights_, by_target, slices, item);
 }
 
 }  // namespace xgrid

@@ -44,9 +44,13 @@ __global__ void gather(Weights weights, Rows rows, Slices slices, Pass pass) {
     for (double& total : tally.total) total += __shfl_down_sync(~0U, total, gap);
     for (double& weight : tally.weight) weight += __shfl_down_sync(~0U, weight, gap);
     tally.present |= __shfl_down_sync(~0U, tally.present, gap);
-    tally.covered += __shfl_down_sync(~0U, tally.covered, gap);
   }
   if (lane == 0) tally.store(weights, slices, pass, target);
+}
+
+__global__ void finish_all(Weights weights, Rows rows, Slices slices) {
+  if (thread_index() < slices.count * weights.target_cells)
+    finish(weights, rows, slices, thread_index());
 }
 
 }  // namespace
@@ -90,6 +94,8 @@ void CudaRemapper::apply(const Slices& slices) {
     launch(kernel, std::size_t{weights_.target_cells} * (long_rows ? 32 : 1), stream_, weights_,
            rows_, slices, pass);
   }
+  if (slices.needs_finish())
+    launch(finish_all, slices.count * weights_.target_cells, stream_, weights_, rows_, slices);
 }
 
 }  // namespace xgrid

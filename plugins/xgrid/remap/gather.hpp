@@ -53,7 +53,6 @@ struct Tally {
   double total[slices_per_pass] = {};
   double weight[slices_per_pass] = {};
   unsigned present = 0;  // A bit for each slice.
-  double covered = 0;
 
   // Takes every `stride`-th overlap from `first` up to `end`.
   template <bool SecondOrder>
@@ -62,7 +61,6 @@ struct Tally {
     for (std::size_t index = first; index < end; index += stride) {
       const CellIndex source = rows.source[index];
       const double area = rows.area[index];
-      covered += area;
       XGRID_UNROLL
       for (int member = 0; member < slices_per_pass; ++member) {
         if (member >= pass.count) break;
@@ -90,12 +88,35 @@ struct Tally {
       double result = total[member];
       if ((slices.recipes[pass.first + member] & sums) == 0) {
         result = weight[member] == 0 ? 0 : result / weight[member];
-        if (slices.target_areas != nullptr) result *= covered / slices.target_areas[target];
       }
       slices.results[(pass.first + member) * weights.target_cells + target] =
           (present >> member & 1) != 0 ? result : +missing;
     }
   }
 };
+
+// What few jobs need, after the gather, so that it costs the others nothing. `item` counts through
+// the results of all slices.
+ASSAY_HOST_DEVICE inline void finish(const Weights& weights, const Rows& rows, const Slices& slices,
+                                     std::size_t item) {
+  const std::size_t slice = item / weights.target_cells;
+  const std::size_t target = item % weights.target_cells;
+  const Recipe recipe = slices.recipes[slice];
+  const bool is_extreme = (recipe & (largest | smallest)) != 0;
+  if (!is_extreme && (slices.target_areas == nullptr || (recipe & (sums | by_volume)) != 0)) return;
+  double covered = 0;
+  double extreme = missing;
+  for (std::size_t index = rows.starts[target]; index < rows.starts[target + 1]; ++index) {
+    const std::size_t at = slice * weights.source_cells + rows.source[index];
+    const double scale = slices.scales != nullptr ? slices.scales[at] : 1;
+    if (std::isnan(scale)) continue;
+    covered += rows.area[index] * ((recipe & scaled_cover) != 0 ? scale : 1);
+    if (!is_extreme || scale == 0) continue;
+    extreme = (recipe & largest) != 0 ? std::fmax(extreme, slices.values[at])
+                                      : std::fmin(extreme, slices.values[at]);
+  }
+  slices.results[item] =
+      is_extreme ? extreme : slices.results[item] * (covered / slices.target_areas[target]);
+}
 
 }  // namespace xgrid

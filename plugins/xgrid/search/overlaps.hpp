@@ -51,6 +51,11 @@ struct OverlapList {
     target.push_back(to);
     area.push_back(m2);
   }
+  void add(const OverlapList& other, std::size_t index) {
+    add(other.source[index], other.target[index], other.area[index]);
+    if (other.distance.empty()) return;
+    distance.insert(distance.end(), {other.distance[2 * index], other.distance[2 * index + 1]});
+  }
   void resize(std::size_t size, bool with_distances = false) {
     source.resize(size);
     target.resize(size);

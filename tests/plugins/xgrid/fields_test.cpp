@@ -1,4 +1,5 @@
 // What the tool makes of a field's attributes and axes.
+#include "proof/cell_areas.hpp"
 #include "tool.hpp"
 
 using namespace xgrid;
@@ -27,7 +28,7 @@ TEST_CASE_METHOD(Tool, "missing, packed and summed fields keep their meaning", "
   CHECK(close_to(out("again"), {3.5, 5.5}));
   CHECK(close_to(out("nans"), {4, NAN}));
   CHECK(out("marked") == Values{4, 1e20F});
-  CHECK(out("packed") == Values{-1, 7});
+  CHECK(out("packed") == Values{-2, 7});
   CHECK(close_to(out("total"), {14, 22}));
   CHECK(out("x_bnds") == Values{0, 180, 180, 360});
   const NetcdfFile file(path("out.nc"));
@@ -46,9 +47,103 @@ TEST_CASE_METHOD(Tool, "weight fields and cell measures weight the mean", "[xgri
   remap("--scalar_field f,g");
   CHECK(close_to(out("f"), {3.5, 5.5}));
   CHECK(close_to(out("g"), {1.25, 0}));
-  remap("--scalar_field f,g --weight_file static --weight_field land");
+  remap("--scalar_field f --weight_file static --weight_field land");
   CHECK(close_to(out("f"), {1.25, 0}));
-  CHECK(close_to(out("g"), {1.1, 0}));
+  CHECK_THAT(run("--scalar_field f,g --weight_file static --weight_field land").err,
+             Says("weight_field is not applied"));
+  CHECK(close_to(out("f"), {3.5, 5.5}));
+  CHECK(close_to(out("g"), {1.25, 0}));
+}
+
+TEST_CASE_METHOD(Tool, "a volume comes before an area, and target_grid counts the area",
+                 "[xgrid]") {
+  const double cell = earth_area_m2 / 8;
+  data({{"wet", NC_DOUBLE, plane, {cell, cell / 2, cell, cell, 0, cell / 2, cell, cell}},
+        {"volume", NC_DOUBLE, {"z", "y", "x"}, {3, 1, 1, 1, 0, 0, 1, 1}},
+        {"deep",
+         NC_DOUBLE,
+         {"z", "y", "x"},
+         plain.values,
+         {{"cell_measures", "area: wet volume: volume"}}},
+        {"flat", NC_DOUBLE, plane, {1, 2, NAN, 4, 5, 6, 7, 10}, {{"cell_measures", "area: wet"}}}});
+  remap("--scalar_field deep,flat --target_grid");
+  CHECK(close_to(out("deep"), {1.25, 5.5, 1.25, 5.5, 1.25, 5.5}));
+  CHECK(close_to(out("flat"), {2.5 * 0.5, 7}));
+}
+
+TEST_CASE_METHOD(Tool, "a measure that is kept elsewhere is left out, unless it is named",
+                 "[xgrid]") {
+  data({{"volcello", NC_DOUBLE, plane, {3, 1, 1, 1, 0, 0, 1, 1}}}, "fx.nc");
+  data({{"f",
+         NC_DOUBLE,
+         plane,
+         plain.values,
+         {{"cell_measures", "area: areacello volume: volcello"}}},
+        {"", NC_NAT, {}, {}, {{"external_variables", "areacello volcello"}}}});
+  CHECK_THAT(run("--scalar_field f").err, Says("f is not weighted by volcello"));
+  CHECK(close_to(out("f"), {3.5, 5.5}));
+  CHECK(text("f", "cell_measures").empty());
+  remap("--scalar_field f --weight_file fx --weight_field volcello");
+  CHECK(close_to(out("f"), {1.25, 5.5}));
+}
+
+TEST_CASE_METHOD(Tool, "cell_methods say how cells combine", "[xgrid]") {
+  const auto [methods, expected] = GENERATE(table<std::string, Values>(
+      {{"lat: lon: sum", {14, 14}},
+       {"z:sum y:sum x:sum time: mean", {14, 14}},
+       {"area: maximum", {6, 7}},
+       {"time: maximum longitude: latitude: Minimum", {1, 3}},
+       {"area: mean where land time: sum (comment: area: sum)", {3.5, 14. / 3}},
+       {"time: mean (comment: area: sum)", {3.5, 14. / 3}}}));
+  CAPTURE(methods);
+  data({{"f", NC_DOUBLE, plane, {1, 2, 3, 4, 5, 6, 7, NAN}, {{"cell_methods", methods}}}});
+  remap("--scalar_field f --check_conserve");
+  CHECK(close_to(out("f"), expected));
+}
+
+TEST_CASE_METHOD(Tool, "a statistic that cannot be remapped is refused", "[xgrid]") {
+  data({{"f", NC_DOUBLE, plane, {1}, {{"cell_methods", "area: median"}}},
+        {"g", NC_DOUBLE, plane, {1}, {{"cell_methods", "y: sum x: point"}}}});
+  CHECK_THAT(run("--scalar_field f").err, Says("the median of a cell does not follow"));
+  CHECK_THAT(run("--scalar_field g").err, Says("differ between its two horizontal axes"));
+}
+
+TEST_CASE_METHOD(Tool, "hybrid levels keep their terms, and a stale mapping goes", "[xgrid]") {
+  data({{"z",
+         NC_DOUBLE,
+         {"z"},
+         {1, 2, 3},
+         {{"axis", "Z"}, {"formula_terms", "b: b p0: p0 ps: f"}, {"bounds", "z_bnds"}}},
+        {"z_bnds", NC_DOUBLE, {"z", "nv"}, {0}, {{"formula_terms", "b: b_bnds"}}},
+        {"b", NC_DOUBLE, {"z"}, {0, 0.5, 1}},
+        {"b_bnds", NC_DOUBLE, {"z", "nv"}, {0, 1, 2, 3, 4, 5}},
+        {"p0", NC_DOUBLE, {}, {1e5}},
+        {"pole", NC_INT, {}, {0}, {{"grid_mapping_name", "rotated_latitude_longitude"}}},
+        {"t", NC_DOUBLE, {"z", "y", "x"}, {1}, {{"grid_mapping", "pole"}}},
+        plain});
+  remap("--scalar_field t --KlevelBegin 2");
+  CHECK(out("b") == Values{0.5, 1});
+  CHECK(out("b_bnds") == Values{2, 3, 4, 5});
+  CHECK(out("p0") == Values{1e5});
+  CHECK(close_to(out("f"), {3.5, 5.5}));
+  CHECK(text("t", "grid_mapping").empty());
+}
+
+TEST_CASE_METHOD(Tool, "what lies on no cells is copied, even if nothing else is left", "[xgrid]") {
+  data({{"bk", NC_FLOAT, {"z"}, {0, 0.5, 1}, {{"interp_method", "none"}}},
+        {"time_bnds", NC_DOUBLE, {"time", "nv"}, {5, 15, 15, 25, 25, 35}},
+        {"x", NC_DOUBLE, {"x"}, {1}, {{"axis", "X"}, {"bounds", "x_bnds"}}},
+        {"x_bnds", NC_DOUBLE, {"x", "nv"}, {1}},
+        {"left", NC_DOUBLE, plane, {0}, {{"interp_method", "NONE"}}},
+        plain});
+  const std::string more = GENERATE("", ",f,x,x_bnds");
+  for (const char* weights : {"written", "read"}) {
+    CAPTURE(more, weights);
+    remap("--remap_file w --LstepBegin 3 --scalar_field bk,time_bnds,left" + more);
+    CHECK(out("bk") == Values{0, 0.5, 1});
+    CHECK(out("time_bnds") == Values{25, 35});
+    CHECK_FALSE(NetcdfFile(path("out.nc")).find("left"));
+  }
 }
 
 TEST_CASE_METHOD(Tool, "levels and times are selected and streamed, with their bounds", "[xgrid]") {

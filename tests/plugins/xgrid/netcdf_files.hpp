@@ -20,6 +20,7 @@ struct Content {
   // NOLINTBEGIN(readability-redundant-member-init): they let a test leave these out.
   std::map<std::string, std::string> texts = {};
   std::map<std::string, double> numbers = {};
+  Values valid_range = {};  // Of the variable's type.
   // NOLINTEND(readability-redundant-member-init)
 };
 
@@ -53,6 +54,8 @@ inline void write_netcdf(const fs::path& path, const std::map<std::string, std::
       call(nc_put_att_double(file, id, name.c_str(),
                              name == "_FillValue" ? content.type : NC_DOUBLE, 1, &number));
     }
+    if (!content.valid_range.empty())
+      call(nc_put_att_double(file, id, "valid_range", content.type, 2, content.valid_range.data()));
     if (content.name.empty()) continue;
     Values values(size);
     for (std::size_t at = 0; at < size; ++at)
@@ -69,22 +72,38 @@ inline void write_netcdf(const fs::path& path, const std::map<std::string, std::
   call(nc_close(file));
 }
 
-// NAME.nc and NAME_tile.nc, from the supergrid's longitudes and latitudes.
+// A supergrid's longitudes, for one row or for all, and the latitudes of its rows.
+struct TileAxes {
+  Values lons;
+  Values lats;
+  std::size_t columns = lons.size();
+};
+
+// NAME.nc, and NAME_tile.nc, NAME_tile2.nc and so on.
+inline void write_mosaic_of(const Sandbox& box, const std::string& name,
+                            const std::vector<TileAxes>& tiles) {
+  Values files;
+  Values names;
+  for (std::size_t number = 1; number <= tiles.size(); ++number) {
+    const auto& [lons, lats, columns] = tiles[number - 1];
+    Values y;
+    for (const double lat : lats) y.insert(y.end(), columns, lat);
+    const std::string tile = "tile" + std::to_string(number);
+    const std::string file = name + "_" + (number > 1 ? tile : "tile") + ".nc";
+    write_netcdf(box.path(file), {{"nxp", columns}, {"nyp", lats.size()}},
+                 {{"x", NC_DOUBLE, {"nyp", "nxp"}, lons}, {"y", NC_DOUBLE, {"nyp", "nxp"}, y}});
+    files.insert(files.end(), file.begin(), file.end());
+    names.insert(names.end(), tile.begin(), tile.end());
+    for (Values* letters : {&files, &names}) letters->resize(40 * number);
+  }
+  write_netcdf(box.path(name + ".nc"), {{"ntiles", tiles.size()}, {"string", 40}},
+               {{"gridfiles", NC_CHAR, {"ntiles", "string"}, files},
+                {"gridtiles", NC_CHAR, {"ntiles", "string"}, names}});
+}
+
 inline void write_lat_lon_mosaic(const Sandbox& box, const std::string& name, const Values& lons,
                                  const Values& lats) {
-  Values y;
-  for (const double lat : lats) y.insert(y.end(), lons.size(), lat);
-  const std::string tile = name + "_tile.nc";
-  write_netcdf(box.path(tile), {{"nxp", lons.size()}, {"nyp", lats.size()}},
-               {{"x", NC_DOUBLE, {"nyp", "nxp"}, lons}, {"y", NC_DOUBLE, {"nyp", "nxp"}, y}});
-  const auto padded = [](const std::string& text) {
-    Values letters(text.begin(), text.end());
-    letters.resize(40);
-    return letters;
-  };
-  write_netcdf(box.path(name + ".nc"), {{"ntiles", 1}, {"string", 40}},
-               {{"gridfiles", NC_CHAR, {"ntiles", "string"}, padded(tile)},
-                {"gridtiles", NC_CHAR, {"ntiles", "string"}, padded("tile1")}});
+  write_mosaic_of(box, name, {{lons, lats}});
 }
 
 inline Values values_in(const fs::path& path, const std::string& name) {

@@ -1,4 +1,5 @@
 #include "grids.hpp"
+#include "netcdf_files.hpp"
 #include "search/cuda_indexed.hpp"
 #include "search/cuda_upbound.hpp"
 #include "support/gpu.hpp"
@@ -61,6 +62,32 @@ TEST_CASE("the GPU's searches give the CPU's bits", "[xgrid][gpu]") {
       CHECK(identical(search_on_gpu(CudaIndexedSearch(grids, nullptr, 333), flat), expected));
     }
   }
+}
+
+TEST_CASE("the GPU takes extremes and scales by the cover", "[xgrid][gpu]") {
+  if (no_gpu()) return;
+  Sandbox box;
+  std::vector<double> values(std::size_t{6} * 6 * 7);
+  for (std::size_t at = 0; at < values.size(); ++at)
+    values[at] = at % 5 == 0 ? NAN : static_cast<double>(at * at % 17);
+  const std::vector<std::string> axes{"z", "y", "x"};
+  for (int tile = 1; tile <= 6; ++tile) {
+    write_netcdf(box.path("in.tile" + std::to_string(tile) + ".nc"),
+                 {{"x", 12}, {"y", 12}, {"z", 3}},
+                 {{"wet", NC_DOUBLE, {"y", "x"}, {1e11, 0, 3e11, 2e11, 5e11}},
+                  {"most", NC_DOUBLE, axes, values, {{"cell_methods", "area: maximum"}}},
+                  {"least", NC_DOUBLE, axes, values, {{"cell_methods", "area: minimum"}}},
+                  {"flat", NC_DOUBLE, axes, values, {{"cell_measures", "area: wet"}}},
+                  {"deep", NC_DOUBLE, axes, values, {{"cell_measures", "volume: wet"}}}});
+  }
+  const Exit exit = box.sweep(R"(plugin: xgrid
+variants: ["cuda.*"]
+params: {cube: 12, input_file: in, scalar_field: [most, least, flat, deep]}
+sweep: {target_grid: [false, true], operation: [apply, both]}
+cases: [{nlon: 90, nlat: 45}, {nlon: 3, nlat: 2}]
+measure: {max_samples: 1, disturbed: keep})");
+  CAPTURE(exit.out);
+  CHECK(box.results().cases.get<assay::host::Texts>("status") == assay::host::Texts(16, "ok"));
 }
 
 TEST_CASE("the GPU remaps by every method, with short rows and long", "[xgrid][gpu]") {

@@ -37,14 +37,14 @@ TEST_CASE("a fold across the pole leaves no hole when its longitudes were floats
 }
 
 TEST_CASE("a tile that lies on itself fails verification", "[xgrid]") {
-  const Grid halo = curvilinear("halo", 13, 2, [](int i, int j) {
-    return LonLat{30.0 * i, 20.0 * j};
+  const Grid halo = curvilinear("halo", 12, 2, [](int i, int j) {
+    return LonLat{31.0 * i, 20.0 * j};
   });
   const Grid target = lat_lon_grid(12, 18);
   const Scene scene(halo, target, false, 1e-6, 1);
   OverlapList list = overlaps_of(scene);
   CHECK_THROWS_WITH(check_overlaps(scene, as_filled(list.room()), Origin::computed, 1),
-                    Says("cells of halo were repeated"));
+                    Says("cells of halo lay partly on each other"));
 }
 
 TEST_CASE("the counts of overlaps are fregrid's", "[xgrid]") {

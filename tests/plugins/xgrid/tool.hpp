@@ -31,6 +31,14 @@ struct Tool : Sandbox {
     REQUIRE(exit.status == 0);
   }
   Values out(const std::string& name) const { return values_in(path("out.nc"), name); }
+  std::string text(const std::string& name, const char* attribute) const {
+    const NetcdfFile file(path("out.nc"));
+    return file.text(file.variable(name), attribute);
+  }
+  Values numbers(const std::string& name, const char* attribute) const {
+    const NetcdfFile file(path("out.nc"));
+    return file.numbers(file.variable(name), attribute);
+  }
   std::set<fs::path> listing() const { return {fs::directory_iterator(path()), {}}; }
 };
 

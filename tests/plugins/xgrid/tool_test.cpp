@@ -64,7 +64,7 @@ TEST_CASE_METHOD(Tool, "a remap file is read again, unless it is for other grids
                             "--nlon 3 --nlat 2 --lonBegin -180 --lonEnd 180"}) {
     const Exit exit = run(flags, other);
     CHECK(exit.status == 1);
-    CHECK_THAT(exit.err, Says("w.nc is not the remap file of grid.nc and the"));
+    CHECK_THAT(exit.err, Says("w.nc does not fit grid.nc and the"));
   }
   const Exit clash = shell(
       "runner xgrid --input_mosaic grid.nc --input_file in --nlon 3 --nlat 2 --output_file w " +
