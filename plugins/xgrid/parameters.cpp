@@ -79,7 +79,7 @@ Selection selection(const Case& c, const char* begin, const char* end) {
 void resolve_parameters(Case& c) {
   refuse_unsupported(c);
   if (!c.has("cube") && !c.has("input_mosaic")) {
-    if (c.has("input_file") && !c.has("stretch_factor"))
+    if (c.has("input_file"))
       throw Error("say which grid input_file is on, with input_mosaic or cube");
     c.set("cube", 48);
   }

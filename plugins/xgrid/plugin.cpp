@@ -154,6 +154,7 @@ void declare_unsupported(assay::Plugin& plugin) {
   plugin.boolean("debug", "Has no effect: the phases' times are always given");
   plugin.boolean("center_y", "Has no effect: latitudes are always the cells' centres");
   plugin.integer("finer_step", "Has no effect: it is for bilinear interpolation");
+  plugin.boolean("fill_missing", "Has no effect: it is for bilinear interpolation");
   plugin.text("grid_type", "Has no effect: it is for vectors");
   plugin.boolean("symmetry", "Has no effect: it is for vectors");
   plugin.real("stop_crit", "Has no effect: it is for extrapolation");

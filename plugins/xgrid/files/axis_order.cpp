@@ -1,5 +1,7 @@
 #include "files/axis_order.hpp"
 
+#include "files/conventions.hpp"
+
 #include <assay/support/text.hpp>
 
 #include <algorithm>
@@ -7,23 +9,56 @@
 namespace xgrid {
 namespace {
 
-// Empty unless the dimension has true longitudes, or latitudes.
-std::vector<double> coordinates_of(const NetcdfFile& file, const Dimension& dimension, bool is_x) {
-  const auto axis = file.find(dimension.name);
-  if (!axis || !axis->is_numeric() || axis->shape() != Indices{dimension.length}) return {};
-  const std::string units = assay::lower_case(file.text(*axis, "units"));
-  const bool is_geographic =
-      file.text(*axis, "standard_name") == (is_x ? "longitude" : "latitude") ||
-      (units.starts_with("degree") && units.substr(6).find(is_x ? 'e' : 'n') != std::string::npos);
-  if (!is_geographic) return {};
-  std::vector<double> values(dimension.length);
-  file.read(*axis, {0}, {values.size()}, values.data());
-  // FMS may only number the cells.
-  const auto breaks_count = [](double left, double right) { return right != left + 1; };
-  const bool is_nominal = values[0] == 1 &&
-                          std::ranges::adjacent_find(values, breaks_count) == values.end() &&
-                          !file.text(*axis, "cartesian_axis").empty();
-  return is_nominal ? std::vector<double>() : values;
+bool is_geographic(const NetcdfFile& file, const Variable& axis, bool is_x) {
+  const std::string word = is_x ? "longitude" : "latitude";
+  const std::string standard_name = file.text(axis, "standard_name");
+  if (!standard_name.empty()) return standard_name == word;
+  const std::string units = assay::lower_case(file.text(axis, "units"));
+  const std::string name = assay::lower_case(axis.name);
+  return units.starts_with("degree") ||
+         (units.empty() && (name == word || name == word.substr(0, 3)));
+}
+
+// Empty unless the field has true longitudes, or latitudes, along that axis.
+std::vector<double> coordinates_of(const NetcdfFile& file, const Variable& field, bool is_x) {
+  const Dimension& dimension = field.dimensions.rbegin()[is_x ? 0 : 1];
+  std::vector<std::string> names = names_in(file.text(field, "coordinates"));
+  names.push_back(dimension.name);
+  for (const std::string& name : names) {
+    const auto axis = file.find(name);
+    if (!axis || !axis->is_numeric() || axis->dimensions.size() != 1 ||
+        axis->dimensions[0].id != dimension.id || !is_geographic(file, *axis, is_x))
+      continue;
+    std::vector<double> values(dimension.length);
+    file.read(*axis, {0}, {values.size()}, values.data());
+    // Models may only number the cells, and still call that degrees.
+    const auto breaks_count = [](double left, double right) { return right != left + 1; };
+    const bool starts_count = values[0] == 1 ? values.size() != 360 || is_from_fms(file, field)
+                                             : values[0] == 0 && file.text(*axis, "units").empty();
+    if (!starts_count || std::ranges::adjacent_find(values, breaks_count) != values.end())
+      return values;
+  }
+  return {};
+}
+
+// Empty unless the corners lie on meridians and parallels. With a halo, they go round more than
+// once.
+std::vector<double> edges_of(const Grid& grid, const Tile& tile, bool is_x) {
+  const GridView view = grid.view();
+  for (int j = tile.ny; j >= 0 && !tile.is_lat_lon; --j) {
+    for (int i = 0; i <= tile.nx; ++i) {
+      const LonLat corner = view.corner(tile, i, j);
+      if (corner.lon != view.corner(tile, i, 0).lon || corner.lat != view.corner(tile, 0, j).lat)
+        return {};
+    }
+  }
+  std::vector<double> edges;
+  for (int k = 0; k <= (is_x ? tile.nx : tile.ny); ++k) {
+    double edge = is_x ? view.corner(tile, k, 0).lon : view.corner(tile, 0, k).lat;
+    if (is_x && !tile.is_lat_lon && k > 0) edge -= 360 * std::round((edge - edges.back()) / 360);
+    edges.push_back(edge);
+  }
+  return edges;
 }
 
 // A centre on an edge belongs to a grid that is half a cell off, unless that edge is a pole.
@@ -39,18 +74,19 @@ std::optional<std::size_t> cell_around(double centre, std::span<const double> ed
   return std::fabs(along - 0.5) < reach ? std::optional(cell) : std::nullopt;
 }
 
-Indices order_along(const NetcdfFile& file, const Dimension& dimension, const Grid& grid,
+Indices order_along(const NetcdfFile& file, const Variable& field, const Grid& grid,
                     const Tile& tile, bool is_x) {
+  const Dimension& dimension = field.dimensions.rbegin()[is_x ? 0 : 1];
   Indices order(dimension.length);
   std::iota(order.begin(), order.end(), 0);
-  if (!tile.is_lat_lon) return order;
-  const auto edges =
-      (is_x ? grid.lons().subspan(tile.first_lon) : grid.lats().subspan(tile.first_lat))
-          .first(order.size() + 1);
-  const std::vector<double> centres = coordinates_of(file, dimension, is_x);
+  const std::vector<double> edges = edges_of(grid, tile, is_x);
+  if (edges.empty()) return order;
+  const std::vector<double> centres = coordinates_of(file, field, is_x);
   std::vector<bool> is_taken(centres.size());
   for (std::size_t index = 0; index < centres.size(); ++index) {
-    const auto cell = cell_around(centres[index], edges, is_x);
+    const bool is_in_place =
+        cell_around(centres[index], std::span(edges).subspan(index, 2), is_x).has_value();
+    const auto cell = is_in_place ? index : cell_around(centres[index], edges, is_x);
     if (!cell || is_taken[*cell]) {
       file.fail("it is not on ", grid.name(), ": its ", dimension.name, " has centres from ",
                 centres.front(), " to ", centres.back(), ", and the grid has edges from ",
@@ -67,8 +103,8 @@ Indices order_along(const NetcdfFile& file, const Dimension& dimension, const Gr
 
 AxisOrder::AxisOrder(const NetcdfFile& file, const Variable& field, const Grid& grid,
                      const Tile& tile)
-    : columns_(order_along(file, field.dimensions.rbegin()[0], grid, tile, true)),
-      rows_(order_along(file, field.dimensions.rbegin()[1], grid, tile, false)) {}
+    : columns_(order_along(file, field, grid, tile, true)),
+      rows_(order_along(file, field, grid, tile, false)) {}
 
 void AxisOrder::apply(std::span<double> cells) const {
   if (std::ranges::is_sorted(columns_) && std::ranges::is_sorted(rows_)) return;

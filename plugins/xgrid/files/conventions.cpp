@@ -48,7 +48,9 @@ bool is_from_fms(const NetcdfFile& file, const Variable& variable) {
     const auto coordinate = file.find(dimension.name);
     return coordinate && has(*coordinate, "cartesian_axis");
   };
-  return has({}, "grid_tile") || has(variable, "time_avg_info") || has(variable, "interp_method") ||
+  const bool is_real = variable.type == NC_FLOAT || variable.type == NC_DOUBLE;
+  return has({}, "grid_tile") || has(variable, "time_avg_info") ||
+         (is_real && has(variable, "interp_method")) ||
          std::ranges::any_of(variable.dimensions, is_fms_axis);
 }
 

@@ -124,23 +124,33 @@ std::string Slice::describe() const {
 FieldReader::FieldReader(const FieldRequest& request, const Scene& scene, FileBatch& files)
     : scene_(scene), data_(open(request.file, files)) {
   for (const std::string& name : request.names) add(name, request, files);
-  const auto measured =
-      std::ranges::find_if(fields_, [](auto& field) { return field.measure.has_value(); });
-  if (measured != fields_.end() && !request.weight_field.empty()) {
-    // In FMS the measure holds the land fraction, which is also the usual weight.
-    std::cerr << "xgrid: weight_field is not applied, since " << measured->data.variable().name
-              << " is weighted by its cell measure\n";
-  } else if (!request.weight_field.empty()) {
-    weight_.emplace(request.weight_file.empty() ? data_ : open(request.weight_file, files),
-                    request.weight_field, scene.source);
-  }
+  if (!request.weight_field.empty()) add_weight(request, files);
   add_formula_terms(request, files);
   if (fields_.empty()) std::cerr << "xgrid: none of the fields named is to be remapped\n";
-  for (Field& field : fields_) {
-    if (!weight_ || field.measure) field.recipe |= scaled_cover;
-  }
   check_selections_apply(extents_, request);
   list_slices();
+}
+
+// In FMS a measure holds the land fraction, which is also the usual weight.
+void FieldReader::add_weight(const FieldRequest& request, FileBatch& files) {
+  for (const Field& field : fields_) {
+    const Variable& variable = field.data.variable();
+    const std::vector<std::string> names = names_in(file().text(variable, "cell_measures"));
+    const auto is_local = [&](const std::string& name) {
+      return !is_external(file(), variable, name);
+    };
+    if (!field.measure && std::ranges::none_of(names, is_local)) continue;
+    const auto is_the_weight = [&](const Field& other) {
+      return other.measure && other.measure->variable().name == request.weight_field;
+    };
+    if (!std::ranges::all_of(fields_, is_the_weight))
+      std::cerr << "xgrid: weight_field is not applied, since " << variable.name
+                << " has a cell measure\n";
+    return;
+  }
+  weight_.emplace(request.weight_file.empty() ? data_ : open(request.weight_file, files),
+                  request.weight_field, scene_.source);
+  for (Field& field : fields_) field.is_weighted = true;
 }
 
 const TiledFile& FieldReader::open(const Path& name, FileBatch& files) {
@@ -182,6 +192,7 @@ void FieldReader::add_measure(Field& field, const FieldRequest& request, FileBat
       field.measure.emplace(data_, name, scene_.source);
     } else if (name == request.weight_field && !request.weight_file.empty()) {
       field.measure.emplace(open(request.weight_file, files), name, scene_.source);
+      field.lacks_measure = true;
     } else if (!other.empty()) {
       field.measure.emplace(open(request.associated_folder / other, files), name, scene_.source);
     } else if (is_external(file(), variable, name)) {
@@ -197,7 +208,7 @@ void FieldReader::add_measure(Field& field, const FieldRequest& request, FileBat
                   " is neither in it nor in associated_files; name it with --weight_file and "
                   "--weight_field");
     }
-    if (kind == "volume") field.recipe |= by_volume;
+    field.recipe |= kind == "volume" ? by_volume : scaled_cover;
     return;
   }
 }
@@ -251,15 +262,18 @@ void FieldReader::read(const Slice& slice, std::span<double> values,
 
   const OddCells& odd = scene_.odd_sources;
   for (const auto& [copy, original] : odd.repeats) {  // A model may mask either of the two.
-    if (!std::isnan(values[original]) || std::isnan(values[copy]) || odd.twisted.contains(original))
-      continue;
+    const auto counts = [&](CellIndex cell) {
+      return !std::isnan(values[cell]) && scales[cell] != 0;
+    };
+    if (counts(original) || !counts(copy) || odd.twisted.contains(original)) continue;
     values[original] = values[copy];
     scales[original] = scales[copy];
   }
   for (const auto& [cell, share] : odd.shares) {
     scales[cell] *= share;
-    if (share == 0) values[cell] = scales[cell] = missing;
+    if (share == 0) values[cell] = missing;
   }
+  for (const auto& [copy, original] : odd.repeats) scales[copy] = missing;
   for (const CellIndex cell : odd.twisted) {
     if (std::isnan(values[cell])) continue;
     if (!scales.empty() && scales[cell] == 0) {
@@ -274,7 +288,7 @@ void FieldReader::read(const Slice& slice, std::span<double> values,
 
 void FieldReader::read_scales(const Field& field, const Indices& at, std::span<double> values,
                               std::span<double> scales) const {
-  const auto& factor = field.measure ? field.measure : weight_;
+  const auto& factor = field.is_weighted ? weight_ : field.measure;
   if (factor) {
     factor->read(matching_position(*factor, field, at), scales);
   } else {

@@ -45,6 +45,7 @@ struct Field {
   Recipe recipe;
   std::optional<TiledVariable> measure;
   bool lacks_measure = false;  // One that it names is kept elsewhere.
+  bool is_weighted = false;    // By the weight field.
 
   // The indices, among those selected, of its slice with this number.
   Indices position(std::size_t number) const;
@@ -82,6 +83,7 @@ class FieldReader {
   const TiledFile& open(const Path& name, FileBatch& files);
   void add(const std::string& name, const FieldRequest& request, FileBatch& files);
   void add_measure(Field& field, const FieldRequest& request, FileBatch& files);
+  void add_weight(const FieldRequest& request, FileBatch& files);
   void add_formula_terms(const FieldRequest& request, FileBatch& files);
   void list_slices();
   void read_scales(const Field& field, const Indices& at, std::span<double> values,

@@ -6,6 +6,7 @@
 #include <assay/support/text.hpp>
 
 #include <algorithm>
+#include <set>
 
 namespace xgrid {
 namespace {
@@ -57,7 +58,12 @@ Packing::Packing(const NetcdfFile& file, const Variable& variable) : type_(varia
   if (!std::isnormal(scale_) || !std::isfinite(offset_)) {
     file.fail(variable.name, " has a scale_factor of ", scale_, " and an add_offset of ", offset_);
   }
-  if (assay::lower_case(file.text(variable, "_Unsigned")) == "true") {
+  // Before _Unsigned, a byte's range said so.
+  const auto range = file.exact_numbers(variable, "valid_range");
+  const bool has_unsigned_range = type_ == NC_BYTE && range.size() == 2 && range[0] >= 0 &&
+                                  is_integer(file.describe(variable, "valid_range").first) &&
+                                  (range[1] < 0 || range[1] > 127);
+  if (has_unsigned_range || assay::lower_case(file.text(variable, "_Unsigned")) == "true") {
     wrap_ = type_ == NC_BYTE ? 0x1p8 : type_ == NC_SHORT ? 0x1p16 : type_ == NC_INT ? 0x1p32 : 0;
   }
   find_markers(file, variable);
@@ -81,27 +87,67 @@ void Packing::find_markers(const NetcdfFile& file, const Variable& variable) {
   const bool needs_every_number = type_ == NC_BYTE || type_ == NC_UBYTE || wrap_ != 0;
   if (!needs_every_number && file.describe(variable, "_FillValue").second == 0)
     markers_.push_back(default_fill(type_));
+  // A packed field is a quantity, so its flags, such as for land, are not among its values.
+  if (!is_scaled()) return;
+  for (const long double flag : file.exact_numbers(variable, "flag_values"))
+    markers_.push_back(as_stored(flag));
 }
 
 void Packing::find_range(const NetcdfFile& file, const Variable& variable) {
-  const auto note = [&](const char* attribute, std::size_t index, bool is_upper) {
+  Range given;
+  nc_type given_type = type_;
+  const auto note = [&](const char* attribute, std::size_t index, double& limit) {
     const std::vector<long double> limits = file.exact_numbers(variable, attribute);
     if (index >= limits.size()) return;
-    // CF wants the stored type here. Reals beside packed integers are in the values' own units.
-    const bool is_unpacked = is_integer(type_) &&
-                             !is_integer(file.describe(variable, attribute).first) &&
-                             (scale_ != 1 || offset_ != 0);
-    const long double limit =
-        is_unpacked ? std::round((limits[index] - offset_) / scale_) : as_stored(limits[index]);
-    (is_upper != (is_unpacked && scale_ < 0) ? most_ : least_) = static_cast<double>(limit);
+    limit = static_cast<double>(limits[index]);
+    given_type = file.describe(variable, attribute).first;
   };
   if (file.describe(variable, "valid_range").second == 2) {
-    note("valid_range", 0, false);
-    note("valid_range", 1, true);
+    note("valid_range", 0, given.least);
+    note("valid_range", 1, given.most);
   }
-  note("valid_min", 0, false);
-  note("valid_max", 0, true);
-  if (least_ > most_) file.fail("the valid range of ", variable.name, " ends before it begins");
+  note("valid_min", 0, given.least);
+  note("valid_max", 0, given.most);
+  range_ = {static_cast<double>(as_stored(given.least)),
+            static_cast<double>(as_stored(given.most))};
+  // CF wants the limits as they are stored, and in that type. Some files give them unpacked.
+  if (has_range() && is_scaled()) choose_range(file, variable, given, given_type != type_);
+  if (range_.least > range_.most)
+    file.fail("the valid range of ", variable.name, " ends before it begins");
+}
+
+void Packing::choose_range(const NetcdfFile& file, const Variable& variable, Range unpacked,
+                           bool has_other_type) {
+  const auto packed = [&](double limit) {
+    const double number = (limit - offset_) / scale_;
+    return is_integer(type_) ? std::round(number) : number;
+  };
+  Range other{packed(unpacked.least), packed(unpacked.most)};
+  if (scale_ < 0) std::swap(other.least, other.most);
+  const double capacity =
+      1.01 * std::max(wrap_, std::fabs(static_cast<double>(default_fill(type_))));
+  const auto fits = [&](double limit) { return std::isinf(limit) || std::fabs(limit) <= capacity; };
+  if (has_other_type && is_integer(type_) && fits(other.least) && fits(other.most))
+    std::swap(range_, other);
+
+  // The first slice can overrule that guess. Flags fill many cells, but with few numbers.
+  Indices count = variable.shape();
+  if (product(count) == 0) return;
+  std::fill(count.begin(), count.end() - 2, 1);
+  std::vector<double> numbers(product(count));
+  file.read(variable, Indices(count.size()), count, numbers.data());
+  std::set<double> distinct;
+  for (const double number : numbers) {
+    if (!std::isnan(number) && !is_marker(as_stored(number)))
+      distinct.insert(static_cast<double>(as_stored(number)));
+    if (distinct.size() > 100'000) break;
+  }
+  const auto kept = [&](Range range) {
+    return std::ranges::count_if(distinct, [&](double number) { return range.holds(number); });
+  };
+  constexpr std::size_t most_flags = 8;
+  const bool loses_most = distinct.size() > most_flags && 2 * kept(range_) < kept(other);
+  if (loses_most || (!is_integer(type_) && kept(range_) < kept(other))) range_ = other;
 }
 
 long double Packing::marker() const {
@@ -132,9 +178,9 @@ void Packing::read(const NetcdfFile& file, const Variable& variable, const Indic
   }
   if (has_range()) {
     std::ranges::replace_if(
-        values, [&](double number) { return number < least_ || number > most_; }, missing);
+        values, [&](double number) { return !range_.holds(number); }, missing);
   }
-  if (scale_ == 1 && offset_ == 0) return;
+  if (!is_scaled()) return;
   for (double& number : values) number = number * scale_ + offset_;
 }
 
@@ -142,7 +188,7 @@ void Packing::read(const NetcdfFile& file, const Variable& variable, const Indic
 // does not take it out of its range.
 double Packing::pack(double value) const {
   const double exact = (value - offset_) / scale_;
-  const double within = std::clamp(exact, least_, most_);
+  const double within = std::clamp(exact, range_.least, range_.most);
   double number = std::fabs(exact - within) <= 1e-12 * std::fabs(within) ? within : exact;
   if (is_integer(type_)) number = std::nearbyint(number);
   const bool is_float = type_ == NC_FLOAT && std::fabs(number) <= std::numeric_limits<float>::max();

@@ -26,11 +26,21 @@ class Packing {
   // If so, any number of the type may be a value, even the marker.
   bool lacks_spare_number() const { return markers_.empty(); }
   bool is_stored_as_marker(double value) const { return pack(value) == output_marker_; }
-  bool has_range() const { return std::isfinite(least_) || std::isfinite(most_); }
+  bool has_range() const { return std::isfinite(range_.least) || std::isfinite(range_.most); }
 
  private:
+  struct Range {
+    double least = -std::numeric_limits<double>::infinity();
+    double most = std::numeric_limits<double>::infinity();
+
+    bool holds(double number) const { return number >= least && number <= most; }
+  };
+
+  bool is_scaled() const { return scale_ != 1 || offset_ != 0; }
   void find_markers(const NetcdfFile& file, const Variable& variable);
   void find_range(const NetcdfFile& file, const Variable& variable);
+  void choose_range(const NetcdfFile& file, const Variable& variable, Range unpacked,
+                    bool has_other_type);
   long double as_stored(long double number) const;
   template <class Number>
   Number as_signed(Number number) const;
@@ -45,8 +55,7 @@ class Packing {
   std::vector<long double> markers_;  // Which holds any 64-bit integer.
   long double output_marker_ = 0;
   bool is_marked_ = false;
-  double least_ = -std::numeric_limits<double>::infinity();
-  double most_ = std::numeric_limits<double>::infinity();
+  Range range_;
 };
 
 }  // namespace xgrid

@@ -144,9 +144,12 @@ void OddCells::find_nests(const Grid& grid, std::span<const double> areas, bool 
       hidden[coarser] += list.area[index] / areas[coarser];
     }
   }
-  // A nest follows its parent's edges, but bends along them at other points.
+  // A nest follows its parent's edges, but bends along them at other points. In the gaps that this
+  // leaves, the parent still counts, though too little to matter anywhere else.
+  constexpr double last_resort = 1e-30;
   for (const auto& [cell, share] : hidden) {
-    if (share > 0.1) shares.try_emplace(cell, share > 0.9 ? 0 : 1 - share);
+    if (share > 0.1)
+      shares.try_emplace(cell, share > 0.9999 ? 0 : (share > 0.9 ? last_resort : 1 - share));
   }
 }
 

@@ -123,7 +123,10 @@ class SliceCheck {
       const Sums& cell = sums_[target];
       const double result = results_[target];
       double divisor = (recipe_ & sums) != 0 ? 1 : cell.weight;
-      if (target_areas_ != nullptr && divisor != 0) divisor *= target_areas_[target] / cell.covered;
+      if (target_areas_ != nullptr && divisor != 0) {
+        const double inverse_cover = target_areas_[target] / cell.covered;
+        divisor *= (recipe_ & scaled_cover) != 0 ? inverse_cover : std::max(inverse_cover, 1.0);
+      }
       const bool right = !cell.present ? std::isnan(result)
                          : divisor == 0
                              ? result == 0

@@ -115,6 +115,9 @@ ASSAY_HOST_DEVICE inline void finish(const Weights& weights, const Rows& rows, c
     extreme = (recipe & largest) != 0 ? std::fmax(extreme, slices.values[at])
                                       : std::fmin(extreme, slices.values[at]);
   }
+  // A nest and its parent cover a place only once.
+  if (!is_extreme && (recipe & scaled_cover) == 0)
+    covered = lesser(covered, slices.target_areas[target]);
   slices.results[item] =
       is_extreme ? extreme : slices.results[item] * (covered / slices.target_areas[target]);
 }

@@ -121,7 +121,7 @@ TEST_CASE_METHOD(Tool, "hybrid levels keep their terms, and a stale mapping goes
         {"pole", NC_INT, {}, {0}, {{"grid_mapping_name", "rotated_latitude_longitude"}}},
         {"t", NC_DOUBLE, {"z", "y", "x"}, {1}, {{"grid_mapping", "pole"}}},
         plain});
-  remap("--scalar_field t --KlevelBegin 2");
+  remap("--scalar_field t --KlevelBegin 2 --weight_field t");
   CHECK(out("b") == Values{0.5, 1});
   CHECK(out("b_bnds") == Values{2, 3, 4, 5});
   CHECK(out("p0") == Values{1e5});

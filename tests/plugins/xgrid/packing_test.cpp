@@ -87,3 +87,23 @@ TEST_CASE_METHOD(Tool, "integers are rounded, and conservation is of what is wri
   REQUIRE(std::regex_search(report, integrals, std::regex(R"(f: (\S+) before, (\S+) after)")));
   CHECK(std::stod(integrals[2]) / std::stod(integrals[1]) == Approx(4. / 3).epsilon(1e-4));
 }
+
+TEST_CASE_METHOD(Tool, "a range is read in the units that suit its field", "[xgrid]") {
+  const Values flagged{10, 120, 30, 30, 20, 120, 120, 30};
+  data({{"stored", NC_BYTE, plane, flagged, {}, {{"scale_factor", 0.01}, {"valid_max", 100}}},
+        {"flags", NC_BYTE, plane, flagged, {}, {{"scale_factor", 0.01}, {"flag_values", 120}}},
+        {"old", NC_BYTE, plane, {10, -2, 30, 30, 20, -2, -2, 30}, {}, {}, {0, -6}}});
+  remap("--scalar_field stored,flags,old");
+  for (const char* name : {"stored", "flags", "old"}) CHECK(out(name) == Values{15, 30});
+
+  write_lat_lon_mosaic(*this, "grid", {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10}, {-2, -1, 0, 1, 2});
+  write_netcdf(path("in.nc"), {{"x", 5}, {"y", 2}},
+               {{"f",
+                 NC_SHORT,
+                 plane,
+                 {2001, 2002, 2003, 2004, 2005, 2006, 2007, 2008, 2009, 9999},
+                 {},
+                 {{"scale_factor", 0.1}, {"valid_min", 1500}, {"valid_max", 3000}}}});
+  remap("--scalar_field f", "--nlon 1 --nlat 1");
+  CHECK(out("f") == Values{2005});
+}

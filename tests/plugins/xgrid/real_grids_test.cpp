@@ -38,6 +38,15 @@ TEST_CASE_METHOD(Tool, "data go where their own axes say", "[xgrid]") {
   }
 }
 
+TEST_CASE_METHOD(Tool, "rows are found by any latitudes, also with a halo", "[xgrid]") {
+  write_lat_lon_mosaic(*this, "grid", steps(0, 480, 60), steps(-60, 60, 30));
+  data({{"lat", NC_DOUBLE, {"y"}, {30, -30}, {{"units", GENERATE("degrees", "")}}},
+        {"x", NC_DOUBLE, {"x"}, {60, 180, 300, 60}, {{"units", "degrees_east"}}},
+        {"f", NC_DOUBLE, plane, {1, 1, 1, 1, 2, 2, 2, 2}, {{"coordinates", "lat"}}}});
+  remap("--scalar_field f", "--nlon 1 --nlat 2");
+  CHECK(close_to(out("f"), {2, 1}));
+}
+
 TEST_CASE_METHOD(Tool, "data need a source grid that has been named", "[xgrid]") {
   CHECK_THAT(shell("runner xgrid --input_file in --scalar_field f").err,
              Says("say which grid input_file is on"));
@@ -53,6 +62,14 @@ TEST_CASE_METHOD(Tool, "a nest counts in place of its parent", "[xgrid]") {
   remap("--scalar_field f,total --target_grid");
   CHECK(close_to(out("f"), {4.5, 5.5}));
   CHECK(close_to(out("total"), {4, 4}));
+
+  write_mosaic_of(
+      *this, "grid",
+      {{steps(0, 360, 45), steps(-90, 90, 45)}, {steps(0, 45, 5.625), steps(0, 90, 22.5)}});
+  for (const char* tile : {"in.tile1.nc", "in.tile2.nc"})
+    data({{"f", NC_DOUBLE, plane, {1}}}, tile);
+  remap("--scalar_field f --target_grid", "--nlon 8 --nlat 2");
+  CHECK(close_to(out("f"), Values(16, 1)));
 }
 
 TEST_CASE_METHOD(Tool, "a repeated column counts once, whichever copy has the data", "[xgrid]") {

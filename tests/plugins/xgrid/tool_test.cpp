@@ -155,7 +155,7 @@ TEST_CASE_METHOD(Tool, "a job that cannot be done says why, and leaves no trace"
         {"tiny", NC_BYTE, plane, {100}, {{"cell_methods", "area: sum"}}},
         {"lost", NC_DOUBLE, plane, {1}, {{"cell_measures", "area: sea"}}}});
   write_lat_lon_mosaic(*this, "odd", {0, 10, 20, 30}, {0, 1, 2});
-  write_lat_lon_mosaic(*this, "far", {0, 10, 20}, {0, 50, 100});
+  write_lat_lon_mosaic(*this, "far", {0, 10, 20}, {0, 100, 120});
   write("out.nc", "earlier");
   write("text.nc", "not netCDF at all");
   const std::string job =
