@@ -50,17 +50,17 @@ class Outputs(Mapping[int, dict[str, NDArray[Any]]]):
     """The saved arrays, by case and then by name. A case's are read each time it is asked for."""
 
     def __init__(self, path: Path, attrs: Mapping[str, Any], entries: Sequence[Entry]) -> None:
-        self._path = path.absolute()
+        self.path = path.absolute()  # It holds even if the current folder changes.
         self._attrs = attrs
         self._in_journal = {str(e.cases["case"].values[0]): e.saved for e in entries if e.saved}
 
     @contextmanager
     def open(self) -> Iterator[Mapping[str, Any]]:
         """The group /outputs and what the journal adds, for reading part of a large array."""
-        with _open(self._path) as file:
+        with _open(self.path) as file:
             now = _attributes(file)
             if any(now.get(key) != self._attrs.get(key) for key in ("started", "command")):
-                raise ResultFileError(self._path, "another run has replaced it; load it again")
+                raise ResultFileError(self.path, "another run has replaced it; load it again")
             yield ChainMap(self._in_journal, file.get("outputs", {}))
 
     @cached_property

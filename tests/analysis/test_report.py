@@ -12,6 +12,7 @@ import pytest
 
 import assay
 from assay.cli import main
+from assay.report import write_report
 from assay.report.chart import house_style
 from assay.report.page import Page
 from assay.report.scales import is_geometric
@@ -263,6 +264,15 @@ def test_the_page_of_a_private_file_is_private(version_1):
     version_1.chmod(0o400)
     assert main([str(version_1)]) == 0
     assert version_1.with_suffix(".html").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_page_can_be_written_from_another_folder(version_1, monkeypatch):
+    monkeypatch.chdir(version_1.parent)
+    results = assay.load(version_1.name)
+    Path("pages").mkdir()
+    monkeypatch.chdir("pages")
+    write_report([results], "page.html")
+    assert "<h1>" in Path("page.html").read_text()
 
 
 def test_only_a_report_is_replaced_unasked(version_1, capsys):

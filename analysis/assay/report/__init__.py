@@ -25,7 +25,7 @@ def write_report(
     """Writes the page. With a folder for `figures`, also writes those, and returns their paths."""
     mode = 0o666
     for file in files:  # The page of a private file is private.
-        mode &= file.path.stat().st_mode | 0o600
+        mode &= file.outputs.path.stat().st_mode | 0o600
     with house_style():
         page = Page(files)
         _write_whole(Path(path), page.html.encode(), mode)
