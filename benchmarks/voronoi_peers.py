@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times the voronoi plugin beside an exact distance transform and a plain fill.
 
-    benchmarks/voronoi_peers.py gpu    voronoi_gpu.yaml, and CuPy
-    benchmarks/voronoi_peers.py cpu    cpu.tiles on one thread against SciPy
+    benchmarks/voronoi_peers.py gpu    voronoi_gpu.yaml and every distribution, and CuPy
+    benchmarks/voronoi_peers.py cpu    every distribution on one thread, and SciPy
 
 The peer gets the same sites, already drawn into a raster, and returns each pixel's
 nearest site as coordinates. Neither the raster nor a look-up of labels is timed.
@@ -18,25 +18,28 @@ from numpy.typing import NDArray
 
 Raster = NDArray[np.bool_]
 
-CPU_STUDY = """plugin: voronoi
-variants: cpu.tiles
-params: {width: 4096, sites: 1e4, threads: 1}
-measure: {min_samples: 20, budget: 1s}
+LAYOUTS = """plugin: voronoi
+params: {width: 4096, threads: 1}
+sweep:
+  distribution: [uniform, clustered, corner, line, ring]
+  sites: [1e4, 1e6]
+measure: {budget: 500ms, cache: warm}
 """
 
 
 @dataclass
 class Result:
+    distribution: str
     width: int
     sites: NDArray[np.int32]
     seconds: float
 
 
-def run_ours(runner: Path, device: str) -> Iterator[Result]:
-    study = shipped("voronoi_gpu") if device == "gpu" else CPU_STUDY
+def run_ours(runner: Path, study: str) -> Iterator[Result]:
     with run_study(runner, study + "save: site_positions\n") as file:
         for case in cases_of(file, "tiles"):
             yield Result(
+                file["cases/distribution"].asstr()[case],
                 int(file["cases/width"][case]),
                 file[f"outputs/{case}/site_positions"][()],
                 float(file["cases/median_s"][case]),
@@ -73,15 +76,18 @@ def main() -> None:
     device, runner = parse_arguments(__doc__)
     time_peers = time_gpu_peers if device == "gpu" else time_cpu_peers
 
-    results = list(run_ours(runner, device))
-    print("width    sites   ours ms   peer ms   fill ms  peer/ours  ours/fill")
+    studies = [LAYOUTS + "variants: cpu.tiles\n"]
+    if device == "gpu":
+        studies = [shipped("voronoi_gpu"), LAYOUTS + "variants: cuda.tiles\n"]
+    results = [result for study in studies for result in run_ours(runner, study)]
+    print("distribution width    sites   ours ms   peer ms   fill ms  peer/ours  ours/fill")
     for ours in results:
         background = np.ones((ours.width, ours.width), np.bool_)
         background[ours.sites[:, 1], ours.sites[:, 0]] = False
         peer, fill = time_peers(background)
         print(
-            f"{ours.width:5} {len(ours.sites):8} {ours.seconds * 1e3:9.3f} "
-            f"{peer * 1e3:9.3f} {fill * 1e3:9.3f} "
+            f"{ours.distribution:12} {ours.width:5} {len(ours.sites):8} "
+            f"{ours.seconds * 1e3:9.3f} {peer * 1e3:9.3f} {fill * 1e3:9.3f} "
             f"{peer / ours.seconds:10.1f} {ours.seconds / fill:10.2f}"
         )
 

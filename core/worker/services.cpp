@@ -68,6 +68,7 @@ Services::Services(const PluginInfo& plugin, const RunCase& request, Arrays& arr
   raw_.note_input = serve<&Services::note_input>;
   raw_.note_output = serve<&Services::note_output>;
   raw_.set_length = serve<&Services::set_length>;
+  raw_.withhold = serve<&Services::withhold>;
   raw_.set_message = [](assay_case* raw, const char* text) noexcept {
     services_of(raw).message_ = from_abi(text);
   };
@@ -179,7 +180,15 @@ void Services::make_array(const char* name, assay_array* array) {
 }
 
 void Services::get_array(const char* name, assay_array* array) {
+  const auto withheld = withheld_.find(name);
+  if (withheld != withheld_.end() && is_variants(step_)) throw Skipped(withheld->second);
   *array = arrays_.view(name, array->role, is_variants(step_));
+}
+
+void Services::withhold(const char* name, const char* reason) {
+  if (step_ != Step::workload_setup)
+    throw Error("only the workload's setup may withhold array '", name, "'");
+  withheld_[name] = from_abi(reason);
 }
 
 void Services::set_length(const char* name, std::uint64_t length) {

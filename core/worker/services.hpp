@@ -8,6 +8,7 @@
 #include <assay/abi.h>
 #include <assay/case.hpp>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -102,6 +103,7 @@ class Services {
   void set_parameter(const char* name, const assay_value* value);
   void make_array(const char* name, assay_array* array);
   void get_array(const char* name, assay_array* array);
+  void withhold(const char* name, const char* reason);
   void set_length(const char* name, std::uint64_t length);
   void report_metric(const char* name, double value);
   void declare_work(double items, double bytes, double operations);
@@ -129,6 +131,7 @@ class Services {
   std::vector<Value> resolved_;
   std::vector<Value> set_again_;
   Names made_again_;
+  std::map<std::string, std::string, std::less<>> withheld_;  // The reason for each array.
   Tallies tallies_;
   Tallies latest_sample_;
   Names remarks_;

@@ -30,6 +30,9 @@ struct Size {
   ASSAY_HOST_DEVICE std::size_t offset(Point pixel) const {
     return static_cast<std::size_t>(pixel.y) * width + pixel.x;
   }
+  ASSAY_HOST_DEVICE bool holds(Point point) const {
+    return point.x >= 0 && point.x < width && point.y >= 0 && point.y < height;
+  }
   ASSAY_HOST_DEVICE Point pixel(std::size_t offset) const {
     return {static_cast<std::int32_t>(offset % width), static_cast<std::int32_t>(offset / width)};
   }

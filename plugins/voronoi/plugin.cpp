@@ -1,140 +1,96 @@
 // voronoi: exact discrete Voronoi maps. docs/voronoi.md describes the problem and the variants.
+#include "arrays.hpp"
 #include "brute/brute.hpp"
-#include "check/check.hpp"
 #include "grid/cpu_grid.hpp"
-#include "image/picture.hpp"
+#include "real/cpu_real_tiles.hpp"
 #include "sites/generate.hpp"
-#include "sites/point_file.hpp"
+#include "sites/placement.hpp"
 #include "tiles/cpu_tiles.hpp"
+#include "workload.hpp"
 
 #ifdef ASSAY_WITH_CUDA
 #include "grid/cuda_grid.hpp"
+#include "real/cuda_real_tiles.hpp"
 #include "tiles/cuda_tiles.hpp"
 #endif
 
 #include <assay/plugin.hpp>
-#include <assay/support/stopwatch.hpp>
 
-#include <optional>
+#include <functional>
+#include <memory>
 
 namespace voronoi {
 namespace {
 
 using assay::Case;
 
-constexpr std::int64_t max_sites = std::int64_t{1} << 30;
-
-Size size_of(const Case& c) {
-  return {static_cast<std::int32_t>(c.integer("width")),
-          static_cast<std::int32_t>(c.integer("height"))};
-}
-
-std::span<const Point> sites_of(const Case& c) {
-  const auto coordinates = c.input<std::int32_t>("site_positions");
-  return {reinterpret_cast<const Point*>(coordinates.data()), coordinates.size() / 2};
-}
-
-std::span<Point> make_sites(Case& c, std::size_t count) {
-  return {reinterpret_cast<Point*>(c.make_input<std::int32_t>("site_positions", {count, 2}).data()),
-          count};
-}
-
-std::span<Label> labels_of(const Case& c) {
-  return c.output<Label>("labels");
-}
-
-class Workload {
- public:
-  static void resolve(Case& c) {
-    if (!c.has("height")) c.set("height", c.integer("width"));
-    if (c.has("sites_file")) c.set("distribution", "file");
-  }
-
-  static void setup(Case& c) {
-    const Size size = size_of(c);
-    c.has("sites_file") ? load_sites(c) : redraw(c);
-    const auto labels = c.make_output<Label>("labels", {size.height, size.width}, ASSAY_RUN_ONLY);
-    c.declare({.items = static_cast<double>(labels.size()),
-               .bytes = static_cast<double>(labels.size_bytes() + sites_of(c).size_bytes())});
-  }
-
-  static void redraw(Case& c) {
-    if (c.has("sites_file")) return;
-    generate_sites(c.text("distribution"), size_of(c), c.seed(), make_sites(c, c.integer("sites")));
-  }
-
-  static void verify(Case& c) {
-    const std::string fault = check_labels(size_of(c), sites_of(c), labels_of(c));
-    if (!fault.empty()) throw assay::Wrong(fault);
-  }
-
-  static void write_files(Case& c) {
-    if (!c.has("image")) return;
-    const assay::Stopwatch watch;
-    write_picture(c.text("image"), size_of(c), sites_of(c), labels_of(c),
-                  {c.boolean("dots"), c.boolean("borders")});
-    c.report("image_s", watch.seconds());
-  }
-
- private:
-  static void load_sites(Case& c) {
-    if (c.has("x_column") != c.has("y_column"))
-      throw assay::Error("give both x_column and y_column, or neither");
-    const ColumnNames names =
-        c.has("x_column") ? ColumnNames{c.text("x_column"), c.text("y_column")} : ColumnNames{};
-    const Placement placement = c.text("coordinates") == "fit" ? Placement::fit : Placement::pixels;
-    const std::vector<Point> sites = read_sites(c.text("sites_file"), names, placement, size_of(c));
-    if (std::ssize(sites) > max_sites) throw assay::Skipped("more than 2^30 sites");
-    c.set("sites", sites.size());
-    std::copy(sites.begin(), sites.end(), make_sites(c, sites.size()).begin());
-  }
-};
-
 struct CpuBrute {
-  static void run(Case& c) { solve_brute(size_of(c), sites_of(c), labels_of(c)); }
+  static void run(Case& c) {
+    has_real_points(c) ? solve_real_brute(surface_of(c), site_vectors.of(c), labels_of(c))
+                       : solve_brute(size_of(c), site_positions.of(c), labels_of(c));
+  }
 };
 
-// The solvers that bin the sites first. Each is constructed from the map's size, the number of
-// sites, and what follows here.
-template <class Solver>
+// The solvers that bin the sites first.
 class Binning {
  public:
-  void run(Case& c) {
-    c.phase("binning");
-    solver_->bin(sites_of(c));
-    c.phase("labelling");
-    solver_->label(labels_of(c));
-  }
+  void run(Case& c) { run_(c); }
 
  protected:
-  template <class... Arguments>
-  void make(const Case& c, Arguments... arguments) {
-    solver_.emplace(size_of(c), sites_of(c).size(), arguments...);
+  template <class Solver, class Sites, class... Arguments>
+  void use(Sites sites, Arguments... arguments) {
+    run_ = [sites, solver = std::make_shared<Solver>(arguments...)](Case& c) {
+      c.phase("binning");
+      solver->bin(sites.of(c));
+      c.phase("labelling");
+      solver->label(labels_of(c));
+    };
+  }
+  template <class Solver, class... Arguments>
+  void use_on_pixels(const Case& c, Arguments... arguments) {
+    use<Solver>(site_positions, size_of(c), site_positions.of(c).size(), arguments...);
   }
 
  private:
-  std::optional<Solver> solver_;
+  std::function<void(Case&)> run_;
 };
 
-struct CpuGridVariant : Binning<CpuGrid> {
-  void setup(Case& c) { make(c, static_cast<std::int32_t>(c.integer("bins"))); }
+struct CpuGridVariant : Binning {
+  void setup(Case& c) { use_on_pixels<CpuGrid>(c, static_cast<std::int32_t>(c.integer("bins"))); }
 };
 
-struct CpuTilesVariant : Binning<CpuTiles> {
-  void setup(Case& c) { make(c, static_cast<int>(c.integer("threads"))); }
+struct CpuTilesVariant : Binning {
+  void setup(Case& c) {
+    const auto threads = static_cast<int>(c.integer("threads"));
+    has_real_points(c) ? use<CpuRealTiles>(site_vectors, surface_of(c), threads)
+                       : use_on_pixels<CpuTiles>(c, threads);
+  }
 };
 
 #ifdef ASSAY_WITH_CUDA
 struct CudaBrute {
-  static void run(Case& c) { solve_brute_cuda(size_of(c), sites_of(c), labels_of(c), c.stream()); }
+  static void run(Case& c) {
+    has_real_points(c)
+        ? solve_real_brute_cuda(surface_of(c), site_vectors.of(c), labels_of(c), c.stream())
+        : solve_brute_cuda(size_of(c), site_positions.of(c), labels_of(c), c.stream());
+  }
 };
 
-struct CudaGridVariant : Binning<CudaGrid> {
-  void setup(Case& c) { make(c, static_cast<std::int32_t>(c.integer("bins")), c.stream()); }
+struct CudaGridVariant : Binning {
+  void setup(Case& c) {
+    use_on_pixels<CudaGrid>(c, static_cast<std::int32_t>(c.integer("bins")), c.stream());
+  }
 };
 
-struct CudaTilesVariant : Binning<CudaTiles> {
-  void setup(Case& c) { make(c, c.stream()); }
+struct CudaTilesVariant : Binning {
+  void setup(Case& c) {
+    if (has_real_points(c)) {
+      use<CudaRealTiles>(site_vectors, surface_of(c), site_vectors.of(c).size(), c.stream());
+    } else {
+      const bool may_lie_outside = c.has("sites_file") && c.text("coordinates") == "pixels";
+      use_on_pixels<CudaTiles>(c, may_lie_outside, c.stream());
+    }
+  }
 };
 #endif
 
@@ -150,10 +106,8 @@ void declare_parameters(assay::Plugin& plugin) {
       .instead_of("sites");
   plugin.text("x_column", "Header of the file's x, if it is not a usual one").needs({"sites_file"});
   plugin.text("y_column", "Likewise for y").needs({"sites_file"});
-  plugin
-      .text("coordinates", "Fit the file's points to the map with y up, or take them as pixels",
-            "fit")
-      .choices({"fit", "pixels"})
+  plugin.text("coordinates", "Of the file's points: earth for longitude and latitude, else plane")
+      .choices(placement_names())
       .needs({"sites_file"});
   plugin.integer("bins", "Grid bins along each side; 0 for about two sites a bin", 0)
       .range(0, 1 << 14);
@@ -171,8 +125,11 @@ ASSAY_PLUGIN(plugin) {
   plugin.workload<Workload>("voronoi", "Exact maps of each pixel's nearest site");
   declare_parameters(plugin);
   plugin.metric("image_s", "Time to draw and write the image", "s");
+  plugin.metric("sites_without_pixels", "Sites that no pixel is labelled with");
   plugin.output("labels", "height x width: the index of the nearest site, the lowest on a tie");
   plugin.output("site_positions", "sites x 2: whole-pixel x and y, in input order");
+  plugin.output("pixel_x", "On earth or plane: the centre of each column, in the file's units");
+  plugin.output("pixel_y", "Likewise of each row");
   plugin.check("width: [1, 67], height: [1, 33], sites: [1, 300]");
   plugin.check("width: 257, height: 129, sites: [2, 33], bins: 1, threads: 3");
   plugin.check("width: 70, sites: 2000, distribution: [clustered, line, ring, corner]");

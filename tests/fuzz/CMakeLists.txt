@@ -11,7 +11,7 @@ list(TRANSFORM results REPLACE ".+" "${root}/core/results/\\0.cpp")
 file(GLOB readers ${root}/core/common/*.cpp ${root}/core/experiment/*.cpp ${results}
      ${root}/plugins/boids/start/state_file.cpp ${root}/plugins/cnn/files/*.cpp
      ${root}/plugins/cuckoo/problem/key_file.cpp ${root}/plugins/voronoi/sites/point_file.cpp
-     ${root}/plugins/xgrid/files/classic_length.cpp)
+     ${root}/plugins/voronoi/sites/placement.cpp ${root}/plugins/xgrid/files/classic_length.cpp)
 add_executable(fuzz entry.cpp host_targets.cpp plugin_targets.cpp ${readers})
 foreach(folder core core/sdk tests plugins/boids plugins/cnn plugins/cuckoo plugins/voronoi plugins/xgrid)
   target_include_directories(fuzz PRIVATE ${root}/${folder})

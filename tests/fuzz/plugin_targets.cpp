@@ -21,12 +21,17 @@ bool option(const Path& path, int bit) {
 }
 
 void points(const Path& path) {
-  const bool fits = option(path, 0);
-  const auto placement = fits ? voronoi::Placement::fit : voronoi::Placement::pixels;
-  const auto sites =
-      voronoi::read_sites(path, {option(path, 1) ? "2" : "", ""}, placement, {64, 48});
-  require(!sites.empty());
-  for (const auto& [x, y] : sites) require(!fits || (x >= 0 && x < 64 && y >= 0 && y < 48));
+  using voronoi::Placement;
+  std::optional<Placement> given;
+  if (option(path, 0)) given = option(path, 2) ? Placement::fit : Placement::pixels;
+  const auto [points, placement] =
+      voronoi::read_points(path, {option(path, 1) ? "2" : "", ""}, given);
+  require(!points.empty());
+  const voronoi::Size size{64, 48};
+  const voronoi::Placed placed = voronoi::place(points, placement, size);
+  for (const auto pixel : placed.pixels)
+    require(placement == Placement::pixels || size.holds(pixel));
+  for (const auto site : placed.map.sites) require(length(site) < 1.000001);
 }
 
 void flock(const Path& path) {

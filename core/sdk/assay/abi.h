@@ -139,6 +139,10 @@ struct assay_case {
   /* The case will write this file, which no output path names. Makes its folder. Fails if the file
    * is read, or if another case writes it, unless both give the same `contents`, other than "". */
   assay_status (*note_output)(assay_case*, const char* path, const char* contents);
+
+  /* Legal in the workload's setup. For a variant that asks for this array, get_array fails with
+   * ASSAY_SKIPPED and the reason. The array need not exist. */
+  assay_status (*withhold)(assay_case*, const char* name, const char* reason);
 };
 
 /* `*state` starts as NULL. If setup leaves anything else there, even on failure, the host passes

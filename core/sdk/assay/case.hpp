@@ -151,6 +151,12 @@ class Case {
     return make<T>(name, ASSAY_SCRATCH, shape, 0);
   }
 
+  // For a case that this array does not describe: a variant that asks for it is skipped.
+  void withhold(const char* name, const std::string& reason) {
+    if (raw_->size <= offsetof(assay_case, withhold)) throw Error("this runner is too old");
+    check(raw_->withhold(raw_, name, reason.c_str()));
+  }
+
   template <class T>
   std::span<const T> input(const char* name) const {
     return find<T>(name, ASSAY_INPUT);

@@ -1,7 +1,9 @@
 // Every pixel tries every site.
 #pragma once
 
-#include "map.hpp"
+#include "real/space.hpp"
+
+#include <assay/support/simd.hpp>
 
 #include <span>
 
@@ -27,12 +29,33 @@ struct BruteSearch {
   }
 };
 
+struct RealBruteSearch {
+  Surface surface;
+  const Vector* sites;
+  std::size_t count;
+
+  ASSAY_HOST_DEVICE Label operator()(Point pixel) const {
+    return nearest_among(surface, pixel, count, [&](std::size_t index) {
+      return RealSite{sites[index], static_cast<Label>(index)};
+    });
+  }
+};
+
 inline void solve_brute(Size size, std::span<const Point> sites, std::span<Label> labels) {
   for_each_pixel(size, labels, BruteSearch{sites.data(), static_cast<Label>(sites.size())});
 }
 
-// The spans are in device memory.
+inline void solve_real_brute(const Surface& surface, std::span<const Vector> sites,
+                             std::span<Label> labels) {
+  assay::with_simd([&] {  // For FMA.
+    for_each_pixel(surface.size, labels, RealBruteSearch{surface, sites.data(), sites.size()});
+  });
+}
+
+// All arrays are in device memory.
 void solve_brute_cuda(Size size, std::span<const Point> sites, std::span<Label> labels,
                       CUstream_st* stream);
+void solve_real_brute_cuda(const Surface& surface, std::span<const Vector> sites,
+                           std::span<Label> labels, CUstream_st* stream);
 
 }  // namespace voronoi

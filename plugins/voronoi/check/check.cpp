@@ -96,9 +96,12 @@ std::string check_labels(Size size, std::span<const Point> sites, std::span<cons
   }
   if (wrong == size.pixels()) return {};
   const Point pixel = size.pixel(wrong);
+  return describe_wrong(pixel, labels[wrong], checker.right_label(pixel));
+}
+
+std::string describe_wrong(Point pixel, Label given, Label right) {
   return "pixel (" + std::to_string(pixel.x) + ", " + std::to_string(pixel.y) + ") has label " +
-         std::to_string(labels[wrong]) + ", but its nearest site is " +
-         std::to_string(checker.right_label(pixel));
+         std::to_string(given) + ", but its nearest site is " + std::to_string(right);
 }
 
 }  // namespace voronoi

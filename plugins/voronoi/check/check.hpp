@@ -15,4 +15,6 @@ namespace voronoi {
 // that are not between one covers the whole hull, and with it every pixel that has the label.
 std::string check_labels(Size size, std::span<const Point> sites, std::span<const Label> labels);
 
+std::string describe_wrong(Point pixel, Label given, Label right);
+
 }  // namespace voronoi

@@ -18,7 +18,9 @@ struct Grid {
   static Grid of(Size map, std::int32_t bins, std::size_t sites) {
     const double side =
         std::sqrt(2.0 * static_cast<double>(map.pixels()) / static_cast<double>(sites));
-    const auto square = static_cast<std::int32_t>(std::ceil(side));
+    // On a map thinner than that, the bins must be longer to hold as many.
+    const double along = side * side / std::min(map.width, map.height);
+    const auto square = static_cast<std::int32_t>(std::ceil(std::max(side, along)));
     const Size cell = bins > 0 ? Size{divide_up(map.width, bins), divide_up(map.height, bins)}
                                : Size{square, square};
     return {cell, divide_up(map.width, cell.width), divide_up(map.height, cell.height)};
@@ -74,12 +76,13 @@ struct RingSearch {
     const std::int32_t left = home.x - ring;
     const std::int32_t right = home.x + ring;
     const std::int32_t highest = grid.columns - 1;
-    const std::int32_t last_row = clamped(home.y + ring, 0, grid.rows - 1);
-    for (std::int32_t row = clamped(home.y - ring, 0, last_row); row <= last_row; ++row) {
-      if (row == home.y - ring || row == home.y + ring) {
-        search(row, clamped(left, 0, highest), clamped(right, 0, highest));
-        continue;
-      }
+    const std::int32_t top = home.y - ring;
+    const std::int32_t bottom = home.y + ring;
+    if (top >= 0) search(top, clamped(left, 0, highest), clamped(right, 0, highest));
+    if (ring > 0 && bottom < grid.rows)
+      search(bottom, clamped(left, 0, highest), clamped(right, 0, highest));
+    if (left < 0 && right > highest) return;
+    for (std::int32_t row = top < 0 ? 0 : top + 1; row < bottom && row < grid.rows; ++row) {
       if (left >= 0) search(row, left, left);
       if (right <= highest) search(row, right, right);
     }

@@ -5,7 +5,6 @@
 namespace voronoi {
 namespace {
 
-using Coordinates = std::array<double, 2>;
 using Axes = std::vector<assay::FieldTest>;  // For the names of x and y.
 
 // With `is_whole`, no more than a unit may go with the word.
@@ -59,8 +58,20 @@ assay::Columns find_coordinates(assay::CsvTable& table, const ColumnNames& names
   return columns;
 }
 
-std::vector<Coordinates> read_points(std::string_view text, const ColumnNames& names,
-                                     Placement placement) {
+// Headers that would be misread as degrees east and north.
+void check_for_earth(const assay::CsvTable& table, const assay::Fields& shown,
+                     const UsualNames& usual) {
+  static const assay::FieldTest in_radians = assay::fits(".*[^a-z]rad(ians?)?[\\])]?");
+  if (in_radians(shown[0]) || in_radians(shown[1]))
+    table.fail("longitude and latitude must be in degrees, not radians");
+  if (usual.loosely_geographic[1](shown[0]) && usual.loosely_geographic[0](shown[1])) {
+    table.fail(
+        "x_column must be the longitude and y_column the latitude; swap them, or give "
+        "coordinates: plane");
+  }
+}
+
+PointFile parse(std::string_view text, const ColumnNames& names, std::optional<Placement> given) {
   static const UsualNames usual;
   assay::CsvTable table(text);
   const assay::Columns columns = find_coordinates(table, names, usual);
@@ -69,63 +80,37 @@ std::vector<Coordinates> read_points(std::string_view text, const ColumnNames& n
                                   ? assay::Fields{"x", "y"}
                                   : assay::Fields{header[columns[0]], header[columns[1]]};
   const bool in_degrees = usual.geographic[0](shown[0]) && usual.geographic[1](shown[1]);
+  const Axes& loosely = usual.loosely_geographic;
+  const bool is_geographic = loosely[0](shown[0]) && loosely[1](shown[1]);
+  const bool is_swapped = loosely[1](shown[0]) && loosely[0](shown[1]);
+  const Placement placement =
+      given.value_or(is_geographic || is_swapped ? Placement::earth : Placement::plane);
+  if (placement == Placement::earth) check_for_earth(table, shown, usual);
   const auto fault_of = [&](std::size_t axis, double number) -> std::string {
     const int degrees = axis == 0 ? 360 : 90;
-    if (in_degrees && std::abs(number) > degrees)
-      return "is beyond " + std::to_string(degrees) + " degrees";
+    if ((in_degrees || placement == Placement::earth) && std::abs(number) > degrees) {
+      return "is beyond " + std::to_string(degrees) + " degrees" +
+             (in_degrees ? "" : "; for other units, give coordinates: plane");
+    }
     const bool too_far = placement == Placement::pixels && std::abs(number) > max_coordinate;
     return too_far ? "is beyond the limit of 2^23 pixels" : "";
   };
-  const bool is_geographic =
-      usual.loosely_geographic[0](shown[0]) && usual.loosely_geographic[1](shown[1]);
-  const std::vector<double> numbers =
-      assay::read_numbers(table, columns, shown, fault_of, is_geographic);
+  const std::vector<double> numbers = assay::read_numbers(
+      table, columns, shown, fault_of, is_geographic || placement == Placement::earth);
   if (numbers.empty()) table.fail("there are no points below this header");
   std::vector<Coordinates> points(numbers.size() / 2);
   for (std::size_t index = 0; index < points.size(); ++index) {
     points[index] = {numbers[2 * index], numbers[2 * index + 1]};
   }
-  return points;
-}
-
-std::int32_t nearest_pixel(long double position) {
-  return static_cast<std::int32_t>(std::floor(position + 0.5L));
-}
-
-// In long double, whose range holds the extent of any two doubles.
-std::vector<Point> fit(const std::vector<Coordinates>& points, Size size) {
-  const std::array<long double, 2> room{size.width - 1.0L, size.height - 1.0L};
-  std::array<long double, 2> middle{};
-  long double scale = INFINITY;
-  for (const int axis : {0, 1}) {
-    const auto [low, high] =
-        std::minmax_element(points.begin(), points.end(),
-                            [&](auto& left, auto& right) { return left[axis] < right[axis]; });
-    const long double extent = static_cast<long double>((*high)[axis]) - (*low)[axis];
-    middle[axis] = (*low)[axis] + extent / 2;
-    if (extent > 0) scale = std::min(scale, room[axis] / extent);
-  }
-  if (std::isinf(scale)) scale = 0;  // All the points are one.
-  std::vector<Point> sites;
-  sites.reserve(points.size());
-  for (const auto& [x, y] : points) {
-    sites.push_back({nearest_pixel(room[0] / 2 + (x - middle[0]) * scale),
-                     nearest_pixel(room[1] / 2 - (y - middle[1]) * scale)});
-  }
-  return sites;
+  return {std::move(points), placement};
 }
 
 }  // namespace
 
-std::vector<Point> read_sites(const std::filesystem::path& path, const ColumnNames& names,
-                              Placement placement, Size size) {
-  const std::vector<Coordinates> points = assay::read_csv_file(
-      path, [&](std::string_view text) { return read_points(text, names, placement); });
-  if (placement == Placement::fit) return fit(points, size);
-  std::vector<Point> sites;
-  sites.reserve(points.size());
-  for (const auto& [x, y] : points) sites.push_back({nearest_pixel(x), nearest_pixel(y)});
-  return sites;
+PointFile read_points(const std::filesystem::path& path, const ColumnNames& names,
+                      std::optional<Placement> placement) {
+  return assay::read_csv_file(path,
+                              [&](std::string_view text) { return parse(text, names, placement); });
 }
 
 }  // namespace voronoi

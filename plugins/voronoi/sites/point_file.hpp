@@ -1,9 +1,10 @@
 #pragma once
 
-#include "map.hpp"
+#include "sites/placement.hpp"
 
 #include <array>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,13 +13,14 @@ namespace voronoi {
 // The headers of the x and y columns; both empty to look for the usual ones.
 using ColumnNames = std::array<std::string, 2>;
 
-enum class Placement : std::uint8_t {
-  fit,    // Scaled alike on both axes to fill the map, centred, with y (north) up.
-  pixels  // Rounded to the nearest pixel, with y down; they may lie outside the map.
+struct PointFile {
+  std::vector<Coordinates> points;
+  Placement placement;
 };
 
-// The sites of a CSV file, in its order. Throws with the file, line and cause.
-std::vector<Point> read_sites(const std::filesystem::path& path, const ColumnNames& names,
-                              Placement placement, Size size);
+// The points of a CSV file, in its order, checked for the placement. Without one, the header
+// chooses between earth and plane. Throws with the file, line and cause.
+PointFile read_points(const std::filesystem::path& path, const ColumnNames& names,
+                      std::optional<Placement> placement);
 
 }  // namespace voronoi

@@ -1,6 +1,7 @@
 // A counting sort of the sites by bin. Their order within a bin is arbitrary.
 #pragma once
 
+#include "rows/cuda_rows.hpp"
 #include "tiles/geometry.hpp"
 
 #include <cub/block/block_scan.cuh>
@@ -15,16 +16,19 @@ __device__ inline void store_site(Site* site, Point at, Label label) {
 }
 
 static __global__ void count_sites(Bins bins, const Point* points, Label count,
-                                   std::uint32_t* counts, std::uint32_t* ranks) {
+                                   std::uint32_t* counts, std::uint32_t* ranks,
+                                   std::uint32_t fullest_bin, Progress* progress) {
   const Label label = blockIdx.x * binning_threads + threadIdx.x;
-  if (label < count) ranks[label] = atomicAdd(counts + bins.bin(points[label]), 1);
+  if (label >= count) return;
+  const std::uint32_t rank = ranks[label] = atomicAdd(counts + bins.bin(points[label]), 1);
+  if (rank == fullest_bin) progress->has_given_up = 1;
 }
 
 static __global__ void move_sites(Bins bins, const Point* points, Label count,
                                   const std::uint32_t* starts, const std::uint32_t* ranks,
-                                  Site* sorted) {
+                                  Site* sorted, const Progress* progress) {
   const Label label = blockIdx.x * binning_threads + threadIdx.x;
-  if (label >= count) return;
+  if (label >= count || progress->has_given_up != 0) return;
   const Point point = points[label];
   store_site(sorted + starts[bins.bin(point)] + ranks[label], point, label);
 }
@@ -36,13 +40,15 @@ inline constexpr unsigned slice_threads = 1024;
 inline constexpr unsigned slice_bins = 128;
 
 static __global__ __launch_bounds__(slice_threads) void sort_slices(
-    Bins bins, const Point* __restrict__ points, Label count, std::uint32_t* starts, Site* sorted) {
+    Bins bins, const Point* __restrict__ points, Label count, std::uint32_t* starts, Site* sorted,
+    Progress* progress) {
   using Scan = cub::BlockScan<std::uint32_t, slice_threads, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage storage;
   __shared__ std::uint32_t counts[slice_bins];
   const std::uint32_t first_bin = blockIdx.x * slice_bins;
   const bool has_bin = threadIdx.x < slice_bins;
   if (has_bin) counts[threadIdx.x] = 0;
+  if (first_bin + threadIdx.x == 0) *progress = {};
   __syncthreads();
 
   std::uint32_t earlier = 0;  // Sites in earlier slices.

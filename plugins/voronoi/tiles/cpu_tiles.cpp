@@ -1,8 +1,10 @@
 #include "tiles/cpu_tiles.hpp"
 
 #include "counting_sort.hpp"
+#include "real/cpu_real_tiles.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 // The loader picks the version for the CPU that it finds itself on.
@@ -17,6 +19,12 @@ namespace {
 
 constexpr std::int32_t largest_side = 64;
 constexpr std::int32_t lanes = 8;
+
+// With fewer pixels per site than this, rows are faster than tiles even for evenly spread sites.
+constexpr std::size_t dense_pixels_per_site = 100;
+// Looking at a site costs a tile as much as this many pixels cost the rows.
+constexpr std::int64_t pixels_per_look = 2;
+
 using Lanes = std::uint32_t __attribute__((vector_size(lanes * 4)));
 using SignedLanes = std::int32_t __attribute__((vector_size(lanes * 4)));
 
@@ -60,15 +68,21 @@ class TileSolver {
   TileSolver(Size map, const BinnedSites& binned, Label* labels)
       : map_(map), binned_(binned), labels_(labels) {}
 
-  void solve(Point origin) {
+  // Returns how many times it looked at a site. Past the limit, it leaves the tile unfinished.
+  std::int64_t solve(Point origin, std::int64_t limit) {
+    looks_ = 0;
+    limit_ = limit;
     const Tile tile = Tile::at(origin, largest_side, map_);
     const Disc disc = near_disc(tile.centre()).widened_for(largest_side);
     stack_.clear();
     for (std::int32_t row = binned_.first_row(disc); row <= binned_.last_row(disc); ++row) {
       const SiteRange range = binned_.touched(disc, row);
+      looks_ += 8 + (range.end - range.begin);  // Even an empty row takes three square roots.
+      if (looks_ > limit_) return looks_;
       stack_.insert(stack_.end(), binned_.sites + range.begin, binned_.sites + range.end);
     }
     refine(origin, largest_side, 0);
+    return looks_;
   }
 
  private:
@@ -96,6 +110,8 @@ class TileSolver {
     const Tile tile = Tile::at(origin, side, map_);
     if (tile.empty()) return;
     const std::size_t end = stack_.size();
+    looks_ += static_cast<std::int64_t>(end - begin);
+    if (looks_ > limit_) return;
     const Site champion = push_survivors(tile, begin);
     const std::span survivors = std::span(stack_).subspan(end);
     if (side == largest_side) {
@@ -108,16 +124,14 @@ class TileSolver {
         std::fill_n(corner + map_.offset({0, v}), tile.size.width, champion.label);
       }
     } else if (worth_painting(side, survivors.size())) {
+      looks_ += std::ssize(survivors) * side * side / 32;
       candidates_.clear();
       for (const Site& site : survivors) {
         candidates_.push_back(Candidate::of(Contest::of(site.at, champion.at, origin), site.label));
       }
       paint(tile.size, candidates_.data(), candidates_.size(), corner, map_.width);
     } else {
-      const std::int32_t half = side / 2;
-      for (const Point step : {Point{0, 0}, Point{half, 0}, Point{0, half}, Point{half, half}}) {
-        refine({origin.x + step.x, origin.y + step.y}, half, end);
-      }
+      for (const Point corner : quarters(origin, side)) refine(corner, side / 2, end);
     }
     stack_.resize(end);
   }
@@ -153,30 +167,81 @@ class TileSolver {
   Size map_;
   BinnedSites binned_;
   Label* labels_;
+  std::int64_t looks_ = 0;
+  std::int64_t limit_ = 0;
   std::vector<Site> stack_;
   std::vector<Candidate> candidates_;
 };
 
 }  // namespace
 
+CpuTiles::CpuTiles(Size size, std::size_t sites, int threads)
+    : size_(size),
+      bins_(Bins::of(size, sites)),
+      threads_(threads),
+      is_dense_(size.pixels() < dense_pixels_per_site * sites),
+      rows_(size, threads) {}
+
+bool CpuTiles::has_site_outside() const {
+  return !std::ranges::all_of(sites_, [&](Point site) { return size_.holds(site); });
+}
+
 void CpuTiles::bin(std::span<const Point> sites) {
+  sites_ = sites;
+  starts_with_rows_ = is_dense_ && !has_site_outside();
+  if (starts_with_rows_) {
+    rows_.bin(sites);
+    return;
+  }
+  starts_.resize(bins_.count() + 1);
+  sorted_.resize(sites.size());
   sort_into_bins(sites, bins_, starts_, sorted_);
 }
 
-void CpuTiles::label(std::span<Label> labels) const {
+void CpuTiles::label(std::span<Label> labels) {
+  if (starts_with_rows_) {
+    rows_.label(labels);
+  } else if (label_by_tiles(labels)) {
+    return;
+  } else if (has_site_outside()) {
+    const RealMap map = RealMap::of_pixels(size_, sites_);
+    CpuRealTiles solver(map.surface(0), threads_);
+    solver.bin(map.sites);
+    solver.label(labels);
+  } else {
+    rows_.bin(sites_);
+    rows_.label(labels);
+  }
+}
+
+// False as soon as the tiles so far have cost clearly more than their share of what rows would.
+bool CpuTiles::label_by_tiles(std::span<Label> labels) const {
   const BinnedSites binned{bins_, starts_.data(), sorted_.data(),
                            static_cast<std::int32_t>(sorted_.size())};
-  const Size tiles{divide_up(size_.width, largest_side), divide_up(size_.height, largest_side)};
+  const Size tiles = tiles_of(size_, largest_side);
   const std::size_t count = tiles.pixels();
-#pragma omp parallel num_threads(threads_) if (count > 16)
+  constexpr std::size_t together = 16;
+  constexpr std::int64_t share = std::int64_t{largest_side} * largest_side / pixels_per_look;
+  std::atomic<std::int64_t> credit = share * static_cast<std::int64_t>(count / 8 + 8);
+  std::atomic<bool> has_given_up = false;
+#pragma omp parallel num_threads(threads_) if (count > together)
   {
     TileSolver solver(size_, binned, labels.data());
-#pragma omp for schedule(dynamic, 16)
-    for (std::size_t index = 0; index < count; ++index) {
-      const Point tile = tiles.pixel(index);
-      solver.solve({tile.x * largest_side, tile.y * largest_side});
+#pragma omp for schedule(dynamic)
+    for (std::size_t first = 0; first < count; first += together) {
+      const std::int64_t before = credit;
+      std::int64_t left = before;
+      for (std::size_t index = first; index < std::min(first + together, count); ++index) {
+        if (has_given_up) break;
+        const Point tile = tiles.pixel(index);
+        left += share;
+        left -= solver.solve({tile.x * largest_side, tile.y * largest_side}, left);
+        if (left < 0) has_given_up = true;
+      }
+      credit += left - before;
     }
   }
+  return !has_given_up;
 }
 
 }  // namespace voronoi

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "rows/cpu_rows.hpp"
 #include "tiles/geometry.hpp"
 
 #include <span>
@@ -8,25 +9,28 @@
 namespace voronoi {
 
 // Gathers the sites that can win in each large tile, and quarters the tile until few are left to
-// compare with SIMD. Call bin, then label.
+// compare with SIMD. Sites that are too dense or crowded for that go to CpuRows, or if any is off
+// the map to CpuRealTiles. Call bin, then label, while the sites are still there.
 class CpuTiles {
  public:
-  CpuTiles(Size size, std::size_t sites, int threads)
-      : size_(size),
-        bins_(Bins::of(size, sites)),
-        threads_(threads),
-        starts_(bins_.count() + 1),
-        sorted_(sites) {}
+  CpuTiles(Size size, std::size_t sites, int threads);
 
   void bin(std::span<const Point> sites);
-  void label(std::span<Label> labels) const;
+  void label(std::span<Label> labels);
 
  private:
+  bool label_by_tiles(std::span<Label> labels) const;
+  bool has_site_outside() const;
+
   Size size_;
   Bins bins_;
   int threads_;
+  bool is_dense_;
+  bool starts_with_rows_ = false;
+  std::span<const Point> sites_;
   std::vector<std::uint32_t> starts_;
   std::vector<Site> sorted_;
+  CpuRows rows_;
 };
 
 }  // namespace voronoi

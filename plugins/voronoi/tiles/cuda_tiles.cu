@@ -17,17 +17,26 @@ constexpr int small_side = 16;
 // With fewer pixels per site than this, most large tiles would have over 32 candidates.
 constexpr std::size_t dense_pixels_per_site = 160;
 
+// So few sites cannot keep the tiles for longer than the rows would take.
+constexpr std::size_t harmless_sites = 1024;
+
+// A step of the tiles' budget takes as long as the rows do for this many pixels.
+constexpr float pixels_per_step = 24;
+
 // A block has tiles side by side. Blocks are numbered in one dimension, as the second is too short.
 template <int Side>
 __global__ __launch_bounds__(warps_per_block * 32,
-                             10) void label_tiles(BinnedSites binned, Size map,
+                             10) void label_tiles(BudgetedSites binned, Size map,
                                                   unsigned blocks_per_row, Label* labels) {
   __shared__ Candidate lists[warps_per_block][64];
   const int warp =
       __shfl_sync(all_lanes, threadIdx.x / 32, 0);  // Tells the compiler it is uniform.
   const Point origin{static_cast<int>(blockIdx.x % blocks_per_row * warps_per_block + warp) * Side,
                      static_cast<int>(blockIdx.x / blocks_per_row) * Side};
-  if (origin.x >= map.width) return;
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+  if (origin.x >= map.width || binned.budget.has_run_out()) return;
   if constexpr (Side == large_side) {
     if (paint_if_sparse<Side>(binned, Tile::at(origin, Side, map), map, labels, lists[warp]))
       return;
@@ -43,56 +52,71 @@ __global__ __launch_bounds__(warps_per_block * 32,
 }
 
 template <int Side>
-void launch_tiles(const BinnedSites& binned, Size map, Label* labels, cudaStream_t stream) {
+void launch_tiles(BudgetedSites binned, Size map, Label* labels, cudaStream_t stream) {
   const unsigned per_row = divide_up(map.width, Side * warps_per_block);
-  label_tiles<Side><<<per_row * divide_up(map.height, Side), warps_per_block * 32, 0, stream>>>(
-      binned, map, per_row, labels);
+  const unsigned blocks = per_row * divide_up(map.height, Side);
+  binned.budget.per_block = 8 * binned.budget.at_start / blocks;
+  label_tiles<Side><<<blocks, warps_per_block * 32, 0, stream>>>(binned, map, per_row, labels);
   check_cuda(cudaGetLastError(), "launching the tiles");
 }
 
 }  // namespace
 
-CudaTiles::CudaTiles(Size size, std::size_t sites, cudaStream_t stream)
+CudaTiles::CudaTiles(Size size, std::size_t sites, bool may_lie_outside, cudaStream_t stream)
     : size_(size),
       bins_(Bins::of(size, sites)),
       stream_(stream),
-      starts_(bins_.count() + 1),
+      starts_(bins_.count() + 1 + sizeof(Progress) / sizeof(std::uint32_t)),
       ranks_(sites),
       sorted_(sites) {
   std::size_t bytes = 0;
   // Without the stream, newer versions of CUB pick another overload.
-  check_cuda(cub::DeviceScan::ExclusiveSum(nullptr, bytes, starts_.data(), starts_.size(), stream_),
-             "sizing the scan");
+  check_cuda(
+      cub::DeviceScan::ExclusiveSum(nullptr, bytes, starts_.data(), bins_.count() + 1, stream_),
+      "sizing the scan");
   scan_storage_ = assay::DeviceBuffer<std::byte>(bytes);
+  if (sites <= harmless_sites) return;
+  rows_.emplace(size, stream);
+  if (may_lie_outside) off_map_.emplace(size, sites, stream);
+}
+
+std::uint32_t CudaTiles::longest_search() const {
+  return rows_ ? std::max<std::size_t>(size_.pixels() >> 17, 64) : UINT32_MAX;
 }
 
 void CudaTiles::bin(std::span<const Point> sites) {
+  sites_ = sites;
   const auto count = static_cast<Label>(sites.size());
   if (count <= few_sites) {
     const auto slices = static_cast<unsigned>(bins_.count() / slice_bins + 1);
     sort_slices<<<slices, slice_threads, 0, stream_>>>(bins_, sites.data(), count, starts_.data(),
-                                                       sorted_.data());
+                                                       sorted_.data(), progress());
     return check_cuda(cudaGetLastError(), "launching the sort");
   }
   const unsigned blocks = count / binning_threads + 1;
   check_cuda(cudaMemsetAsync(starts_.data(), 0, starts_.bytes(), stream_), "cudaMemset");
-  count_sites<<<blocks, binning_threads, 0, stream_>>>(bins_, sites.data(), count, starts_.data(),
-                                                       ranks_.data());
+  count_sites<<<blocks, binning_threads, 0, stream_>>>(
+      bins_, sites.data(), count, starts_.data(), ranks_.data(), 4 * longest_search(), progress());
   check_cuda(cudaGetLastError(), "launching the count");
   std::size_t bytes = scan_storage_.bytes();
   check_cuda(cub::DeviceScan::ExclusiveSum(scan_storage_.data(), bytes, starts_.data(),
-                                           starts_.size(), stream_),
+                                           bins_.count() + 1, stream_),
              "scanning the bins");
   move_sites<<<blocks, binning_threads, 0, stream_>>>(bins_, sites.data(), count, starts_.data(),
-                                                      ranks_.data(), sorted_.data());
+                                                      ranks_.data(), sorted_.data(), progress());
   check_cuda(cudaGetLastError(), "launching the move");
 }
 
-void CudaTiles::label(std::span<Label> labels) const {
-  const BinnedSites binned{bins_, starts_.data(), sorted_.data(), static_cast<int>(sorted_.size())};
+void CudaTiles::label(std::span<Label> labels) {
+  const float at_start = rows_ ? (size_.pixels() + (1 << 20)) / pixels_per_step / 8 : 1e30F;
+  const BudgetedSites binned{
+      {bins_, starts_.data(), sorted_.data(), static_cast<int>(sorted_.size())},
+      {progress(), longest_search(), at_start, 0}};
   const bool dense = size_.pixels() < dense_pixels_per_site * sorted_.size();
   (dense ? launch_tiles<small_side> : launch_tiles<large_side>)(binned, size_, labels.data(),
                                                                 stream_);
+  if (!rows_ || (off_map_ && off_map_->label(sites_, progress(), labels))) return;
+  rows_->label(sites_, progress(), labels);
 }
 
 }  // namespace voronoi

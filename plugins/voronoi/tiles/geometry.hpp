@@ -6,25 +6,11 @@
 // the site can win anywhere, and an addition gives its score at the next pixel.
 #pragma once
 
-#include "map.hpp"
+#include "tile.hpp"
 
 #include <cmath>
 
 namespace voronoi {
-
-struct Tile {
-  Point origin;
-  Size size;  // Cut off at the map's edges.
-
-  ASSAY_HOST_DEVICE static Tile at(Point origin, std::int32_t side, Size map) {
-    return {origin,
-            {clamped(map.width - origin.x, 0, side), clamped(map.height - origin.y, 0, side)}};
-  }
-  ASSAY_HOST_DEVICE bool empty() const { return size.width == 0 || size.height == 0; }
-  ASSAY_HOST_DEVICE Point centre() const {
-    return {origin.x + size.width / 2, origin.y + size.height / 2};
-  }
-};
 
 // Never too small, for all that it is rounded three times.
 ASSAY_HOST_DEVICE inline std::int32_t root_at_least(float square) {

@@ -116,7 +116,7 @@ struct PackedScores {
 
 // Labels the tile from one list of at most 32 candidates. False if there are more.
 template <int Side>
-__device__ bool paint_if_sparse(const BinnedSites& binned, const Tile& tile, Size map,
+__device__ bool paint_if_sparse(const BudgetedSites& binned, const Tile& tile, Size map,
                                 Label* labels, Candidate* list) {
   int count = 0;
   if (!gather_candidates(binned, tile, Side, list, count, [] { return false; })) return false;
@@ -136,7 +136,7 @@ __device__ bool paint_if_sparse(const BinnedSites& binned, const Tile& tile, Siz
 
 // Labels the tile from any number of candidates, 32 at a time.
 template <int Side>
-__device__ void paint(const BinnedSites& binned, const Tile& tile, Size map, Label* labels,
+__device__ void paint(const BudgetedSites& binned, const Tile& tile, Size map, Label* labels,
                       Candidate* list) {
   using Pixels = LanePixels<Side>;
   std::int64_t best[Pixels::rows][4];  // The score above the label.

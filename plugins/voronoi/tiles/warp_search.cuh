@@ -1,30 +1,14 @@
 // A warp's search of the binned sites. All 32 lanes call each of these, with the same arguments.
 #pragma once
 
+#include "tiles/budget.cuh"
 #include "tiles/geometry.hpp"
 
 namespace voronoi {
 
-inline constexpr unsigned all_lanes = ~0U;
-
-__device__ inline int lane() {
-  return threadIdx.x % 32;
-}
-
-// How many of the lanes in a ballot come before this one.
-__device__ inline int lanes_below(unsigned ballot) {
-  return __popc(ballot & ((1U << lane()) - 1));
-}
-
-__device__ inline std::uint32_t warp_min(std::uint32_t value) {
-#if __CUDA_ARCH__ >= 800
-  return __reduce_min_sync(all_lanes, value);
-#else
-  for (int step = 16; step > 0; step /= 2)
-    value = min(value, __shfl_xor_sync(all_lanes, value, step));
-  return value;
-#endif
-}
+struct BudgetedSites : BinnedSites {
+  Budget budget;
+};
 
 // One 16-byte load, which the compiler would otherwise split around the padding.
 __device__ inline Site load_site(const Site* site) {
@@ -35,7 +19,7 @@ __device__ inline Site load_site(const Site* site) {
 // Calls visit(site, real) with a site for each lane, until it has had all those in the bins that
 // the disc touches or returns false. Spare lanes repeat a site, with `real` false.
 template <class Visit>
-__device__ bool for_sites_in(const BinnedSites& binned, Disc disc, Visit visit) {
+__device__ bool for_sites_in(const BudgetedSites& binned, Disc disc, Visit visit) {
   const int last_row = binned.last_row(disc);
   for (int rows = binned.first_row(disc); rows <= last_row; rows += 32) {
     SiteRange range{};
@@ -50,6 +34,7 @@ __device__ bool for_sites_in(const BinnedSites& binned, Disc disc, Visit visit) 
       if (lane() >= step) end += before;
     }
     const std::uint32_t total = __shfl_sync(all_lanes, end, 31);
+    binned.budget.spend(total / 32);
     for (std::uint32_t from = 0; from < total; from += 32) {
       const std::uint32_t place = min(from + lane(), total - 1);
       int row = 0;
@@ -65,7 +50,7 @@ __device__ bool for_sites_in(const BinnedSites& binned, Disc disc, Visit visit) 
 }
 
 // A disc that holds a site, and is at most about a bin larger than it need be.
-__device__ inline Disc near_disc(const BinnedSites& binned, Point centre) {
+__device__ inline Disc near_disc(const BudgetedSites& binned, Point centre) {
   const int home = binned.bins.row(centre.y);
   const auto reach = [&](int row, int step) -> std::uint32_t {
     const Site site = binned.beside(centre.x, clamped(row, 0, binned.bins.rows - 1), step);
@@ -75,6 +60,7 @@ __device__ inline Disc near_disc(const BinnedSites& binned, Point centre) {
   // In an empty area, sample further rows, 16 above and 16 below at a time.
   for (int away = 2; home - away > binned.first_row(disc) || home + away < binned.last_row(disc);
        away += 16) {
+    if (away % 128 == 66) binned.budget.spend(16);  // The searches go over these rows again.
     const int row = lane() < 16 ? home - away - lane() : home + away + lane() - 16;
     disc.radius = min(disc.radius, static_cast<int>(warp_min(min(reach(row, -1), reach(row, 0)))));
   }
@@ -82,7 +68,7 @@ __device__ inline Disc near_disc(const BinnedSites& binned, Point centre) {
 }
 
 // A site at the least distance from `centre`.
-__device__ inline Site find_champion(const BinnedSites& binned, Point centre) {
+__device__ inline Site find_champion(const BudgetedSites& binned, Point centre) {
   std::uint64_t least = UINT64_MAX;
   Site best{};
   for_sites_in(binned, near_disc(binned, centre), [&](Site site, bool) {
@@ -103,7 +89,7 @@ __device__ inline Site find_champion(const BinnedSites& binned, Point centre) {
 // Adds to `list` the sites that can win in the tile, and calls when_full() whenever it has over 32.
 // That may take some away, or return false to give up. The list has room for 64.
 template <class WhenFull>
-__device__ bool gather_candidates(const BinnedSites& binned, const Tile& tile, int side,
+__device__ bool gather_candidates(const BudgetedSites& binned, const Tile& tile, int side,
                                   Candidate* list, int& count, WhenFull when_full) {
   const Site champion = find_champion(binned, tile.centre());
   const Disc disc = Disc::through(tile.centre(), champion.at).widened_for(side);

@@ -1,6 +1,7 @@
 #include "sites/point_file.hpp"
 
-#include "solver_checks.hpp"
+#include "check/real_check.hpp"
+#include "real_checks.hpp"
 #include "support/sandbox.hpp"
 
 #include <set>
@@ -12,7 +13,12 @@ namespace {
 
 Points read(const std::string& text, Placement placement = Placement::pixels,
             const ColumnNames& names = {}, Size size = {101, 101}) {
-  return read_sites(Sandbox().write("p.csv", text), names, placement, size);
+  const PointFile file = read_points(Sandbox().write("p.csv", text), names, placement);
+  return place(file.points, placement, size).pixels;
+}
+
+Placement usual_placement(const std::string& text, const ColumnNames& names = {}) {
+  return read_points(Sandbox().write("p.csv", text), names, {}).placement;
 }
 
 }  // namespace
@@ -106,6 +112,21 @@ TEST_CASE("a bad row gets its line and cause, and is never dropped", "[voronoi]"
   CHECK_THROWS_WITH(read(text), Says(message));
 }
 
+TEST_CASE("longitude and latitude are on Earth, and all else on the plane", "[voronoi]") {
+  CHECK(usual_placement("lat,lon\n1,2\n") == Placement::earth);
+  CHECK(usual_placement("stop_lat,stop_lon\n1,2\n") == Placement::earth);
+  CHECK(usual_placement("x,y,lat,lon\n1,2,3,4\n", {"lon", "lat"}) == Placement::earth);
+  CHECK(usual_placement("x,y,lat,lon\n1,2,3,4\n", {"x", "y"}) == Placement::plane);
+  CHECK(usual_placement("easting,northing\n1,2\n") == Placement::plane);
+  CHECK(usual_placement("1,2\n") == Placement::plane);
+  CHECK_THROWS_WITH(usual_placement("lat,lon\n1,2\n", {"lat", "lon"}), Says("swap them"));
+  CHECK_THROWS_WITH(usual_placement("lat (rad),lon (rad)\n1,2\n"), Says("not radians"));
+  CHECK_THROWS_WITH(usual_placement("lat_rad,lon_rad\n1,2\n"), Says("not radians"));
+  CHECK_THROWS_WITH(usual_placement("gps_lat,gps_lon\n48000,2\n"),
+                    Says("p.csv:2: gps_lat '48000' is beyond 90 degrees; for other units"));
+  CHECK_THROWS_WITH(read("x,y\n1,91\n", Placement::earth), Says("y '91' is beyond 90 degrees"));
+}
+
 TEST_CASE("fitting keeps the aspect, centres, and puts north up", "[voronoi]") {
   CHECK((read("lon,lat\n-10,40\n10,50\n0,45\n", Placement::fit) ==
          Points{{0, 75}, {100, 25}, {50, 50}}));
@@ -117,8 +138,13 @@ TEST_CASE("fitting keeps the aspect, centres, and puts north up", "[voronoi]") {
 TEST_CASE("the airports of the United States", "[reference]") {
   const auto folder = reference_data();
   if (!folder) return;
-  const Points sites =
-      read_sites(*folder / "voronoi/us_airports.csv", {}, Placement::fit, {4096, 2048});
+  const PointFile file = read_points(*folder / "voronoi/us_airports.csv", {}, {});
+  const RealProblem on_earth{"", file.placement, {90, 40}, file.points};
+  const RealMap map = on_earth.placed().map;
+  CHECK(file.placement == Placement::earth);
+  CHECK(check_real_labels(map.surface(), map.sites, on_earth.reference_labels()) == "");
+
+  const Points sites = place(file.points, Placement::fit, {4096, 2048}).pixels;
   REQUIRE(sites.size() == 3376);
   std::set<std::pair<int, int>> pixels;
   for (const Point site : sites) pixels.emplace(site.x, site.y);

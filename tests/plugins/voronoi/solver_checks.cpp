@@ -1,5 +1,7 @@
 #include "solver_checks.hpp"
 
+#include "check/check.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <random>
@@ -34,6 +36,18 @@ Points spread_around(Size size, std::size_t count) {
   return sites;
 }
 
+Points crowded_and(Size size, Point stray) {
+  Points sites = generated("corner", size, 5000);
+  sites.push_back(stray);
+  return sites;
+}
+
+Points repeated(const Points& sites, int times) {
+  Points all;
+  for (int time = 0; time < times; ++time) all.insert(all.end(), sites.begin(), sites.end());
+  return all;
+}
+
 std::vector<Problem> make_problems() {
   constexpr int far = max_coordinate;
   std::vector<Problem> problems{
@@ -60,6 +74,9 @@ std::vector<Problem> make_problems() {
       {"the most sites that one kernel sorts", {67, 37}, generated("clustered", {67, 37}, 32'768)},
       {"one more", {67, 37}, generated("uniform", {67, 37}, 32'769)},
       {"many rows of bins, most empty", {8, 3000}, generated("corner", {8, 3000}, 1500)},
+      {"crowded, with one off the map", {150, 90}, crowded_and({150, 90}, {-3, 40})},
+      {"crowded, with one at the limits", {90, 70}, crowded_and({90, 70}, {far, -far})},
+      {"crowded on a lattice", {70, 67}, repeated(lattice({70, 67}, 34), 900)},
   };
   for (const std::string& distribution : distribution_names()) {
     for (const std::size_t count : {7, 150, 900}) {
@@ -99,6 +116,19 @@ Labels reference_labels(Size size, const Points& sites) {
 const std::vector<Problem>& awkward_problems() {
   static const std::vector<Problem> problems = make_problems();
   return problems;
+}
+
+void check_solver_on_crowds(const Solver& solve) {
+  for (const std::string& distribution : distribution_names()) {
+    for (const Size size : {Size{700, 500}, Size{30'011, 9}, Size{5, 40'009}}) {
+      for (const std::size_t count : {3000, 60'000}) {
+        CAPTURE(distribution, size.width, count);
+        Points sites = generated(distribution, size, count);
+        if (distribution == "ring" && count == 3000) sites.push_back({-40, 3});
+        CHECK(check_labels(size, sites, solve(size, sites)) == "");
+      }
+    }
+  }
 }
 
 void check_solver(const Solver& solve) {

@@ -29,4 +29,7 @@ Labels reference_labels(Size size, const Points& sites);
 const std::vector<Problem>& awkward_problems();
 void check_solver(const Solver& solve);
 
+// Too large for the reference, and so proved by the plugin's own check.
+void check_solver_on_crowds(const Solver& solve);
+
 }  // namespace voronoi

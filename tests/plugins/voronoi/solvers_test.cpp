@@ -1,6 +1,7 @@
 #include "brute/brute.hpp"
 #include "check/check.hpp"
 #include "grid/cpu_grid.hpp"
+#include "real/cpu_real_tiles.hpp"
 #include "solver_checks.hpp"
 #include "tiles/cpu_tiles.hpp"
 
@@ -39,6 +40,38 @@ TEST_CASE("the grid gives the one right map with any number of bins", "[voronoi]
 
 TEST_CASE("the tiles give the one right map with any number of threads", "[voronoi]") {
   check_solver(binned<CpuTiles>(GENERATE(1, 3)));
+}
+
+TEST_CASE("the tiles give the one right map however the sites crowd", "[voronoi]") {
+  check_solver_on_crowds(binned<CpuTiles>(2));
+}
+
+TEST_CASE("the rows give the one right map of the sites that are on it", "[voronoi]") {
+  check_solver([](Size size, const Points& sites) {
+    if (!std::ranges::all_of(sites, [&](Point site) { return size.holds(site); }))
+      return binned<CpuTiles>(1)(size, sites);
+    Labels labels(size.pixels(), ~0U);
+    CpuRows rows(size, 2);
+    rows.bin(sites);
+    rows.label(labels);
+    return labels;
+  });
+}
+
+TEST_CASE("whole pixels as real points give the same map", "[voronoi]") {
+  check_solver([](Size size, const Points& sites) {
+    Labels labels(size.pixels(), ~0U);
+    const RealMap map = RealMap::of_pixels(size, sites);
+    CpuRealTiles solver(map.surface(0), 2);
+    solver.bin(map.sites);
+    solver.label(labels);
+    return labels;
+  });
+}
+
+TEST_CASE("the grid has about two sites a bin on a thin map too", "[voronoi]") {
+  const Size size = GENERATE(Size{1, 1'000'000}, Size{1'000'000, 3}, Size{1000, 1000});
+  CHECK(Grid::of(size, 0, 200).count() == Approx(100).margin(1));
 }
 
 TEST_CASE("verification accepts the right map of every awkward problem", "[voronoi]") {

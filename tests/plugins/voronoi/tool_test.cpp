@@ -77,8 +77,9 @@ TEST_CASE("a sweep records the sites that a file held", "[voronoi]") {
   Sandbox box;
   box.write("sites.csv", "1,2\n3,4\n5,9\n");
   REQUIRE(
-      box.sweep("plugin: voronoi\nvariants: 'cpu.*'\nmeasure: {max_samples: 1, disturbed: keep}\n"
-                "params: {sites_file: sites.csv, width: 20, image: '{variant}.png'}")
+      box.sweep(
+             "plugin: voronoi\nvariants: 'cpu.*'\nmeasure: {max_samples: 1, disturbed: keep}\n"
+             "params: {sites_file: sites.csv, coordinates: fit, width: 20, image: '{variant}.png'}")
           .status == 0);
   const Table cases = box.results().cases;
   CHECK(cases.get<Integers>("sites") == Integers(3, 3));
@@ -87,4 +88,39 @@ TEST_CASE("a sweep records the sites that a file held", "[voronoi]") {
   CHECK(cases.get<Reals>("image_s")[0] > 0);
   CHECK(
       (decode(box.path("cpu.grid.png"), {20, 20}) == decode(box.path("cpu.tiles.png"), {20, 20})));
+}
+
+TEST_CASE("a file's points keep their precision, unless they are fitted", "[voronoi]") {
+  using namespace assay::host;
+  Sandbox box;
+  box.write("near.csv", "x,y\n0,0\n10,0\n4.1,0\n4.2,0\n10,0\n");
+  box.write("places.csv", "lon,lat\n177,0\n-179,0\n");
+  REQUIRE(box.sweep("plugin: voronoi\nvariants: cpu\nmeasure: {max_samples: 1, disturbed: keep}\n"
+                    "params: {width: 11, height: 1}\nsave: [labels, pixel_x, site_positions]\n"
+                    "cases: [{sites_file: near.csv}, {sites_file: near.csv, coordinates: fit},"
+                    " {sites_file: places.csv}, {sites: 1}]")
+              .status == 0);
+  const Table cases = box.results().cases;
+  CHECK(cases.get<Texts>("coordinates") == Texts{"plane", "fit", "earth", "fit"});
+  CHECK(cases.get<Reals>("sites_without_pixels") == Reals{1, 2, 0, 0});
+  CHECK(box.saved(0, "labels") == Reals{0, 0, 0, 2, 2, 3, 3, 3, 1, 1, 1});
+  CHECK(box.saved(1, "labels") == Reals{0, 0, 0, 2, 2, 2, 2, 1, 1, 1, 1});
+  CHECK(box.saved(0, "site_positions") == box.saved(1, "site_positions"));
+  CHECK(box.saved(2, "pixel_x").back() == 181);
+  CHECK(box.saved(2, "labels") == Reals{0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1});
+}
+
+TEST_CASE("variants for whole pixels are skipped on real points", "[voronoi]") {
+  using namespace assay::host;
+  Sandbox box;
+  box.write("sites.csv", "1,2\n3,4\n5,9\n");
+  box.sweep(
+      "plugin: voronoi\nvariants: [cpu.brute, cpu.grid, cpu.mine]\n"
+      "measure: {max_samples: 1, disturbed: keep}\nparams: {sites_file: sites.csv, width: 20}\n"
+      "sweep: {coordinates: [earth, plane, fit]}",
+      "--plugin-dir \"$FIXTURES\"/added");
+  const Table cases = box.results().cases;
+  CHECK(cases.get<Texts>("status") ==
+        Texts{"ok", "skipped", "skipped", "ok", "skipped", "skipped", "ok", "ok", "ok"});
+  CHECK_THAT(cases.get<Texts>("message")[2], Says("give coordinates: fit"));
 }

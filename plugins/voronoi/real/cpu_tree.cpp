@@ -1,0 +1,38 @@
+#include "real/cpu_tree.hpp"
+
+#include <assay/support/simd.hpp>
+
+#include <algorithm>
+
+namespace voronoi {
+
+void CpuTree::build(std::span<const Vector> sites) {
+  order_.resize(sites.size());
+  for (Label label = 0; label < sites.size(); ++label)
+    order_[label] = {curve_key(sites[label]), label};
+  std::sort(order_.begin(), order_.end());
+  // Of the sites in one place, only the first can win.
+  const auto coincide = [&](const auto& left, const auto& right) {
+    return left.first == right.first && sites[left.second] == sites[right.second];
+  };
+  order_.erase(std::unique(order_.begin(), order_.end(), coincide), order_.end());
+
+  tree_ = Tree::with_room_for(order_.size());
+  leaves_.resize(tree_.counts[0]);
+  branches_.resize(tree_.branch_count());
+  tree_.leaves = leaves_.data();
+  tree_.branches = branches_.data();
+  for (std::uint32_t place = 0; place < leaves_.size() * fan; ++place) {
+    RealSite site{nowhere(), 0};
+    if (place < order_.size()) site = {sites[order_[place].second], order_[place].second};
+    leaves_[place / fan].set(place % fan, site);
+  }
+  assay::with_simd([&] {
+    for (std::uint32_t level = 0; level < tree_.top; ++level) {
+      for (std::uint32_t index = 0; index < tree_.counts[level + 1] * fan; ++index)
+        tree_.bound(Node::at(level, index));
+    }
+  });
+}
+
+}  // namespace voronoi

@@ -1,0 +1,112 @@
+#include "real/cuda_real_tiles.hpp"
+
+#include "real/search.hpp"
+#include "real/warp_real_tile.cuh"
+
+#include <assay/support/launch.cuh>
+
+namespace voronoi {
+namespace {
+
+constexpr int side = 16;
+constexpr int strips_per_tile = 8;
+constexpr int warps_per_block = 4;
+constexpr int block_threads = 32 * warps_per_block;
+using WholeTile = RealTile<side, side, 4>;
+using Strip = RealTile<8, 4, 1>;
+
+struct Job {
+  Tree tree;
+  Surface surface;
+  const Vector* sites;
+  std::uint32_t* crowded;
+  Label* champions;
+  Label* labels;
+
+  __host__ __device__ std::size_t tile_count() const {
+    return tiles_of(surface.size, side).pixels();
+  }
+  __device__ Point tile_origin(std::uint32_t tile) const {
+    const std::uint32_t per_row = divide_up(surface.size.width, side);
+    return {static_cast<int>(tile % per_row * side), static_cast<int>(tile / per_row * side)};
+  }
+  __device__ std::size_t strip_count() const { return std::size_t{crowded[0]} * strips_per_tile; }
+  __device__ Point strip_origin(std::size_t strip) const {
+    const Point tile = tile_origin(crowded[1 + strip / strips_per_tile]);
+    const int part = strip % strips_per_tile;
+    return {tile.x + part % 2 * 8, tile.y + part / 2 * 4};
+  }
+  __device__ Label nearest_to(Point pixel) const {
+    return find_nearest(tree, surface.at(pixel)).site.label;
+  }
+};
+
+__global__ void find_tile_champions(const __grid_constant__ Job job) {
+  const std::size_t tile = assay::thread_index();
+  if (tile == 0) job.crowded[0] = 0;
+  if (tile < job.tile_count())
+    job.champions[tile] =
+        job.nearest_to(WholeTile::centre(job.tile_origin(tile), job.surface.size));
+}
+
+__global__ __launch_bounds__(block_threads) void label_real_tiles(const __grid_constant__ Job job) {
+  __shared__ RealLists lists[warps_per_block];
+  const std::size_t index = assay::thread_index() / 32;
+  if (index >= job.tile_count()) return;
+  WholeTile tile(job.tree, job.surface, job.tile_origin(index), lists[threadIdx.x / 32]);
+  if (!tile.label(job.sites[job.champions[index]], job.labels) && lane() == 0)
+    job.crowded[1 + atomicAdd(job.crowded, 1)] = index;
+}
+
+__global__ void find_strip_champions(const __grid_constant__ Job job) {
+  for (std::size_t strip = assay::thread_index(); strip < job.strip_count();
+       strip += gridDim.x * block_threads) {
+    job.champions[strip] = job.nearest_to(Strip::centre(job.strip_origin(strip), job.surface.size));
+  }
+}
+
+__global__ __launch_bounds__(block_threads) void label_strips(const __grid_constant__ Job job) {
+  __shared__ RealLists lists[warps_per_block];
+  for (std::size_t index = assay::thread_index() / 32; index < job.strip_count();
+       index += gridDim.x * warps_per_block) {
+    const Point origin = job.strip_origin(index);
+    if (!job.surface.size.holds(origin)) continue;
+    __syncwarp();
+    Strip strip(job.tree, job.surface, origin, lists[threadIdx.x / 32]);
+    if (strip.label(job.sites[job.champions[index]], job.labels)) continue;
+    const Point pixel = Strip::pixel(origin, 0, 0);
+    if (job.surface.size.holds(pixel))
+      job.labels[job.surface.size.offset(pixel)] = TreeSearch{job.tree, job.surface}(pixel);
+  }
+}
+
+}  // namespace
+
+CudaRealTiles::CudaRealTiles(const Surface& surface, std::size_t sites, cudaStream_t stream)
+    : surface_(surface),
+      stream_(stream),
+      tree_(sites, stream),
+      multiprocessors_(assay::device_attribute(cudaDevAttrMultiProcessorCount)),
+      crowded_(tiles_of(surface.size, side).pixels() + 1),
+      champions_(crowded_.size() * strips_per_tile) {}
+
+void CudaRealTiles::bin(std::span<const Vector> sites) {
+  sites_ = sites.data();
+  tree_.build(sites);
+}
+
+void CudaRealTiles::label(std::span<Label> labels) const {
+  const Job job{tree_.view(), surface_, sites_, crowded_.data(), champions_.data(), labels.data()};
+  const auto launch = [&](auto kernel, std::size_t threads) {
+    assay::launch_threads(kernel, threads, block_threads, stream_, job);
+  };
+  launch(find_tile_champions, job.tile_count());
+  launch(label_real_tiles, job.tile_count() * 32);
+  // Only the device knows how many strips there are.
+  const std::size_t threads = std::min<std::size_t>(job.tile_count() * strips_per_tile * 32,
+                                                    multiprocessors_ * 32 * block_threads);
+  launch(find_strip_champions, threads);
+  launch(label_strips, threads);
+}
+
+}  // namespace voronoi

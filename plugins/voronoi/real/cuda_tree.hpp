@@ -1,0 +1,30 @@
+#pragma once
+
+#include "real/tree.hpp"
+
+#include <assay/support/cuda.hpp>
+
+#include <span>
+
+namespace voronoi {
+
+// The same tree as CpuTree's, in device memory. Repeated sites leave spare places at its end.
+class CudaTree {
+ public:
+  CudaTree(std::size_t sites, cudaStream_t stream);
+
+  // Does not wait.
+  void build(std::span<const Vector> sites);
+  const Tree& view() const { return tree_; }
+
+ private:
+  cudaStream_t stream_;
+  Tree tree_;
+  assay::DeviceBuffer<std::uint64_t> keys_;  // Before and after sorting.
+  assay::DeviceBuffer<Label> order_;         // Likewise, and then the number of distinct sites.
+  assay::DeviceBuffer<Leaf> leaves_;
+  assay::DeviceBuffer<Branch> branches_;
+  assay::DeviceBuffer<std::byte> storage_;
+};
+
+}  // namespace voronoi

@@ -1,0 +1,228 @@
+// The map itself serves to drop repeats: a site's pixel takes the lowest label there, and keeps it.
+// Each column is then a bitmap, with a word for each band of 32 rows.
+#include "rows/cuda_rows.hpp"
+
+#include "rows/block_row.cuh"
+
+#include <algorithm>
+
+namespace voronoi {
+namespace {
+
+using assay::check_cuda;
+
+constexpr int band_height = 32;
+constexpr int rows_per_task = 8;
+
+struct Job {
+  Size size;
+  const Point* sites;
+  std::size_t count;
+  Progress* progress;
+  std::uint32_t* masks;
+  std::int32_t* neighbours;  // For each word, the rows of the next site above its band, and below.
+  std::byte* wide_rows;
+  Label* labels;
+
+  __host__ __device__ Size words() const {
+    return {size.width, divide_up(size.height, band_height)};
+  }
+  __device__ Label label_at(int x, int y) const { return __ldcg(labels + size.offset({x, y})); }
+};
+
+// One task's share of a loop.
+template <class Visit>
+__device__ void share(std::size_t items, unsigned task, Visit visit) {
+  for (std::size_t index = task * blockDim.x + threadIdx.x; index < items;
+       index += gridDim.x * blockDim.x) {
+    visit(index);
+  }
+}
+
+__device__ void clear(const Job& job, unsigned task) {
+  share(job.words().pixels(), task, [&](std::size_t word) { job.masks[word] = 0; });
+  share(job.count, task, [&](std::size_t label) {
+    Label* pixel = job.labels + job.size.offset(job.sites[label]);
+    *pixel = UINT32_MAX;
+  });
+}
+
+__device__ void mark(const Job& job, unsigned task) {
+  share(job.count, task, [&](std::size_t label) {
+    const Point site = job.sites[label];
+    if (atomicMin(job.labels + job.size.offset(site), label) != UINT32_MAX) return;
+    atomicOr(job.masks + job.words().offset({site.x, site.y / band_height}),
+             1U << site.y % band_height);
+  });
+}
+
+// A warp per task, as there are few columns for the device and each is a long chain.
+__device__ void link_bands(const Job& job, unsigned task) {
+  const Size words = job.words();
+  const std::size_t first = (threadIdx.x / 32 * gridDim.x + task) * 32 + lane();
+  for (std::size_t index = first; index < 2 * std::size_t(words.width);
+       index += gridDim.x * blockDim.x) {
+    const bool goes_up = index >= std::size_t(words.width);
+    const int x = goes_up ? index - words.width : index;
+    int last = goes_up ? no_row : -no_row;
+    constexpr int together = 16;
+    for (int from = 0; from < words.height; from += together) {
+      const auto band_at = [&](int step) {
+        return goes_up ? words.height - 1 - from - step : from + step;
+      };
+      std::uint32_t masks[together];
+#pragma unroll
+      for (int step = 0; step < together; ++step) {
+        if (from + step < words.height)
+          masks[step] = __ldcg(job.masks + words.offset({x, band_at(step)}));
+      }
+#pragma unroll
+      for (int step = 0; step < together; ++step) {
+        if (from + step >= words.height) break;
+        const int band = band_at(step);
+        job.neighbours[2 * words.offset({x, band}) + goes_up] = last;
+        if (masks[step] != 0)
+          last = band * band_height + (goes_up ? __ffs(masks[step]) - 1 : 31 - __clz(masks[step]));
+      }
+    }
+  }
+}
+
+// Brings the column's nearest site up to date for this row. Its label is fetched only if it
+// changes.
+__device__ void update(const Job& job, Point pixel, ColumnSite& site) {
+  const std::size_t word = job.words().offset({pixel.x, pixel.y / band_height});
+  const std::uint32_t mask = __ldcg(job.masks + word);
+  const int2 beyond = __ldcg(reinterpret_cast<const int2*>(job.neighbours) + word);
+  const std::uint32_t before = mask << (31 - pixel.y % band_height);
+  const std::uint32_t after = mask >> pixel.y % band_height;
+  const int above = before != 0 ? pixel.y - __clz(before) : beyond.x;
+  const int below = after != 0 ? pixel.y + __ffs(after) - 1 : beyond.y;
+  const int lead = (below - pixel.y) - (pixel.y - above);
+  const int y = lead > 0 ? above : below;
+  if (y != site.y && y != no_row) site = {y, job.label_at(pixel.x, y)};
+  if (lead != 0 || y == no_row) return;
+  const ColumnSite other{above, job.label_at(pixel.x, above)};
+  if (other.label < site.label) site = other;
+}
+
+__device__ void label_rows(const Job& job, unsigned task, std::byte* memory) {
+  __shared__ unsigned first;
+  __shared__ unsigned before_end;  // How many columns follow the last.
+  const BlockRow row(memory, job.size.width);
+  const int top = task * rows_per_task;
+  if (threadIdx.x == 0) first = before_end = UINT32_MAX;
+  __syncthreads();
+  unsigned own_first = UINT32_MAX;
+  unsigned own_before_end = UINT32_MAX;
+  for (int x = threadIdx.x; x < job.size.width; x += blockDim.x) {
+    ColumnSite site{no_row, UINT32_MAX};
+    update(job, {x, top}, site);
+    row.site(x) = site;
+    if (site.y == no_row) continue;
+    own_first = min(own_first, x);
+    own_before_end = job.size.width - 1 - x;
+  }
+  own_first = warp_min(own_first);
+  own_before_end = warp_min(own_before_end);
+  if (lane() == 0) {
+    atomicMin(&first, own_first);
+    atomicMin(&before_end, own_before_end);
+  }
+  __syncthreads();
+  const int last = job.size.width - 1 - before_end;
+  for (int y = top;;) {
+    row.solve(y, first, last, job.labels + job.size.offset({0, y}));
+    if (++y == min(top + rows_per_task, job.size.height)) return;
+    __syncthreads();
+#pragma unroll 4
+    for (int x = first + threadIdx.x; x <= last; x += blockDim.x) update(job, {x, y}, row.site(x));
+  }
+}
+
+// Blocks take tasks in order, and wait for those of earlier stages, which are all under way. So the
+// stages need no launches of their own, which would slow every map that the tiles finish.
+template <bool IsWide>
+__global__ __launch_bounds__(1024) void transform(const __grid_constant__ Job job) {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+  if (__ldcg(&job.progress->has_given_up) == 0) return;
+  extern __shared__ ColumnSite shared_row[];
+  __shared__ unsigned task;
+  constexpr unsigned last_stage = 3;
+  const unsigned tasks = last_stage * gridDim.x + divide_up(job.size.height, rows_per_task);
+  for (;;) {
+    if (threadIdx.x == 0) {
+      task = atomicAdd(&job.progress->next_task, 1);
+      const volatile std::uint32_t& done = job.progress->tasks_done;
+      while (task < tasks && done < min(task / gridDim.x, last_stage) * gridDim.x) __nanosleep(200);
+      __threadfence();
+    }
+    __syncthreads();
+    if (task >= tasks) return;
+    const unsigned stage = min(task / gridDim.x, last_stage);
+    const unsigned part = task - stage * gridDim.x;
+    if (stage == 0) clear(job, part);
+    if (stage == 1) mark(job, part);
+    if (stage == 2) link_bands(job, part);
+    if (stage == last_stage) {
+      label_rows(job, part,
+                 IsWide ? job.wide_rows + blockIdx.x * BlockRow::bytes(job.size.width)
+                        : reinterpret_cast<std::byte*>(shared_row));
+    }
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      __threadfence();
+      atomicAdd(&job.progress->tasks_done, 1);
+    }
+  }
+}
+
+}  // namespace
+
+CudaRows::CudaRows(Size size, cudaStream_t stream)
+    : size_(size),
+      stream_(stream),
+      threads_(32 * std::clamp(size.width / 512, 2, 32)),
+      shared_bytes_(BlockRow::bytes(size.width)),
+      masks_(std::size_t(size.width) * divide_up(size.height, band_height)),
+      neighbours_(2 * masks_.size()) {
+  cudaFuncAttributes attributes{};
+  check_cuda(cudaFuncGetAttributes(&attributes, transform<false>), "cudaFuncGetAttributes");
+  may_start_early_ = attributes.ptxVersion >= 90;
+  const int room = assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) -
+                   static_cast<int>(attributes.sharedSizeBytes);
+  int blocks_each = 1;
+  if (shared_bytes_ <= std::size_t(room)) {
+    check_cuda(
+        cudaFuncSetAttribute(transform<false>, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
+        "cudaFuncSetAttribute");
+    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, transform<false>,
+                                                             threads_, shared_bytes_),
+               "finding the occupancy");
+  } else {
+    shared_bytes_ = 0;
+  }
+  blocks_ = std::min(blocks_each * assay::device_attribute(cudaDevAttrMultiProcessorCount),
+                     divide_up(size.height, rows_per_task));
+  if (shared_bytes_ == 0)
+    wide_rows_ = assay::DeviceBuffer<std::byte>(blocks_ * BlockRow::bytes(size.width));
+}
+
+void CudaRows::label(std::span<const Point> sites, Progress* progress,
+                     std::span<Label> labels) const {
+  const Job job{size_,         sites.data(),       sites.size(),      progress,
+                masks_.data(), neighbours_.data(), wide_rows_.data(), labels.data()};
+  // From Hopper on, it is launched while the tiles still run.
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t launch{blocks_, threads_, shared_bytes_,
+                                  stream_, &early,   may_start_early_};
+  check_cuda(
+      cudaLaunchKernelEx(&launch, shared_bytes_ == 0 ? transform<true> : transform<false>, job),
+      "launching the rows");
+}
+
+}  // namespace voronoi
