@@ -5,7 +5,7 @@
     benchmarks/voronoi_places.py cpu    cpu.tiles on one thread
 
 Both start from unit vectors, and both times include building the tree. SciPy runs once, on one
-thread, and on every 16th row only where that is marked with ~. The last column counts the pixels
+thread, and on every 256th row only where that is marked with ~. The last column counts the pixels
 to which it gives another site.
 """
 
@@ -60,7 +60,7 @@ def main() -> None:
     device, runner = parse_arguments(__doc__)
     variants = ["cpu.tiles", "cuda.tiles"] if device == "gpu" else ["cpu.tiles"]
     lines = ["places  variant      ours ms   SciPy ms  SciPy/ours  differ"]
-    for layout, row_step in ((even, 1), (towns, 1), (track, 16)):
+    for layout, row_step in ((even, 1), (towns, 1), (track, 256)):
         places = layout(np.random.default_rng(1), PLACES)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "places.csv")

@@ -43,10 +43,11 @@ struct Arena {
   }
 
   // The second test is the one that tells when the sites are far from the tile.
-  ASSAY_HOST_DEVICE bool may_hold_winner(const Cylinder& bounds) const {
+  ASSAY_HOST_DEVICE bool may_hold_winner(const Box& bounds) const {
     const double gap = bounds.squared_gap(centre);
     const double reach = distance + 2 * (radius + margin);
-    const double step = length(bounds.centre - champion) + bounds.half_length + bounds.radius;
+    const double step =
+        length(bounds.centre - champion) + bounds.halves[0] + bounds.halves[1] + bounds.halves[2];
     return (gap <= reach * reach) & (gap - distance * distance <= 2 * (radius * step + slack));
   }
 

@@ -1,6 +1,7 @@
 #include "real/cuda_real_tiles.hpp"
 
 #include "real/search.hpp"
+#include "real/team_search.cuh"
 #include "real/warp_real_tile.cuh"
 
 #include <assay/support/launch.cuh>
@@ -36,17 +37,19 @@ struct Job {
     const int part = strip % strips_per_tile;
     return {tile.x + part % 2 * 8, tile.y + part / 2 * 4};
   }
-  __device__ Label nearest_to(Point pixel) const {
-    return find_nearest(tree, surface.at(pixel)).site.label;
+  // Eight lanes call this.
+  __device__ void find_champion(std::size_t index, Point pixel) const {
+    __shared__ TeamStack stacks[block_threads / fan];
+    const Label found = find_near_site(tree, surface.at(pixel), stacks[threadIdx.x / fan]);
+    if (lane() % fan == 0) champions[index] = found;
   }
 };
 
 __global__ void find_tile_champions(const __grid_constant__ Job job) {
-  const std::size_t tile = assay::thread_index();
-  if (tile == 0) job.crowded[0] = 0;
+  if (assay::thread_index() == 0) job.crowded[0] = 0;
+  const std::size_t tile = assay::thread_index() / fan;
   if (tile < job.tile_count())
-    job.champions[tile] =
-        job.nearest_to(WholeTile::centre(job.tile_origin(tile), job.surface.size));
+    job.find_champion(tile, WholeTile::centre(job.tile_origin(tile), job.surface.size));
 }
 
 __global__ __launch_bounds__(block_threads) void label_real_tiles(const __grid_constant__ Job job) {
@@ -59,9 +62,9 @@ __global__ __launch_bounds__(block_threads) void label_real_tiles(const __grid_c
 }
 
 __global__ void find_strip_champions(const __grid_constant__ Job job) {
-  for (std::size_t strip = assay::thread_index(); strip < job.strip_count();
-       strip += gridDim.x * block_threads) {
-    job.champions[strip] = job.nearest_to(Strip::centre(job.strip_origin(strip), job.surface.size));
+  for (std::size_t strip = assay::thread_index() / fan; strip < job.strip_count();
+       strip += gridDim.x * block_threads / fan) {
+    job.find_champion(strip, Strip::centre(job.strip_origin(strip), job.surface.size));
   }
 }
 
@@ -100,7 +103,7 @@ void CudaRealTiles::label(std::span<Label> labels) const {
   const auto launch = [&](auto kernel, std::size_t threads) {
     assay::launch_threads(kernel, threads, block_threads, stream_, job);
   };
-  launch(find_tile_champions, job.tile_count());
+  launch(find_tile_champions, job.tile_count() * fan);
   launch(label_real_tiles, job.tile_count() * 32);
   // Only the device knows how many strips there are.
   const std::size_t threads = std::min<std::size_t>(job.tile_count() * strips_per_tile * 32,

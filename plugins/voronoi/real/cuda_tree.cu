@@ -1,5 +1,7 @@
 #include "real/cuda_tree.hpp"
 
+#include "warp.cuh"
+
 #include <assay/support/launch.cuh>
 
 #include <thrust/iterator/counting_iterator.h>
@@ -40,9 +42,36 @@ __global__ void fill_leaves(Tree tree, const Vector* sites, const Label* order,
   tree.leaves[place / fan].set(place % fan, site);
 }
 
-__global__ void bound_level(const __grid_constant__ Tree tree, std::uint32_t level) {
+struct OneWarp {
+  static constexpr std::uint32_t size = 32;
+  __device__ static std::uint32_t rank() { return lane(); }
+  __device__ static double greatest(double value) {
+    for (int step = 16; step > 0; step /= 2)
+      value = fmax(value, __shfl_xor_sync(all_lanes, value, step));
+    return value;
+  }
+  __device__ static Vector of_greatest(double value, Vector own) {
+    const int from = __ffs(__ballot_sync(all_lanes, value == greatest(value))) - 1;
+    return {__shfl_sync(all_lanes, own.x, from), __shfl_sync(all_lanes, own.y, from),
+            __shfl_sync(all_lanes, own.z, from)};
+  }
+};
+
+__global__ void bound_leaves(const __grid_constant__ Tree tree) {
   const std::size_t index = assay::thread_index();
-  if (index < tree.counts[level + 1] * fan) tree.bound(Node::at(level, index));
+  if (index < tree.counts[1] * fan) tree.bound<OneThread>(Node::at(0, index));
+}
+
+// The places of one level that its parents have room for.
+__host__ __device__ std::uint32_t places(const Tree& tree, std::uint32_t level) {
+  return level < tree.top ? tree.counts[level + 1] * fan : 0;
+}
+
+// This level and the next, which does not depend on it.
+__global__ void bound_branches(const __grid_constant__ Tree tree, std::uint32_t level) {
+  std::uint32_t index = assay::thread_index() / 32;
+  if (index >= places(tree, level)) index -= places(tree, level++);
+  if (index < places(tree, level)) tree.bound<OneWarp>(Node::at(level, index));
 }
 
 // The arrays of the sort and the selection. Without storage, each only says how much it needs.
@@ -95,8 +124,11 @@ void CudaTree::build(std::span<const Vector> sites) {
   ordering.select(storage_.data(), storage_.bytes(), sites.data());
   launch_threads(fill_leaves, leaves_.size() * fan, 256, stream_, tree_, sites.data(),
                  ordering.sorted(), ordering.kept(), ordering.kept_count());
-  for (std::uint32_t level = 0; level < tree_.top; ++level)
-    launch_threads(bound_level, tree_.counts[level + 1] * fan, 64, stream_, tree_, level);
+  launch_threads(bound_leaves, places(tree_, 0), 64, stream_, tree_);
+  for (std::uint32_t level = 1; level < tree_.top; level += 2) {
+    const std::size_t warps = places(tree_, level) + places(tree_, level + 1);
+    launch_threads(bound_branches, 32 * warps, 64, stream_, tree_, level);
+  }
 }
 
 }  // namespace voronoi

@@ -32,6 +32,11 @@ ASSAY_HOST_DEVICE inline double dot(Vector left, Vector right) {
   return left.x * right.x + left.y * right.y + left.z * right.z;
 }
 
+ASSAY_HOST_DEVICE inline Vector cross(Vector left, Vector right) {
+  return {left.y * right.z - left.z * right.y, left.z * right.x - left.x * right.z,
+          left.x * right.y - left.y * right.x};
+}
+
 ASSAY_HOST_DEVICE inline double length(Vector vector) {
   return std::sqrt(dot(vector, vector));
 }

@@ -1,11 +1,9 @@
 // A tree over the distinct sites, in their order along a Hilbert curve. The CPU and the GPU share
 // it.
-//
-// A leaf has eight sites and a node eight children. Each is bounded by a cylinder, which unlike a
-// box hugs sites that follow a road or a coast, so that a search from afar stays logarithmic.
+// A leaf has eight sites and a branch eight children.
 #pragma once
 
-#include "real/space.hpp"
+#include "real/box.hpp"
 
 namespace voronoi {
 
@@ -35,41 +33,30 @@ ASSAY_HOST_DEVICE inline std::uint64_t curve_key(Vector point) {
   return key;
 }
 
-struct Cylinder {
-  Vector centre;
-  Vector axis{1, 0, 0};
-  double half_length = 0;
-  double radius = 0;
-
-  // A lower bound on the squared distance to what it holds.
-  ASSAY_HOST_DEVICE double squared_gap(Vector point) const {
-    const Vector offset = point - centre;
-    const double along = dot(offset, axis);
-    const double past_end = std::abs(along) - half_length;
-    const double past_side = length(offset - axis * along) - radius;
-    // Twice each, or 0 if it is negative.
-    const double end = past_end + std::abs(past_end);
-    const double side = past_side + std::abs(past_side);
-    return (end * end + side * side) / 4;
-  }
-
-  ASSAY_HOST_DEVICE Vector end(int sign) const { return centre + axis * (sign * half_length); }
-};
-
-// The children of a node, laid out for SIMD and for a warp.
+// The bounds of a node's children, laid out for SIMD and for a warp.
 struct alignas(64) Branch {
-  double numbers[8][fan];
+  double vectors[5][3][fan];
 
-  ASSAY_HOST_DEVICE Cylinder operator[](std::uint32_t child) const {
-    return {{numbers[0][child], numbers[1][child], numbers[2][child]},
-            {numbers[3][child], numbers[4][child], numbers[5][child]},
-            numbers[6][child],
-            numbers[7][child]};
+  ASSAY_HOST_DEVICE Vector vector(int which, std::uint32_t child) const {
+    return {vectors[which][0][child], vectors[which][1][child], vectors[which][2][child]};
   }
-  ASSAY_HOST_DEVICE void set(std::uint32_t child, const Cylinder& to) {
-    const double all[8] = {to.centre.x, to.centre.y, to.centre.z,    to.axis.x,
-                           to.axis.y,   to.axis.z,   to.half_length, to.radius};
-    for (int index = 0; index < 8; ++index) numbers[index][child] = all[index];
+  ASSAY_HOST_DEVICE Box operator[](std::uint32_t child) const {
+    const Vector halves = vector(4, child);
+    return {vector(0, child),
+            {vector(1, child), vector(2, child), vector(3, child)},
+            {halves.x, halves.y, halves.z}};
+  }
+  ASSAY_HOST_DEVICE void set(std::uint32_t child, const Box& box) {
+    const Vector all[5] = {box.centre,
+                           box.axes[0],
+                           box.axes[1],
+                           box.axes[2],
+                           {box.halves[0], box.halves[1], box.halves[2]}};
+    for (int which = 0; which < 5; ++which) {
+      vectors[which][0][child] = all[which].x;
+      vectors[which][1][child] = all[which].y;
+      vectors[which][2][child] = all[which].z;
+    }
   }
 };
 
@@ -89,47 +76,6 @@ struct alignas(32) Leaf {
     labels[index] = site.label;
   }
 };
-
-// A cylinder around those that part(0) to part(7) give. Spare ones come last, and are left out.
-template <class Part>
-ASSAY_HOST_DEVICE Cylinder enclose(Part part) {
-  std::uint32_t count = 0;
-  while (count < fan && !(part(count).centre == nowhere())) ++count;
-  if (count <= 1) return part(0);
-  const auto each_end = [&](auto visit) {
-    for (std::uint32_t index = 0; index < count; ++index) {
-      const Cylinder inner = part(index);
-      visit(inner, inner.end(-1));
-      visit(inner, inner.end(1));
-    }
-  };
-  const auto furthest_from = [&](Vector start) {
-    Vector furthest = start;
-    double most = 0;
-    each_end([&](const Cylinder&, Vector end) {
-      const double square = squared_distance(start, end);
-      if (square > most) most = square, furthest = end;
-    });
-    return furthest;
-  };
-  const Vector first = furthest_from(part(0).centre);
-  const Vector span = furthest_from(first) - first;
-  Cylinder outer{first};
-  if (length(span) > margin) outer.axis = span * (1 / length(span));
-  double low = 0;
-  double high = 0;
-  each_end([&](const Cylinder& inner, Vector end) {
-    const double along = dot(end - first, outer.axis);
-    const double tilt = length(outer.axis - inner.axis * dot(inner.axis, outer.axis));
-    low = std::fmin(low, along - inner.radius * tilt);
-    high = std::fmax(high, along + inner.radius * tilt);
-    outer.radius = std::fmax(outer.radius, length(end - first - outer.axis * along) + inner.radius);
-  });
-  outer.centre = first + outer.axis * ((low + high) / 2);
-  outer.half_length = (high - low) / 2 + margin;
-  outer.radius += margin;
-  return outer;
-}
 
 // One number for a leaf or a branch: its level, 0 for a leaf, above its index in that level.
 struct Node {
@@ -170,16 +116,33 @@ struct Tree {
     return branches[starts[node.level()] + node.index()];
   }
 
-  // Records the bounds of a finished node, or of a spare place, in its parent.
+  // Records a node's bounds in its parent. They come from two levels down, which fits closer than
+  // one would, and so levels 0 and 1 need only the leaves.
+  template <class Team>
   ASSAY_HOST_DEVICE void bound(Node node) const {
-    Cylinder bounds{nowhere()};
-    if (node.index() < counts[node.level()]) {
-      bounds =
-          node.level() == 0
-              ? enclose([&](std::uint32_t site) { return Cylinder{leaves[node.index()][site].at}; })
-              : enclose([&](std::uint32_t child) { return branch(node)[child]; });
-    }
-    branch(Node::at(node.level() + 1, node.index() / fan)).set(node.index() % fan, bounds);
+    const std::uint32_t level = node.level();
+    const std::uint32_t parts = level == 0 ? fan : fan * fan;
+    const std::uint32_t groups = counts[level == 0 ? 0 : level - 1];
+    const std::uint32_t first = node.index() * parts;
+    const auto fit = [&](auto part_at) {
+      if (first / fan >= groups || part_at(first).centre == nowhere())
+        return Box{nowhere(), {{1, 0, 0}}};
+      return enclose<Team>(part_at(first).centre, [&](auto visit) {
+        for (std::uint32_t index = first + Team::rank();
+             index < first + parts && index / fan < groups; index += Team::size) {
+          const Box part = part_at(index);
+          if (!(part.centre == nowhere())) visit(part);
+        }
+      });
+    };
+    const Box box =
+        level < 2
+            ? fit([&](std::uint32_t index) { return Box{leaves[index / fan][index % fan].at}; })
+            : fit([&](std::uint32_t index) {
+                return branch(Node::at(level - 1, index / fan))[index % fan];
+              });
+    if (Team::rank() == 0)
+      branch(Node::at(level + 1, node.index() / fan)).set(node.index() % fan, box);
   }
 };
 

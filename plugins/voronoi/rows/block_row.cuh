@@ -7,100 +7,123 @@
 #include "map.hpp"
 #include "warp.cuh"
 
+#include <type_traits>
+
 namespace voronoi {
 
-struct alignas(8) ColumnSite {
-  std::int32_t y;
-  Label label;
-};
+// Up to this side, any squared distance fits in 30 bits.
+inline constexpr std::int32_t small_side_limit = 23'170;
 
-// For a column without sites: further from any pixel than any site.
-inline constexpr std::int32_t no_row = 3 * max_coordinate;
-
-inline constexpr int long_range = 32;
-
+template <bool IsSmall>
 class BlockRow {
  public:
+  using Score = std::conditional_t<IsSmall, std::int32_t, std::int64_t>;
+  using Index = std::conditional_t<IsSmall, std::uint16_t, std::int32_t>;
+
+  // A site's squared distance at pixel x, less x squared, is its height - 2 x times its column.
+  struct alignas(2 * sizeof(Score)) Entry {
+    Score height;
+    Label label;
+  };
+
+  // For a column without sites. It loses at every pixel.
+  static constexpr Score endless = IsSmall ? INT32_MAX : INT64_MAX;
+
   __host__ __device__ static std::size_t bytes(std::int32_t width) {
-    return std::size_t(padded(width) + 2) / 2 * 2 * (sizeof(ColumnSite) + sizeof(std::int32_t));
+    return std::size_t(padded(width) + 8) / 8 * 8 * (sizeof(Entry) + sizeof(Index));
   }
 
   __device__ BlockRow(std::byte* memory, std::int32_t width)
       : width_(width),
-        sites_(reinterpret_cast<ColumnSite*>(memory)),
-        winners_(reinterpret_cast<std::int32_t*>(sites_ + padded(width) + 1)) {}
+        entries_(reinterpret_cast<Entry*>(memory)),
+        winners_(reinterpret_cast<Index*>(entries_ + padded(width) + 1)) {}
 
-  __device__ ColumnSite& site(int column) const { return sites_[padded(column)]; }
+  __device__ Entry& entry(int column) const { return entries_[padded(column)]; }
 
-  // Only the columns from `first` to `last` have sites.
-  __device__ void solve(int y, int first, int last, Label* labels) const {
-    const int warps = blockDim.x / 32;
-    // Pixels count from 1 here, so that those of a level are the odd multiples of its step.
+  // Only the columns from `first` to `last` have sites. The block's size is a power of two.
+  __device__ void solve(int first, int last, Label* labels) const {
+    // Counted from 1, the pixels of a level are the odd multiples of its step.
     for (int level = 31 - __clz(width_); level >= 0; --level) {
       __syncthreads();
       const int step = 1 << level;
       const int pixels = ((width_ >> level) + 1) / 2;
-      const int per_warp = min(32, divide_up(pixels, warps));
-      for (int from = threadIdx.x / 32 * per_warp; from < pixels; from += warps * per_warp) {
-        const bool is_real = lane() < per_warp && from + lane() < pixels;
-        const int x = is_real ? (2 * (from + lane()) + 1) * step - 1 : -1;
-        const int low = x >= step ? winner(x - step) : first;
-        const int high = is_real && x + step < width_ ? winner(x + step) : last;
-        const int found = search({x, y}, low, is_real ? high : low);
-        if (is_real) winner(x) = found;
+      const int team_bits = clamped(__clz(pixels - 1) - __clz(blockDim.x - 1), 0, 5);
+      for (int thread = threadIdx.x; thread - lane() < pixels << team_bits; thread += blockDim.x) {
+        const int x = ((thread >> team_bits) * 2 + 1 << level) - 1;
+        const bool is_real = x < width_;
+        const int low = is_real && x >= step ? winner(x - step) : first;
+        const int high = x + step < width_ ? winner(x + step) : is_real ? last : first;
+        const int found =
+            __all_sync(all_lanes, low == high) ? low : search(x, low, high, 1 << team_bits);
+        if (is_real && (thread & (1 << team_bits) - 1) == 0) winner(x) = found;
       }
     }
     __syncthreads();
+#pragma unroll 4
     for (int x = threadIdx.x; x < width_; x += blockDim.x)
-      __stcs(labels + x, site(winner(x)).label);
+      __stcs(labels + x, entry(winner(x)).label);
   }
 
  private:
   // Lanes read at strides that are powers of two, which would otherwise share a bank.
-  __host__ __device__ static int padded(int index) { return index + (index >> 4); }
-  __device__ std::int32_t& winner(int x) const { return winners_[padded(x)]; }
-
-  struct Best {
-    std::uint64_t distance = UINT64_MAX;
-    Label label = 0;
-    int column = 0;
-  };
-
-  __device__ Best best_of(Point pixel, int low, int high, int stride) const {
-    Best best;
-#pragma unroll 4
-    for (int column = low; column <= high; column += stride) {
-      const ColumnSite offered = site(column);
-      const std::uint64_t distance = squared_distance(pixel, {column, offered.y});
-      if (distance < best.distance || (distance == best.distance && offered.label < best.label))
-        best = {distance, offered.label, column};
-    }
-    return best;
+  __host__ __device__ static int padded(int index) {
+    return index + (index >> 4);
+  }
+  __device__ Index& winner(int x) const {
+    return winners_[padded(x)];
   }
 
-  // Each lane has a pixel of its own. The warp takes the long ranges together.
-  __device__ int search(Point pixel, int low, int high) const {
-    const bool is_long = high - low >= long_range;
-    int found = low == high || is_long ? low : best_of(pixel, low, high, 1).column;
-    for (unsigned owners = __ballot_sync(all_lanes, is_long); owners != 0; owners &= owners - 1) {
-      const int owner = __ffs(owners) - 1;
-      const Best best = best_of({__shfl_sync(all_lanes, pixel.x, owner), pixel.y},
-                                __shfl_sync(all_lanes, low, owner) + lane(),
-                                __shfl_sync(all_lanes, high, owner), 32);
-      bool leads = true;
-      for (const std::uint32_t word : {static_cast<std::uint32_t>(best.distance >> 32),
-                                       static_cast<std::uint32_t>(best.distance), best.label}) {
-        leads &= warp_min(leads ? word : UINT32_MAX) == word;
+  struct Best {
+    Score score = endless;
+    Label label = UINT32_MAX;
+    int column = 0;
+
+    __device__ void offer(Best other) {
+      if constexpr (IsSmall) {  // One comparison of 64 bits.
+        if (other.key() < key()) *this = other;
+      } else if (other.score < score || (other.score == score && other.label < label)) {
+        *this = other;
       }
-      const int column = warp_min(leads ? best.column : UINT32_MAX);
+    }
+    __device__ std::int64_t key() const { return std::int64_t{score} << 32 | label; }
+  };
+
+  // A team of lanes shares the columns.
+  template <int Unrolled>
+  __device__ int best_column(int x, int low, int high, int team) const {
+    Best best;
+#pragma unroll Unrolled
+    for (int column = low + (lane() & team - 1); column <= high; column += team) {
+      const Entry offered = entry(column);
+      best.offer({offered.height - Score{2 * x} * column, offered.label, column});
+    }
+    for (int step = team / 2; step > 0; step /= 2) {
+      best.offer({__shfl_xor_sync(all_lanes, best.score, step),
+                  __shfl_xor_sync(all_lanes, best.label, step),
+                  __shfl_xor_sync(all_lanes, best.column, step)});
+    }
+    return best.column;
+  }
+
+  // Each team has a pixel of its own. The whole warp takes those with many columns.
+  __device__ int search(int x, int low, int high, int team) const {
+    const bool is_long = high - low > 24 * team;
+    int found = best_column<1>(x, low, is_long ? -1 : high, team);
+    const bool leads = (lane() & team - 1) == 0;
+    for (unsigned owners = __ballot_sync(all_lanes, is_long && leads); owners != 0;
+         owners &= owners - 1) {
+      const int owner = __ffs(owners) - 1;
+      const int column =
+          best_column<8>(__shfl_sync(all_lanes, x, owner), __shfl_sync(all_lanes, low, owner),
+                         __shfl_sync(all_lanes, high, owner), 32);
       if (lane() == owner) found = column;
     }
     return found;
   }
 
   int width_;
-  ColumnSite* sites_;
-  std::int32_t* winners_;  // Columns.
+  Entry* entries_;
+  Index* winners_;  // Columns.
 };
 
 }  // namespace voronoi

@@ -5,6 +5,7 @@
 #include "rows/block_row.cuh"
 
 #include <algorithm>
+#include <bit>
 
 namespace voronoi {
 namespace {
@@ -13,6 +14,7 @@ using assay::check_cuda;
 
 constexpr int band_height = 32;
 constexpr int rows_per_task = 8;
+constexpr int no_row = 2 * max_coordinate;
 
 struct Job {
   Size size;
@@ -21,7 +23,7 @@ struct Job {
   Progress* progress;
   std::uint32_t* masks;
   std::int32_t* neighbours;  // For each word, the rows of the next site above its band, and below.
-  std::byte* wide_rows;
+  std::byte* large_rows;
   Label* labels;
 
   __host__ __device__ Size words() const {
@@ -88,67 +90,65 @@ __device__ void link_bands(const Job& job, unsigned task) {
   }
 }
 
-// Brings the column's nearest site up to date for this row. Its label is fetched only if it
-// changes.
-__device__ void update(const Job& job, Point pixel, ColumnSite& site) {
+// Brings the column's entry up to date for this row, from the row before unless `is_first`.
+template <class Row>
+__device__ void update(const Job& job, Point pixel, bool is_first, const Row& row) {
   const std::size_t word = job.words().offset({pixel.x, pixel.y / band_height});
   const std::uint32_t mask = __ldcg(job.masks + word);
   const int2 beyond = __ldcg(reinterpret_cast<const int2*>(job.neighbours) + word);
   const std::uint32_t before = mask << (31 - pixel.y % band_height);
   const std::uint32_t after = mask >> pixel.y % band_height;
-  const int above = before != 0 ? pixel.y - __clz(before) : beyond.x;
-  const int below = after != 0 ? pixel.y + __ffs(after) - 1 : beyond.y;
-  const int lead = (below - pixel.y) - (pixel.y - above);
-  const int y = lead > 0 ? above : below;
-  if (y != site.y && y != no_row) site = {y, job.label_at(pixel.x, y)};
-  if (lead != 0 || y == no_row) return;
-  const ColumnSite other{above, job.label_at(pixel.x, above)};
-  if (other.label < site.label) site = other;
+  const int up = before != 0 ? __clz(before) : pixel.y - beyond.x;
+  const int down = after != 0 ? __ffs(after) - 1 : beyond.y - pixel.y;
+  const int gap = min(up, down);
+  using Score = typename Row::Score;
+  auto& entry = row.entry(pixel.x);
+  if (gap >= max_coordinate) {
+    entry = {Row::endless, UINT32_MAX};
+    return;
+  }
+  entry.height = Score{gap} * gap + Score{pixel.x} * pixel.x;
+  // The label changes only where the site below draws level, or takes over.
+  if (!is_first && static_cast<unsigned>(up - down) > 2) return;
+  entry.label = min(up <= down ? job.label_at(pixel.x, pixel.y - up) : UINT32_MAX,
+                    down <= up ? job.label_at(pixel.x, pixel.y + down) : UINT32_MAX);
 }
 
-__device__ void label_rows(const Job& job, unsigned task, std::byte* memory) {
-  __shared__ unsigned first;
-  __shared__ unsigned before_end;  // How many columns follow the last.
-  const BlockRow row(memory, job.size.width);
+template <class Row>
+__device__ void label_rows(const Job& job, unsigned task, const Row& row) {
+  __shared__ int first;  // Of the columns that have sites.
+  __shared__ int last;
   const int top = task * rows_per_task;
-  if (threadIdx.x == 0) first = before_end = UINT32_MAX;
+  if (threadIdx.x == 0) first = INT32_MAX, last = 0;
   __syncthreads();
-  unsigned own_first = UINT32_MAX;
-  unsigned own_before_end = UINT32_MAX;
+  int own_first = INT32_MAX;
+  int own_last = 0;
+#pragma unroll 4
   for (int x = threadIdx.x; x < job.size.width; x += blockDim.x) {
-    ColumnSite site{no_row, UINT32_MAX};
-    update(job, {x, top}, site);
-    row.site(x) = site;
-    if (site.y == no_row) continue;
-    own_first = min(own_first, x);
-    own_before_end = job.size.width - 1 - x;
+    update(job, {x, top}, true, row);
+    if (row.entry(x).height != Row::endless) own_first = min(own_first, x), own_last = x;
   }
-  own_first = warp_min(own_first);
-  own_before_end = warp_min(own_before_end);
-  if (lane() == 0) {
-    atomicMin(&first, own_first);
-    atomicMin(&before_end, own_before_end);
-  }
+  atomicMin(&first, own_first);
+  atomicMax(&last, own_last);
   __syncthreads();
-  const int last = job.size.width - 1 - before_end;
   for (int y = top;;) {
-    row.solve(y, first, last, job.labels + job.size.offset({0, y}));
+    row.solve(first, last, job.labels + job.size.offset({0, y}));
     if (++y == min(top + rows_per_task, job.size.height)) return;
     __syncthreads();
 #pragma unroll 4
-    for (int x = first + threadIdx.x; x <= last; x += blockDim.x) update(job, {x, y}, row.site(x));
+    for (int x = first + threadIdx.x; x <= last; x += blockDim.x) update(job, {x, y}, false, row);
   }
 }
 
 // Blocks take tasks in order, and wait for those of earlier stages, which are all under way. So the
 // stages need no launches of their own, which would slow every map that the tiles finish.
-template <bool IsWide>
+template <bool IsSmall>
 __global__ __launch_bounds__(1024) void transform(const __grid_constant__ Job job) {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
 #endif
   if (__ldcg(&job.progress->has_given_up) == 0) return;
-  extern __shared__ ColumnSite shared_row[];
+  extern __shared__ int2 shared_row[];
   __shared__ unsigned task;
   constexpr unsigned last_stage = 3;
   const unsigned tasks = last_stage * gridDim.x + divide_up(job.size.height, rows_per_task);
@@ -167,9 +167,10 @@ __global__ __launch_bounds__(1024) void transform(const __grid_constant__ Job jo
     if (stage == 1) mark(job, part);
     if (stage == 2) link_bands(job, part);
     if (stage == last_stage) {
-      label_rows(job, part,
-                 IsWide ? job.wide_rows + blockIdx.x * BlockRow::bytes(job.size.width)
-                        : reinterpret_cast<std::byte*>(shared_row));
+      using Row = BlockRow<IsSmall>;
+      std::byte* memory = IsSmall ? reinterpret_cast<std::byte*>(shared_row)
+                                  : job.large_rows + blockIdx.x * Row::bytes(job.size.width);
+      label_rows(job, part, Row(memory, job.size.width));
     }
     __syncthreads();
     if (threadIdx.x == 0) {
@@ -184,21 +185,21 @@ __global__ __launch_bounds__(1024) void transform(const __grid_constant__ Job jo
 CudaRows::CudaRows(Size size, cudaStream_t stream)
     : size_(size),
       stream_(stream),
-      threads_(32 * std::clamp(size.width / 512, 2, 32)),
-      shared_bytes_(BlockRow::bytes(size.width)),
+      threads_(std::bit_floor<unsigned>(std::clamp(size.width / 16, 64, 1024))),
+      shared_bytes_(BlockRow<true>::bytes(size.width)),
       masks_(std::size_t(size.width) * divide_up(size.height, band_height)),
       neighbours_(2 * masks_.size()) {
   cudaFuncAttributes attributes{};
-  check_cuda(cudaFuncGetAttributes(&attributes, transform<false>), "cudaFuncGetAttributes");
+  check_cuda(cudaFuncGetAttributes(&attributes, transform<true>), "cudaFuncGetAttributes");
   may_start_early_ = attributes.ptxVersion >= 90;
   const int room = assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) -
                    static_cast<int>(attributes.sharedSizeBytes);
   int blocks_each = 1;
-  if (shared_bytes_ <= std::size_t(room)) {
+  if (shared_bytes_ <= std::size_t(room) && std::max(size.width, size.height) <= small_side_limit) {
     check_cuda(
-        cudaFuncSetAttribute(transform<false>, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
+        cudaFuncSetAttribute(transform<true>, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
         "cudaFuncSetAttribute");
-    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, transform<false>,
+    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, transform<true>,
                                                              threads_, shared_bytes_),
                "finding the occupancy");
   } else {
@@ -207,13 +208,13 @@ CudaRows::CudaRows(Size size, cudaStream_t stream)
   blocks_ = std::min(blocks_each * assay::device_attribute(cudaDevAttrMultiProcessorCount),
                      divide_up(size.height, rows_per_task));
   if (shared_bytes_ == 0)
-    wide_rows_ = assay::DeviceBuffer<std::byte>(blocks_ * BlockRow::bytes(size.width));
+    large_rows_ = assay::DeviceBuffer<std::byte>(blocks_ * BlockRow<false>::bytes(size.width));
 }
 
 void CudaRows::label(std::span<const Point> sites, Progress* progress,
                      std::span<Label> labels) const {
-  const Job job{size_,         sites.data(),       sites.size(),      progress,
-                masks_.data(), neighbours_.data(), wide_rows_.data(), labels.data()};
+  const Job job{size_,         sites.data(),       sites.size(),       progress,
+                masks_.data(), neighbours_.data(), large_rows_.data(), labels.data()};
   // From Hopper on, it is launched while the tiles still run.
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
@@ -221,7 +222,7 @@ void CudaRows::label(std::span<const Point> sites, Progress* progress,
   const cudaLaunchConfig_t launch{blocks_, threads_, shared_bytes_,
                                   stream_, &early,   may_start_early_};
   check_cuda(
-      cudaLaunchKernelEx(&launch, shared_bytes_ == 0 ? transform<true> : transform<false>, job),
+      cudaLaunchKernelEx(&launch, shared_bytes_ == 0 ? transform<false> : transform<true>, job),
       "launching the rows");
 }
 

@@ -29,11 +29,11 @@ class CudaRows {
   cudaStream_t stream_;
   unsigned threads_;
   unsigned blocks_;
-  std::size_t shared_bytes_;  // 0 if a row does not fit there.
+  std::size_t shared_bytes_;  // 0 for a large map, whose rows are in global memory.
   bool may_start_early_;
   assay::DeviceBuffer<std::uint32_t> masks_;
   assay::DeviceBuffer<std::int32_t> neighbours_;
-  assay::DeviceBuffer<std::byte> wide_rows_;
+  assay::DeviceBuffer<std::byte> large_rows_;
 };
 
 }  // namespace voronoi

@@ -21,7 +21,7 @@ constexpr std::size_t dense_pixels_per_site = 160;
 constexpr std::size_t harmless_sites = 1024;
 
 // A step of the tiles' budget takes as long as the rows do for this many pixels.
-constexpr float pixels_per_step = 24;
+constexpr float pixels_per_step = 8;
 
 // A block has tiles side by side. Blocks are numbered in one dimension, as the second is too short.
 template <int Side>
@@ -81,7 +81,7 @@ CudaTiles::CudaTiles(Size size, std::size_t sites, bool may_lie_outside, cudaStr
 }
 
 std::uint32_t CudaTiles::longest_search() const {
-  return rows_ ? std::max<std::size_t>(size_.pixels() >> 17, 64) : UINT32_MAX;
+  return rows_ ? std::max<std::size_t>(size_.pixels() >> 16, 64) : UINT32_MAX;
 }
 
 void CudaTiles::bin(std::span<const Point> sites) {
@@ -96,7 +96,7 @@ void CudaTiles::bin(std::span<const Point> sites) {
   const unsigned blocks = count / binning_threads + 1;
   check_cuda(cudaMemsetAsync(starts_.data(), 0, starts_.bytes(), stream_), "cudaMemset");
   count_sites<<<blocks, binning_threads, 0, stream_>>>(
-      bins_, sites.data(), count, starts_.data(), ranks_.data(), 4 * longest_search(), progress());
+      bins_, sites.data(), count, starts_.data(), ranks_.data(), 2 * longest_search(), progress());
   check_cuda(cudaGetLastError(), "launching the count");
   std::size_t bytes = scan_storage_.bytes();
   check_cuda(cub::DeviceScan::ExclusiveSum(scan_storage_.data(), bytes, starts_.data(),

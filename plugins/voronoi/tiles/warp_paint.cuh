@@ -145,7 +145,9 @@ __device__ void paint(const BudgetedSites& binned, const Tile& tile, Size map, L
     best[row][column] = min(best[row][column], std::int64_t{score} << 32 | label);
   };
   int count = 0;
+  int batches = 0;
   const auto take_batch = [&] {
+    if (++batches % 16 == 0) binned.budget.spend(6 * batches);  // A batch takes six steps' time.
     const int size = min(count, 32);
     count -= size;
     Candidate* batch = list + count;
