@@ -3,18 +3,17 @@
 #include "real/search.hpp"
 #include "real/team_search.cuh"
 #include "real/warp_real_tile.cuh"
+#include "tile.hpp"
 
 #include <assay/support/launch.cuh>
 
 namespace voronoi {
 namespace {
 
-constexpr int side = 16;
-constexpr int strips_per_tile = 8;
+constexpr int side = RealTile::side;
+constexpr int strips_per_tile = 8;  // Of 8 x 4 pixels, one for each lane.
 constexpr int warps_per_block = 4;
 constexpr int block_threads = 32 * warps_per_block;
-using WholeTile = RealTile<side, side, 4>;
-using Strip = RealTile<8, 4, 1>;
 
 struct Job {
   Tree tree;
@@ -37,6 +36,9 @@ struct Job {
     const int part = strip % strips_per_tile;
     return {tile.x + part % 2 * 8, tile.y + part / 2 * 4};
   }
+  __device__ Point strip_centre(Point origin) const {
+    return on_map({origin.x + 4, origin.y + 2}, surface.size);
+  }
   // Eight lanes call this.
   __device__ void find_champion(std::size_t index, Point pixel) const {
     __shared__ TeamStack stacks[block_threads / fan];
@@ -49,14 +51,14 @@ __global__ void find_tile_champions(const __grid_constant__ Job job) {
   if (assay::thread_index() == 0) job.crowded[0] = 0;
   const std::size_t tile = assay::thread_index() / fan;
   if (tile < job.tile_count())
-    job.find_champion(tile, WholeTile::centre(job.tile_origin(tile), job.surface.size));
+    job.find_champion(tile, RealTile::centre(job.tile_origin(tile), job.surface.size));
 }
 
 __global__ __launch_bounds__(block_threads) void label_real_tiles(const __grid_constant__ Job job) {
-  __shared__ RealLists lists[warps_per_block];
+  __shared__ RealTile::Lists lists[warps_per_block];
   const std::size_t index = assay::thread_index() / 32;
   if (index >= job.tile_count()) return;
-  WholeTile tile(job.tree, job.surface, job.tile_origin(index), lists[threadIdx.x / 32]);
+  RealTile tile(job.tree, job.surface, job.tile_origin(index), lists[threadIdx.x / 32]);
   if (!tile.label(job.sites[job.champions[index]], job.labels) && lane() == 0)
     job.crowded[1 + atomicAdd(job.crowded, 1)] = index;
 }
@@ -64,22 +66,28 @@ __global__ __launch_bounds__(block_threads) void label_real_tiles(const __grid_c
 __global__ void find_strip_champions(const __grid_constant__ Job job) {
   for (std::size_t strip = assay::thread_index() / fan; strip < job.strip_count();
        strip += gridDim.x * block_threads / fan) {
-    job.find_champion(strip, Strip::centre(job.strip_origin(strip), job.surface.size));
+    job.find_champion(strip, job.strip_centre(job.strip_origin(strip)));
   }
 }
 
 __global__ __launch_bounds__(block_threads) void label_strips(const __grid_constant__ Job job) {
-  __shared__ RealLists lists[warps_per_block];
-  for (std::size_t index = assay::thread_index() / 32; index < job.strip_count();
-       index += gridDim.x * warps_per_block) {
-    const Point origin = job.strip_origin(index);
-    if (!job.surface.size.holds(origin)) continue;
-    __syncwarp();
-    Strip strip(job.tree, job.surface, origin, lists[threadIdx.x / 32]);
-    if (strip.label(job.sites[job.champions[index]], job.labels)) continue;
-    const Point pixel = Strip::pixel(origin, 0, 0);
-    if (job.surface.size.holds(pixel))
-      job.labels[job.surface.size.offset(pixel)] = TreeSearch{job.tree, job.surface}(pixel);
+  __shared__ Candidates<1024> lists[warps_per_block];
+  auto& candidates = lists[threadIdx.x / 32];
+  const Surface& surface = job.surface;
+  for (std::size_t strip = assay::thread_index() / 32; strip < job.strip_count();
+       strip += gridDim.x * warps_per_block) {
+    const Point origin = job.strip_origin(strip);
+    if (!surface.size.holds(origin)) continue;
+    const Point pixel{origin.x + lane() % 8, origin.y + lane() / 8};
+    const Vector centre = surface.at(job.strip_centre(origin));
+    const double reach = length(surface.at(on_map(pixel, surface.size)) - centre);
+    const Arena arena =
+        Arena::of(centre, warp_max(__double2float_ru(reach)), job.sites[job.champions[strip]]);
+    const int count = candidates.gather(job.tree, arena);
+    if (!surface.size.holds(pixel)) continue;
+    job.labels[surface.size.offset(pixel)] =
+        count > 0 ? candidates.nearest(job.tree, count, surface, pixel)
+                  : TreeSearch{job.tree, surface}(pixel);
   }
 }
 

@@ -96,21 +96,16 @@ ASSAY_HOST_DEVICE Label nearest_among(const Surface& surface, Point pixel, std::
                                       SiteAt site_at) {
   const Vector point = surface.at(pixel);
   double least = INFINITY;
-  double limit = INFINITY;
   double second = INFINITY;
-  Label lowest = 0;
+  std::size_t nearest = 0;
   for (std::size_t index = 0; index < count; ++index) {
     const double square = squared_distance(point, site_at(index).at);
-    if (square > limit) continue;
-    if (square >= least) {
-      second = square < second ? square : second;
-      continue;
-    }
-    second = least;
-    least = square;
-    limit = surface.tied_up_to(square);
-    lowest = site_at(index).label;
+    if (square >= second) continue;
+    second = square < least ? least : square;
+    if (square < least) least = square, nearest = index;
   }
+  const double limit = surface.tied_up_to(least);
+  Label lowest = site_at(nearest).label;
   for (std::size_t index = 0; second <= limit && index < count; ++index) {
     const RealSite site = site_at(index);
     if (site.label < lowest && squared_distance(point, site.at) <= limit) lowest = site.label;

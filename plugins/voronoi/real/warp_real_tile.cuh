@@ -1,44 +1,38 @@
 // A warp's labelling of one tile on real points. All 32 lanes call each of these.
 #pragma once
 
-#include "real/arena.hpp"
-#include "tile.hpp"
-#include "warp.cuh"
+#include "real/warp_candidates.cuh"
 
 namespace voronoi {
 
-inline constexpr int index_bits = 7;
-inline constexpr int most_candidates = 1 << index_bits;
+// Pixels off the map stand in for the nearest on it.
+__device__ inline Point on_map(Point pixel, Size map) {
+  return {min(pixel.x, map.width - 1), min(pixel.y, map.height - 1)};
+}
 
-// A warp's shared memory.
-struct RealLists {
-  Score scores[most_candidates];
-  // The nodes of one level and of the next. The last list is of sites, by their place in the
-  // leaves.
-  std::uint32_t indices[2][most_candidates];
-};
-
-// Each lane has Columns neighbouring pixels, in each of Rows rows.
-template <int Width, int Height, int Columns>
+// Each lane has four neighbouring pixels, for a 16-byte store, in each of two rows.
 class RealTile {
  public:
-  static constexpr int lanes_per_row = Width / Columns;
-  static constexpr int row_step = 32 / lanes_per_row;
-  static constexpr int rows = Height / row_step;
+  static constexpr int side = 16;
+  static constexpr int rows = 2;
+  static constexpr int columns = 4;
+  static constexpr int index_bits = 7;
+  static constexpr int most_candidates = 1 << index_bits;
 
-  // Pixels off the map stand in for the nearest on it.
-  __device__ static Point on_map(Point pixel, Size map) {
-    return {min(pixel.x, map.width - 1), min(pixel.y, map.height - 1)};
-  }
+  // A warp's shared memory.
+  struct Lists {
+    Score scores[most_candidates];
+    Candidates<most_candidates> candidates;
+  };
+
   __device__ static Point centre(Point origin, Size map) {
-    return on_map({origin.x + Width / 2, origin.y + Height / 2}, map);
+    return on_map({origin.x + side / 2, origin.y + side / 2}, map);
   }
   __device__ static Point pixel(Point origin, int row, int column) {
-    return {origin.x + lane() % lanes_per_row * Columns + column,
-            origin.y + lane() / lanes_per_row + row * row_step};
+    return {origin.x + lane() % 4 * columns + column, origin.y + lane() / 4 + row * 8};
   }
 
-  __device__ RealTile(const Tree& tree, const Surface& surface, Point origin, RealLists& lists)
+  __device__ RealTile(const Tree& tree, const Surface& surface, Point origin, Lists& lists)
       : tree_(tree), surface_(surface), origin_(origin), lists_(lists) {}
 
   // False if too many sites can win.
@@ -51,8 +45,9 @@ class RealTile {
       square = fmaxf(square, offset.x * offset.x + offset.y * offset.y + offset.z * offset.z);
     });
     const Arena arena = Arena::of(middle, sqrtf(warp_max(square)) * 1.000001F, champion);
-    if (!gather(arena)) return false;
-    Label found[rows][Columns];
+    count_ = lists_.candidates.gather(tree_, arena);
+    if (count_ == 0) return false;
+    Label found[rows][columns];
     if (count_ == 1) {
       each_pixel([&](int row, int column) { found[row][column] = site(0).label; });
     } else {
@@ -68,44 +63,16 @@ class RealTile {
 #pragma unroll
     for (int row = 0; row < rows; ++row) {
 #pragma unroll
-      for (int column = 0; column < Columns; ++column) visit(row, column);
+      for (int column = 0; column < columns; ++column) visit(row, column);
     }
   }
 
-  __device__ RealSite site(std::size_t candidate) const {
-    const std::uint32_t place = lists_.indices[1][candidate];
-    return tree_.leaves[place / fan][place % fan];
-  }
-
-  // Goes down a level at a time, with a lane for each child of four nodes.
-  __device__ bool gather(const Arena& arena) {
-    count_ = 1;
-    if (lane() == 0) lists_.indices[tree_.top % 2][0] = 0;
-    __syncwarp();
-    for (int level = tree_.top; level >= 0; --level) {
-      const int children = count_ * fan;
-      count_ = 0;
-      for (int first = 0; first < children; first += 32) {
-        const std::uint32_t parent =
-            lists_.indices[level % 2][min(first + lane(), children - 1) / fan];
-        const std::uint32_t child = lane() % fan;
-        const bool passes =
-            (first + lane() < children) &
-            (level > 0 ? arena.may_hold_winner(tree_.branch(Node::at(level, parent))[child])
-                       : arena.can_win(tree_.leaves[parent][child].at));
-        const unsigned passed = __ballot_sync(all_lanes, passes);
-        if (count_ + __popc(passed) > most_candidates) return false;
-        if (passes)
-          lists_.indices[1 - level % 2][count_ + lanes_below(passed)] = parent * fan + child;
-        count_ += __popc(passed);
-      }
-      __syncwarp();
-    }
-    return true;
+  __device__ RealSite site(std::size_t index) const {
+    return lists_.candidates.site(tree_, index);
   }
 
   // A score's low bits give way to the candidate's index, so that a minimum also names the winner.
-  __device__ void paint(const Arena& arena, Label (&found)[rows][Columns]) {
+  __device__ void paint(const Arena& arena, Label (&found)[rows][columns]) {
     float magnitude = 0;
     for (int index = lane(); index < count_; index += 32) {
       const Score score = lists_.scores[index] = arena.score(site(index).at);
@@ -113,8 +80,8 @@ class RealTile {
     }
     const float safe_lead = arena.safe_lead(warp_max(magnitude), index_bits);
     __syncwarp();
-    float best[rows][Columns];
-    float second[rows][Columns];
+    float best[rows][columns];
+    float second[rows][columns];
     each_pixel([&](int row, int column) { best[row][column] = second[row][column] = INFINITY; });
 #pragma unroll 2
     for (int index = 0; index < count_; ++index) {
@@ -132,43 +99,39 @@ class RealTile {
     each_pixel([&](int row, int column) {
       found[row][column] = site(__float_as_uint(best[row][column]) % most_candidates).label;
       if (second[row][column] - best[row][column] <= safe_lead)
-        unsettled |= 1U << (row * Columns + column);
+        unsettled |= 1U << (row * columns + column);
     });
     for (; unsettled != 0; unsettled &= unsettled - 1) {
       const int which = __ffs(unsettled) - 1;
-      const Point at = on_map(pixel(origin_, which / Columns, which % Columns), surface_.size);
-      const Label label =
-          nearest_among(surface_, at, count_, [&](std::size_t index) { return site(index); });
+      const Point at = on_map(pixel(origin_, which / columns, which % columns), surface_.size);
+      const Label label = lists_.candidates.nearest(tree_, count_, surface_, at);
       each_pixel([&](int row, int column) {
-        if (row * Columns + column == which) found[row][column] = label;
+        if (row * columns + column == which) found[row][column] = label;
       });
     }
   }
 
-  __device__ void store(const Label (&found)[rows][Columns], Label* labels) const {
+  __device__ void store(const Label (&found)[rows][columns], Label* labels) const {
     const Size map = surface_.size;
     each_pixel([&](int row, int column) {
       const Point at = pixel(origin_, row, column);
       if (!map.holds(at)) return;
-      if constexpr (Columns == 4) {
-        if (map.width % 4 == 0) {
-          const Label* four = found[row];
-          if (column == 0)
-            __stcs(reinterpret_cast<uint4*>(labels + map.offset(at)),
-                   {four[0], four[1], four[2], four[3]});
-          return;
-        }
+      Label* to = labels + map.offset(at);
+      const Label* four = found[row];
+      if (map.width % columns != 0) {
+        *to = four[column];
+      } else if (column == 0) {
+        __stcs(reinterpret_cast<uint4*>(to), {four[0], four[1], four[2], four[3]});
       }
-      labels[map.offset(at)] = found[row][column];
     });
   }
 
   const Tree& tree_;
   const Surface& surface_;
   Point origin_;
-  RealLists& lists_;
+  Lists& lists_;
   int count_ = 0;
-  float3 offsets_[rows][Columns];  // From the tile's centre.
+  float3 offsets_[rows][columns];  // From the tile's centre.
 };
 
 }  // namespace voronoi

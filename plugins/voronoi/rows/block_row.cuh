@@ -1,7 +1,7 @@
 // A block's labelling of one row, from the nearest site of each column.
 //
-// Winners come in the order of their columns. So once two pixels are known, the one midway between
-// them need try only the columns between their winners.
+// Winners come in the order of their columns. So once two pixels are known, the three that quarter
+// the stretch between them need try only the columns between their winners.
 #pragma once
 
 #include "map.hpp"
@@ -42,20 +42,28 @@ class BlockRow {
 
   // Only the columns from `first` to `last` have sites. The block's size is a power of two.
   __device__ void solve(int first, int last, Label* labels) const {
-    // Counted from 1, the pixels of a level are the odd multiples of its step.
-    for (int level = 31 - __clz(width_); level >= 0; --level) {
+    // Counted from 1, the pixels of a level are multiples of its step. The top level has them all.
+    const int top = (31 - __clz(width_ / 2 | 1)) & ~1;
+    for (int level = top; level >= 0; level -= 2) {
       __syncthreads();
       const int step = 1 << level;
-      const int pixels = ((width_ >> level) + 1) / 2;
-      const int team_bits = clamped(__clz(pixels - 1) - __clz(blockDim.x - 1), 0, 5);
-      for (int thread = threadIdx.x; thread - lane() < pixels << team_bits; thread += blockDim.x) {
-        const int x = ((thread >> team_bits) * 2 + 1 << level) - 1;
-        const bool is_real = x < width_;
-        const int low = is_real && x >= step ? winner(x - step) : first;
-        const int high = x + step < width_ ? winner(x + step) : is_real ? last : first;
-        const int found =
-            __all_sync(all_lanes, low == high) ? low : search(x, low, high, 1 << team_bits);
-        if (is_real && (thread & (1 << team_bits) - 1) == 0) winner(x) = found;
+      const int spacing = level == top ? 3 : 4;
+      const int trios =
+          level == top ? divide_up(width_ >> level, 3) : divide_up(width_ >> level, 4);
+      const int team_bits = clamped(__clz(trios - 1) - __clz(blockDim.x - 1), 0, 5);
+      for (int thread = threadIdx.x; thread - lane() < trios << team_bits; thread += blockDim.x) {
+        const int x = (((thread >> team_bits) * spacing + 1) << level) - 1;
+        const int low = level < top && x < width_ && x >= step ? winner(x - step) : first;
+        const int high = level < top && x + 3 * step < width_ ? winner(x + 3 * step)
+                         : x < width_                         ? last
+                                                              : first;
+        const int3 found = __all_sync(all_lanes, low == high)
+                               ? int3{low, low, low}
+                               : search(x, step, low, high, 1 << team_bits);
+        if ((thread & ((1 << team_bits) - 1)) != 0) continue;
+        if (x < width_) winner(x) = found.x;
+        if (x + step < width_) winner(x + step) = found.y;
+        if (x + 2 * step < width_) winner(x + 2 * step) = found.z;
       }
     }
     __syncthreads();
@@ -88,35 +96,42 @@ class BlockRow {
     __device__ std::int64_t key() const { return std::int64_t{score} << 32 | label; }
   };
 
-  // A team of lanes shares the columns.
-  template <int Unrolled>
-  __device__ int best_column(int x, int low, int high, int team) const {
-    Best best;
-#pragma unroll Unrolled
-    for (int column = low + (lane() & team - 1); column <= high; column += team) {
-      const Entry offered = entry(column);
-      best.offer({offered.height - Score{2 * x} * column, offered.label, column});
+  // For the pixels x, x + step and x + 2 step. A team of lanes shares the columns.
+  __device__ int3 best_columns(int x, int step, int low, int high, int team) const {
+    Score slopes[3];
+    for (int pixel = 0; pixel < 3; ++pixel) slopes[pixel] = -2 * min(x + pixel * step, width_ - 1);
+    Best best[3];
+    int column = low + (lane() & (team - 1));
+    Entry next = entry(min(column, width_ - 1));
+#pragma unroll 1
+    for (; column <= high; column += team) {
+      const Entry offered = next;
+      next = entry(min(column + team, high));  // Early, to hide its latency.
+      for (int pixel = 0; pixel < 3; ++pixel)
+        best[pixel].offer({offered.height + slopes[pixel] * column, offered.label, column});
     }
-    for (int step = team / 2; step > 0; step /= 2) {
-      best.offer({__shfl_xor_sync(all_lanes, best.score, step),
-                  __shfl_xor_sync(all_lanes, best.label, step),
-                  __shfl_xor_sync(all_lanes, best.column, step)});
+    for (int away = team / 2; away > 0; away /= 2) {
+      for (Best& own : best) {
+        own.offer({__shfl_xor_sync(all_lanes, own.score, away),
+                   __shfl_xor_sync(all_lanes, own.label, away),
+                   __shfl_xor_sync(all_lanes, own.column, away)});
+      }
     }
-    return best.column;
+    return {best[0].column, best[1].column, best[2].column};
   }
 
-  // Each team has a pixel of its own. The whole warp takes those with many columns.
-  __device__ int search(int x, int low, int high, int team) const {
-    const bool is_long = high - low > 24 * team;
-    int found = best_column<1>(x, low, is_long ? -1 : high, team);
-    const bool leads = (lane() & team - 1) == 0;
+  // Each team has pixels of its own. The whole warp takes those with many columns.
+  __device__ int3 search(int x, int step, int low, int high, int team) const {
+    const bool is_long = team < 32 && high - low > 40 * team;
+    int3 found = best_columns(x, step, low, is_long ? -1 : high, team);
+    const bool leads = (lane() & (team - 1)) == 0;
     for (unsigned owners = __ballot_sync(all_lanes, is_long && leads); owners != 0;
          owners &= owners - 1) {
       const int owner = __ffs(owners) - 1;
-      const int column =
-          best_column<8>(__shfl_sync(all_lanes, x, owner), __shfl_sync(all_lanes, low, owner),
-                         __shfl_sync(all_lanes, high, owner), 32);
-      if (lane() == owner) found = column;
+      const int3 columns =
+          best_columns(__shfl_sync(all_lanes, x, owner), step, __shfl_sync(all_lanes, low, owner),
+                       __shfl_sync(all_lanes, high, owner), 32);
+      if (lane() == owner) found = columns;
     }
     return found;
   }

@@ -13,11 +13,12 @@ namespace {
 using assay::check_cuda;
 
 constexpr int band_height = 32;
-constexpr int rows_per_task = 8;
+constexpr int most_rows_per_task = 8;
 constexpr int no_row = 2 * max_coordinate;
 
 struct Job {
   Size size;
+  int rows_per_task;
   const Point* sites;
   std::size_t count;
   Progress* progress;
@@ -118,7 +119,7 @@ template <class Row>
 __device__ void label_rows(const Job& job, unsigned task, const Row& row) {
   __shared__ int first;  // Of the columns that have sites.
   __shared__ int last;
-  const int top = task * rows_per_task;
+  const int top = task * job.rows_per_task;
   if (threadIdx.x == 0) first = INT32_MAX, last = 0;
   __syncthreads();
   int own_first = INT32_MAX;
@@ -133,7 +134,7 @@ __device__ void label_rows(const Job& job, unsigned task, const Row& row) {
   __syncthreads();
   for (int y = top;;) {
     row.solve(first, last, job.labels + job.size.offset({0, y}));
-    if (++y == min(top + rows_per_task, job.size.height)) return;
+    if (++y == min(top + job.rows_per_task, job.size.height)) return;
     __syncthreads();
 #pragma unroll 4
     for (int x = first + threadIdx.x; x <= last; x += blockDim.x) update(job, {x, y}, false, row);
@@ -151,7 +152,7 @@ __global__ __launch_bounds__(1024) void transform(const __grid_constant__ Job jo
   extern __shared__ int2 shared_row[];
   __shared__ unsigned task;
   constexpr unsigned last_stage = 3;
-  const unsigned tasks = last_stage * gridDim.x + divide_up(job.size.height, rows_per_task);
+  const unsigned tasks = last_stage * gridDim.x + divide_up(job.size.height, job.rows_per_task);
   for (;;) {
     if (threadIdx.x == 0) {
       task = atomicAdd(&job.progress->next_task, 1);
@@ -194,26 +195,35 @@ CudaRows::CudaRows(Size size, cudaStream_t stream)
   may_start_early_ = attributes.ptxVersion >= 90;
   const int room = assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) -
                    static_cast<int>(attributes.sharedSizeBytes);
-  int blocks_each = 1;
-  if (shared_bytes_ <= std::size_t(room) && std::max(size.width, size.height) <= small_side_limit) {
-    check_cuda(
-        cudaFuncSetAttribute(transform<true>, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
-        "cudaFuncSetAttribute");
-    check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, transform<true>,
-                                                             threads_, shared_bytes_),
-               "finding the occupancy");
-  } else {
-    shared_bytes_ = 0;
-  }
-  blocks_ = std::min(blocks_each * assay::device_attribute(cudaDevAttrMultiProcessorCount),
-                     divide_up(size.height, rows_per_task));
-  if (shared_bytes_ == 0)
+  const bool is_small =
+      shared_bytes_ <= std::size_t(room) && std::max(size.width, size.height) <= small_side_limit;
+  if (!is_small) shared_bytes_ = 0;
+  check_cuda(
+      cudaFuncSetAttribute(transform<true>, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
+      "cudaFuncSetAttribute");
+  int blocks_each = 0;
+  check_cuda(
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+          &blocks_each, is_small ? transform<true> : transform<false>, threads_, shared_bytes_),
+      "finding the occupancy");
+  const int resident = blocks_each * assay::device_attribute(cudaDevAttrMultiProcessorCount);
+  // Large rows take global memory for each block, and so have few.
+  rows_per_task_ = is_small ? std::min(divide_up(size.height, resident), most_rows_per_task)
+                            : most_rows_per_task;
+  blocks_ = std::min(resident, divide_up(size.height, rows_per_task_));
+  if (!is_small)
     large_rows_ = assay::DeviceBuffer<std::byte>(blocks_ * BlockRow<false>::bytes(size.width));
+}
+
+float CudaRows::microseconds() const {
+  // The largest block is alone on its multiprocessor, which then idles at every barrier.
+  const float per_row = (15 + 2.5F * size_.width / threads_) * (threads_ == 1024 ? 1.5F : 1);
+  return 25 + per_row * divide_up(size_.height, blocks_) + size_.height / 512.0F;
 }
 
 void CudaRows::label(std::span<const Point> sites, Progress* progress,
                      std::span<Label> labels) const {
-  const Job job{size_,         sites.data(),       sites.size(),       progress,
+  const Job job{size_,         rows_per_task_,     sites.data(),       sites.size(), progress,
                 masks_.data(), neighbours_.data(), large_rows_.data(), labels.data()};
   // From Hopper on, it is launched while the tiles still run.
   cudaLaunchAttribute early{};

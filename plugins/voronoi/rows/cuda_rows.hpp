@@ -24,11 +24,15 @@ class CudaRows {
   // It is a single kernel, which ends at once unless the tiles have given up. Does not wait.
   void label(std::span<const Point> sites, Progress* progress, std::span<Label> labels) const;
 
+  // Roughly what that takes on an H100, when it does run.
+  float microseconds() const;
+
  private:
   Size size_;
   cudaStream_t stream_;
   unsigned threads_;
   unsigned blocks_;
+  int rows_per_task_;
   std::size_t shared_bytes_;  // 0 for a large map, whose rows are in global memory.
   bool may_start_early_;
   assay::DeviceBuffer<std::uint32_t> masks_;

@@ -20,8 +20,10 @@ constexpr std::size_t dense_pixels_per_site = 160;
 // So few sites cannot keep the tiles for longer than the rows would take.
 constexpr std::size_t harmless_sites = 1024;
 
-// A step of the tiles' budget takes as long as the rows do for this many pixels.
-constexpr float pixels_per_step = 8;
+// Steps of the tiles' budget in a microsecond: for a whole multiprocessor, and for one warp. The
+// latter is less than it could do, since a long search tells of more to come.
+constexpr float steps_per_multiprocessor = 40;
+constexpr float steps_per_warp = 0.55F;
 
 // A block has tiles side by side. Blocks are numbered in one dimension, as the second is too short.
 template <int Side>
@@ -78,10 +80,11 @@ CudaTiles::CudaTiles(Size size, std::size_t sites, bool may_lie_outside, cudaStr
   if (sites <= harmless_sites) return;
   rows_.emplace(size, stream);
   if (may_lie_outside) off_map_.emplace(size, sites, stream);
-}
-
-std::uint32_t CudaTiles::longest_search() const {
-  return rows_ ? std::max<std::size_t>(size_.pixels() >> 16, 64) : UINT32_MAX;
+  longest_search_ = std::min<float>(steps_per_warp * rows_->microseconds(), longest_search_);
+  steps_ =
+      std::min(steps_per_multiprocessor * assay::device_attribute(cudaDevAttrMultiProcessorCount) *
+                   rows_->microseconds(),
+               2e9F);
 }
 
 void CudaTiles::bin(std::span<const Point> sites) {
@@ -96,7 +99,8 @@ void CudaTiles::bin(std::span<const Point> sites) {
   const unsigned blocks = count / binning_threads + 1;
   check_cuda(cudaMemsetAsync(starts_.data(), 0, starts_.bytes(), stream_), "cudaMemset");
   count_sites<<<blocks, binning_threads, 0, stream_>>>(
-      bins_, sites.data(), count, starts_.data(), ranks_.data(), 2 * longest_search(), progress());
+      bins_, sites.data(), count, starts_.data(), ranks_.data(),
+      std::max(2 * longest_search_, 512U), progress());
   check_cuda(cudaGetLastError(), "launching the count");
   std::size_t bytes = scan_storage_.bytes();
   check_cuda(cub::DeviceScan::ExclusiveSum(scan_storage_.data(), bytes, starts_.data(),
@@ -108,11 +112,12 @@ void CudaTiles::bin(std::span<const Point> sites) {
 }
 
 void CudaTiles::label(std::span<Label> labels) {
-  const float at_start = rows_ ? (size_.pixels() + (1 << 20)) / pixels_per_step / 8 : 1e30F;
+  const bool dense = size_.pixels() < dense_pixels_per_site * sorted_.size();
+  // A warp then has one small tile, where otherwise it may have four.
+  const std::uint32_t longest = longest_search_ * (dense ? 4 : 1);
   const BudgetedSites binned{
       {bins_, starts_.data(), sorted_.data(), static_cast<int>(sorted_.size())},
-      {progress(), longest_search(), at_start, 0}};
-  const bool dense = size_.pixels() < dense_pixels_per_site * sorted_.size();
+      {progress(), longest, steps_ / 8, 0}};
   (dense ? launch_tiles<small_side> : launch_tiles<large_side>)(binned, size_, labels.data(),
                                                                 stream_);
   if (!rows_ || (off_map_ && off_map_->label(sites_, progress(), labels))) return;

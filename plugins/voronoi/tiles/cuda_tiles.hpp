@@ -26,12 +26,14 @@ class CudaTiles {
   Progress* progress() const {
     return reinterpret_cast<Progress*>(starts_.data() + bins_.count() + 1);
   }
-  std::uint32_t longest_search() const;
 
   Size size_;
   Bins bins_;
   cudaStream_t stream_;
   std::span<const Point> sites_;
+  // The tiles' budget, which is never reached without rows to take over.
+  float steps_ = 1e30F;
+  std::uint32_t longest_search_ = 1 << 26;
   assay::DeviceBuffer<std::uint32_t>
       starts_;  // The progress follows them, so that one memset clears both.
   assay::DeviceBuffer<std::uint32_t> ranks_;
