@@ -25,11 +25,10 @@ class RowSolver {
         columns_(columns),
         nearest_(columns.size() - 1),
         until_(nearest_.size()),
-        xs_(nearest_.size()),
         ys_(nearest_.size()),
-        labels_(nearest_.size()),
-        heights_(nearest_.size()),
-        is_hidden_(nearest_.size()),
+        chosen_(nearest_.size()),
+        stays_(nearest_.size()),
+        all_(nearest_.size()),
         visible_(nearest_.size()),
         envelope_(nearest_.size() + 1) {}
 
@@ -39,20 +38,24 @@ class RowSolver {
           std::partition_point(&sites_[columns_[column]] + 1, sites_.data() + columns_[column + 1],
                                [&](const Site& site) { return site.at.y <= y; });
       move_to(column, static_cast<std::uint32_t>(below - sites_.data() - 1));
-      xs_[column] = sites_[nearest_[column]].at.x;
+      all_.xs[column] = sites_[nearest_[column]].at.x;
     }
   }
 
   // Rows must follow each other.
   void solve(std::int32_t y, Label* row) {
-    std::size_t count = 0;
-    for (std::uint32_t column = 0; column < nearest_.size(); ++column) {
-      visible_[count] = column;
-      count += until_[column] < y ? 1 : 0;
+    move_down_to(y);
+    std::size_t count = nearest_.size();
+    for (std::size_t column = 0; column < count; ++column) {
+      const double gap = ys_[column] - y;
+      all_.heights[column] = all_.xs[column] * all_.xs[column] + gap * gap;
     }
-    for (const std::uint32_t column : std::span(visible_).first(count))
-      move_to(column, nearest_[column] + 1);
-    const std::size_t pieces = find_envelope(find_visible(y));
+    std::size_t visible = drop_hidden(all_, count);
+    while (visible < count - count / 8) {
+      count = visible;
+      visible = drop_hidden(visible_, count);
+    }
+    const std::size_t pieces = find_envelope(visible);
     envelope_[pieces].start = width_;
     for (std::size_t index = 0; index < pieces; ++index)
       fill(row, envelope_[index].start, envelope_[index + 1].start, envelope_[index].label);
@@ -61,6 +64,12 @@ class RowSolver {
  private:
   // A site's squared distance at pixel x, less x squared, is height - 2 x times its column. In
   // doubles, which hold these exactly.
+  struct Lines {
+    explicit Lines(std::size_t count) : xs(count), heights(count), labels(count) {}
+    std::vector<double> xs;
+    std::vector<double> heights;
+    std::vector<Label> labels;
+  };
   struct Piece {
     double column;
     double height;
@@ -68,48 +77,63 @@ class RowSolver {
     std::int32_t start;  // The first pixel at which it beats the piece before.
   };
 
+  // In two passes, as a branch for each column would be hard to predict.
+  void move_down_to(std::int32_t y) {
+    std::size_t count = 0;
+    for (std::uint32_t column = 0; column < nearest_.size(); ++column) {
+      chosen_[count] = column;
+      count += until_[column] < y ? 1 : 0;
+    }
+    for (const std::uint32_t column : std::span(chosen_).first(count))
+      move_to(column, nearest_[column] + 1);
+  }
+
   void move_to(std::size_t column, std::uint32_t index) {
     const Site& site = sites_[index];
     nearest_[column] = index;
     ys_[column] = site.at.y;
-    labels_[column] = site.label;
+    all_.labels[column] = site.label;
     until_[column] = INT32_MAX;
     if (index + 1 == columns_[column + 1]) return;
     const Site& next = sites_[index + 1];
     until_[column] = (site.at.y + next.at.y - (next.label < site.label ? 1 : 0)) / 2;
   }
 
-  // A column wins nowhere if it is above the chord between two others. Testing a few with SIMD
-  // spares the envelope most of its mispredicted branches.
-  std::size_t find_visible(std::int32_t y) {
-    const std::size_t count = nearest_.size();
-    const double* xs = xs_.data();
-    double* heights = heights_.data();
-    std::int64_t* is_hidden = is_hidden_.data();
-    for (std::size_t column = 0; column < count; ++column) {
-      const double gap = ys_[column] - y;
-      heights[column] = xs[column] * xs[column] + gap * gap;
-      is_hidden[column] = 0;
+  // A column wins nowhere if it is above the chord between two others. Dropping most such with
+  // SIMD spares the envelope its mispredicted branches.
+  std::size_t drop_hidden(const Lines& from, std::size_t count) {
+    constexpr std::size_t reach = 3;
+    const double* xs = from.xs.data();
+    const double* heights = from.heights.data();
+    const Label* labels = from.labels.data();
+    std::int64_t* stays = stays_.data();
+    // Rounding is monotonic, so it cannot turn the comparison around.
+    const auto is_under_chord = [=](std::size_t at, std::size_t step) {
+      return (heights[at] - heights[at - step]) * (xs[at + step] - xs[at]) <=
+             (heights[at + step] - heights[at]) * (xs[at] - xs[at - step]);
+    };
+    std::fill_n(stays, std::min(count, reach), 1);
+    std::fill(stays + count - std::min(count, reach), stays + count, 1);
+    for (std::size_t at = reach; at + reach < count; ++at)
+      stays[at] = is_under_chord(at, 1) & is_under_chord(at, reach);
+    std::size_t kept = 0;
+    std::uint32_t* chosen = chosen_.data();
+    for (std::uint32_t at = 0; at < count; ++at) {
+      chosen[kept] = at;
+      kept += stays[at];
     }
-    for (const std::size_t step : {1, 2, 4}) {
-      for (std::size_t at = step; at + step < count; ++at) {
-        // Rounding is monotonic, so it cannot turn the comparison around.
-        is_hidden[at] |= (heights[at] - heights[at - step]) * (xs[at + step] - xs[at]) >
-                         (heights[at + step] - heights[at]) * (xs[at] - xs[at - step]);
-      }
+    for (std::size_t to = 0; to < kept; ++to) {
+      visible_.xs[to] = xs[chosen[to]];
+      visible_.heights[to] = heights[chosen[to]];
+      visible_.labels[to] = labels[chosen[to]];
     }
-    std::size_t visible = 0;
-    for (std::uint32_t column = 0; column < count; ++column) {
-      visible_[visible] = column;
-      visible += 1 - is_hidden[column];
-    }
-    return visible;
+    return kept;
   }
 
   std::size_t find_envelope(std::size_t visible) {
     std::size_t count = 0;
-    for (const std::uint32_t column : std::span(visible_).first(visible)) {
-      Piece next{xs_[column], heights_[column], labels_[column], 0};
+    for (std::size_t index = 0; index < visible; ++index) {
+      Piece next{visible_.xs[index], visible_.heights[index], visible_.labels[index], 0};
       double start = 0;
       for (; count > 0; --count) {
         const Piece& last = envelope_[count - 1];
@@ -141,12 +165,11 @@ class RowSolver {
   std::span<const std::uint32_t> columns_;
   std::vector<std::uint32_t> nearest_;  // An index into sites_.
   std::vector<std::int32_t> until_;     // The last row for which it is.
-  std::vector<double> xs_;
   std::vector<std::int32_t> ys_;
-  std::vector<Label> labels_;
-  std::vector<double> heights_;
-  std::vector<std::int64_t> is_hidden_;
-  std::vector<std::uint32_t> visible_;
+  std::vector<std::uint32_t> chosen_;
+  std::vector<std::int64_t> stays_;  // As wide as a double, for SIMD.
+  Lines all_;
+  Lines visible_;
   std::vector<Piece> envelope_;
 };
 

@@ -22,8 +22,6 @@ constexpr std::int32_t lanes = 8;
 
 // With fewer pixels per site than this, rows are faster than tiles even for evenly spread sites.
 constexpr std::size_t dense_pixels_per_site = 100;
-// Looking at a site costs a tile as much as this many pixels cost the rows.
-constexpr std::int64_t pixels_per_look = 2;
 
 using Lanes = std::uint32_t __attribute__((vector_size(lanes * 4)));
 using SignedLanes = std::int32_t __attribute__((vector_size(lanes * 4)));
@@ -156,9 +154,11 @@ class TileSolver {
     stack_.resize(end + (end - begin));
     std::size_t top = end;
     for (std::size_t index = begin; index < end; ++index) {
-      const Site site = stack_[top] = stack_[index];
+      const Site& site = stack_[index];
       const Contest contest = Contest::of(site.at, champion.at, tile.origin);
-      top += contest.can_win(tile.size, site.label > champion.label) ? 1 : 0;
+      const bool can_win = contest.can_win(tile.size, site.label > champion.label);
+      stack_[top] = site;
+      top += can_win ? 1 : 0;
     }
     stack_.resize(top);
     return champion;
@@ -221,7 +221,11 @@ bool CpuTiles::label_by_tiles(std::span<Label> labels) const {
   const Size tiles = tiles_of(size_, largest_side);
   const std::size_t count = tiles.pixels();
   constexpr std::size_t together = 16;
-  constexpr std::int64_t share = std::int64_t{largest_side} * largest_side / pixels_per_look;
+  // A tile's look at a site costs about as much as a row's at a column that has any.
+  std::vector<std::uint8_t> has_site(size_.width);
+  for (const Point site : sites_) has_site[clamped(site.x, 0, size_.width - 1)] = 1;
+  const std::int64_t share =
+      256 + std::ranges::count(has_site, 1) * size_.height / static_cast<std::int64_t>(count);
   std::atomic<std::int64_t> credit = share * static_cast<std::int64_t>(count / 8 + 8);
   std::atomic<bool> has_given_up = false;
 #pragma omp parallel num_threads(threads_) if (count > together)
