@@ -12,8 +12,21 @@ namespace {
 
 constexpr std::int32_t band_height = 64;
 
-struct OneBinPerRow {
-  static std::uint32_t bin(Point point) { return point.y; }
+struct Bounds {
+  Point low;
+  Size size;
+
+  static Bounds of(std::span<const Point> sites) {
+    Point low = sites[0];
+    Point high = low;
+    for (const Point site : sites) {
+      low = {std::min(low.x, site.x), std::min(low.y, site.y)};
+      high = {std::max(high.x, site.x), std::max(high.y, site.y)};
+    }
+    return {low, {high.x - low.x + 1, high.y - low.y + 1}};
+  }
+  std::uint32_t bin(Point point) const { return point.y - low.y; }
+  std::uint32_t column(Point point) const { return point.x - low.x; }
 };
 
 // One thread's work. For each column that has sites, it keeps the nearest to the current row.
@@ -96,7 +109,7 @@ class RowSolver {
     until_[column] = INT32_MAX;
     if (index + 1 == columns_[column + 1]) return;
     const Site& next = sites_[index + 1];
-    until_[column] = (site.at.y + next.at.y - (next.label < site.label ? 1 : 0)) / 2;
+    until_[column] = (site.at.y + next.at.y - (next.label < site.label ? 1 : 0)) >> 1;
   }
 
   // A column wins nowhere if it is above the chord between two others. Dropping most such with
@@ -175,19 +188,26 @@ class RowSolver {
 
 }  // namespace
 
+bool CpuRows::suits(std::span<const Point> sites) const {
+  const Size spread = Bounds::of(sites).size;
+  return spread.width <= 4 * size_.width && spread.height <= 4 * size_.height;
+}
+
 void CpuRows::bin(std::span<const Point> sites) {
-  starts_.resize(size_.height + 1);
+  const Bounds bounds = Bounds::of(sites);
+  starts_.resize(bounds.size.height + 1);
   by_row_.resize(sites.size());
-  sort_into_bins(sites, OneBinPerRow{}, starts_, by_row_);
+  sort_into_bins(sites, bounds, starts_, by_row_);
 
   // Of the sites on one pixel, only the first can win.
-  std::vector<std::int32_t> last_row(size_.width, -1);
-  starts_.assign(size_.width + 1, 0);
+  std::vector<std::int32_t> last_row(bounds.size.width, INT32_MIN);
+  starts_.assign(bounds.size.width + 1, 0);
   std::size_t distinct = 0;
   for (const Site site : by_row_) {
-    const std::uint32_t is_new = last_row[site.at.x] != site.at.y ? 1 : 0;
-    last_row[site.at.x] = site.at.y;
-    starts_[site.at.x + 1] += is_new;
+    const std::uint32_t column = bounds.column(site.at);
+    const std::uint32_t is_new = last_row[column] != site.at.y ? 1 : 0;
+    last_row[column] = site.at.y;
+    starts_[column + 1] += is_new;
     by_row_[distinct] = site;
     distinct += is_new;
   }
@@ -195,7 +215,8 @@ void CpuRows::bin(std::span<const Point> sites) {
   columns_.clear();
   std::ranges::unique_copy(starts_, std::back_inserter(columns_));
   sites_.resize(distinct);
-  for (const Site& site : std::span(by_row_).first(distinct)) sites_[starts_[site.at.x]++] = site;
+  for (const Site& site : std::span(by_row_).first(distinct))
+    sites_[starts_[bounds.column(site.at)]++] = site;
 }
 
 void CpuRows::label(std::span<Label> labels) const {

@@ -7,12 +7,15 @@
 
 namespace voronoi {
 
-// A distance transform, whose time hardly depends on where the sites are. Only the nearest site of
-// each column can win in a row, and the winners come in the order of their columns. The sites must
-// be on the map. Call bin, then label.
+// A distance transform, whose time hardly depends on how the sites crowd. Only the nearest site of
+// each column can win in a row, and the winners come in the order of their columns. Call bin, then
+// label.
 class CpuRows {
  public:
   CpuRows(Size size, int threads) : size_(size), threads_(threads) {}
+
+  // Its time and memory grow with the box around the sites, which should not dwarf the map.
+  bool suits(std::span<const Point> sites) const;
 
   void bin(std::span<const Point> sites);
   void label(std::span<Label> labels) const;

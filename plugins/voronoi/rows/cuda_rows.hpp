@@ -16,7 +16,7 @@ struct Progress {
   std::uint32_t tasks_done;
 };
 
-// The distance transform of CpuRows, with a block per row. The sites must be on the map.
+// A distance transform like CpuRows, with a block per row. The sites must be on the map.
 class CudaRows {
  public:
   CudaRows(Size size, cudaStream_t stream);

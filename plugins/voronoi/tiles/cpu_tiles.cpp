@@ -182,14 +182,10 @@ CpuTiles::CpuTiles(Size size, std::size_t sites, int threads)
       is_dense_(size.pixels() < dense_pixels_per_site * sites),
       rows_(size, threads) {}
 
-bool CpuTiles::has_site_outside() const {
-  return !std::ranges::all_of(sites_, [&](Point site) { return size_.holds(site); });
-}
-
 void CpuTiles::bin(std::span<const Point> sites) {
   sites_ = sites;
-  starts_with_rows_ = is_dense_ && !has_site_outside();
-  if (starts_with_rows_) {
+  suits_rows_ = rows_.suits(sites);
+  if (is_dense_ && suits_rows_) {
     rows_.bin(sites);
     return;
   }
@@ -199,11 +195,11 @@ void CpuTiles::bin(std::span<const Point> sites) {
 }
 
 void CpuTiles::label(std::span<Label> labels) {
-  if (starts_with_rows_) {
+  if (is_dense_ && suits_rows_) {
     rows_.label(labels);
   } else if (label_by_tiles(labels)) {
     return;
-  } else if (has_site_outside()) {
+  } else if (!suits_rows_) {
     const RealMap map = RealMap::of_pixels(size_, sites_);
     CpuRealTiles solver(map.surface(0), threads_);
     solver.bin(map.sites);
@@ -221,11 +217,12 @@ bool CpuTiles::label_by_tiles(std::span<Label> labels) const {
   const Size tiles = tiles_of(size_, largest_side);
   const std::size_t count = tiles.pixels();
   constexpr std::size_t together = 16;
-  // A tile's look at a site costs about as much as a row's at a column that has any.
+  // A tile's look at a site costs about as much as a row's at a column that has any. The tree
+  // is slower.
   std::vector<std::uint8_t> has_site(size_.width);
   for (const Point site : sites_) has_site[clamped(site.x, 0, size_.width - 1)] = 1;
-  const std::int64_t share =
-      256 + std::ranges::count(has_site, 1) * size_.height / static_cast<std::int64_t>(count);
+  const std::int64_t looks = std::ranges::count(has_site, 1) * size_.height * (suits_rows_ ? 1 : 6);
+  const std::int64_t share = 256 + looks / static_cast<std::int64_t>(count);
   std::atomic<std::int64_t> credit = share * static_cast<std::int64_t>(count / 8 + 8);
   std::atomic<bool> has_given_up = false;
 #pragma omp parallel num_threads(threads_) if (count > together)

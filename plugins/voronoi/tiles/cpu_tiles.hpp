@@ -9,8 +9,8 @@
 namespace voronoi {
 
 // Gathers the sites that can win in each large tile, and quarters the tile until few are left to
-// compare with SIMD. Sites that are too dense or crowded for that go to CpuRows, or if any is off
-// the map to CpuRealTiles. Call bin, then label, while the sites are still there.
+// compare with SIMD. Sites that are too dense or crowded for that go to CpuRows, or if they spread
+// far off the map to CpuRealTiles. Call bin, then label, while the sites are still there.
 class CpuTiles {
  public:
   CpuTiles(Size size, std::size_t sites, int threads);
@@ -20,13 +20,12 @@ class CpuTiles {
 
  private:
   bool label_by_tiles(std::span<Label> labels) const;
-  bool has_site_outside() const;
 
   Size size_;
   Bins bins_;
   int threads_;
   bool is_dense_;
-  bool starts_with_rows_ = false;
+  bool suits_rows_ = false;
   std::span<const Point> sites_;
   std::vector<std::uint32_t> starts_;
   std::vector<Site> sorted_;

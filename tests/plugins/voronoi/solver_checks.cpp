@@ -61,6 +61,7 @@ std::vector<Problem> make_problems() {
       {"every pixel a site", {36, 35}, lattice({36, 35}, 1)},
       {"exact circle", {96, 96}, exact_circle({48, 47})},
       {"mostly outside", {131, 97}, spread_around({131, 97}, 200)},
+      {"a tie across the top edge", {3, 3}, {{1, 0}, {1, -1}, {2, 1}, {2, -1}, {0, -3}, {0, 3}}},
       {"all outside", {50, 50}, {{-10, -10}, {70, 25}, {25, 60}, {-300, 25}}},
       {"at the limits", {100, 100}, {{-far + 100, 50}, {far, 50}, {50, far}, {50, -far + 100}}},
       {"at the corners of the limits",

@@ -46,10 +46,8 @@ TEST_CASE("the tiles give the one right map however the sites crowd", "[voronoi]
   check_solver_on_crowds(binned<CpuTiles>(2));
 }
 
-TEST_CASE("the rows give the one right map of the sites that are on it", "[voronoi]") {
+TEST_CASE("the rows give the one right map", "[voronoi]") {
   check_solver([](Size size, const Points& sites) {
-    if (!std::ranges::all_of(sites, [&](Point site) { return size.holds(site); }))
-      return binned<CpuTiles>(1)(size, sites);
     Labels labels(size.pixels(), ~0U);
     CpuRows rows(size, 2);
     rows.bin(sites);
