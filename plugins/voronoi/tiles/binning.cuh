@@ -15,6 +15,7 @@ __device__ inline void store_site(Site* site, Point at, Label label) {
   *reinterpret_cast<int4*>(site) = {at.x, at.y, static_cast<int>(label), 0};
 }
 
+// A bin that is fuller than any tile could afford makes the tiles give up before they start.
 static __global__ void count_sites(Bins bins, const Point* points, Label count,
                                    std::uint32_t* counts, std::uint32_t* ranks,
                                    std::uint32_t fullest_bin, Progress* progress) {
@@ -26,9 +27,9 @@ static __global__ void count_sites(Bins bins, const Point* points, Label count,
 
 static __global__ void move_sites(Bins bins, const Point* points, Label count,
                                   const std::uint32_t* starts, const std::uint32_t* ranks,
-                                  Site* sorted, const Progress* progress) {
+                                  Site* sorted) {
   const Label label = blockIdx.x * binning_threads + threadIdx.x;
-  if (label >= count || progress->has_given_up != 0) return;
+  if (label >= count) return;
   const Point point = points[label];
   store_site(sorted + starts[bins.bin(point)] + ranks[label], point, label);
 }

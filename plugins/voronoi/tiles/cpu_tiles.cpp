@@ -210,7 +210,8 @@ void CpuTiles::label(std::span<Label> labels) {
   }
 }
 
-// False as soon as the tiles so far have cost clearly more than their share of what rows would.
+// False as soon as the tiles so far have cost clearly more than their share of what rows would. The
+// share grows towards the end, where giving up saves less.
 bool CpuTiles::label_by_tiles(std::span<Label> labels) const {
   const BinnedSites binned{bins_, starts_.data(), sorted_.data(),
                            static_cast<std::int32_t>(sorted_.size())};
@@ -222,8 +223,9 @@ bool CpuTiles::label_by_tiles(std::span<Label> labels) const {
   std::vector<std::uint8_t> has_site(size_.width);
   for (const Point site : sites_) has_site[clamped(site.x, 0, size_.width - 1)] = 1;
   const std::int64_t looks = std::ranges::count(has_site, 1) * size_.height * (suits_rows_ ? 1 : 6);
-  const std::int64_t share = 256 + looks / static_cast<std::int64_t>(count);
-  std::atomic<std::int64_t> credit = share * static_cast<std::int64_t>(count / 8 + 8);
+  const auto tile_count = static_cast<std::int64_t>(count);
+  const std::int64_t share = 256 + looks / tile_count;
+  std::atomic<std::int64_t> credit = share * (tile_count / 8 + 8);
   std::atomic<bool> has_given_up = false;
 #pragma omp parallel num_threads(threads_) if (count > together)
   {
@@ -235,7 +237,7 @@ bool CpuTiles::label_by_tiles(std::span<Label> labels) const {
       for (std::size_t index = first; index < std::min(first + together, count); ++index) {
         if (has_given_up) break;
         const Point tile = tiles.pixel(index);
-        left += share;
+        left += share * tile_count / static_cast<std::int64_t>(count - index);
         left -= solver.solve({tile.x * largest_side, tile.y * largest_side}, left);
         if (left < 0) has_given_up = true;
       }

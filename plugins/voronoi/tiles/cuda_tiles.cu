@@ -38,7 +38,7 @@ __global__ __launch_bounds__(warps_per_block * 32,
 #if __CUDA_ARCH__ >= 900
   cudaTriggerProgrammaticLaunchCompletion();
 #endif
-  if (origin.x >= map.width || binned.budget.has_run_out()) return;
+  if (origin.x >= map.width) return;
   if constexpr (Side == large_side) {
     if (paint_if_sparse<Side>(binned, Tile::at(origin, Side, map), map, labels, lists[warp]))
       return;
@@ -54,10 +54,9 @@ __global__ __launch_bounds__(warps_per_block * 32,
 }
 
 template <int Side>
-void launch_tiles(BudgetedSites binned, Size map, Label* labels, cudaStream_t stream) {
+void launch_tiles(const BudgetedSites& binned, Size map, Label* labels, cudaStream_t stream) {
   const unsigned per_row = divide_up(map.width, Side * warps_per_block);
   const unsigned blocks = per_row * divide_up(map.height, Side);
-  binned.budget.per_block = 8 * binned.budget.at_start / blocks;
   label_tiles<Side><<<blocks, warps_per_block * 32, 0, stream>>>(binned, map, per_row, labels);
   check_cuda(cudaGetLastError(), "launching the tiles");
 }
@@ -107,7 +106,7 @@ void CudaTiles::bin(std::span<const Point> sites) {
                                            bins_.count() + 1, stream_),
              "scanning the bins");
   move_sites<<<blocks, binning_threads, 0, stream_>>>(bins_, sites.data(), count, starts_.data(),
-                                                      ranks_.data(), sorted_.data(), progress());
+                                                      ranks_.data(), sorted_.data());
   check_cuda(cudaGetLastError(), "launching the move");
 }
 
@@ -117,7 +116,7 @@ void CudaTiles::label(std::span<Label> labels) {
   const std::uint32_t longest = longest_search_ * (dense ? 4 : 1);
   const BudgetedSites binned{
       {bins_, starts_.data(), sorted_.data(), static_cast<int>(sorted_.size())},
-      {progress(), longest, steps_ / 8, 0}};
+      {progress(), longest, steps_}};
   (dense ? launch_tiles<small_side> : launch_tiles<large_side>)(binned, size_, labels.data(),
                                                                 stream_);
   if (!rows_ || (off_map_ && off_map_->label(sites_, progress(), labels))) return;

@@ -58,8 +58,8 @@ struct Contest {
   }
 };
 
-// A site that can win. Its score is zero somewhere in the tile, and so fits in 32 bits all over a
-// tile up to 32 pixels wide.
+// A site that can win. Its score is zero, or not far below, somewhere in the tile, and so fits in
+// 32 bits all over a tile up to 32 pixels wide.
 struct alignas(16) Candidate {
   std::int32_t at_origin;
   std::int32_t per_x;

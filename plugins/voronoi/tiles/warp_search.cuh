@@ -49,29 +49,43 @@ __device__ bool for_sites_in(const BudgetedSites& binned, Disc disc, Visit visit
   return true;
 }
 
-// A disc that holds a site, and is at most about a bin larger than it need be.
-__device__ inline Disc near_disc(const BudgetedSites& binned, Point centre) {
-  const int home = binned.bins.row(centre.y);
-  const auto reach = [&](int row, int step) -> std::uint32_t {
-    const Site site = binned.beside(centre.x, clamped(row, 0, binned.bins.rows - 1), step);
-    return Disc::through(centre, site.at).radius;
-  };
-  Disc disc{centre, static_cast<int>(warp_min(reach(home + lane() / 11 - 1, lane() % 11 - 5)))};
-  // In an empty area, sample further rows, 16 above and 16 below at a time.
+// Shrinks a disc that holds a site until it is at most about a bin larger than it need be. It
+// samples the rows beyond the three around the centre, 16 above and 16 below at a time.
+__device__ inline Disc shrunk(const BudgetedSites& binned, Disc disc) {
+  binned.budget.end_if_spent();
+  const int home = binned.bins.row(disc.centre.y);
   for (int away = 2; home - away > binned.first_row(disc) || home + away < binned.last_row(disc);
        away += 16) {
     if (away % 128 == 66) binned.budget.spend(16);  // The searches go over these rows again.
     const int row = lane() < 16 ? home - away - lane() : home + away + lane() - 16;
-    disc.radius = min(disc.radius, static_cast<int>(warp_min(min(reach(row, -1), reach(row, 0)))));
+    const auto reach = [&](int step) {
+      const Site site = binned.beside(disc.centre.x, clamped(row, 0, binned.bins.rows - 1), step);
+      return Disc::through(disc.centre, site.at).radius;
+    };
+    disc.radius = min(disc.radius, static_cast<int>(warp_min(min(reach(-1), reach(0)))));
   }
   return disc;
 }
 
-// A site at the least distance from `centre`.
+__device__ inline Site site_of_lane(Site site, unsigned ballot) {
+  const int from = __ffs(ballot) - 1;
+  return {{__shfl_sync(all_lanes, site.at.x, from), __shfl_sync(all_lanes, site.at.y, from)},
+          __shfl_sync(all_lanes, site.label, from)};
+}
+
+// The best of a sample if that is close, since then no other site's score can fall far below its
+// own. Otherwise a site at the least distance from `centre`.
 __device__ inline Site find_champion(const BudgetedSites& binned, Point centre) {
+  const int row = clamped(binned.bins.row(centre.y) + lane() / 11 - 1, 0, binned.bins.rows - 1);
+  const Site sample = binned.beside(centre.x, row, lane() % 11 - 5);
+  const int reach = Disc::through(centre, sample.at).radius;
+  const Disc disc{centre, static_cast<int>(warp_min(reach))};
+  if (disc.radius <= 1 << min(binned.bins.shift, 12))
+    return site_of_lane(sample, __ballot_sync(all_lanes, reach == disc.radius));
+
   std::uint64_t least = UINT64_MAX;
   Site best{};
-  for_sites_in(binned, near_disc(binned, centre), [&](Site site, bool) {
+  for_sites_in(binned, shrunk(binned, disc), [&](Site site, bool) {
     const std::uint64_t distance = squared_distance(centre, site.at);
     if (distance < least) best = site;
     least = min(least, distance);
@@ -81,9 +95,7 @@ __device__ inline Site find_champion(const BudgetedSites& binned, Point centre) 
   const bool contends = high == warp_min(high);
   const std::uint32_t low = contends ? static_cast<std::uint32_t>(least) : UINT32_MAX;
   const bool wins = low == warp_min(low);
-  const int winner = __ffs(__ballot_sync(all_lanes, contends && wins)) - 1;
-  return {{__shfl_sync(all_lanes, best.at.x, winner), __shfl_sync(all_lanes, best.at.y, winner)},
-          __shfl_sync(all_lanes, best.label, winner)};
+  return site_of_lane(best, __ballot_sync(all_lanes, contends && wins));
 }
 
 // Adds to `list` the sites that can win in the tile, and calls when_full() whenever it has over 32.
