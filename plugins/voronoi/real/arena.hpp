@@ -51,10 +51,11 @@ struct Arena {
     return (gap <= reach * reach) & (gap - distance * distance <= 2 * (radius * step + slack));
   }
 
+  // All are raised alike, so that the champion's is no denormal when its low bits are replaced.
   ASSAY_HOST_DEVICE Score score(Vector site) const {
     const Vector slopes = (champion - site) * 2;
     return {static_cast<float>(slopes.x), static_cast<float>(slopes.y),
-            static_cast<float>(slopes.z), static_cast<float>(score_at_centre(site))};
+            static_cast<float>(slopes.z), static_cast<float>(score_at_centre(site) + slack)};
   }
 
   // No pixel's score, nor any term of it, is larger.

@@ -10,11 +10,9 @@ void CpuTree::build(std::span<const Vector> sites) {
   order_.resize(sites.size());
   for (Label label = 0; label < sites.size(); ++label)
     order_[label] = {curve_key(sites[label]), label};
-  std::sort(order_.begin(), order_.end());
-  // Of the sites in one place, only the first can win.
-  const auto coincide = [&](const auto& left, const auto& right) {
-    return left.first == right.first && sites[left.second] == sites[right.second];
-  };
+  const CurveOrder order{sites.data()};
+  std::sort(order_.begin(), order_.end(), order);
+  const auto coincide = [&](Keyed left, Keyed right) { return order.coincide(left, right); };
   order_.erase(std::unique(order_.begin(), order_.end(), coincide), order_.end());
 
   tree_ = Tree::with_room_for(order_.size());
@@ -24,7 +22,8 @@ void CpuTree::build(std::span<const Vector> sites) {
   tree_.branches = branches_.data();
   for (std::uint32_t place = 0; place < leaves_.size() * fan; ++place) {
     RealSite site{nowhere(), 0};
-    if (place < order_.size()) site = {sites[order_[place].second], order_[place].second};
+    if (place < order_.size())
+      site = {sites[order_[place].label], static_cast<Label>(order_[place].label)};
     leaves_[place / fan].set(place % fan, site);
   }
   assay::with_simd([&] {

@@ -14,7 +14,7 @@ class CpuTree {
 
  private:
   Tree tree_;
-  std::vector<std::pair<std::uint64_t, Label>> order_;
+  std::vector<Keyed> order_;
   std::vector<Leaf> leaves_;
   std::vector<Branch> branches_;
 };

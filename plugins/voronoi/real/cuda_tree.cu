@@ -5,7 +5,7 @@
 #include <assay/support/launch.cuh>
 
 #include <thrust/iterator/counting_iterator.h>
-#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_select.cuh>
 
 namespace voronoi {
@@ -14,31 +14,29 @@ namespace {
 using assay::check_cuda;
 using assay::launch_threads;
 
-__global__ void make_keys(const Vector* sites, Label count, std::uint64_t* keys, Label* order) {
+__global__ void make_keys(const Vector* sites, Label count, Keyed* order) {
   const std::size_t label = assay::thread_index();
-  if (label >= count) return;
-  keys[label] = curve_key(sites[label]);
-  order[label] = label;
+  if (label < count) order[label] = {curve_key(sites[label]), label};
 }
 
-// Of the sites in one place, only the first can win. The sort is stable, so it comes first.
 struct IsFirstInItsPlace {
   const Vector* sites;
-  const std::uint64_t* keys;
-  const Label* order;
+  const Keyed* order;
 
   __device__ bool operator()(std::uint32_t place) const {
-    return place == 0 || keys[place] != keys[place - 1] ||
-           !(sites[order[place]] == sites[order[place - 1]]);
+    return place == 0 || !CurveOrder{sites}.coincide(order[place - 1], order[place]);
   }
 };
 
-__global__ void fill_leaves(Tree tree, const Vector* sites, const Label* order,
-                            const std::uint32_t* kept, const std::uint32_t* count) {
+__global__ void fill_leaves(Tree tree, const Vector* sites, const Keyed* order,
+                            const std::uint32_t* kept) {
   const std::size_t place = assay::thread_index();
   if (place >= std::size_t{tree.counts[0]} * fan) return;
   RealSite site{nowhere(), 0};
-  if (place < *count) site = {sites[order[kept[place]]], order[kept[place]]};
+  if (place < kept[0]) {
+    site.label = order[kept[1 + place]].label;
+    site.at = sites[site.label];
+  }
   tree.leaves[place / fan].set(place % fan, site);
 }
 
@@ -76,26 +74,23 @@ __global__ void bound_branches(const __grid_constant__ Tree tree, std::uint32_t 
 
 // The arrays of the sort and the selection. Without storage, each only says how much it needs.
 struct Ordering {
-  std::uint64_t* keys;
-  Label* order;
+  const Vector* sites;
+  Keyed* order;
+  std::uint32_t* kept;
   int count;
   cudaStream_t stream;
 
-  const Label* sorted() const { return order + count; }
-  std::uint32_t* kept() const { return order; }
-  std::uint32_t* kept_count() const { return order + 2 * std::size_t(count); }
-
   std::size_t sort(void* storage, std::size_t bytes) const {
-    check_cuda(cub::DeviceRadixSort::SortPairs(storage, bytes, keys, keys + count, order,
-                                               order + count, count, 0, 64, stream),
-               "sorting the sites");
+    check_cuda(
+        cub::DeviceMergeSort::SortKeys(storage, bytes, order, count, CurveOrder{sites}, stream),
+        "sorting the sites");
     return bytes;
   }
-  std::size_t select(void* storage, std::size_t bytes, const Vector* sites) const {
-    check_cuda(cub::DeviceSelect::If(storage, bytes, thrust::counting_iterator<std::uint32_t>(0),
-                                     kept(), kept_count(), count,
-                                     IsFirstInItsPlace{sites, keys + count, sorted()}, stream),
-               "dropping repeated sites");
+  std::size_t select(void* storage, std::size_t bytes) const {
+    check_cuda(
+        cub::DeviceSelect::If(storage, bytes, thrust::counting_iterator<std::uint32_t>(0), kept + 1,
+                              kept, count, IsFirstInItsPlace{sites, order}, stream),
+        "dropping repeated sites");
     return bytes;
   }
 };
@@ -105,25 +100,26 @@ struct Ordering {
 CudaTree::CudaTree(std::size_t sites, cudaStream_t stream)
     : stream_(stream),
       tree_(Tree::with_room_for(sites)),
-      keys_(2 * sites),
-      order_(2 * sites + 1),
+      order_(sites),
+      kept_(sites + 1),
       leaves_(tree_.counts[0]),
       branches_(tree_.branch_count()) {
   tree_.leaves = leaves_.data();
   tree_.branches = branches_.data();
-  const Ordering ordering{keys_.data(), order_.data(), static_cast<int>(sites), stream};
+  const Ordering ordering{nullptr, order_.data(), kept_.data(), static_cast<int>(sites), stream};
   storage_ = assay::DeviceBuffer<std::byte>(
-      std::max(ordering.sort(nullptr, 0), ordering.select(nullptr, 0, nullptr)));
+      std::max(ordering.sort(nullptr, 0), ordering.select(nullptr, 0)));
 }
 
 void CudaTree::build(std::span<const Vector> sites) {
-  const Ordering ordering{keys_.data(), order_.data(), static_cast<int>(sites.size()), stream_};
-  launch_threads(make_keys, sites.size(), 256, stream_, sites.data(), ordering.count, ordering.keys,
-                 ordering.order);
+  const Ordering ordering{sites.data(), order_.data(), kept_.data(), static_cast<int>(sites.size()),
+                          stream_};
+  launch_threads(make_keys, sites.size(), 256, stream_, sites.data(), ordering.count,
+                 order_.data());
   ordering.sort(storage_.data(), storage_.bytes());
-  ordering.select(storage_.data(), storage_.bytes(), sites.data());
+  ordering.select(storage_.data(), storage_.bytes());
   launch_threads(fill_leaves, leaves_.size() * fan, 256, stream_, tree_, sites.data(),
-                 ordering.sorted(), ordering.kept(), ordering.kept_count());
+                 order_.data(), kept_.data());
   launch_threads(bound_leaves, places(tree_, 0), 64, stream_, tree_);
   for (std::uint32_t level = 1; level < tree_.top; level += 2) {
     const std::size_t warps = places(tree_, level) + places(tree_, level + 1);

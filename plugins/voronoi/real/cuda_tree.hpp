@@ -20,8 +20,9 @@ class CudaTree {
  private:
   cudaStream_t stream_;
   Tree tree_;
-  assay::DeviceBuffer<std::uint64_t> keys_;  // Before and after sorting.
-  assay::DeviceBuffer<Label> order_;         // Likewise, and then the number of distinct sites.
+  assay::DeviceBuffer<Keyed> order_;
+  assay::DeviceBuffer<std::uint32_t>
+      kept_;  // How many sites are distinct, and their places in order_.
   assay::DeviceBuffer<Leaf> leaves_;
   assay::DeviceBuffer<Branch> branches_;
   assay::DeviceBuffer<std::byte> storage_;

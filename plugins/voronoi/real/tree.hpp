@@ -33,6 +33,27 @@ ASSAY_HOST_DEVICE inline std::uint64_t curve_key(Vector point) {
   return key;
 }
 
+struct alignas(16) Keyed {
+  std::uint64_t key;
+  std::uint64_t label;  // Wide, to leave no padding.
+};
+
+// Along the curve. Sites in one place come together, and the only one that can win comes first.
+struct CurveOrder {
+  const Vector* sites;
+
+  ASSAY_HOST_DEVICE bool coincide(const Keyed& left, const Keyed& right) const {
+    return left.key == right.key && sites[left.label] == sites[right.label];
+  }
+  ASSAY_HOST_DEVICE bool operator()(const Keyed& left, const Keyed& right) const {
+    if (left.key != right.key) return left.key < right.key;
+    const Vector gap = sites[right.label] - sites[left.label];
+    if (gap.x != 0) return gap.x > 0;
+    if (gap.y != 0) return gap.y > 0;
+    return gap.z != 0 ? gap.z > 0 : left.label < right.label;
+  }
+};
+
 // The bounds of a node's children, laid out for SIMD and for a warp.
 struct alignas(64) Branch {
   double vectors[5][3][fan];

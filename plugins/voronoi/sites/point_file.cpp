@@ -58,13 +58,37 @@ assay::Columns find_coordinates(assay::CsvTable& table, const ColumnNames& names
   return columns;
 }
 
-// Headers that would be misread as degrees east and north.
-void check_for_earth(const assay::CsvTable& table, const assay::Fields& shown,
-                     const UsualNames& usual) {
-  static const assay::FieldTest in_radians = assay::fits(".*[^a-z]rad(ians?)?[\\])]?");
+// What the two headers say of their numbers.
+struct Meaning {
+  Meaning(const assay::Fields& shown, const UsualNames& usual) {
+    // As in "X (lon)".
+    static const Axes in_brackets{assay::fits(R"(.*[(\[](lon|long|lng|longitude)\b.*)"),
+                                  assay::fits(R"(.*[(\[](lat|latitude)\b.*)")};
+    static const assay::FieldTest is_length = assay::fits(R"(.*[^a-z](k?m|ft|mi|px)[\])]?)");
+    const auto names = [&](std::size_t axis, std::size_t column) {
+      return usual.loosely_geographic[axis](shown[column]) || in_brackets[axis](shown[column]);
+    };
+    const bool are_lengths = is_length(shown[0]) && is_length(shown[1]);
+    is_geographic = names(0, 0) && names(1, 1) && !are_lengths;
+    is_swapped = names(1, 0) && names(0, 1) && !are_lengths;
+    is_surely_degrees =
+        usual.geographic[0](shown[0]) && usual.geographic[1](shown[1]) && !are_lengths;
+  }
+
+  bool is_geographic;
+  bool is_swapped;
+  bool is_surely_degrees;
+};
+
+// Refuses headers that would be misread as degrees east and north.
+void check_for_earth(const assay::CsvTable& table, const assay::Fields& shown, Meaning meaning) {
+  static const assay::FieldTest in_radians =
+      assay::fits(R"(.*([^a-z]|lon|long|lat|itude)rad(ians?)?[\])]?)");
+  static const assay::FieldTest is_colatitude = assay::words_fit(R"((\w+ )*co ?lat.*)");
   if (in_radians(shown[0]) || in_radians(shown[1]))
     table.fail("longitude and latitude must be in degrees, not radians");
-  if (usual.loosely_geographic[1](shown[0]) && usual.loosely_geographic[0](shown[1])) {
+  if (is_colatitude(shown[1])) table.fail("give the latitude, not the colatitude");
+  if (meaning.is_swapped) {
     table.fail(
         "x_column must be the longitude and y_column the latitude; swap them, or give "
         "coordinates: plane");
@@ -79,13 +103,11 @@ PointFile parse(std::string_view text, const ColumnNames& names, std::optional<P
   const assay::Fields shown = header.empty()
                                   ? assay::Fields{"x", "y"}
                                   : assay::Fields{header[columns[0]], header[columns[1]]};
-  const bool in_degrees = usual.geographic[0](shown[0]) && usual.geographic[1](shown[1]);
-  const Axes& loosely = usual.loosely_geographic;
-  const bool is_geographic = loosely[0](shown[0]) && loosely[1](shown[1]);
-  const bool is_swapped = loosely[1](shown[0]) && loosely[0](shown[1]);
-  const Placement placement =
-      given.value_or(is_geographic || is_swapped ? Placement::earth : Placement::plane);
-  if (placement == Placement::earth) check_for_earth(table, shown, usual);
+  const Meaning meaning(shown, usual);
+  const bool in_degrees = meaning.is_surely_degrees;
+  const Placement placement = given.value_or(
+      meaning.is_geographic || meaning.is_swapped ? Placement::earth : Placement::plane);
+  if (placement == Placement::earth) check_for_earth(table, shown, meaning);
   const auto fault_of = [&](std::size_t axis, double number) -> std::string {
     const int degrees = axis == 0 ? 360 : 90;
     if ((in_degrees || placement == Placement::earth) && std::abs(number) > degrees) {
@@ -96,7 +118,7 @@ PointFile parse(std::string_view text, const ColumnNames& names, std::optional<P
     return too_far ? "is beyond the limit of 2^23 pixels" : "";
   };
   const std::vector<double> numbers = assay::read_numbers(
-      table, columns, shown, fault_of, is_geographic || placement == Placement::earth);
+      table, columns, shown, fault_of, meaning.is_geographic || placement == Placement::earth);
   if (numbers.empty()) table.fail("there are no points below this header");
   std::vector<Coordinates> points(numbers.size() / 2);
   for (std::size_t index = 0; index < points.size(); ++index) {

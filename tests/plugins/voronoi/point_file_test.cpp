@@ -118,6 +118,12 @@ TEST_CASE("longitude and latitude are on Earth, and all else on the plane", "[vo
   CHECK(usual_placement("x,y,lat,lon\n1,2,3,4\n", {"lon", "lat"}) == Placement::earth);
   CHECK(usual_placement("x,y,lat,lon\n1,2,3,4\n", {"x", "y"}) == Placement::plane);
   CHECK(usual_placement("easting,northing\n1,2\n") == Placement::plane);
+  CHECK(usual_placement("X (lon),Y (lat)\n1,2\n") == Placement::earth);
+  CHECK(usual_placement("Breite (Grad);Länge (Grad)\n1;2\n") == Placement::earth);
+  CHECK(usual_placement("lon (km),lat (km)\n1,200\n") == Placement::plane);
+  CHECK(usual_placement("long_m,lat_m\n1,2\n") == Placement::plane);
+  CHECK_THROWS_WITH(usual_placement("lonRad,latRad\n1,2\n"), Says("not radians"));
+  CHECK_THROWS_WITH(usual_placement("lon,colat\n1,2\n"), Says("not the colatitude"));
   CHECK(usual_placement("1,2\n") == Placement::plane);
   CHECK_THROWS_WITH(usual_placement("lat,lon\n1,2\n", {"lat", "lon"}), Says("swap them"));
   CHECK_THROWS_WITH(usual_placement("lat (rad),lon (rad)\n1,2\n"), Says("not radians"));

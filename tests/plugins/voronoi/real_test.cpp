@@ -37,6 +37,16 @@ TEST_CASE("the tiles give the one right map of real points", "[voronoi]") {
   check_real_solver_on_crowds(real_tiles(3));
 }
 
+TEST_CASE("the tree drops repeats of sites that differ only in their last digit", "[voronoi]") {
+  std::vector<Vector> sites(1000, {0.3, 0, 0.3});
+  for (std::size_t index = 1; index < sites.size(); index += 2) sites[index].x = 0.1 + 0.2;
+  CpuTree tree;
+  tree.build(sites);
+  REQUIRE(tree.view().counts[0] == 1);
+  CHECK(tree.view().leaves[0][1].label == 1);
+  CHECK((tree.view().leaves[0][2].at == nowhere()));
+}
+
 TEST_CASE("verification catches any one wrong pixel among real points", "[voronoi]") {
   // The first two tie on a column, and the fourth repeats the first.
   const RealProblem problem{"",
