@@ -132,7 +132,7 @@ ASSAY_PLUGIN(plugin) {
   plugin.output("pixel_y", "Likewise of each row");
   plugin.check("width: [1, 67], height: [1, 33], sites: [1, 300]");
   plugin.check("width: 257, height: 129, sites: [2, 33], bins: 1, threads: 3");
-  plugin.check("width: 70, sites: 2000, distribution: [clustered, line, ring, corner]");
+  plugin.check("width: 70, sites: [2000, 9000], distribution: [clustered, line, ring, corner]");
 
   plugin.variant<CpuBrute>("cpu.brute", "Every pixel tries every site, on one thread")
       .ignores({"bins", "threads"});

@@ -17,8 +17,8 @@ constexpr int small_side = 16;
 // With fewer pixels per site than this, most large tiles would have over 32 candidates.
 constexpr std::size_t dense_pixels_per_site = 160;
 
-// So few sites cannot keep the tiles for longer than the rows would take.
-constexpr std::size_t harmless_sites = 1024;
+// So few sites cannot keep the tiles much longer than the rows would take.
+constexpr std::size_t harmless_sites = 4096;
 
 // Steps of the tiles' budget in a microsecond: for a whole multiprocessor, and for one warp. The
 // latter is less than it could do, since a long search tells of more to come.
@@ -51,6 +51,10 @@ __global__ __launch_bounds__(warps_per_block * 32,
     __syncwarp();
     if (!tile.empty()) paint<small_side>(binned, tile, map, labels, lists[warp]);
   }
+}
+
+__global__ void give_up(Progress* progress) {
+  *progress = {1, 0, 0, 0};
 }
 
 template <int Side>
@@ -86,8 +90,16 @@ CudaTiles::CudaTiles(Size size, std::size_t sites, bool may_lie_outside, cudaStr
                2e9F);
 }
 
+bool CudaTiles::starts_with_rows() const {
+  return sorted_.size() > few_sites && size_.pixels() < 2 * sorted_.size();
+}
+
 void CudaTiles::bin(std::span<const Point> sites) {
   sites_ = sites;
+  if (starts_with_rows()) {
+    give_up<<<1, 1, 0, stream_>>>(progress());
+    return check_cuda(cudaGetLastError(), "launching a kernel");
+  }
   const auto count = static_cast<Label>(sites.size());
   if (count <= few_sites) {
     const auto slices = static_cast<unsigned>(bins_.count() / slice_bins + 1);
@@ -117,8 +129,9 @@ void CudaTiles::label(std::span<Label> labels) {
   const BudgetedSites binned{
       {bins_, starts_.data(), sorted_.data(), static_cast<int>(sorted_.size())},
       {progress(), longest, steps_}};
-  (dense ? launch_tiles<small_side> : launch_tiles<large_side>)(binned, size_, labels.data(),
-                                                                stream_);
+  if (!starts_with_rows())
+    (dense ? launch_tiles<small_side> : launch_tiles<large_side>)(binned, size_, labels.data(),
+                                                                  stream_);
   if (!rows_ || (off_map_ && off_map_->label(sites_, progress(), labels))) return;
   rows_->label(sites_, progress(), labels);
 }

@@ -26,6 +26,7 @@ class CudaTiles {
   Progress* progress() const {
     return reinterpret_cast<Progress*>(starts_.data() + bins_.count() + 1);
   }
+  bool starts_with_rows() const;
 
   Size size_;
   Bins bins_;

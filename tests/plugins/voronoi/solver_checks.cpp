@@ -122,10 +122,10 @@ const std::vector<Problem>& awkward_problems() {
 void check_solver_on_crowds(const Solver& solve) {
   for (const std::string& distribution : distribution_names()) {
     for (const Size size : {Size{700, 500}, Size{30'011, 9}, Size{5, 40'009}}) {
-      for (const std::size_t count : {3000, 60'000}) {
+      for (const std::size_t count : {5000, 60'000}) {
         CAPTURE(distribution, size.width, count);
         Points sites = generated(distribution, size, count);
-        if (distribution == "ring" && count == 3000) sites.push_back({-40, 3});
+        if (distribution == "ring" && count == 5000) sites.push_back({-40, 3});
         CHECK(check_labels(size, sites, solve(size, sites)) == "");
       }
     }
