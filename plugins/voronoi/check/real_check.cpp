@@ -73,9 +73,9 @@ struct Interval {
   }
 };
 
-class Checker {
+class RealChecker {
  public:
-  Checker(const Surface& surface, std::span<const Vector> sites, std::span<const Label> labels)
+  RealChecker(const Surface& surface, std::span<const Vector> sites, std::span<const Label> labels)
       : surface_(surface), sites_(sites), labels_(labels) {}
 
   void check(const Part& part, const Rivals& outer) {
@@ -121,11 +121,14 @@ class Checker {
   }
 
   std::array<Interval, 3> box_around(const Part& part) const {
-    Interval xs, ys, radii, zs;
+    Interval xs;
+    Interval ys;
     for (const Column column : std::span(surface_.columns + part.first.x, part.size.width)) {
       xs.include(column.x);
       ys.include(column.y);
     }
+    Interval radii;
+    Interval zs;
     for (const Row row : std::span(surface_.rows + part.first.y, part.size.height)) {
       radii.include(row.radius);
       zs.include(row.z);
@@ -205,7 +208,7 @@ class Checker {
 
 std::string check_real_labels(const Surface& surface, std::span<const Vector> sites,
                               std::span<const Label> labels) {
-  Checker checker(surface, sites, labels);
+  RealChecker checker(surface, sites, labels);
   const Rivals rivals = distinct(sites);
 #pragma omp parallel if (labels.size() > 1 << 16)
 #pragma omp single

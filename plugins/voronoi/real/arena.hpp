@@ -48,6 +48,7 @@ struct Arena {
     const double reach = distance + 2 * (radius + margin);
     const double step =
         length(bounds.centre - champion) + bounds.halves[0] + bounds.halves[1] + bounds.halves[2];
+    // NOLINTNEXTLINE(readability-implicit-bool-conversion): a branch would prevent SIMD.
     return (gap <= reach * reach) & (gap - distance * distance <= 2 * (radius * step + slack));
   }
 

@@ -65,12 +65,13 @@ ASSAY_HOST_DEVICE Box enclose(Vector start, EachPart each_part) {
   const Vector third = furthest(first, along);
   const Vector across = beside(along, third - first);
   const Vector normal = cross(along, across);
-  const Vector left = beside(normal, third - first);
-  const Vector right = beside(normal, third - second);
+  const Vector one_side = beside(normal, third - first);
+  const Vector other_side = beside(normal, third - second);
 
   constexpr int count = 7;
   const Vector directions[count] = {
-      along, across, left, cross(normal, left), right, cross(normal, right), normal};
+      along, across, one_side, cross(normal, one_side), other_side, cross(normal, other_side),
+      normal};
   double ahead[count]{};
   double behind[count]{};
   each_part([&](const Box& part) {

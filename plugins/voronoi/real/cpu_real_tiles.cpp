@@ -12,16 +12,16 @@
 namespace voronoi {
 namespace {
 
-constexpr std::int32_t largest_side = 64;
-constexpr std::int32_t lanes = 8;
+constexpr std::int32_t outer_side = 64;
+constexpr std::int32_t float_lanes = 8;
 constexpr std::size_t most_gathered = 1024;
-using Floats = float __attribute__((vector_size(lanes * 4)));
-using Integers = std::int32_t __attribute__((vector_size(lanes * 4)));
+using Floats = float __attribute__((vector_size(float_lanes * 4)));
+using Integers = std::int32_t __attribute__((vector_size(float_lanes * 4)));
 
 // One thread's work, and the lists that it reuses from tile to tile.
-class TileSolver {
+class RealTileSolver {
  public:
-  TileSolver(const Tree& tree, const Surface& surface, Label* labels)
+  RealTileSolver(const Tree& tree, const Surface& surface, Label* labels)
       : tree_(tree), surface_(surface), labels_(labels) {}
 
   void solve(Point origin, std::int32_t side) {
@@ -31,7 +31,7 @@ class TileSolver {
     assay::with_simd([&] { is_gathered = gather(tile); });
     if (is_gathered) {
       refine(origin, side, 0, count_);
-    } else if (side == lanes) {
+    } else if (side == float_lanes) {
       assay::with_simd([&] { search_each_pixel(tile); });
     } else {
       for (const Point corner : quarters(origin, side)) solve(corner, side / 2);
@@ -114,7 +114,7 @@ class TileSolver {
       if (survivors.size() == 1) {
         for (std::int32_t v = 0; v < tile.size.height; ++v)
           std::fill_n(&label_at(tile, 0, v), tile.size.width, survivors[0].label);
-      } else if (side == lanes || (side == 2 * lanes && survivors.size() <= 16)) {
+      } else if (side == float_lanes || (side == 2 * float_lanes && survivors.size() <= 16)) {
         paint(tile, arena, survivors);
       } else {
         is_done = false;
@@ -143,11 +143,11 @@ class TileSolver {
       magnitude = std::max(magnitude, arena.magnitude(scores_[index]));
     }
     const float safe_lead = arena.safe_lead(magnitude, 0);
-    for (std::int32_t u = 0; u < tile.size.width; u += lanes) {
-      const std::int32_t width = std::min(lanes, tile.size.width - u);
-      double xs[lanes];
-      double ys[lanes];
-      for (std::int32_t lane = 0; lane < lanes; ++lane) {
+    for (std::int32_t u = 0; u < tile.size.width; u += float_lanes) {
+      const std::int32_t width = std::min(float_lanes, tile.size.width - u);
+      double xs[float_lanes];
+      double ys[float_lanes];
+      for (std::int32_t lane = 0; lane < float_lanes; ++lane) {
         const Column column = surface_.columns[tile.origin.x + u + std::min(lane, width - 1)];
         xs[lane] = column.x;
         ys[lane] = column.y;
@@ -156,7 +156,7 @@ class TileSolver {
         const Row row = surface_.rows[tile.origin.y + v];
         Floats x;
         Floats y;
-        for (std::int32_t lane = 0; lane < lanes; ++lane) {
+        for (std::int32_t lane = 0; lane < float_lanes; ++lane) {
           x[lane] = static_cast<float>(row.radius * xs[lane] - arena.centre.x);
           y[lane] = static_cast<float>(row.radius * ys[lane] - arena.centre.y);
         }
@@ -176,8 +176,8 @@ class TileSolver {
         winners |= second - best <= safe_lead;
         Label* to = &label_at(tile, u, v);
         std::int32_t any = 0;
-        for (std::int32_t lane = 0; lane < lanes; ++lane) any |= winners[lane];
-        if (any >= 0 && width == lanes) {
+        for (std::int32_t lane = 0; lane < float_lanes; ++lane) any |= winners[lane];
+        if (any >= 0 && width == float_lanes) {
           std::memcpy(to, &winners, sizeof winners);
           continue;
         }
@@ -206,15 +206,15 @@ class TileSolver {
 }  // namespace
 
 void CpuRealTiles::label(std::span<Label> labels) const {
-  const Size tiles = tiles_of(surface_.size, largest_side);
+  const Size tiles = tiles_of(surface_.size, outer_side);
   const std::size_t count = tiles.pixels();
 #pragma omp parallel num_threads(threads_) if (count > 4)
   {
-    TileSolver solver(tree_.view(), surface_, labels.data());
+    RealTileSolver solver(tree_.view(), surface_, labels.data());
 #pragma omp for schedule(dynamic, 2)
     for (std::size_t index = 0; index < count; ++index) {
       const Point tile = tiles.pixel(index);
-      solver.solve({tile.x * largest_side, tile.y * largest_side}, largest_side);
+      solver.solve({tile.x * outer_side, tile.y * outer_side}, outer_side);
     }
   }
 }

@@ -75,6 +75,7 @@ struct TreeSearch {
     Label lowest = nearest.site.label;
     if (nearest.next_square > limit) return lowest;
     for_sites_near(tree, point, limit, [&](const Leaf& leaf, std::uint32_t index, double) {
+      // NOLINTNEXTLINE(readability-use-std-min-max): kernels cannot call it.
       if (leaf.labels[index] < lowest) lowest = leaf.labels[index];
     });
     return lowest;

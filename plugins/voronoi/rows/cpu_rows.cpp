@@ -47,7 +47,7 @@ class RowSolver {
 
   void start_at(std::int32_t y) {
     for (std::size_t column = 0; column < nearest_.size(); ++column) {
-      const auto below =
+      const Site* below =
           std::partition_point(&sites_[columns_[column]] + 1, sites_.data() + columns_[column + 1],
                                [&](const Site& site) { return site.at.y <= y; });
       move_to(column, static_cast<std::uint32_t>(below - sites_.data() - 1));
@@ -122,8 +122,9 @@ class RowSolver {
     std::int64_t* stays = stays_.data();
     // Rounding is monotonic, so it cannot turn the comparison around.
     const auto is_under_chord = [=](std::size_t at, std::size_t step) {
-      return (heights[at] - heights[at - step]) * (xs[at + step] - xs[at]) <=
-             (heights[at + step] - heights[at]) * (xs[at] - xs[at - step]);
+      return static_cast<std::int64_t>(
+          (heights[at] - heights[at - step]) * (xs[at + step] - xs[at]) <=
+          (heights[at + step] - heights[at]) * (xs[at] - xs[at - step]));
     };
     std::fill_n(stays, std::min(count, reach), 1);
     std::fill(stays + count - std::min(count, reach), stays + count, 1);

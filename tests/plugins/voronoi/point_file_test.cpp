@@ -148,7 +148,8 @@ TEST_CASE("the airports of the United States", "[reference]") {
   const RealProblem on_earth{"", file.placement, {90, 40}, file.points};
   const RealMap map = on_earth.placed().map;
   CHECK(file.placement == Placement::earth);
-  CHECK(check_real_labels(map.surface(), map.sites, on_earth.reference_labels()) == "");
+  CHECK_THAT(check_real_labels(map.surface(), map.sites, on_earth.reference_labels()),
+             Catch::Equals(""));
 
   const Points sites = place(file.points, Placement::fit, {4096, 2048}).pixels;
   REQUIRE(sites.size() == 3376);

@@ -149,7 +149,7 @@ void check_real_solver(const RealSolver& solve) {
     const std::size_t first_wrong =
         std::ranges::mismatch(labels, expected[index]).in1 - labels.begin();
     CHECK(first_wrong == labels.size());
-    CHECK(check_real_labels(map.surface(), map.sites, labels) == "");
+    CHECK_THAT(check_real_labels(map.surface(), map.sites, labels), Catch::Equals(""));
   }
 }
 
@@ -168,7 +168,7 @@ void check_real_solver_on_crowds(const RealSolver& solve) {
        }) {
     CAPTURE(problem.name);
     const RealMap map = problem.placed().map;
-    CHECK(check_real_labels(map.surface(), map.sites, solve(map)) == "");
+    CHECK_THAT(check_real_labels(map.surface(), map.sites, solve(map)), Catch::Equals(""));
   }
 }
 

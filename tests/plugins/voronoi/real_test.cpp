@@ -55,7 +55,7 @@ TEST_CASE("verification catches any one wrong pixel among real points", "[vorono
                             {{20, 0}, {40, 0}, {25, 9}, {20, 0}, {35.01, -3}, {35.011, -3}}};
   const RealMap map = problem.placed().map;
   const Labels right = problem.reference_labels();
-  REQUIRE(check_real_labels(map.surface(), map.sites, right) == "");
+  REQUIRE_THAT(check_real_labels(map.surface(), map.sites, right), Catch::Equals(""));
   int missed = 0;
   for (std::size_t offset = 0; offset < right.size(); ++offset) {
     for (const Label other : {0U, 1U, 2U, 3U, 4U, 5U, 6U, 0xA5A5A5A5U}) {

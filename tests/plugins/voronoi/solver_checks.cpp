@@ -126,7 +126,7 @@ void check_solver_on_crowds(const Solver& solve) {
         CAPTURE(distribution, size.width, count);
         Points sites = generated(distribution, size, count);
         if (distribution == "ring" && count == 5000) sites.push_back({-40, 3});
-        CHECK(check_labels(size, sites, solve(size, sites)) == "");
+        CHECK_THAT(check_labels(size, sites, solve(size, sites)), Catch::Equals(""));
       }
     }
   }
