@@ -1,6 +1,7 @@
 #include "check/real_check.hpp"
 
 #include "check/check.hpp"
+#include "tile.hpp"
 
 #include <assay/support/simd.hpp>
 
@@ -43,17 +44,12 @@ Rivals distinct(std::span<const Vector> sites) {
   return rivals;
 }
 
-struct Part {
-  Point first;
-  Size size;
-
-  std::array<Part, 2> halves() const {
-    const Point cut =
-        size.width > size.height ? Point{size.width / 2, 0} : Point{0, size.height / 2};
-    return {Part{first, {cut.x > 0 ? cut.x : size.width, cut.y > 0 ? cut.y : size.height}},
-            Part{{first.x + cut.x, first.y + cut.y}, {size.width - cut.x, size.height - cut.y}}};
-  }
-};
+std::array<Tile, 2> halves_of(const Tile& part) {
+  const auto [first, size] = part;
+  const Point cut = size.width > size.height ? Point{size.width / 2, 0} : Point{0, size.height / 2};
+  return {Tile{first, {cut.x > 0 ? cut.x : size.width, cut.y > 0 ? cut.y : size.height}},
+          Tile{{first.x + cut.x, first.y + cut.y}, {size.width - cut.x, size.height - cut.y}}};
+}
 
 struct Interval {
   double low = INFINITY;
@@ -78,8 +74,8 @@ class RealChecker {
   RealChecker(const Surface& surface, std::span<const Vector> sites, std::span<const Label> labels)
       : surface_(surface), sites_(sites), labels_(labels) {}
 
-  void check(const Part& part, const Rivals& outer) {
-    if (surface_.size.offset(part.first) > first_wrong_) return;
+  void check(const Tile& part, const Rivals& outer) {
+    if (surface_.size.offset(part.origin) > first_wrong_) return;
     Rivals rivals;
     bool is_done = false;
     assay::with_simd([&] {
@@ -89,9 +85,9 @@ class RealChecker {
       if (is_done) check_each_pixel(part, rivals);
     });
     if (is_done) return;
-    const std::array<Part, 2> halves = part.halves();
+    const std::array<Tile, 2> halves = halves_of(part);
     if (part.size.pixels() < 1 << 14) {
-      for (const Part& half : halves) check(half, rivals);
+      for (const Tile& half : halves) check(half, rivals);
       return;
     }
 #pragma omp task shared(halves, rivals)
@@ -120,16 +116,16 @@ class RealChecker {
             row.z};
   }
 
-  std::array<Interval, 3> box_around(const Part& part) const {
+  std::array<Interval, 3> box_around(const Tile& part) const {
     Interval xs;
     Interval ys;
-    for (const Column column : std::span(surface_.columns + part.first.x, part.size.width)) {
+    for (const Column column : std::span(surface_.columns + part.origin.x, part.size.width)) {
       xs.include(column.x);
       ys.include(column.y);
     }
     Interval radii;
     Interval zs;
-    for (const Row row : std::span(surface_.rows + part.first.y, part.size.height)) {
+    for (const Row row : std::span(surface_.rows + part.origin.y, part.size.height)) {
       radii.include(row.radius);
       zs.include(row.z);
     }
@@ -137,10 +133,9 @@ class RealChecker {
   }
 
   // All but those that are further than the witness, by more than a tie, all over the part.
-  Rivals contenders(const Part& part, const Rivals& rivals) const {
+  Rivals contenders(const Tile& part, const Rivals& rivals) const {
     const std::array<Interval, 3> box = box_around(part);
-    const Triple middle =
-        position({part.first.x + part.size.width / 2, part.first.y + part.size.height / 2});
+    const Triple middle = position(part.centre());
     Triple witness{};
     double least = INFINITY;
     for (const Rival& rival : rivals) {
@@ -185,9 +180,9 @@ class RealChecker {
            least_before > (edge - rounding) * (edge - rounding);
   }
 
-  void check_each_pixel(const Part& part, const Rivals& rivals) {
-    for (std::int32_t y = part.first.y; y < part.first.y + part.size.height; ++y) {
-      for (std::int32_t x = part.first.x; x < part.first.x + part.size.width; ++x) {
+  void check_each_pixel(const Tile& part, const Rivals& rivals) {
+    for (std::int32_t y = part.origin.y; y < part.origin.y + part.size.height; ++y) {
+      for (std::int32_t x = part.origin.x; x < part.origin.x + part.size.width; ++x) {
         const std::size_t offset = surface_.size.offset({x, y});
         if (is_right({x, y}, labels_[offset], rivals)) continue;
         std::size_t known = first_wrong_;

@@ -28,7 +28,7 @@ void CpuTree::build(std::span<const Vector> sites) {
   }
   assay::with_simd([&] {
     for (std::uint32_t level = 0; level < tree_.top; ++level) {
-      for (std::uint32_t index = 0; index < tree_.counts[level + 1] * fan; ++index)
+      for (std::uint32_t index = 0; index < tree_.places(level); ++index)
         tree_.bound<OneThread>(Node::at(level, index));
     }
   });

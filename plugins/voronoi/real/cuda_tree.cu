@@ -57,19 +57,14 @@ struct OneWarp {
 
 __global__ void bound_leaves(const __grid_constant__ Tree tree) {
   const std::size_t index = assay::thread_index();
-  if (index < tree.counts[1] * fan) tree.bound<OneThread>(Node::at(0, index));
-}
-
-// The places of one level that its parents have room for.
-__host__ __device__ std::uint32_t places(const Tree& tree, std::uint32_t level) {
-  return level < tree.top ? tree.counts[level + 1] * fan : 0;
+  if (index < tree.places(0)) tree.bound<OneThread>(Node::at(0, index));
 }
 
 // This level and the next, which does not depend on it.
 __global__ void bound_branches(const __grid_constant__ Tree tree, std::uint32_t level) {
   std::uint32_t index = assay::thread_index() / 32;
-  if (index >= places(tree, level)) index -= places(tree, level++);
-  if (index < places(tree, level)) tree.bound<OneWarp>(Node::at(level, index));
+  if (index >= tree.places(level)) index -= tree.places(level++);
+  if (index < tree.places(level)) tree.bound<OneWarp>(Node::at(level, index));
 }
 
 // The arrays of the sort and the selection. Without storage, each only says how much it needs.
@@ -120,9 +115,9 @@ void CudaTree::build(std::span<const Vector> sites) {
   ordering.select(storage_.data(), storage_.bytes());
   launch_threads(fill_leaves, leaves_.size() * fan, 256, stream_, tree_, sites.data(),
                  order_.data(), kept_.data());
-  launch_threads(bound_leaves, places(tree_, 0), 64, stream_, tree_);
+  launch_threads(bound_leaves, tree_.places(0), 64, stream_, tree_);
   for (std::uint32_t level = 1; level < tree_.top; level += 2) {
-    const std::size_t warps = places(tree_, level) + places(tree_, level + 1);
+    const std::size_t warps = tree_.places(level) + tree_.places(level + 1);
     launch_threads(bound_branches, 32 * warps, 64, stream_, tree_, level);
   }
 }

@@ -56,7 +56,7 @@ ASSAY_HOST_DEVICE inline NearestSite find_nearest(const Tree& tree, Vector point
   for_sites_near(tree, point, limit, [&](const Leaf& leaf, std::uint32_t index, double square) {
     if (square < nearest.square) {
       nearest = {leaf[index], square, nearest.square};
-      limit = square + margin * (2 * std::sqrt(square) + margin);
+      limit = lengthened(square, margin);
     } else if (square < nearest.next_square) {
       nearest.next_square = square;
     }
@@ -71,7 +71,7 @@ struct TreeSearch {
   ASSAY_HOST_DEVICE Label operator()(Point pixel) const {
     const Vector point = surface.at(pixel);
     const NearestSite nearest = find_nearest(tree, point);
-    const double limit = surface.tied_up_to(nearest.square);
+    const double limit = lengthened(nearest.square, surface.tie);
     Label lowest = nearest.site.label;
     if (nearest.next_square > limit) return lowest;
     for_sites_near(tree, point, limit, [&](const Leaf& leaf, std::uint32_t index, double) {

@@ -73,16 +73,16 @@ struct Surface {
     const Row row = rows[pixel.y];
     return {std::fma(row.radius, column.x, 0.0), std::fma(row.radius, column.y, 0.0), row.z};
   }
-
-  // The greatest squared distance that ties with this one.
-  ASSAY_HOST_DEVICE double tied_up_to(double square) const {
-    return std::fma(tie, 2 * std::sqrt(square) + tie, square);
-  }
 };
 
 ASSAY_HOST_DEVICE inline double squared_distance(Vector from, Vector to) {
   const Vector gap = to - from;
   return std::fma(gap.x, gap.x, std::fma(gap.y, gap.y, gap.z * gap.z));
+}
+
+// The square of a distance that is longer by so much than the one with this square.
+ASSAY_HOST_DEVICE inline double lengthened(double square, double by) {
+  return std::fma(by, 2 * std::sqrt(square) + by, square);
 }
 
 struct RealSite {
@@ -104,7 +104,7 @@ ASSAY_HOST_DEVICE Label nearest_among(const Surface& surface, Point pixel, std::
     second = square < least ? least : square;
     if (square < least) least = square, nearest = index;
   }
-  const double limit = surface.tied_up_to(least);
+  const double limit = lengthened(least, surface.tie);
   Label lowest = site_at(nearest).label;
   for (std::size_t index = 0; second <= limit && index < count; ++index) {
     const RealSite site = site_at(index);

@@ -1,6 +1,5 @@
 // A tree over the distinct sites, in their order along a Hilbert curve. The CPU and the GPU share
-// it.
-// A leaf has eight sites and a branch eight children.
+// it. A leaf has eight sites and a branch eight children.
 #pragma once
 
 #include "real/box.hpp"
@@ -132,6 +131,10 @@ struct Tree {
   }
   std::size_t branch_count() const { return starts[top + 1]; }
 
+  // The nodes of this level that its parents have room for, spare ones included.
+  ASSAY_HOST_DEVICE std::uint32_t places(std::uint32_t level) const {
+    return level < top ? counts[level + 1] * fan : 0;
+  }
   ASSAY_HOST_DEVICE Node root() const { return Node::at(top, 0); }
   ASSAY_HOST_DEVICE Branch& branch(Node node) const {
     return branches[starts[node.level()] + node.index()];

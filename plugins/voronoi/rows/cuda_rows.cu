@@ -59,7 +59,8 @@ __device__ void mark(const Job& job, unsigned task) {
   });
 }
 
-// A warp per task, as there are few columns for the device and each is a long chain.
+// A thread walks a column, up or down. The chains are few and long, so their warps are dealt out
+// to all the tasks in turn.
 __device__ void link_bands(const Job& job, unsigned task) {
   const Size words = job.words();
   const std::size_t first = (threadIdx.x / 32 * gridDim.x + task) * 32 + lane();

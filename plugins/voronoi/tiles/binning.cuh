@@ -15,7 +15,7 @@ __device__ inline void store_site(Site* site, Point at, Label label) {
   *reinterpret_cast<int4*>(site) = {at.x, at.y, static_cast<int>(label), 0};
 }
 
-// A bin that is fuller than any tile could afford makes the tiles give up before they start.
+// A bin that is fuller than any tile could afford makes each give up at its first long search.
 static __global__ void count_sites(Bins bins, const Point* points, Label count,
                                    std::uint32_t* counts, std::uint32_t* ranks,
                                    std::uint32_t fullest_bin, Progress* progress) {
