@@ -6,7 +6,12 @@ option(ASSAY_TESTS "Build the tests if Catch2 is found" ON)
 option(ASSAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 include(cmake/AssayPlugin.cmake)
-_assay_import_sdk(${PROJECT_SOURCE_DIR}/core/sdk ${PROJECT_SOURCE_DIR}/plugins/cuckoo/include)
+_assay_import_sdk(${PROJECT_SOURCE_DIR}/core/sdk)
+file(GLOB exports CONFIGURE_DEPENDS plugins/*/export.cmake)
+foreach(export IN LISTS exports)
+  cmake_path(REPLACE_FILENAME export include OUTPUT_VARIABLE _assay_headers)
+  include(${export})
+endforeach()
 # A plugin project works as a folder of this one too: its find_package(assay) has nothing to do.
 include(CMakePackageConfigHelpers)
 file(TOUCH ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/assay-config.cmake)

@@ -12,7 +12,7 @@ endif()
 set_property(GLOBAL PROPERTY ASSAY_CMAKE_DIR ${CMAKE_CURRENT_LIST_DIR})
 include(${CMAKE_CURRENT_LIST_DIR}/AssayFlags.cmake)
 
-function(_assay_import_sdk sdk_headers cuckoo_headers)
+function(_assay_import_sdk sdk_headers)
   add_library(assay::sdk INTERFACE IMPORTED GLOBAL)
   # Not as system headers, which would hide the warnings in a plugin's use of them.
   set_target_properties(assay::sdk PROPERTIES SYSTEM OFF)
@@ -23,11 +23,14 @@ function(_assay_import_sdk sdk_headers cuckoo_headers)
   else()
     target_compile_features(assay::sdk INTERFACE cuda_std_20)
   endif()
+endfunction()
 
-  add_library(assay::cuckoo_table INTERFACE IMPORTED GLOBAL)
-  set_target_properties(assay::cuckoo_table PROPERTIES SYSTEM OFF)
-  target_include_directories(assay::cuckoo_table INTERFACE ${cuckoo_headers})
-  target_link_libraries(assay::cuckoo_table INTERFACE assay::sdk)
+# For a plugin's export.cmake: headers of its own that other projects may use, as assay::<name>.
+function(_assay_import_headers name)
+  add_library(assay::${name} INTERFACE IMPORTED GLOBAL)
+  set_target_properties(assay::${name} PROPERTIES SYSTEM OFF)
+  target_include_directories(assay::${name} INTERFACE ${_assay_headers})
+  target_link_libraries(assay::${name} INTERFACE assay::sdk)
 endfunction()
 
 # A language can be enabled only at file scope, which is why the commands are macros.

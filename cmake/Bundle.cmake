@@ -8,9 +8,14 @@ file(COPY ${BUILD}/bin ${SOURCE}/experiments ${SOURCE}/docs ${SOURCE}/README.md
 execute_process(COMMAND ${CMAKE_COMMAND} --install ${BUILD} --prefix ${stage} --component sdk
                 OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 # The headers are also where a checkout has them, so that the same -I works in both.
-file(MAKE_DIRECTORY ${stage}/core ${stage}/plugins/cuckoo)
+file(MAKE_DIRECTORY ${stage}/core)
 file(CREATE_LINK ../include ${stage}/core/sdk SYMBOLIC)
-file(CREATE_LINK ../../include ${stage}/plugins/cuckoo/include SYMBOLIC)
+file(GLOB exporters RELATIVE ${SOURCE} ${SOURCE}/plugins/*/include)
+foreach(headers IN LISTS exporters)
+  cmake_path(GET headers PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${stage}/${folder})
+  file(CREATE_LINK ../../include ${stage}/${headers} SYMBOLIC)
+endforeach()
 
 file(GLOB programs LIST_DIRECTORIES false ${BUILD}/bin/*)
 file(GLOB plugins ${BUILD}/bin/plugins/*.so)

@@ -18,41 +18,57 @@ add_custom_target(build_info
   COMMENT "Noting the commit"
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS
-     cli/*.cpp common/*.cpp experiment/*.cpp results/*.cpp schedule/*.cpp views/*.cpp worker/*.cpp
-     worker/conditions/*.cpp worker/memory/*.cpp worker/proof/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(main|no_gpu|operator_new)\\.cpp$")
-add_library(assay_host STATIC ${sources} ${build_info})
-add_dependencies(assay_host build_info)
-if(NOT DEFINED CMAKE_UNITY_BUILD) # This halves the time to build it.
-  set_target_properties(assay_host PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
-endif()
-# Optimising CLI11 would take as long as a third of the rest, to parse one command line.
+# A folder of the host, as the target assay_<folder>. It can include only its own headers and those
+# of the targets that it links, since each target has an include path with a link to just its folder.
+function(add_part folder kind)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/worker/(cuda/.*|operator_new\\.cpp)$")
+  add_library(assay_${folder} ${kind} ${sources})
+  set(path ${CMAKE_CURRENT_BINARY_DIR}/include/${folder})
+  file(MAKE_DIRECTORY ${path})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${path}/${folder} SYMBOLIC)
+  target_include_directories(assay_${folder} PUBLIC ${path})
+  target_link_libraries(assay_${folder} PUBLIC ${ARGN})
+  if(NOT DEFINED CMAKE_UNITY_BUILD) # This halves the time to build it.
+    set_target_properties(assay_${folder} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+  endif()
+endfunction()
+
+add_part(common STATIC assay::sdk fmt::fmt Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+add_part(protocol STATIC assay_common)
+add_part(experiment STATIC assay_protocol yaml-cpp::yaml-cpp)
+add_part(worker OBJECT assay_protocol) # Nothing refers to a probe, so an archive would lose it.
+add_part(store STATIC assay_common hdf5::hdf5 hdf5::hdf5_hl)
+add_part(compare STATIC assay_store)
+add_part(engine STATIC assay_compare assay_experiment)
+add_part(views STATIC assay_compare assay_protocol)
+add_part(cli OBJECT assay_engine assay_views assay_worker CLI11::CLI11)
+
+target_sources(assay_common PRIVATE ${build_info})
+add_dependencies(assay_common build_info)
+# The first changes with every commit. Optimising the second would take as long as a third of the
+# rest, to parse one command line.
+set_source_files_properties(${build_info} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
-target_include_directories(assay_host PUBLIC .)
-target_compile_definitions(assay_host PRIVATE BOOST_DLL_USE_STD_FS)
-target_link_libraries(assay_host
-  PUBLIC assay::sdk fmt::fmt hdf5::hdf5
-  PRIVATE Boost::headers CLI11::CLI11 hdf5::hdf5_hl Threads::Threads yaml-cpp::yaml-cpp
-          ${CMAKE_DL_LIBS})
+target_compile_definitions(assay_worker PRIVATE BOOST_DLL_USE_STD_FS)
 
 if(ASSAY_WITH_CUDA)
-  target_sources(assay_host PRIVATE worker/cuda/calibration.cpp worker/cuda/cuda_gpu.cpp
-                                    worker/cuda/event_timer.cpp worker/cuda/kernels.cu)
-  target_link_libraries(assay_host PRIVATE CUDA::cudart_static)
+  target_sources(assay_worker PRIVATE worker/cuda/calibration.cpp worker/cuda/cuda_gpu.cpp
+                                      worker/cuda/event_timer.cpp worker/cuda/kernels.cu)
+  target_link_libraries(assay_worker PRIVATE CUDA::cudart_static)
   find_path(ASSAY_NVTX_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
   if(ASSAY_NVTX_DIR)
-    target_include_directories(assay_host SYSTEM PRIVATE ${ASSAY_NVTX_DIR})
-    target_compile_definitions(assay_host PRIVATE ASSAY_WITH_NVTX)
+    target_include_directories(assay_worker SYSTEM PRIVATE ${ASSAY_NVTX_DIR})
+    target_compile_definitions(assay_worker PRIVATE ASSAY_WITH_NVTX)
   else()
     message(NOTICE "NVTX was not found; profilers will not see a case's steps")
   endif()
 else()
-  target_sources(assay_host PRIVATE worker/no_gpu.cpp)
+  target_sources(assay_worker PRIVATE worker/cuda/no_gpu.cpp)
 endif()
 
-add_executable(runner cli/main.cpp)
-target_link_libraries(runner PRIVATE assay_host)
+add_executable(runner)
+target_link_libraries(runner PRIVATE assay_cli assay_worker)
 if(NOT ASSAY_SANITIZE) # ASan has its own.
   target_sources(runner PRIVATE worker/operator_new.cpp)
 endif()

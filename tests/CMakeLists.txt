@@ -39,9 +39,9 @@ if(NOT ASSAY_WITH_CUDA)
 endif()
 add_executable(assay_tests ${sources})
 target_include_directories(assay_tests PRIVATE .)
-target_link_libraries(assay_tests PRIVATE assay_host ${algorithms} Catch2::Catch2WithMain)
+target_link_libraries(assay_tests PRIVATE assay_engine assay_views assay_worker ${algorithms} Catch2::Catch2WithMain)
 # These call the SDK in this process, with a stand-in for the GPU.
-set_source_files_properties(core/plugin_table_test.cpp core/trial_test.cpp
+set_source_files_properties(core/plugin_table_test.cpp core/measure_test.cpp
                             PROPERTIES COMPILE_OPTIONS -UASSAY_WITH_CUDA)
 if(CMAKE_UNITY_BUILD) # A folder at a time, since the plugins' namespaces use the same names.
   set_target_properties(assay_tests PROPERTIES UNITY_BUILD_MODE GROUP)
@@ -52,7 +52,7 @@ if(CMAKE_UNITY_BUILD) # A folder at a time, since the plugins' namespaces use th
   endforeach()
 else()
   target_precompile_headers(assay_tests PRIVATE support/catch.hpp support/sandbox.hpp)
-  set_source_files_properties(core/plugin_table_test.cpp core/trial_test.cpp
+  set_source_files_properties(core/plugin_table_test.cpp core/measure_test.cpp
                               PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
 # Optimising the tests' own code would double the time to build them, and save none running them.

@@ -63,7 +63,7 @@ def read_journal(results: Path) -> list[Entry]:
 
 
 class _Decoder:
-    """The counterpart of core/common/wire.hpp."""
+    """The counterpart of core/store/journal_entry.cpp."""
 
     def __init__(self, data: memoryview) -> None:
         self._rest = data

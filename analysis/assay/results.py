@@ -15,7 +15,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from assay.journal import Column, Entry, Table, read_journal
-from assay.ledger import add_entries, frame_of
+from assay.replay import add_entries, frame_of
 
 FORMAT_VERSION = 1
 
@@ -27,6 +27,7 @@ _NEEDED = {
         "variant",
         "status",
         "message",
+        "run_chosen",
         "median_s",
         "ci_low_s",
         "ci_high_s",

@@ -2,6 +2,7 @@
 
 #include "experiment/axis.hpp"
 #include "experiment/scalars.hpp"
+#include "worker/serve.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -65,16 +66,18 @@ void add_device(CLI::App& app, int& device) {
       ->check(CLI::Range(0, max_device).description(""));
 }
 
-void add_in_process(CLI::App& app, bool& in_process) {
-  app.add_flag("--in-process", in_process,
-               "Run the one case without a worker, for gdb, ncu or nsys");
+void add_in_process(CLI::App& app, MakeAnswerer& in_process) {
+  app.add_flag_callback(
+      "--in-process", [&] { in_process = answer_in_process; },
+      "Run the one case without a worker, for gdb, ncu or nsys");
 }
 
 void add_require_gpu(CLI::App& app, bool& requires_gpu) {
   app.add_flag("--require-gpu", requires_gpu, "Fail, and do not skip, if CUDA variants cannot run");
 }
 
-void add_sweep_options(CLI::App& app, SweepOptions& options) {
+void add_sweep_options(CLI::App& app, CaseOptions& options) {
+  options.program = program_invocation_name;
   add_repeated(app, "--variant", "NAME", options.overrides.variants,
                "Run this variant, glob or device's preferred one; repeatable");
   add_repeated(app, "--set", "KEY=VALUE", options.overrides.assignments,
@@ -83,7 +86,7 @@ void add_sweep_options(CLI::App& app, SweepOptions& options) {
   add_require_gpu(app, options.requires_gpu);
 }
 
-void add_one_case(CLI::App& app, SweepOptions& options) {
+void add_one_case(CLI::App& app, CaseOptions& options) {
   app.add_option("--case", "Run only the case of this number")
       ->type_name("N")
       ->each([&](const std::string& text) {
@@ -168,8 +171,8 @@ void add_format(CLI::App& app, Format& format) {
 
 }  // namespace
 
-RunOptions parse_run_arguments(const Names& arguments) {
-  RunOptions options;
+RunArguments parse_run_arguments(const Names& arguments) {
+  RunArguments options;
   CLI::App app("Runs the cases of an experiment file, verifies and times them, and writes HDF5.",
                "runner");
   app.footer(other_commands);
@@ -188,16 +191,16 @@ RunOptions parse_run_arguments(const Names& arguments) {
   });
   parse(app, arguments);
 
-  if (options.in_process && options.devices.size() > 1) {
+  if (options.in_process != nullptr && options.devices.size() > 1) {
     throw UsageError("--in-process takes one --device");
   }
-  options.destination.none = options.in_process && options.destination.path.empty();
+  options.destination.none = options.in_process != nullptr && options.destination.path.empty();
   options.command_line = "runner " + shell_command(arguments);
   return options;
 }
 
-SubmitOptions parse_submit_arguments(const Names& arguments, const Names& plugin_dirs) {
-  SubmitOptions options;
+SubmitArguments parse_submit_arguments(const Names& arguments, const Names& plugin_dirs) {
+  SubmitArguments options;
   options.plugin_dirs = plugin_dirs;
   CLI::App app("Submits a Slurm job array that runs the shards, and a job that merges them.",
                "runner submit");

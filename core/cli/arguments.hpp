@@ -12,8 +12,8 @@ struct HelpRequested {
   std::string text;
 };
 
-RunOptions parse_run_arguments(const Names& arguments);
-SubmitOptions parse_submit_arguments(const Names& arguments, const Names& plugin_dirs);
+RunArguments parse_run_arguments(const Names& arguments);
+SubmitArguments parse_submit_arguments(const Names& arguments, const Names& plugin_dirs);
 MergeOptions parse_merge_arguments(const Names& arguments);
 CheckOptions parse_check_arguments(const Names& arguments, const Names& plugin_dirs);
 
@@ -26,7 +26,7 @@ struct ToolArguments {
   std::map<std::string, std::string> values;  // Parameters and the seed, still as text.
   Names positionals;
   int device = 0;
-  bool in_process = false;
+  MakeAnswerer in_process = nullptr;
   bool requires_gpu = false;
   bool help = false;
 };

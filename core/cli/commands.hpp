@@ -1,16 +1,10 @@
-// The commands, each given its parsed arguments and returning the exit status.
+// The commands. Each is given its parsed arguments, calls the engine, prints, and returns the exit
+// status.
 #pragma once
 
-#include "common/plugin_info.hpp"
-#include "experiment/experiment.hpp"
-#include "schedule/destination.hpp"
-#include "schedule/shards.hpp"
-
-#include <unistd.h>
-
-#include <cstdio>
-#include <optional>
-#include <string>
+#include "cli/terminal.hpp"
+#include "engine/check/check.hpp"
+#include "engine/slurm/submit.hpp"
 
 namespace assay::host {
 
@@ -18,67 +12,36 @@ inline constexpr int exit_failure = 1;
 inline constexpr int exit_usage = 2;
 inline constexpr int exit_interrupted = 130;
 
-inline constexpr double default_threshold = 0.05;
-
-// Results go to stdout; main checks once that they arrived.
-inline void print(const std::string& text) {
-  static const bool is_terminal = isatty(STDOUT_FILENO) != 0;
-  std::fputs(is_terminal ? printable_lines(text).c_str() : text.c_str(), stdout);
-}
-inline void print_line(const std::string& text) {
-  print(printable(text) + '\n');
+// This program as it was called, and these arguments, quoted for a shell.
+inline std::string own_command(const Names& arguments) {
+  return shell_quoted(program_invocation_name) + " " + shell_command(arguments);
 }
 
-// What the commands that run several cases have in common.
-struct SweepOptions {
-  Overrides overrides;
-  Names plugin_dirs;
-  std::optional<std::int64_t> only_case;
-  bool in_process = false;
-  bool requires_gpu = false;
-};
-
-struct RunOptions : SweepOptions {
-  std::string file;
-  Destination destination;
-  std::vector<int> devices{0};
-  Shard shard;
-  bool retries = false;
+struct RunArguments : RunOptions {
   bool dry_run = false;
-  std::optional<std::string> against;
-  bool shares_libraries = false;
-  double threshold = default_threshold;
-  std::string submitted;  // A file that holds snapshot_of some job.
-  std::string command_line;
 };
-int run_command(const RunOptions& options);
+int run_command(Terminal& terminal, const RunArguments& options);
 
-struct SubmitOptions : RunOptions {
-  std::int64_t shards = 1;
-  Names sbatch_options;
+struct SubmitArguments : SubmitOptions {
+  bool dry_run = false;
 };
-int submit_command(const SubmitOptions& options);
+int submit_command(Terminal& terminal, const SubmitArguments& options);
+
+int check_command(Terminal& terminal, const CheckOptions& options);
+
+// `arguments` are those after the plugin's name: only the plugin knows how to parse them.
+int tool_command(Terminal& terminal, const PluginInfo& plugin, const Names& arguments,
+                 const Names& plugin_dirs);
+
+// Every plugin in brief, or the named one in full.
+int list_command(Terminal& terminal, const std::string& name, const Names& plugin_dirs);
+int new_command(Terminal& terminal, const std::string& name, const Names& plugin_dirs);
 
 struct MergeOptions {
   Names parts;
   Destination destination;
 };
-int merge_command(const MergeOptions& options);
-
-struct CheckOptions : SweepOptions {
-  std::string plugin;
-  int device = 0;
-  bool sanitize = false;
-};
-int check_command(const CheckOptions& options);
-
-int new_command(const std::string& name, const std::vector<PluginInfo>& plugins);
-
-// `arguments` are those after the plugin's name: only the plugin knows how to parse them.
-int tool_command(const PluginInfo& plugin, const Names& arguments, const Names& plugin_dirs);
-
-// Every plugin in brief, or the named one in full.
-int list_command(const std::string& name, const std::vector<PluginInfo>& plugins);
+int merge_command(Terminal& terminal, const MergeOptions& options);
 
 enum class Format : std::uint8_t { table, csv, json, markdown };
 
@@ -98,6 +61,6 @@ struct CompareOptions {
 int compare_command(const CompareOptions& options);
 
 // Python parses the arguments, and takes over the process.
-int report_command(const Names& arguments);
+int report_command(Terminal& terminal, const Names& arguments);
 
 }  // namespace assay::host

@@ -1,11 +1,7 @@
 #include "cli/arguments.hpp"
-#include "cli/commands.hpp"
 #include "common/build_info.hpp"
-#include "common/reserved.hpp"
-#include "results/result_file.hpp"
-#include "schedule/catalog.hpp"
-#include "schedule/interrupt.hpp"
-#include "worker/protocol.hpp"
+#include "engine/plugins/catalog.hpp"
+#include "store/result_file.hpp"
 #include "worker/serve.hpp"
 
 #include <assay/abi.h>
@@ -30,42 +26,47 @@ int version_command() {
   return 0;
 }
 
-int dispatch(const Names& arguments) {
+int dispatch(Terminal& terminal, const Names& arguments) {
   auto [folders, words] = take_plugin_dirs(arguments);
   const std::string first = take_first(words);
   if (first == worker_command) return serve_requests(std::stoi(take_first(words)));
   if (first == "--version") return version_command();
   if (first == "show") return show_command(parse_show_arguments(words));
   if (first == "compare") return compare_command(parse_compare_arguments(words));
-  if (first == "report") return report_command(words);
-  if (first == "merge") return merge_command(parse_merge_arguments(words));
-  if (first == "submit") return submit_command(parse_submit_arguments(words, folders));
-  if (first == "list") return list_command(parse_list_arguments(words), find_plugins(folders));
-  if (first == "new") return new_command(parse_new_arguments(words), find_plugins(folders));
-  if (first == "check") return check_command(parse_check_arguments(words, folders));
-  if (!is_identifier(first)) return run_command(parse_run_arguments(arguments));
+  if (first == "report") return report_command(terminal, words);
+  if (first == "merge") return merge_command(terminal, parse_merge_arguments(words));
+  if (first == "submit") return submit_command(terminal, parse_submit_arguments(words, folders));
+  if (first == "list") return list_command(terminal, parse_list_arguments(words), folders);
+  if (first == "new") return new_command(terminal, parse_new_arguments(words), folders);
+  if (first == "check") return check_command(terminal, parse_check_arguments(words, folders));
+  if (!is_identifier(first)) return run_command(terminal, parse_run_arguments(arguments));
 
   const bool long_form = first == "tool";
   const std::string name = long_form ? take_first(words) : first;
   if (!is_identifier(name))
     throw UsageError("usage: runner tool PLUGIN [VARIANT] [--PARAM VALUE]...");
-  const std::vector<PluginInfo> plugins = find_plugins(folders);
-  if (const PluginInfo* plugin = find_named(plugins, name))
-    return tool_command(*plugin, words, folders);
-  Names known = names_of(plugins);
+  std::optional<Catalog> catalog(std::in_place, terminal.context(), folders);
+  const std::optional<PluginInfo> plugin = catalog->find(name);
+  Names known = catalog->names();
+  catalog.reset();  // With its worker.
+  if (plugin) return tool_command(terminal, *plugin, words, folders);
+  std::erase(known, name);
   if (long_form) throw UsageError(unknown_name("plugin", name, known));
-  if (std::filesystem::is_regular_file(name)) return run_command(parse_run_arguments(arguments));
+  if (std::filesystem::is_regular_file(name))
+    return run_command(terminal, parse_run_arguments(arguments));
   known.insert(known.end(), command_names.begin(), command_names.end());
   throw UsageError(unknown_name("plugin or command", name, known));
 }
 
 int run_main(const Names& arguments) {
+  std::signal(SIGCHLD, SIG_DFL);  // If inherited as ignored, a worker's status would be lost.
   try {
-    return dispatch(arguments);
+    Terminal terminal;
+    return dispatch(terminal, arguments);
   } catch (const HelpRequested& help) {
     print(help.text);
     return 0;
-  } catch (const Interrupted&) {
+  } catch (const Stopped&) {
     return exit_interrupted;
   } catch (const UsageError& error) {
     notice(error.what());

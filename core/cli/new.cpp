@@ -1,9 +1,8 @@
 // Starts a plugin project from the template in share/assay/new.
 #include "cli/commands.hpp"
-#include "cli/one_case.hpp"
-#include "common/system.hpp"
+#include "engine/plugins/catalog.hpp"
 #include "experiment/text_file.hpp"
-#include "worker/plugin_rules.hpp"
+#include "worker/load/plugin_rules.hpp"
 
 #include <fstream>
 
@@ -15,7 +14,7 @@ namespace fs = std::filesystem;
 // The template is a working project of this name.
 constexpr const char* template_name = "my_plugin";
 
-void check_new_name(const std::string& name, const std::vector<PluginInfo>& plugins) {
+void check_new_name(const Context& context, const std::string& name, const Names& plugin_dirs) {
   try {
     check_plugin_name(name);
   } catch (const std::runtime_error& error) {
@@ -24,9 +23,9 @@ void check_new_name(const std::string& name, const std::vector<PluginInfo>& plug
   constexpr std::array<std::string_view, 6> cmake_targets{"all",  "clean",   "edit_cache",
                                                           "help", "install", "rebuild_cache"};
   if (contains(cmake_targets, name)) fail<UsageError>("CMake keeps the name '{}' for itself", name);
-  if (const PluginInfo* taken = find_named(plugins, name)) {
+  if (const auto taken = Catalog(context, plugin_dirs).find(name)) {
     fail<UsageError>("the name '{}' is taken by {}; to add a variant to that, see {}", name,
-                     taken->paths()[0], (own_prefix() / "share/assay/examples").string());
+                     taken->paths()[0], (context.prefix() / "share/assay/examples").string());
   }
   std::error_code ignored;
   if (fs::exists(fs::symlink_status(name, ignored)) &&
@@ -44,15 +43,15 @@ std::string cmake_quoted(std::string text) {
 
 using Files = std::map<std::string, std::string>;
 
-Files fill_in_template(const std::string& name) {
-  const fs::path folder = own_prefix() / "share/assay/new";
+Files fill_in_template(const fs::path& prefix, const std::string& name) {
+  const fs::path folder = prefix / "share/assay/new";
   std::error_code error;
   Files files;
   for (const fs::path& file : fs::directory_iterator(folder, error)) {
     if (!fs::is_regular_file(file)) continue;
     const std::string text = replace_all(read_text_file(file), template_name, name);
     files[replace_all(file.filename().string(), template_name, name)] = replace_all(
-        text, "(assay REQUIRED)", "(assay REQUIRED HINTS " + cmake_quoted(own_prefix()) + ")");
+        text, "(assay REQUIRED)", "(assay REQUIRED HINTS " + cmake_quoted(prefix) + ")");
   }
   if (files.empty()) fail("the template is missing from {}", folder.string());
   return files;
@@ -76,9 +75,9 @@ void write_project(const fs::path& folder, const Files& files) {
 
 }  // namespace
 
-int new_command(const std::string& name, const std::vector<PluginInfo>& plugins) {
-  check_new_name(name, plugins);
-  const Files files = fill_in_template(name);
+int new_command(Terminal& terminal, const std::string& name, const Names& plugin_dirs) {
+  check_new_name(terminal.context(), name, plugin_dirs);
+  const Files files = fill_in_template(terminal.context().prefix(), name);
   write_project(name, files);
   Names written;
   for (const auto& entry : files) written.push_back(entry.first);

@@ -1,7 +1,5 @@
 // Hands the command line to the Python package in share/assay/analysis.
 #include "cli/commands.hpp"
-#include "cli/shell.hpp"
-#include "common/system.hpp"
 
 #include <unistd.h>
 
@@ -53,17 +51,14 @@ std::string find_python() {
 
 }  // namespace
 
-int report_command(const Names& arguments) {
-  const std::filesystem::path package = own_prefix() / "share/assay/analysis";
+int report_command(Terminal& terminal, const Names& arguments) {
+  const std::filesystem::path package = terminal.context().prefix() / "share/assay/analysis";
   if (!std::filesystem::is_regular_file(package / "assay/cli.py")) {
     fail("the Python package is missing from {}", package.string());
   }
   Names words{find_python(), "-B", "-c", run_package, package.string()};
   append(words, arguments);
-  std::vector<char*> pointers;
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  execvp(pointers[0], pointers.data());
+  execvp(words[0].c_str(), pointers_to(words).data());
   fail("cannot start {}: {}", words[0], std::strerror(errno));
 }
 

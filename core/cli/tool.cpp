@@ -1,19 +1,14 @@
-// A plugin as a tool: one case, once, verified.
+// A plugin as a tool: its positional arguments, and the lines that it prints.
+#include "engine/tool.hpp"
 #include "cli/arguments.hpp"
-#include "cli/commands.hpp"
-#include "cli/one_case.hpp"
 #include "common/units.hpp"
-#include "experiment/expand.hpp"
+#include "engine/workers/client.hpp"
 #include "experiment/sections.hpp"
 #include "experiment/variants.hpp"
-#include "schedule/file_claims.hpp"
-#include "schedule/interrupt.hpp"
-#include "schedule/required_gpu.hpp"
 #include "views/plugin_help.hpp"
 #include "views/view.hpp"
 
 #include <cmath>
-#include <limits>
 
 namespace assay::host {
 namespace {
@@ -36,7 +31,8 @@ std::string take_variant(const PluginInfo& plugin, Names& positionals) {
   if (!is_variant) return {};
   positionals.erase(positionals.begin());
   const Node pattern = Node::argument(plugin.name, word);
-  const Names matched = select_variants(plugin, pattern);
+  Names notices;  // One pattern selects something, or is refused.
+  const Names matched = select_variants(plugin, pattern, notices);
   if (matched.size() > 1)
     pattern.at.reject("a tool runs one variant; choose from {}", join(matched));
   return matched[0];
@@ -60,15 +56,8 @@ Settings read_settings(const PluginInfo& plugin, ToolArguments given) {
   return settings;
 }
 
-std::string default_variant(const PluginInfo& plugin, WorkerClient& worker) {
-  const VariantInfo* cpu = plugin.preferred("cpu");
-  const VariantInfo* cuda = plugin.preferred("cuda");
-  const bool on_gpu = cpu == nullptr || (cuda != nullptr && !worker.describe_gpu().name.empty());
-  return (on_gpu ? cuda : cpu)->name;
-}
-
-std::string format_result(const PluginInfo& plugin, const Case& current, const Outcome& outcome,
-                          double total_s) {
+std::string format_result(const PluginInfo& plugin, const std::string& variant,
+                          const Outcome& outcome, double total_s) {
   const Measurement& measured = outcome.measurement;
   const double seconds = measured.times_s.at(0);
   std::vector<Names> rows;
@@ -76,10 +65,11 @@ std::string format_result(const PluginInfo& plugin, const Case& current, const O
     if (!value.empty()) rows.push_back({name, value});
   };
   for (const Phase& phase : measured.phases) add(phase.name, format_time(phase.times_s.at(0)));
-  if (measured.upload_s > 0) add("upload", format_time(measured.upload_s));
-  if (measured.download_s > 0) add("download", format_time(measured.download_s));
-  add("throughput", format_rate(measured.items / seconds));
-  add("bandwidth", format_rate(measured.bytes / seconds, "B"));
+  const NamedValues& values = measured.values;
+  if (values.real("upload_s") > 0) add("upload", format_time(values.real("upload_s")));
+  if (values.real("download_s") > 0) add("download", format_time(values.real("download_s")));
+  add("throughput", format_rate(values.real("items_per_s") / seconds));
+  add("bandwidth", format_rate(values.real("bytes_per_s") / seconds, "B"));
   for (std::size_t index = 0; index < plugin.metrics.size(); ++index) {
     if (std::isnan(outcome.metrics[index])) continue;
     const MetricInfo& metric = plugin.metrics[index];
@@ -89,8 +79,10 @@ std::string format_result(const PluginInfo& plugin, const Case& current, const O
                                              : fmt::format("{:.8g} {}", value, metric.units));
   }
   const std::string doubt =
-      measured.is_upper_bound ? " at most, disturbed by " + join(measured.disturbed_by) : "";
-  return fmt::format("{} {}: ok, verified, {}{}; {} in all\n{}", plugin.name, current.variant,
+      measured.is_upper_bound
+          ? " at most, disturbed by " + replace_all(values.text("run_disturbed_by"), ",", ", ")
+          : "";
+  return fmt::format("{} {}: ok, verified, {}{}; {} in all\n{}", plugin.name, variant,
                      format_time(seconds), doubt, format_time(total_s),
                      align_columns(rows, "", "  "));
 }
@@ -104,39 +96,28 @@ std::string crash_hint(const PluginInfo& plugin, const Names& arguments, const N
 
 }  // namespace
 
-int tool_command(const PluginInfo& plugin, const Names& arguments, const Names& plugin_dirs) {
+int tool_command(Terminal& terminal, const PluginInfo& plugin, const Names& arguments,
+                 const Names& plugin_dirs) {
   const Stopwatch watch;
   ToolArguments given = parse_tool_arguments(plugin, arguments);
   if (given.help) {
     print(format_plugin_help(plugin));
     return 0;
   }
-  Experiment experiment;
-  experiment.plugin = plugin;
-  const std::string variant = take_variant(plugin, given.positionals);
-  experiment.params = read_settings(plugin, given);
-  if (!given.in_process) catch_interrupts();
-  if (given.requires_gpu) require_gpu(plugin, given.device);
-  FileClaims files;
-  WorkerClient worker({.gpu = given.device,
-                       .keeps_stdout = true,
-                       .in_process = given.in_process,
-                       .check_file = [&](const FileUse& use) { return files.objection_to(use); }});
-  experiment.variants = {variant.empty() ? default_variant(plugin, worker) : variant};
-  const Case current = expand(experiment).at(0);
-  files.add(plugin, {current});
-
-  const Measure measure{
-      .timeout_s = std::numeric_limits<double>::infinity(), .cold_cache = false, .once = true};
-  Outcome outcome = worker.run({plugin.paths(), current, measure, {}});
+  const std::string asked = take_variant(plugin, given.positionals);
+  const Settings settings = read_settings(plugin, given);
+  if (given.in_process == nullptr) terminal.catch_interrupts();
+  if (given.requires_gpu) require_gpu(terminal.context(), plugin, given.device);
+  auto [variant, outcome] =
+      run_tool(terminal.context(), plugin, asked, settings,
+               {.gpu = given.device, .keeps_stdout = true, .in_process = given.in_process});
   // A tool's errors are mostly in the user's files, which a debugger would not help with.
   if (outcome.status == Status::crashed)
     outcome.message += crash_hint(plugin, arguments, plugin_dirs);
   if (outcome.status != Status::ok) {
-    fail("{} {}: {}: {}", plugin.name, current.variant, status_name(outcome.status),
-         outcome.message);
+    fail("{} {}: {}: {}", plugin.name, variant, status_name(outcome.status), outcome.message);
   }
-  print(format_result(plugin, current, outcome, watch.seconds()));
+  print(format_result(plugin, variant, outcome, watch.seconds()));
   return 0;
 }
 

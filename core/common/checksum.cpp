@@ -2,6 +2,7 @@
 
 #include "common/errors.hpp"
 
+#include <sys/stat.h>
 #include <boost/crc.hpp>
 
 #include <array>
@@ -34,6 +35,30 @@ std::string file_checksum(const std::string& path) {
   }
   if (!file.eof()) fail("cannot read {}: {}", path, std::strerror(errno));
   return labelled(crc);
+}
+
+WatchedFile::WatchedFile(std::string path)
+    : path_(std::move(path)),
+      last_seen_(stamp_of(path_)),
+      checksum_(file_checksum(path_)),
+      latest_checksum_(checksum_) {}
+
+const std::string& WatchedFile::latest_checksum() {
+  const FileStamp now = stamp_of(path_);
+  if (std::exchange(last_seen_, now) == now) return latest_checksum_;
+  try {
+    latest_checksum_ = file_checksum(path_);
+  } catch (const std::runtime_error&) {
+    latest_checksum_ = "unreadable";
+  }
+  return latest_checksum_;
+}
+
+FileStamp stamp_of(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return {};
+  return {static_cast<std::int64_t>(status.st_ino), status.st_size, status.st_ctim.tv_sec,
+          status.st_ctim.tv_nsec};
 }
 
 }  // namespace assay::host

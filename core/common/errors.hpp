@@ -4,8 +4,9 @@
 
 #include <fmt/format.h>
 
-#include <cstdio>
+#include <functional>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <utility>
 
@@ -23,9 +24,17 @@ template <class Exception = std::runtime_error, class... Arguments>
   throw Exception(fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
-// Something that the user should know and that stops nothing. Not even a closed stderr does.
-inline void notice(const std::string& text) {
-  std::fprintf(stderr, "runner: %s\n", printable(text).c_str());
-}
+// Not a runtime_error, so that code which recovers from failures lets it pass.
+struct Stopped : std::exception {};
+
+// Whoever started some long work: it hears what stops nothing, and may ask the work to stop.
+struct Caller {
+  std::function<void(const std::string&)> notice = [](const std::string&) {};
+  std::stop_token stop;
+
+  void throw_if_stopped() const {
+    if (stop.stop_requested()) throw Stopped();
+  }
+};
 
 }  // namespace assay::host

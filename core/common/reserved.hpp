@@ -20,19 +20,20 @@ inline constexpr auto case_column_names = std::to_array<std::string_view>({
     "case", "plugin", "variant", "device", "seed", "cache", "ignored", "status", "message",
     "samples", "stopped_by", "median_s", "mean_s", "stddev_s", "min_s", "ci_low_s", "ci_high_s",
     "speedup", "upload_s", "download_s", "items_per_s", "bytes_per_s", "peak_host_bytes",
-    "peak_device_bytes", "machine",
-    "run_operations_per_s", "run_bandwidth_share", "run_sm_clock_hz", "run_memory_clock_hz",
-    "run_throttled_by", "run_other_processes", "run_chosen", "run_group", "run_inputs", "run_input_files",
-    "run_threads", "run_load", "run_disturbed", "run_disturbed_by", "run_upper_bound",
-    "run_resolution_s", "run_drift", "run_unset"});
+    "peak_device_bytes", "machine"});
 
-// Only in the results of --against.
-inline constexpr auto comparison_column_names = std::to_array<std::string_view>({
-    "run_against_status", "run_against_s", "run_against_machine", "run_ratio", "run_ratio_low",
-    "run_ratio_high", "run_verdict"});
+// The host's other columns, but for those that PluginInfo::measured lists.
+inline constexpr auto run_column_names = std::to_array<std::string_view>({
+    "run_key", "run_chosen", "run_unset", "run_group", "run_input_files", "run_bandwidth_share",
+    "run_upper_bound", "run_resolution_s", "run_against_status", "run_against_s",
+    "run_against_machine", "run_ratio", "run_ratio_low", "run_ratio_high", "run_verdict"});
 // clang-format on
 
 inline constexpr auto sample_column_names =
     std::to_array<std::string_view>({"case", "sample", "time_s"});
+
+inline bool is_cuda_variant(std::string_view name) {
+  return name.starts_with("cuda.");
+}
 
 }  // namespace assay::host

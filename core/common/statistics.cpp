@@ -62,4 +62,14 @@ Summary ratio_of_medians(const Summary& numerator, const Summary& denominator) {
   return ratio;
 }
 
+// docs/comparing.md has the error rates that these figures give.
+double estimate_drift(bool on_gpu, double median_s, double host_share, double load) {
+  // Other programs share the caches and the memory, which the yardstick does not feel.
+  const double fullness = std::fmin(1, 2 * std::fmax(load, 0));
+  const double of_host = 0.12 + 0.38 * fullness * fullness;
+  if (!on_gpu) return of_host;
+  constexpr double of_timer_zero_s = 0.1e-6;
+  return 0.02 + of_timer_zero_s / median_s + of_host * std::fmin(1, 2 * host_share);
+}
+
 }  // namespace assay::host

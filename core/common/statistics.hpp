@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/case.hpp"
+#include "common/value.hpp"
 
 #include <cstddef>
 #include <vector>
@@ -24,6 +24,10 @@ Summary widened(Summary times, double resolution_s);
 
 // One median over another, with a 95% interval, for two independent sets of positive samples.
 Summary ratio_of_medians(const Summary& numerator, const Summary& denominator);
+
+// By which share a case's median may differ in another run, beyond what its samples show. The host
+// is at work for `host_share` of it, and other programs were using `load` of the cores, or NaN.
+double estimate_drift(bool on_gpu, double median_s, double host_share, double load);
 
 // The largest k for which the k-th smallest and k-th largest of `count` samples enclose the median
 // of any distribution with at least 95% probability. It is 0 below six samples.

@@ -1,22 +1,17 @@
-// Small questions to the operating system.
+// Small dealings with the operating system.
 #pragma once
 
-#include <sys/stat.h>
+#include "common/text.hpp"
+
+#include <sys/types.h>
 
 #include <cstdlib>
 #include <filesystem>
-#include <string>
 
 namespace assay::host {
 
 inline std::filesystem::path own_executable() {
   return std::filesystem::read_symlink("/proc/self/exe");
-}
-
-// A build folder, a bundle and an installed prefix all have bin/, include/, lib/cmake/assay/ and
-// share/assay/, and may be moved.
-inline std::filesystem::path own_prefix() {
-  return own_executable().parent_path().parent_path();
 }
 
 // Empty if it is not set.
@@ -37,9 +32,28 @@ inline std::filesystem::perms closed_permissions(const std::filesystem::path& fi
   return ~std::filesystem::status(file, absent).permissions() & std::filesystem::perms{0066};
 }
 
-// Files that this process makes from now on withhold these too.
-inline void close_new_files(std::filesystem::perms closed) {
-  umask(umask(0077) | static_cast<mode_t>(closed));
-}
+void make_folder_for(const std::filesystem::path& path);
+
+struct ProcStat {
+  char state = 0;  // R if it is running or ready to.
+  pid_t parent = 0;
+};
+
+// From the folder of a process or a thread in /proc. All zero if it has ended.
+ProcStat read_proc_stat(const std::filesystem::path& folder);
+
+// The paths of all shared libraries in this process.
+Names loaded_libraries();
+
+// For exec. It points into the words.
+std::vector<char*> pointers_to(Names& words);
+
+struct ShellResult {
+  int status;             // -1 if a signal ended it.
+  std::string last_line;  // Of its output, since a wrapper may print others first.
+};
+
+// Every word of the command that is not ours must have been quoted.
+ShellResult run_shell(const std::string& command);
 
 }  // namespace assay::host

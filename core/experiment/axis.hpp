@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/plugin_info.hpp"
 #include "experiment/node.hpp"
+#include "protocol/plugin_info.hpp"
 
 #include <vector>
 

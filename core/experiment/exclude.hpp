@@ -1,7 +1,6 @@
 // Which cases the rules of `exclude` remove.
 #pragma once
 
-#include "common/open_rule.hpp"
 #include "experiment/experiment.hpp"
 
 #include <functional>

@@ -76,15 +76,8 @@ Case make_case(const PluginInfo& plugin, const Combination& given) {
   };
   Case made;
   made.seed = std::get<std::int64_t>(value_of(seed_parameter()));
-  Names chosen;
-  for (const ParameterInfo& parameter : plugin.parameters) {
-    const Value& value = made.parameters.emplace_back(value_of(parameter));
-    const bool is_output = parameter.output_path || parameter.output_name;
-    if (is_set(value) && value != parameter.default_value && !is_output) {
-      chosen.push_back(parameter.name);
-    }
-  }
-  made.chosen = join(chosen, ",");
+  for (const ParameterInfo& parameter : plugin.parameters)
+    made.parameters.push_back(value_of(parameter));
   return made;
 }
 
@@ -110,11 +103,6 @@ std::string fill_in(const PluginInfo& plugin, const Case& current, std::string p
   return path;
 }
 
-std::string home_folder(const Experiment& experiment) {
-  const auto& source = experiment.at.source;
-  return source && !source->folder.empty() ? source->folder.string() : ".";
-}
-
 void complete_paths(const Experiment& experiment, const Combination& given, Case& current) {
   const PluginInfo& plugin = experiment.plugin;
   for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
@@ -124,7 +112,7 @@ void complete_paths(const Experiment& experiment, const Combination& given, Case
     if (found != given.end() && (parameter.output_path || parameter.output_name)) {
       value = fill_in(plugin, current, to_text(*found->second.value), *found->second.at);
     }
-    if (parameter.folder && to_text(value).empty()) value = home_folder(experiment);
+    if (parameter.folder && to_text(value).empty()) value = experiment.folder();
   }
 }
 

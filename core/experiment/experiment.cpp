@@ -71,7 +71,8 @@ void apply_settings(Experiment& experiment, const Node& layer) {
   const Node* cases = layer.find("cases");
   if (cases == nullptr) return;
   if (cases->items().empty() && experiment.cases.empty()) {  // Under `quick`, it removes them.
-    notice(fmt::format("{}: 'cases' is empty, and has no effect", cases->name_at.text()));
+    experiment.notices.push_back(
+        fmt::format("{}: 'cases' is empty, and has no effect", cases->name_at.text()));
   }
   experiment.cases = read_cases(experiment.plugin, *cases);
   for (const Settings& entry : experiment.cases) {
@@ -92,7 +93,7 @@ std::string read_baseline(const PluginInfo& plugin, const Node& node) {
 }
 
 void apply_variants(Experiment& experiment, const Node& patterns) {
-  experiment.variants = select_variants(experiment.plugin, patterns);
+  experiment.variants = select_variants(experiment.plugin, patterns, experiment.notices);
   experiment.variant_patterns.clear();
   for (const Node& pattern : patterns.items()) experiment.variant_patterns.push_back(pattern.text);
 }
@@ -133,13 +134,15 @@ void apply_assignment(Experiment& experiment, const std::string& assignment) {
   }
 }
 
-const PluginInfo& read_plugin(const Node& root, const std::vector<PluginInfo>& plugins) {
+PluginInfo read_plugin(const Node& root, const FindPlugin& find_plugin) {
   const Node* name = root.find("plugin");
   if (name == nullptr) root.at.reject("'plugin' is missing; `runner list` shows the choices");
-  const PluginInfo* plugin = find_named(plugins, name->scalar());
-  if (plugin == nullptr)
-    name->at.reject("{}", unknown_name("plugin", name->text, names_of(plugins)));
-  return *plugin;
+  const std::string& text = name->scalar();
+  try {
+    return find_plugin(text);
+  } catch (const UsageError& unknown) {
+    name->at.reject("{}", unknown.what());
+  }
 }
 
 // The name becomes that of a file in results/.
@@ -189,8 +192,8 @@ Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const 
   return experiment;
 }
 
-Experiment read_experiment(const std::filesystem::path& path,
-                           const std::vector<PluginInfo>& plugins, const Overrides& overrides) {
+Experiment read_experiment(const std::filesystem::path& path, const FindPlugin& find_plugin,
+                           const Overrides& overrides) {
   Experiment experiment;
   experiment.text = overrides.text ? *overrides.text : read_text_file(path);
   const Node root = parse_yaml(experiment.text, {path.string(), path.parent_path(), true});
@@ -199,7 +202,7 @@ Experiment read_experiment(const std::filesystem::path& path,
   root.allow_only(keys);
 
   experiment.at = root.at;
-  experiment.plugin = read_plugin(root, plugins);
+  experiment.plugin = read_plugin(root, find_plugin);
   experiment.variants = names_of(experiment.plugin.variants);
   const Node* name = root.find("name");
   experiment.name = name != nullptr ? read_name(*name) : path.stem().string();
@@ -216,7 +219,7 @@ Experiment read_experiment(const std::filesystem::path& path,
     apply_layer(shortened, *quick, overrides);
     if (overrides.quick) experiment = std::move(shortened);
   } else if (overrides.quick) {
-    notice(path.string() + " has no 'quick' section, so it runs in full");
+    experiment.notices.push_back(path.string() + " has no 'quick' section, so it runs in full");
   }
   apply_overrides(experiment, overrides);
   note_picked_settings(experiment);

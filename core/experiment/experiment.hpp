@@ -1,9 +1,8 @@
 // A checked experiment: what to run, before it is multiplied out into cases.
 #pragma once
 
-#include "common/case.hpp"
-#include "common/plugin_info.hpp"
 #include "experiment/node.hpp"
+#include "protocol/case.hpp"
 
 #include <filesystem>
 #include <optional>
@@ -43,6 +42,12 @@ struct Experiment {
   std::vector<Exclusion> exclude;
   Measure measure;
   Names save;
+  Names notices;  // What its author should know.
+
+  // The value of a folder that is not given.
+  std::string folder() const {
+    return at.source && !at.source->folder.empty() ? at.source->folder.string() : ".";
+  }
 };
 
 // What the command line changes.
@@ -53,9 +58,12 @@ struct Overrides {
   std::optional<std::string> text = std::nullopt;  // In place of the file's.
 };
 
+// Throws UsageError if there is no plugin of this name.
+using FindPlugin = std::function<PluginInfo(const std::string& name)>;
+
 // Checks the whole file, including the parts that this run does not use. Throws UsageError.
-Experiment read_experiment(const std::filesystem::path& path,
-                           const std::vector<PluginInfo>& plugins, const Overrides& overrides);
+Experiment read_experiment(const std::filesystem::path& path, const FindPlugin& find_plugin,
+                           const Overrides& overrides);
 
 // One of the sweeps that a plugin lists for `runner check`. Throws UsageError.
 Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const Measure& measure,

@@ -1,8 +1,8 @@
 // Numbers and other values as people write them. Each function rejects a node that is not one.
 #pragma once
 
-#include "common/plugin_info.hpp"
 #include "experiment/node.hpp"
+#include "protocol/plugin_info.hpp"
 
 #include <cstdint>
 

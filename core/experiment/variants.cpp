@@ -18,7 +18,7 @@ Names match_variants(const PluginInfo& plugin, const Node& pattern) {
   return matched;
 }
 
-Names select_variants(const PluginInfo& plugin, const Node& patterns) {
+Names select_variants(const PluginInfo& plugin, const Node& patterns, Names& notices) {
   if (patterns.items().empty()) patterns.at.reject("the list of variants is empty");
   Names selected;
   Names left_out;
@@ -29,7 +29,8 @@ Names select_variants(const PluginInfo& plugin, const Node& patterns) {
   }
   const std::string reason = plugin.name + " has no CUDA variants here (building them needs nvcc)";
   if (selected.empty()) patterns.at.reject("{}", reason);
-  if (!left_out.empty()) notice(fmt::format("leaving out {}: {}", join(left_out), reason));
+  if (!left_out.empty())
+    notices.push_back(fmt::format("leaving out {}: {}", join(left_out), reason));
   return selected;
 }
 

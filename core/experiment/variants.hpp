@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/plugin_info.hpp"
 #include "experiment/node.hpp"
+#include "protocol/plugin_info.hpp"
 
 namespace assay::host {
 
@@ -11,6 +11,6 @@ namespace assay::host {
 Names match_variants(const PluginInfo& plugin, const Node& pattern);
 
 // What several patterns select, in their order and without repeats. Never empty.
-Names select_variants(const PluginInfo& plugin, const Node& patterns);
+Names select_variants(const PluginInfo& plugin, const Node& patterns, Names& notices);
 
 }  // namespace assay::host

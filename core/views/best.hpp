@@ -1,7 +1,7 @@
 // What `show --best` prints.
 #pragma once
 
-#include "results/ranking.hpp"
+#include "compare/ranking.hpp"
 #include "views/sheet.hpp"
 #include "views/view.hpp"
 
@@ -16,10 +16,10 @@ class BestValues {
   Sheet sheet() const;
 
  private:
-  // The cells of a column for each contest's winner, runner-up, or all its cases alike.
+  // The cells of a column for each group's winner, runner-up, or all its cases alike.
   Field of_winner(const std::string& column) const;
   Field of_runner_up(const std::string& name, const std::string& column) const;
-  Field of_contest(const std::string& column) const;
+  Field of_group(const std::string& column) const;
 
   const Results* results_;
   std::string name_;

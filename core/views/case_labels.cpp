@@ -2,7 +2,7 @@
 
 namespace assay::host {
 
-CaseLabels::CaseLabels(const PluginInfo& plugin, const std::vector<Case>& cases)
+CaseLabels::CaseLabels(const PluginInfo& plugin, std::span<const Case> cases)
     : plugin_(plugin),
       first_(cases.empty() ? Case{} : cases[0]),
       varies_(plugin.parameters.size()) {

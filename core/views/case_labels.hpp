@@ -1,7 +1,8 @@
 #pragma once
 
-#include "common/case.hpp"
+#include "protocol/case.hpp"
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@ namespace assay::host {
 // Names a planned case by what sets it apart: "cpu.serial hashes=3 ratio=1.1".
 class CaseLabels {
  public:
-  CaseLabels(const PluginInfo& plugin, const std::vector<Case>& cases);
+  CaseLabels(const PluginInfo& plugin, std::span<const Case> cases);
 
   std::string label(const Case& current) const;
   // The settings that every case shares.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/plugin_info.hpp"
+#include "protocol/plugin_info.hpp"
 
 #include <string>
 

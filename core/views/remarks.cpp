@@ -1,7 +1,7 @@
 #include "views/remarks.hpp"
 
-#include "results/case_times.hpp"
-#include "results/origins.hpp"
+#include "protocol/outcome.hpp"
+#include "store/origins.hpp"
 
 #include <fmt/ranges.h>
 
@@ -61,7 +61,7 @@ Names remarks_on(const Results& results, bool with_messages) {
   const auto& numbers = cases.get<Integers>("case");
   const auto& statuses = cases.get<Texts>("status");
   const auto& messages = cases.get<Texts>("message");
-  const auto* throttled_by = cases.find<Texts>("run_throttled_by");
+  const auto throttled_by = cases.get_or<Texts>("run_throttled_by", "");
   const auto processes = cases.get_or<Reals>("run_other_processes", 0);
   const Integers bounds = upper_bounds(cases);
   Remarks remarks;
@@ -72,8 +72,7 @@ Names remarks_on(const Results& results, bool with_messages) {
     if (bounds[row] != 0)
       remarks.add(numbers[row],
                   "warning: " + bound_warning(cases.get<Texts>("run_disturbed_by")[row]));
-    if (throttled_by == nullptr) continue;
-    for (const std::string& warning : card_warnings((*throttled_by)[row], processes[row])) {
+    for (const std::string& warning : card_warnings(throttled_by[row], processes[row])) {
       remarks.add(numbers[row], "warning: " + warning);
     }
   }

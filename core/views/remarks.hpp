@@ -1,7 +1,7 @@
 // What stands under a table: each message and warning once, with the cases that it applies to.
 #pragma once
 
-#include "results/table.hpp"
+#include "store/table.hpp"
 
 namespace assay::host {
 

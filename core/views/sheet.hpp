@@ -1,7 +1,7 @@
 // A table for programs, as CSV or JSON. Numbers read back as the same bits.
 #pragma once
 
-#include "results/table.hpp"
+#include "store/table.hpp"
 
 #include <functional>
 

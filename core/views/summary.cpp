@@ -1,10 +1,10 @@
 #include "views/summary.hpp"
 
 #include "common/units.hpp"
-#include "common/verdict.hpp"
-#include "results/case_keys.hpp"
-#include "results/case_times.hpp"
-#include "results/machine.hpp"
+#include "compare/case_times.hpp"
+#include "compare/row_keys.hpp"
+#include "compare/verdict.hpp"
+#include "protocol/outcome.hpp"
 #include "views/remarks.hpp"
 
 #include <cmath>
@@ -157,8 +157,10 @@ Names heading_of(const Results& results) {
 
 std::string incompleteness(const Results& results) {
   if (attribute<std::int64_t>(results.attributes, "complete") != 0) return {};
-  return fmt::format("incomplete: {} of {} cases", results.cases.rows(),
-                     attribute<std::int64_t>(results.attributes, "planned_cases"));
+  const auto planned = attribute<std::int64_t>(results.attributes, "planned_cases");
+  if (planned == unknown_count)
+    return fmt::format("incomplete: {} cases so far", results.cases.rows());
+  return fmt::format("incomplete: {} of {} cases", results.cases.rows(), planned);
 }
 
 View summary_of(const Results& results) {

@@ -1,6 +1,6 @@
 #include "views/view.hpp"
 
-#include "results/case_keys.hpp"
+#include "compare/row_keys.hpp"
 
 #include <cctype>
 #include <cmath>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/text.hpp"
-#include "results/table.hpp"
+#include "store/table.hpp"
 
 #include <functional>
 #include <span>

@@ -1,7 +1,7 @@
 // All that the host asks of CUDA. cuda/ implements it; no_gpu.cpp stands in without nvcc.
 #pragma once
 
-#include "common/case.hpp"
+#include "protocol/messages.hpp"
 #include "worker/memory/digest.hpp"
 #include "worker/timer.hpp"
 
@@ -11,6 +11,14 @@
 #include <span>
 
 namespace assay::host {
+
+// NaN or empty where it cannot be asked.
+struct CardState {
+  double sm_clock_hz = not_a_number;
+  double memory_clock_hz = not_a_number;
+  Names throttled_by;
+  double processes = not_a_number;
+};
 
 // Every call waits for its work, unless it only enqueues it, and throws if that fails.
 class Gpu {

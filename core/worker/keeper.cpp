@@ -1,6 +1,7 @@
 #include "worker/keeper.hpp"
 
-#include "common/proc_stat.hpp"
+#include "common/system.hpp"
+#include "protocol/messages.hpp"
 
 #include <sys/prctl.h>
 #include <sys/resource.h>

@@ -1,13 +1,6 @@
 #pragma once
 
-#include <csignal>
-
 namespace assay::host {
-
-// Tells a keeper to end its worker. A worker that has no keeper dies of it.
-inline int end_worker_signal() {
-  return SIGRTMIN;
-}
 
 // Forks, and returns in the child, which is the worker. The parent stays as its keeper, and ends as
 // it does, after killing all that the worker started, in whatever session. A process group would

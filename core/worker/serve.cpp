@@ -1,20 +1,101 @@
 #include "worker/serve.hpp"
 
-#include "common/wire.hpp"
-#include "worker/channel.hpp"
+#include "common/system.hpp"
+#include "protocol/channel.hpp"
+#include "protocol/wire.hpp"
+#include "worker/case/checks.hpp"
+#include "worker/case/measure.hpp"
+#include "worker/conditions/bandwidth.hpp"
 #include "worker/keeper.hpp"
-#include "worker/session.hpp"
-
-#include <assay/failure.hpp>
+#include "worker/load/library.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <fstream>
+#include <iostream>
 
 namespace assay::host {
+namespace {
+
+// Answers requests, and keeps plugins and the GPU open between them.
+class Worker {
+ public:
+  Worker(int gpu_ordinal, Hooks hooks) : gpu_ordinal_(gpu_ordinal), hooks_(std::move(hooks)) {
+    hooks_.gpu = [this]() -> Gpu& { return gpu(); };
+    // Otherwise a kernel is loaded at its first launch, inside a tool's only timed run.
+    setenv("CUDA_MODULE_LOADING", "EAGER", 0);
+    note_cores();
+  }
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  Reply answer(const Request& request) {
+    Reply reply;
+    try {
+      reply = std::visit([this](const auto& held) { return this->reply_to(held); }, request);
+    } catch (const std::exception& error) {
+      reply = Refusal{error.what(), dynamic_cast<const NotAPlugin*>(&error) != nullptr};
+    }
+    std::cout.flush();  // What the plugin printed comes before what the runner prints.
+    std::fflush(stdout);
+    return reply;
+  }
+
+ private:
+  Reply reply_to(const DescribePlugin& request) {
+    PluginInfo info = plugin(request.paths).info;
+    info.measured = measured_values();
+    return info;
+  }
+
+  Reply reply_to(const DescribeGpu& request) {
+    GpuInfo info = gpu().info();
+    if (request.checks_timer) info.timer_readings = gpu().check_timer();
+    return info;
+  }
+
+  Reply reply_to(const ListLibraries& request) {
+    plugin(request.paths);
+    return loaded_libraries();
+  }
+
+  Reply reply_to(const MeasureBandwidth& request) {
+    return request.on_gpu ? measure_gpu_bandwidth(gpu()) : measure_host_bandwidth();
+  }
+
+  Reply reply_to(const RunCase& request) {
+    const PluginTable& table = plugin(request.paths);
+    switch (request.purpose) {
+      case Purpose::resolve: return LiveCase(table, request, hooks_).conduct({});
+      case Purpose::without_run: return verify_without_run(table, request, hooks_);
+      case Purpose::find_leaks: return find_leaks(table, request, hooks_);
+      default: return measure_case(table, request, hooks_);
+    }
+  }
+
+  static Reply reply_to(const Turn& /*request*/) {
+    return Refusal{"no case is waiting for its turn"};
+  }
+
+  const PluginTable& plugin(const Names& paths) {
+    if (!plugins_.contains(paths)) plugins_.emplace(paths, load_plugin(paths));
+    return plugins_.at(paths);
+  }
+
+  Gpu& gpu() {
+    if (!gpu_) gpu_ = open_gpu(gpu_ordinal_);
+    return *gpu_;
+  }
+
+  int gpu_ordinal_;
+  Hooks hooks_;
+  std::map<Names, PluginTable> plugins_;
+  std::unique_ptr<Gpu> gpu_;
+};
+
+}  // namespace
 
 int serve_requests(int gpu_ordinal) {
   if (fcntl(worker_socket, F_SETFD, FD_CLOEXEC) != 0) {
@@ -38,7 +119,7 @@ int serve_requests(int gpu_ordinal) {
   };
   const auto report = [&](const Progress& progress) {
     send(progress);
-    if (progress.stage == sampling_stage) channel.receive();
+    if (progress.at.stage == Stage::sampling) channel.receive();
   };
   const auto await_turn = [&](Waiting waiting) {
     waiting.process = getpid();
@@ -51,16 +132,22 @@ int serve_requests(int gpu_ordinal) {
     send(use);
     return channel.receive().value_or("the runner has gone");
   };
-  Session session(gpu_ordinal, report, check_file, await_turn);
+  Worker worker(gpu_ordinal, {{}, report, check_file, await_turn});
   while (const auto message = channel.receive()) {
     try {
-      send(session.answer(wire::decode<Request>(*message)));
+      send(worker.answer(wire::decode<Request>(*message)));
     } catch (const std::bad_alloc& exhausted) {
       send(Refusal{std::string("its results would not fit in memory: ") + exhausted.what()});
     }
   }
   if (has_keeper && !had_fault) spare_started_programs();
   return 0;
+}
+
+Answerer answer_in_process(int gpu_ordinal, FileCheck check_file) {
+  const auto worker = std::make_shared<Worker>(
+      gpu_ordinal, Hooks{{}, [](const Progress&) {}, std::move(check_file), {}});
+  return [worker](const Request& request) { return worker->answer(request); };
 }
 
 }  // namespace assay::host

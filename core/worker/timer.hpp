@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/case.hpp"
+#include "common/value.hpp"
 #include "worker/conditions/core_watch.hpp"
 
 #include <assay/support/stopwatch.hpp>
@@ -12,7 +12,7 @@
 namespace assay::host {
 
 // One timed run.
-struct Lap {
+struct Timing {
   double seconds = 0;
   std::vector<double> marks_s;  // From the start.
   double stray_s = 0;           // How long the GPU stayed busy after the timer had stopped.
@@ -35,7 +35,7 @@ class Timer {
   virtual void start(bool gated, const Call& load, const Call& ready) = 0;
   virtual void mark() = 0;
   // What `follow` enqueues comes right behind the timed work. `ended` is called when that is over.
-  virtual Lap stop(const Call& follow, const Call& ended) = 0;
+  virtual Timing stop(const Call& follow, const Call& ended) = 0;
 };
 
 class CpuTimer final : public Timer {
@@ -47,14 +47,14 @@ class CpuTimer final : public Timer {
     watch_.restart();
   }
   void mark() override { marks_s_.push_back(watch_.seconds()); }
-  Lap stop(const Call& /*follow*/, const Call& ended) override {
+  Timing stop(const Call& /*follow*/, const Call& ended) override {
     const double seconds = watch_.seconds();
     ended();
-    Lap lap;
-    lap.resolution_s = resolution_s();
-    lap.launch_s = lap.seconds = std::max(seconds, lap.resolution_s);
-    lap.marks_s = marks_s_;
-    return lap;
+    Timing timing;
+    timing.resolution_s = resolution_s();
+    timing.launch_s = timing.seconds = std::max(seconds, timing.resolution_s);
+    timing.marks_s = marks_s_;
+    return timing;
   }
 
  private:

@@ -100,8 +100,12 @@ void declare_parameters(assay::Plugin& plugin) {
   rule("cohesion", 5, 0.01, "Of the mean offset to the neighbours");
   rule("separation", 3, 0.1, "Of the summed offsets from the neighbours");
   rule("alignment", 5, 0.1, "Of the neighbours' mean velocity");
-  plugin.integer("cells", "Cells that the classic grids search", 8).choices({"8", "27"});
-  plugin.integer("block_size", "Threads per block in the classic kernels", 128).range(1, 1024);
+  plugin.integer("cells", "Cells that the classic grids search", 8)
+      .choices({"8", "27"})
+      .per_variant();
+  plugin.integer("block_size", "Threads per block in the classic kernels", 128)
+      .range(1, 1024)
+      .per_variant();
   plugin.threads();
   plugin.integer("trajectory_every", "Keep the state at every so many steps; 0 for never", 0)
       .range(0, most_steps);
@@ -137,26 +141,24 @@ ASSAY_PLUGIN(plugin) {
       "boids: 600, steps: 2, scene_scale: [1, 100], cells: 27, block_size: 33, threads: 3");
   plugin.check("boids: 100, steps: 5, warmup_steps: 2, trajectory_every: 2, scene_scale: 10");
 
-  plugin.variant<Flying<OnCpu, cpu_naive>>("cpu.naive", "All pairs, on one thread")
-      .ignores({"cells", "block_size", "threads"});
+  plugin.variant<Flying<OnCpu, cpu_naive>>("cpu.naive", "All pairs, on one thread");
   plugin.variant<Flying<OnCpu, cpu_rows>>("cpu.rows", "Rows of thin cells; SIMD and threads")
-      .ignores({"cells", "block_size"})
+      .uses({"threads"})
       .preferred();
 #ifdef ASSAY_WITH_CUDA
   plugin.variant<Flying<OnGpu, cuda_naive>>("cuda.naive", "All pairs, a thread per boid")
-      .ignores({"cells", "threads"});
+      .uses({"block_size"});
   plugin
       .variant<Flying<OnGpu, cuda_grid<make_cuda_scattered>>>(
           "cuda.scattered", "Thrust sorts indices by cell; boids are read through them")
-      .ignores({"threads"});
+      .uses({"cells", "block_size"});
   plugin
       .variant<Flying<OnGpu, cuda_grid<make_cuda_coherent>>>(
           "cuda.coherent", "Likewise, with the boids themselves reordered")
-      .ignores({"threads"});
+      .uses({"cells", "block_size"});
   plugin
       .variant<Flying<OnGpu, cuda_rows>>("cuda.rows",
                                          "Rows of thin cells; tensor cores where they are dense")
-      .ignores({"cells", "block_size", "threads"})
       .preferred();
 #endif
 }

@@ -95,7 +95,8 @@ void declare_parameters(assay::Plugin& plugin) {
   plugin.integer("filters", "As in cnn_file, or 10").range(1, 1 << 20);
   plugin.integer("outputs", "Scores per image; as in cnn_file, or 10").range(1, 1 << 16);
   plugin.text("data_on", "Where a GPU finds images and leaves scores; host with an input_file")
-      .choices({"device", "host"});
+      .choices({"device", "host"})
+      .per_variant();
   plugin.threads("threads", "CPU threads, also for parsing; 0 for every core");
   plugin.text("expected_file", "Scores to compare with").input_path();
   plugin.real("tolerance", "Relative difference that the comparison accepts", 1e-9)
@@ -121,18 +122,18 @@ ASSAY_PLUGIN(plugin) {
   plugin.check("images: 3, data_on: host, threads: 3");
   plugin.check("images: 33, input_side: 21, filter_side: [1, 7, 21], filters: 3, outputs: [1, 37]");
 
-  plugin.variant<Inference<Serial>>("cpu.serial", "Three layers of plain loops, an image at a time")
-      .ignores({"data_on", "threads"});
+  plugin.variant<Inference<Serial>>("cpu.serial",
+                                    "Three layers of plain loops, an image at a time");
   plugin.variant<Inference<FusedOnCpu>>("cpu.fused", "One pass; SIMD and threads")
-      .ignores({"data_on"})
+      .uses({"threads"})
       .preferred();
 #ifdef ASSAY_WITH_CUDA
   plugin.variant<Inference<Layers>>("cuda.layers", "Three kernels for every image")
-      .ignores({"threads"});
+      .uses({"data_on"});
   plugin
       .variant<Inference<FusedOnGpu>>("cuda.fused",
                                       "One kernel for the batch, which reads each image once")
-      .ignores({"threads"})
+      .uses({"data_on"})
       .preferred();
 #endif
 }

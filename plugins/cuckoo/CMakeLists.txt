@@ -1,6 +1,3 @@
-# assay::cuckoo_table, under the name that projects which build all of this one may link.
-add_library(cuckoo_table ALIAS assay::cuckoo_table)
-
 assay_add_algorithms(cuckoo_algorithms
   bucketed/cpu_tables.cpp
   bucketed/gpu_tables.cu
@@ -10,7 +7,7 @@ assay_add_algorithms(cuckoo_algorithms
   peers/sorted_array.cu
   problem/key_file.cpp
   problem/key_set.cpp)
-target_link_libraries(cuckoo_algorithms PUBLIC cuckoo_table OpenMP::OpenMP_CXX)
+target_link_libraries(cuckoo_algorithms PUBLIC assay::cuckoo_table OpenMP::OpenMP_CXX)
 
 assay_add_plugin(cuckoo plugin.cpp workload.cpp)
 target_link_libraries(cuckoo PRIVATE cuckoo_algorithms)

@@ -77,38 +77,32 @@ void declare_checks(assay::Plugin& plugin) {
   plugin.check("keys: 20011, ratio: 1.05, hashes: 4, preload_percent: [0, 50], threads: 3");
 }
 
-// The parameters of the classic algorithm, and these.
-std::vector<std::string> classic_and(std::vector<std::string> others) {
-  others.insert(others.begin(), {"hashes", "hash", "layout", "bound_rule", "bound_factor"});
-  return others;
-}
-
 template <Library Which>
 void declare_peer(assay::Plugin& plugin, const char* name, const char* help) {
-  plugin.variant<Changeable<PeerFrom<Which>::template Holder>>(name, help)
-      .ignores(classic_and({"max_rebuilds", "threads"}));
+  plugin.variant<Changeable<PeerFrom<Which>::template Holder>>(name, help);
 }
 
 void declare_variants(assay::Plugin& plugin) {
+  const std::vector<std::string> classic{"hashes",     "hash",         "layout",
+                                         "bound_rule", "bound_factor", "max_rebuilds"};
   plugin
       .variant<BuiltOnce<Classic<SerialTable>>>("cpu.serial",
                                                 "One array and eviction chains, on one thread")
-      .ignores({"threads"});
+      .uses(classic);
   plugin
       .variant<Changeable<CpuBucketed>>("cpu.bucketed", "16-key buckets, in regions built in cache")
-      .ignores(classic_and({}))
+      .uses({"max_rebuilds", "threads"})
       .preferred();
 #ifdef ASSAY_WITH_CUDA
   plugin
       .variant<BuiltOnce<Classic<AtomicTable>>>("cuda.atomic",
                                                 "One array, a thread per key, atomic exchange")
-      .ignores({"threads"});
+      .uses(classic);
   plugin
       .variant<Changeable<GpuBucketed>>("cuda.bucketed", "16-key buckets, in regions built on chip")
-      .ignores(classic_and({"threads"}))
+      .uses({"max_rebuilds"})
       .preferred();
-  plugin.variant<BuiltOnce<Sorted>>("cuda.sorted", "Thrust's sort and binary search")
-      .ignores(classic_and({"max_rebuilds", "threads"}));
+  plugin.variant<BuiltOnce<Sorted>>("cuda.sorted", "Thrust's sort and binary search");
 #endif
 #ifdef CUCKOO_WITH_BOOST
   declare_peer<Library::boost>(plugin, "cpu.boost", "boost::unordered_flat_set or _map");

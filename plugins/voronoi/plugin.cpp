@@ -134,22 +134,19 @@ ASSAY_PLUGIN(plugin) {
   plugin.check("width: 257, height: 129, sites: [2, 33], bins: 1, threads: 3");
   plugin.check("width: 70, sites: [2000, 9000], distribution: [clustered, line, ring, corner]");
 
-  plugin.variant<CpuBrute>("cpu.brute", "Every pixel tries every site, on one thread")
-      .ignores({"bins", "threads"});
+  plugin.variant<CpuBrute>("cpu.brute", "Every pixel tries every site, on one thread");
   plugin.variant<CpuGridVariant>("cpu.grid", "Every pixel searches rings of bins, on one thread")
-      .ignores({"threads"});
+      .uses({"bins"});
   plugin.variant<CpuTilesVariant>("cpu.tiles", "Tiles cull their candidates; SIMD and threads")
-      .ignores({"bins"})
+      .uses({"threads"})
       .preferred();
 #ifdef ASSAY_WITH_CUDA
-  plugin.variant<CudaBrute>("cuda.brute", "A thread per pixel tries every site")
-      .ignores({"bins", "threads"});
+  plugin.variant<CudaBrute>("cuda.brute", "A thread per pixel tries every site");
   plugin
       .variant<CudaGridVariant>("cuda.grid",
                                 "Thrust bins the sites; a thread per pixel searches rings")
-      .ignores({"threads"});
+      .uses({"bins"});
   plugin.variant<CudaTilesVariant>("cuda.tiles", "A warp per tile culls its candidates")
-      .ignores({"bins", "threads"})
       .preferred();
 #endif
 }

@@ -194,21 +194,18 @@ ASSAY_PLUGIN(plugin) {
   plugin.check("cube: 3, output_cube: 2, great_circle_algorithm: [false, true]");
   plugin.check("cube: 5, nlon: 1, nlat: 3, lonBegin: -10, lonEnd: 10, latBegin: 60");
 
-  plugin.variant<Variant<AllPairsSearch, CpuRemapper>>("cpu.serial", "All pairs of bounding boxes")
-      .ignores({"nthreads"});
+  plugin.variant<Variant<AllPairsSearch, CpuRemapper>>("cpu.serial", "All pairs of bounding boxes");
   plugin
       .variant<Variant<CpuIndexedSearch, CpuRemapper>>("cpu.indexed",
                                                        "Index arithmetic or a quadtree, in threads")
+      .uses({"nthreads"})
       .preferred();
 #ifdef ASSAY_WITH_CUDA
-  plugin
-      .variant<Variant<UpperBoundSearch, CudaRemapper>>("cuda.upbound",
-                                                        "fregrid_gpu's two passes over all pairs")
-      .ignores({"nthreads"});
+  plugin.variant<Variant<UpperBoundSearch, CudaRemapper>>(
+      "cuda.upbound", "fregrid_gpu's two passes over all pairs");
   plugin
       .variant<Variant<CudaIndexedSearch, CudaRemapper>>(
           "cuda.indexed", "Index arithmetic or a quadtree, then a thread for each candidate")
-      .ignores({"nthreads"})
       .preferred();
 #endif
 }

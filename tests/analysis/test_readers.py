@@ -85,12 +85,11 @@ def test_version_1_opens_whole(version_1, runner):
 
 
 def test_version_1_matches_a_file_of_today(version_1, shipped, runner):
-    # The old file does not say that its two threads were only the default.
-    today = shipped("voronoi_maps", "--variant", "cpu.grid", "--set", "threads=2")
+    today = shipped("voronoi_maps", "--variant", "cpu.grid")
     done = runner("compare", version_1, today, "--format", "json", status=None)
     pairs = [row for row in json.loads(done.stdout) if row["run_ratio"]]
     assert [row["run_against_case"] for row in pairs] == [0, 3, 6, 9, 12, 15]
-    assert "the machines differ" in done.stderr
+    assert "the samples' inputs were same, are new" in done.stderr
 
 
 def test_csv_and_json_hold_every_column_exactly(version_1, runner):
@@ -194,7 +193,18 @@ def test_the_journal_of_a_killed_sweep_opens(runner, tmp_path):
     assert list(whole.outputs[0]["y"]) == [2, 4, 6, 8]
 
 
-def test_version_1_is_neither_resumed_nor_merged(version_1, runner, tmp_path):
-    (tmp_path / "s.yaml").write_text("plugin: cuckoo")
-    for command in ["s.yaml", "--resume", "-o", version_1], ["merge", version_1, "-o", "out.h5"]:
-        assert "an older runner wrote it" in runner(*command, status=2).stderr
+def test_a_sweep_of_the_first_release_is_resumed(runner, tmp_path):
+    for name in "killed-v1.h5", "killed-v1.h5.journal":
+        shutil.copy(ROOT / "tests/fixtures" / name, tmp_path)
+    killed = assay.load(tmp_path / "killed-v1.h5")
+    (tmp_path / "s.yaml").write_text(killed.attrs["experiment"])
+    flags = ["--set", "measure.timeout=1s", "--plugin-dir", RUNNER.parent / "fixtures"]
+    runner("s.yaml", "-o", "today.h5", *flags, status=1)
+    with h5py.File(tmp_path / "killed-v1.h5", "r+") as file:  # As if the plugin were that build.
+        file.attrs["binaries"] = assay.load(tmp_path / "today.h5").attrs["binaries"]
+    done = runner("s.yaml", "-o", "killed-v1.h5", "--resume", *flags, status=1)
+    assert "1 of 3 cases are left" in done.stderr
+    whole = assay.load(tmp_path / "killed-v1.h5")
+    assert list(whole.cases.status) == ["ok", "wrong", "timeout"]
+    assert list(whole.samples.time_s) == list(killed.samples.time_s)
+    assert list(whole.outputs[0]["y"]) == [2, 4, 6, 8]

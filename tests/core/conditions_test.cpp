@@ -1,10 +1,11 @@
+#include "protocol/stopping_rule.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
+#include "worker/case/measure.hpp"
+#include "worker/case/samples.hpp"
 #include "worker/conditions/core_watch.hpp"
 #include "worker/conditions/spin_limit.hpp"
-#include "worker/library.hpp"
-#include "worker/samples.hpp"
-#include "worker/stopping_rule.hpp"
+#include "worker/load/library.hpp"
 
 #include <assay/support/cores.hpp>
 
@@ -21,6 +22,7 @@ Measurement measured(const Measure& measure, const std::vector<Sample>& taken) {
   Samples samples(measure);
   for (const Sample& sample : taken) samples.add(sample);
   Measurement measurement;
+  measurement.values = measured_values();
   samples.describe(samples.choose(), {}, measurement);
   return measurement;
 }
@@ -123,7 +125,7 @@ TEST_CASE("the samples that count are the clean ones, or else the least bound", 
   const Disturbance held = Disturbance::cores;
   Measurement found = measured(measure, {sample_of(1), sample_of(9, held), sample_of(2)});
   CHECK(found.times_s == std::vector{1.0, 2.0});
-  CHECK(found.disturbed == 1);
+  CHECK(found.values.text("run_disturbed") == "1");
   CHECK_FALSE(found.is_upper_bound);
 
   found = measured(measure, {sample_of(1), sample_of(90, held), sample_of(3, held, false),
@@ -133,14 +135,13 @@ TEST_CASE("the samples that count are the clean ones, or else the least bound", 
   CHECK(measured(measure, std::vector(9, sample_of(5, held))).times_s.size() == 3);
 }
 
-TEST_CASE("a look at the card condemns the samples since the last", "[core]") {
+TEST_CASE("a look at the card condemns the latest samples", "[core]") {
   const Measure measure;
   Samples samples(measure);
   samples.add(sample_of(1));
-  samples.add_look(Disturbance::none);
   for (const Sample& sample : {sample_of(2), sample_of(3, Disturbance::cores), sample_of(4)})
     samples.add(sample);
-  samples.add_look(Disturbance::sharing);
+  samples.mark_latest(3, Disturbance::sharing);
   CHECK(samples.clean_s() == std::vector{1.0});
   CHECK(samples.take_latest_disturbed() == 3);
   CHECK(samples.take_latest_disturbed() == 0);
@@ -150,7 +151,7 @@ TEST_CASE("disturbed samples are taken again for a limited time", "[core]") {
   const auto attempts = [](const Measure& measure, double each_s) {
     StoppingRule rule(measure);
     int count = 1;
-    while (rule.reason_to_stop({}, count * each_s, count) == nullptr) ++count;
+    while (rule.reason_to_stop({}, count * each_s, count) == StopReason::none) ++count;
     return count;
   };
   CHECK(attempts({}, 1.0 / 128) == 256);         // The budget.

@@ -14,7 +14,7 @@ struct Study {
   PluginInfo plugin = demo_plugin();
 
   Experiment read(const std::string& yaml, const Overrides& overrides = {}) const {
-    return read_experiment(box.write("s.yaml", "plugin: demo\n" + yaml), {plugin}, overrides);
+    return read_experiment(box.write("s.yaml", "plugin: demo\n" + yaml), only(plugin), overrides);
   }
 
   // A line per case: variant, seed, and the parameters that are set.

@@ -1,4 +1,4 @@
-#include "worker/plugin_table.hpp"
+#include "worker/load/plugin_table.hpp"
 
 #include "support/catch.hpp"
 
@@ -48,6 +48,7 @@ TEST_CASE("a plugin that contradicts itself is refused", "[core]") {
   REFUSED(plugin.variant<Idle>("gpu.a", ""), "cpu.<idea> or cuda.<idea>");
   REFUSED(plugin.variant<Idle>("cpu.a", ""), "declares 'cpu.a' twice");
   REFUSED(plugin.variant<Idle>("cpu.b", "").preferred(), "more than one preferred");
+  REFUSED(plugin.variant<Idle>("cpu.b", "").uses({"m"}), "cpu.b uses an unknown parameter 'm'");
   REFUSED(plugin.variant<Idle>("cpu.b", "").ignores({"m"}), "unknown parameter 'm'");
 }
 
@@ -65,6 +66,29 @@ TEST_CASE("members past a table's size are taken as absent", "[core]") {
   CHECK(read_plugin_table(&older).workload.destroy != nullptr);
   older.size = offsetof(assay_plugin, destroy);
   CHECK(read_plugin_table(&older).workload.destroy == nullptr);
+}
+
+TEST_CASE("a parameter that some variants use is ignored by the others", "[core]") {
+  const assay::Plugin base([](assay::Plugin& plugin) {
+    plugin.workload<Idle>("idle", "");
+    plugin.integer("n", "");
+    plugin.integer("tile", "");
+    plugin.integer("warps", "").per_variant();
+    plugin.variant<Idle>("cpu.plain", "");
+    plugin.variant<Idle>("cpu.tiled", "").uses({"tile"});
+  });
+  const assay::Plugin added([](assay::Plugin& plugin) {
+    plugin.extends("idle");
+    plugin.integer("batch", "");
+    plugin.variant<Idle>("cpu.silent", "");
+    plugin.variant<Idle>("cpu.own", "").uses({"n", "warps", "batch"});
+  });
+  PluginTable plugin = read_plugin_table(base.table());
+  extend(plugin, read_plugin_table(added.table()));
+  CHECK(plugin.info.variants[0].ignored == Names{"tile", "warps", "batch"});
+  CHECK(plugin.info.variants[1].ignored == Names{"warps", "batch"});
+  CHECK(plugin.info.variants[2].ignored == Names{"batch"});
+  CHECK(plugin.info.variants[3].ignored == Names{"tile"});
 }
 
 TEST_CASE("an extension's variants are never preferred, and each ignores the other's parameters",

@@ -1,15 +1,17 @@
 #include "common/checksum.hpp"
 #include "common/reserved.hpp"
-#include "results/archive.hpp"
-#include "results/hdf5.hpp"
-#include "results/machine.hpp"
-#include "results/result_file.hpp"
-#include "results/tabulate.hpp"
+#include "engine/record/machine.hpp"
+#include "engine/record/tabulate.hpp"
+#include "store/builder.hpp"
+#include "store/hdf5.hpp"
+#include "store/result_file.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 #include "views/summary.hpp"
+#include "worker/case/measure.hpp"
 
 #include <cmath>
+#include <set>
 
 using namespace assay::host;
 
@@ -17,16 +19,18 @@ namespace {
 
 struct Finished {
   Sandbox box;
-  PluginInfo plugin;
+  Experiment experiment;
+  PluginInfo& plugin = experiment.plugin;
   std::vector<Record> records;
 
   Finished() {
     plugin.name = "demo";
+    plugin.measured = measured_values();
     plugin.libraries = {{box.write("demo.so", "123456789"), "", ""}};
     plugin.parameters.emplace_back().name = "n";
     plugin.variants = {{"cpu.slow", "", {}}, {"cuda.fast", "", {"n"}}};
     add(0, "cuda.fast", {1, 2, 3}).measurement.phases = {{"sort", {0.5, 0.6, 0.7}}};
-    add(0, "cpu.slow", {8}).measurement.items = 16;
+    add(0, "cpu.slow", {8}).measurement.values.set("items_per_s", 16.0);
     add(1, "cuda.fast", {4});
     Outcome& failed = add(1, "cpu.slow", {});
     failed.status = Status::wrong;
@@ -35,21 +39,21 @@ struct Finished {
 
   Outcome& add(std::int64_t group, const char* variant, const Reals& times_s) {
     Record& record = records.emplace_back();
-    record.requested = {std::ssize(records) - 1, group, variant, 1, {}, ""};
+    record.requested = {std::ssize(records) - 1, group, variant, 1, {group + 10}};
     record.outcome.parameters = {group + 10};
     record.outcome.measurement.times_s = times_s;
+    record.outcome.measurement.values = plugin.measured;
     return record.outcome;
   }
 
   Results round_trip() const {
-    Archive archive;
-    archive.attributes = {{"name", "démo"}, {"baseline", "cpu.slow"}};
-    archive.ledger().add(
-        {{},
-         tabulate_cases(plugin, records, true),
-         tabulate_samples(records),
-         describe_machine(plugin.libraries, {file_checksum(plugin.paths()[0])}, {""}, {})});
-    archive.publish(box.path("out.h5"));
+    ResultBuilder builder;
+    builder.attributes = {{"name", "démo"}, {"baseline", "cpu.slow"}};
+    builder.add_machines(
+        describe_machine(plugin.libraries, {file_checksum(plugin.paths()[0])}, {""}, {}));
+    builder.add(tabulate_nothing(experiment, false));
+    for (Record record : records) builder.add(tabulate(experiment, {0}, record));
+    builder.write(box.path("out.h5"));
     return box.results();
   }
 };
@@ -83,13 +87,17 @@ TEST_CASE_METHOD(Finished, "a speed-up needs an ok baseline with the same parame
   CHECK(std::isnan(speedups[3]));
 }
 
-TEST_CASE_METHOD(Finished, "the host's columns are exactly the reserved ones", "[core]") {
-  Names written;
-  for (const Column& column : round_trip().cases.columns) {
-    if (column.role == "host") written.push_back(column.name);
+TEST_CASE_METHOD(Finished, "the host's columns are reserved, and a plot may name each", "[core]") {
+  std::set<std::string> written;
+  for (const Column& column : tabulate_nothing(experiment, true).cases.columns) {
+    if (column.role != "host") continue;
+    CHECK(written.insert(column.name).second);
+    CHECK((column.name.starts_with(reserved_prefix) || contains(case_column_names, column.name)));
   }
-  CHECK(std::is_permutation(written.begin(), written.end(), case_column_names.begin(),
-                            case_column_names.end()));
+  std::set<std::string> known(case_column_names.begin(), case_column_names.end());
+  for (const std::string_view name : run_column_names) known.emplace(name);
+  for (const NamedValue& value : plugin.measured.all) known.insert(value.name);
+  CHECK(written == known);
 }
 
 TEST_CASE_METHOD(Finished, "the summary shows what varies, and no control characters", "[core]") {
@@ -102,8 +110,9 @@ TEST_CASE_METHOD(Finished, "the summary shows what varies, and no control charac
 }
 
 TEST_CASE_METHOD(Finished, "a disturbed GPU and a timer that is off are warned of", "[core]") {
-  records[0].outcome.measurement.card = {1e9, 2e9, {"power cap", "temperature"}, 0};
-  records[2].outcome.measurement.card = {1e9, 2e9, {}, 1};
+  records[0].outcome.measurement.values.set<std::string>("run_throttled_by",
+                                                         "power cap,temperature");
+  records[2].outcome.measurement.values.set("run_other_processes", 1.0);
   Results results = round_trip();
   CHECK_THAT(format_summary(results),
              Says("case 0: warning: the GPU was throttled: power cap, temperature\n"

@@ -1,9 +1,9 @@
 #include "common/statistics.hpp"
 
 #include "common/units.hpp"
-#include "common/verdict.hpp"
+#include "compare/verdict.hpp"
+#include "protocol/stopping_rule.hpp"
 #include "support/catch.hpp"
-#include "worker/stopping_rule.hpp"
 
 #include <assay/support/random.hpp>
 
@@ -91,9 +91,9 @@ TEST_CASE("sampling stops for the right reason", "[core]") {
     std::vector<double> times;
     for (;;) {
       times.push_back(times.size() % 2 == 0 ? 1 : 1 + spread);
-      if (const char* reason = rule.reason_to_stop(times, static_cast<double>(times.size()))) {
-        return reason + (" " + std::to_string(times.size()));
-      }
+      const StopReason reason = rule.reason_to_stop(times, static_cast<double>(times.size()));
+      if (reason != StopReason::none)
+        return fmt::format("{} {}", stop_reason_name(reason), times.size());
     }
   };
   CHECK(sample({.budget_s = 100}, 0.001) == "precision 6");

@@ -17,7 +17,7 @@ struct RandomSweeps {
   assay::Random random{11};
 
   std::vector<Case> cases_of(const std::string& yaml) const {
-    return expand(read_experiment(box.write("s.yaml", yaml), {demo_plugin()}, {}));
+    return expand(read_experiment(box.write("s.yaml", yaml), only(demo_plugin()), {}));
   }
 
   Names lines_of(const std::string& yaml) const {

@@ -1,7 +1,7 @@
-#include "common/wire.hpp"
 #include "experiment/expand.hpp"
-#include "results/journal.hpp"
-#include "results/ledger.hpp"
+#include "protocol/wire.hpp"
+#include "store/builder.hpp"
+#include "store/journal.hpp"
 #include "support/demo_plugin.hpp"
 #include "target.hpp"
 

@@ -50,9 +50,8 @@ TEST_CASE("compare matches cases in any order, and lists those on one side", "[r
 }
 
 TEST_CASE("a case is found although it failed before its parameters were filled in", "[runner]") {
-  Results before = made_up({{.block = 1, .grid = 8}, {.block = 2, .grid = 4}});
+  const Results before = made_up({{.block = 1, .grid = 8}, {.block = 2, .grid = 4}});
   const Results after = made_up({{.block = 2, .status = "error", .grid = 0}, {.grid = 8}});
-  if (GENERATE(false, true)) drop_column(before.cases, "run_chosen");
   CHECK(compare_files(before, after, as_pairs).out == "0,1,\"broken\"\n1,0,\"same\"\n");
 }
 

@@ -77,3 +77,27 @@ TEST_CASE("another library adds variants to a workload and its experiments", "[r
   CHECK(lost.status == 1);
   CHECK_THAT(lost.err, Says("only the other build has cpu.mine;"));
 }
+
+TEST_CASE("once their names are known, only the libraries of the plugin in use are loaded",
+          "[runner]") {
+  Sandbox box;
+  box.shell("mkdir dir && cp \"$FIXTURES\"/echo.so dir/a.so && cp \"$FIXTURES\"/empty.so dir/b.so");
+  const auto loaded = [&](const std::string& command) {
+    return box
+        .shell(fmt::format(
+            "XDG_CACHE_HOME=$PWD/cache LD_DEBUG=files runner {} --plugin-dir dir 2>&1 | "
+            "sed -n 's,.*calling init: .*/\\(dir\\|plugins\\)/,,p' | sort -u | xargs",
+            command))
+        .out;
+  };
+  CHECK_THAT(loaded("list echo"), Says("a.so b.so boids.so"));
+  CHECK(loaded("empty") == "b.so\n");
+  CHECK(loaded("list cuckoo") == "cuckoo.so\n");
+  CHECK(loaded("ecko") == "\n");
+  box.shell("cp dir/a.so dir/b.so && cp \"$FIXTURES\"/empty.so dir/a.so");
+  CHECK(loaded("list cuckoo") == "a.so b.so cuckoo.so\n");
+  CHECK(loaded("empty") == "a.so\n");
+  box.shell("for file in cache/assay/names/*; do truncate -s 20 $file; done");
+  CHECK_THAT(loaded("empty"), Says("a.so b.so boids.so"));
+  CHECK(box.shell("XDG_CACHE_HOME=/dev/null runner empty --plugin-dir dir").status == 0);
+}

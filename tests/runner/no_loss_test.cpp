@@ -1,5 +1,5 @@
 // Whatever ends a sweep, each case that it announced is kept, unchanged.
-#include "results/archive.hpp"
+#include "store/builder.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

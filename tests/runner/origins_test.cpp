@@ -1,6 +1,6 @@
 // No speed-up, winner or verdict rests on a bound, or spans inputs, builds or machines unsaid.
-#include "results/case_times.hpp"
-#include "results/relative_columns.hpp"
+#include "compare/case_times.hpp"
+#include "store/relative_columns.hpp"
 #include "support/catch.hpp"
 #include "support/made_up.hpp"
 #include "support/sandbox.hpp"

@@ -1,5 +1,5 @@
 // What is shared says nothing of its maker, and what is private stays so.
-#include "results/anonymous.hpp"
+#include "store/anonymous.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

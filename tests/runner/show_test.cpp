@@ -31,15 +31,6 @@ TEST_CASE("--best names the winner of each combination, and how sure that is", "
              Says(R"({"block": 128, "variant": "cpu.clear", "case": 2,)"));
 }
 
-TEST_CASE("in a file without run_chosen, --best guesses what follows from it", "[runner]") {
-  Sandbox box;
-  Results results = made_up({{32, 2, "ok", "cpu.a", 8}, {64, 1, "ok", "cpu.a", 4}});
-  drop_column(results.cases, "run_chosen");
-  box.store("in.h5", results);
-  CHECK_THAT(box.shell("runner show in.h5 --best block").out,
-             Says("taken to follow from block: grid") && Says("1 clear"));
-}
-
 TEST_CASE("a sweep records what was chosen, and --best knows what has no effect", "[runner]") {
   Sandbox box;
   box.sweep(

@@ -1,7 +1,7 @@
 // A plugin's description, without a library behind it.
 #pragma once
 
-#include "common/plugin_info.hpp"
+#include "experiment/experiment.hpp"
 
 namespace assay::host {
 
@@ -26,6 +26,13 @@ inline PluginInfo demo_plugin() {
   plugin.outputs = {{"table", ""}};
   plugin.variants = {{"cpu.a", "", {}}, {"cpu.b", "", {}, true}, {"cuda.a", "", {}}};
   return plugin;
+}
+
+inline FindPlugin only(const PluginInfo& plugin) {
+  return [plugin](const std::string& name) {
+    if (name != plugin.name) throw UsageError(unknown_name("plugin", name, {plugin.name}));
+    return plugin;
+  };
 }
 
 }  // namespace assay::host

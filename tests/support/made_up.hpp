@@ -1,7 +1,7 @@
 // Result files whose times are chosen by the test.
 #pragma once
 
-#include "results/table.hpp"
+#include "store/table.hpp"
 #include "support/sandbox.hpp"
 
 #include <filesystem>

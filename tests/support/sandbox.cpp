@@ -1,6 +1,6 @@
 #include "support/sandbox.hpp"
 
-#include "results/result_file.hpp"
+#include "store/result_file.hpp"
 #include "support/catch.hpp"
 
 #include <sys/wait.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/text.hpp"
-#include "results/table.hpp"
+#include "store/table.hpp"
 
 #include <sys/types.h>
 

@@ -1,7 +1,6 @@
 """The cases of one plugin, from one file or several, and what tells them apart."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -150,12 +149,11 @@ class Study:
 
     def _number_combinations(self) -> "pd.Series[int]":
         keys = self.cases[[FILE, *self.axes]].copy()
-        if "run_chosen" in self.cases:
-            lists = self.cases["run_chosen"]
-            for name in set(self.axes) & set(self.parameters):
-                naming = [text for text in lists.dropna().unique() if name in text.split(",")]
-                if naming:
-                    keys[name] = keys[name].where(lists.isin(naming) | lists.isna())
+        lists = self.cases["run_chosen"]
+        for name in set(self.axes) & set(self.parameters):
+            naming = [text for text in lists.unique() if name in text.split(",")]
+            if naming:
+                keys[name] = keys[name].where(lists.isin(naming))
         return group_numbers(keys, list(keys.columns))
 
     def _fill_in_failed_cases(self) -> None:
@@ -173,7 +171,4 @@ def _union(lists: Iterable[Sequence[str]]) -> list[str]:
 
 
 def _chosen_parameters(file: Results) -> set[str]:
-    if "run_chosen" in file.cases:
-        return {name for names in file.cases["run_chosen"].unique() for name in names.split(",")}
-    text = f"{file.attrs.get('experiment', '')} {file.attrs.get('command', '')}"
-    return set(re.findall(r"(\w+)\s*[:=]", text))
+    return {name for names in file.cases["run_chosen"].unique() for name in names.split(",")}

@@ -14,6 +14,7 @@ from assay.results import Results
 _MOST_ROWS = 3000
 _MOST_MESSAGES = 30
 _FIGURES = ("items_per_s", "bytes_per_s", "run_bandwidth_share", "speedup")
+_UNKNOWN_COUNT = 2**63 - 1
 _HEADINGS = {"run_bandwidth_share": "of limit", "run_ratio": "ratio", "run_verdict": "verdict"}
 _DEBUG_HINT = "; to debug: "
 
@@ -100,7 +101,9 @@ def remarks_on(file: Results) -> list[Element]:
     cases = file.cases
     remarks = []
     if not file.complete:
-        planned = file.attrs.get("planned_cases", "the")
+        planned = file.attrs["planned_cases"]
+        if planned == _UNKNOWN_COUNT:
+            planned = "the"
         remarks.append(f"Incomplete: {len(cases)} of {planned} cases were run.")
     if "gpu_timer_error" in file.machines and (file.machines["gpu_timer_error"] > 1).any():
         remarks.append("Warning: the GPU's timer failed its check on kernels of known duration.")

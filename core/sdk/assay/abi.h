@@ -161,7 +161,8 @@ enum {
   ASSAY_THREADS = 32,     /* an integer whose 0 the host replaces with the number of usable cores */
   ASSAY_STEM = 64,        /* a path that is only the start of the files' names */
   ASSAY_SHARED = 128,     /* an output that several cases may write */
-  ASSAY_INPUT_NAME = 256  /* of a file to read, within the input folder */
+  ASSAY_INPUT_NAME = 256, /* of a file to read, within the input folder */
+  ASSAY_PER_VARIANT = 512 /* has an effect only on the variants that list it in `uses` */
 };
 
 typedef struct assay_parameter {
@@ -216,6 +217,9 @@ typedef struct assay_variant {
   assay_step collect; /* between a run and verify, to derive further outputs */
   assay_destroy destroy;
   assay_step after_run; /* after every run, once its work is done and its time known */
+  /* Those of these that its own library declares become ASSAY_PER_VARIANT. An added variant whose
+   * list is NULL is taken to use all of the workload's. */
+  const char* const* uses;
 } assay_variant;
 
 /* The problem and its variants. It and all that it points to live as long as the library. */

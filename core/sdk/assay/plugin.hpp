@@ -126,6 +126,8 @@ class Parameter {
   }
   // An output that several cases may write, such as a log.
   Parameter& shared() { return flag(ASSAY_SHARED); }
+  // Only variants that name it in `uses` depend on it, even if this build has none of them.
+  Parameter& per_variant() { return flag(ASSAY_PER_VARIANT); }
   Parameter& positional() { return flag(ASSAY_POSITIONAL); }
 
  private:
@@ -151,6 +153,11 @@ class Variant {
   // Promises that run only enqueues work and never waits for the GPU.
   Variant& gated() {
     raw_.flags |= ASSAY_GATED;
+    return *this;
+  }
+  // Parameters that only some variants depend on. Those that do not name them ignore them.
+  Variant& uses(const std::vector<std::string>& parameters) {
+    raw_.uses = strings_.keep(parameters);
     return *this;
   }
   Variant& ignores(const std::vector<std::string>& parameters) {

@@ -9,8 +9,7 @@
 
 namespace assay::host {
 
-// Looks at the card between samples, and keeps the worst that it has seen. Without a GPU it sees
-// nothing.
+// Says what disturbs a card. Without a GPU it sees nothing.
 class CardWatch {
  public:
   explicit CardWatch(Gpu* gpu) : gpu_(gpu) {}
@@ -24,21 +23,16 @@ class CardWatch {
   Disturbance look() {
     if (gpu_ == nullptr) return Disturbance::none;
     const Disturbance before = latest_;
-    const CardState state = gpu_->state();
-    worst_.keep_worst(state);
-    latest_ = is_slowed_down(state) ? Disturbance::throttling
-              : is_shared()         ? Disturbance::sharing
-                                    : Disturbance::none;
+    state_ = gpu_->state();
+    latest_ = is_slowed_down(state_) ? Disturbance::throttling
+              : is_shared()          ? Disturbance::sharing
+                                     : Disturbance::none;
     since_look_.restart();
     return latest_ != Disturbance::none ? latest_ : before;
   }
   Disturbance latest() const { return latest_; }
 
-  CardState worst(int own_processes) const {
-    CardState state = worst_;
-    if (state.processes > 0) state.processes = std::max(state.processes - own_processes, 0.0);
-    return state;
-  }
+  const CardState& state() const { return state_; }
 
  private:
   // A process that only holds memory does no harm, nor does a desktop that draws now and then.
@@ -55,7 +49,7 @@ class CardWatch {
   }
 
   Gpu* gpu_;
-  CardState worst_;
+  CardState state_;
   Disturbance latest_ = Disturbance::none;
   Stopwatch since_look_;
 };

@@ -24,28 +24,28 @@ HostWatch::HostWatch(const Names& paths, const Measure& measure, bool on_gpu, in
     cores_.set_scope(measure.once ? CoreWatch::Scope::all_threads : CoreWatch::Scope::census);
 }
 
-void HostWatch::end(Lap& lap) {
-  lap.cores = cores_.end();
-  last_run_s_ = lap.seconds;
-  const bool mostly_slept = !is_threaded_ && lap.cores.ran_s < lap.seconds / 2;
-  const bool is_mostly_on_gpu = lap.launch_s < lap.seconds / 10;
+void HostWatch::end(Timing& timing) {
+  timing.cores = cores_.end();
+  last_run_s_ = timing.seconds;
+  const bool mostly_slept = !is_threaded_ && timing.cores.ran_s < timing.seconds / 2;
+  const bool is_mostly_on_gpu = timing.launch_s < timing.seconds / 10;
   if (!is_sampling_ || is_mostly_on_gpu || mostly_slept) return;
   constexpr double fresh_s = 200e-6;
   if (std::isnan(yardstick_s_) || since_yardstick_.seconds() > fresh_s) {
-    const double for_s = std::min(0.02 * lap.seconds, 1e-3);
+    const double for_s = std::min(0.02 * timing.seconds, 1e-3);
     yardstick_s_ = has_team_ ? time_yardstick(for_s, parallel_, static_cast<int>(threads_))
                              : time_yardstick(for_s);
     since_yardstick_.restart();
   }
-  lap.yardstick_s = yardstick_s_;
+  timing.yardstick_s = yardstick_s_;
 }
 
-void HostWatch::count_threads(const Lap& lap) {
+void HostWatch::count_threads(const Timing& timing) {
   if (!is_threaded_) return;
-  is_threaded_ = lap.cores.is_threaded();
-  other_threads_ = lap.cores.others;
-  threads_ = lap.cores.is_incomplete ? 0 : lap.cores.threads;
-  strikes_ = was_held_up(lap.cores, lap.seconds, declared_threads_) ? 1 : 0;
+  is_threaded_ = timing.cores.is_threaded();
+  other_threads_ = timing.cores.others;
+  threads_ = timing.cores.is_incomplete ? 0 : timing.cores.threads;
+  strikes_ = was_held_up(timing.cores, timing.seconds, declared_threads_) ? 1 : 0;
 }
 
 void HostWatch::begin_sampling() {
@@ -63,25 +63,25 @@ void HostWatch::begin_sampling() {
   look_for_competitors();
 }
 
-Disturbance HostWatch::judge(const Lap& lap) {
+Disturbance HostWatch::judge(const Timing& timing) {
   constexpr double look_interval_s = 0.02;
-  const bool is_slow = was_slowed(lap);
+  const bool is_slow = was_slowed(timing);
   if (since_look_.seconds() > look_interval_s) look_for_competitors();
-  if (lap.cores.was_suspended) return Disturbance::suspension;
+  if (timing.cores.was_suspended) return Disturbance::suspension;
   choose_manner(is_slow);
   choose_scope();
   return is_slow ? Disturbance::cores : Disturbance::none;
 }
 
-bool HostWatch::was_slowed(const Lap& lap) const {
-  CoreUse use = lap.cores;
+bool HostWatch::was_slowed(const Timing& timing) const {
+  CoreUse use = timing.cores;
   if (on_gpu_) {  // Once its work is launched, the GPU does not wait for the host.
-    use.total_wait_s = use.longest_wait_s = std::min(use.longest_wait_s, lap.launch_s);
+    use.total_wait_s = use.longest_wait_s = std::min(use.longest_wait_s, timing.launch_s);
   }
-  if (was_held_up(use, lap.seconds, declared_threads_)) return true;
+  if (was_held_up(use, timing.seconds, declared_threads_)) return true;
   return limit_.is_on() && is_threaded_ &&
          (cores_.scope() == CoreWatch::Scope::this_thread ||
-          woken_run_s * use.turns / std::max(use.threads, 1) > lap.seconds);
+          woken_run_s * use.turns / std::max(use.threads, 1) > timing.seconds);
 }
 
 // Asking after each thread gives the others time to sleep more deeply, so it is left out where the

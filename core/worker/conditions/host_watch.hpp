@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/case.hpp"
+#include "protocol/case.hpp"
 #include "worker/conditions/core_watch.hpp"
 #include "worker/conditions/disturbance.hpp"
 #include "worker/conditions/spin_limit.hpp"
@@ -17,22 +17,22 @@ class HostWatch {
 
   // Around a run. Before sampling, its threads are counted.
   void begin() { cores_.begin(); }
-  void end(Lap& lap);
+  void end(Timing& timing);
 
   bool wants_census() const { return is_threaded_; }
-  void count_threads(const Lap& lap);
+  void count_threads(const Timing& timing);
   std::int64_t threads() const { return threads_; }  // 0 if they cannot be counted.
 
   void begin_sampling();
   bool limits_spinning() const { return limit_.is_on(); }
-  Disturbance judge(const Lap& lap);
+  Disturbance judge(const Timing& timing);
   bool take_suspension() { return cores_.take_suspension(); }
 
   // The share of the machine's cores that other programs were using, on average.
   double load();
 
  private:
-  bool was_slowed(const Lap& lap) const;
+  bool was_slowed(const Timing& timing) const;
   void choose_manner(bool was_disturbed);
   void choose_scope();
   void look_for_competitors();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/case.hpp"
+#include "worker/gpu.hpp"
 
 #include <map>
 #include <string>

@@ -1,6 +1,6 @@
 #include "worker/conditions/threads.hpp"
 
-#include "common/proc_stat.hpp"
+#include "common/system.hpp"
 
 #include <assay/support/cores.hpp>
 #include <assay/support/stopwatch.hpp>

@@ -1,7 +1,7 @@
 // Measurements of the timer and the card themselves.
 #pragma once
 
-#include "common/case.hpp"
+#include "protocol/messages.hpp"
 #include "worker/timer.hpp"
 
 #include <cuda_runtime_api.h>

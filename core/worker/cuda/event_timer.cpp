@@ -48,8 +48,8 @@ void EventTimer::start(bool gated, const Call& load, const Call& ready) {
 
 // After large copies and a long wait, the next few launches cost microseconds more.
 void EventTimer::warm_the_driver() {
-  constexpr int empty_laps = 4;
-  for (int lap = 0; lap < empty_laps; ++lap) {
+  constexpr int empty_runs = 4;
+  for (int run = 0; run < empty_runs; ++run) {
     recorded_ = 0;
     mark();
     launch_touch({}, stream_);
@@ -64,7 +64,7 @@ void EventTimer::mark() {
   check_cuda(cudaEventRecord(events_[recorded_++].get(), stream_), "work on the GPU");
 }
 
-Lap EventTimer::stop(const Call& follow, const Call& ended) {
+Timing EventTimer::stop(const Call& follow, const Call& ended) {
   mark();
   const double launch_s = holds_ ? 0 : host_watch_.seconds();
   follow();
@@ -74,17 +74,17 @@ Lap EventTimer::stop(const Call& follow, const Call& ended) {
   check_cuda(cudaEventSynchronize(events_[end].get()), "work on the GPU");
   ended();
   check_cuda(cudaEventSynchronize(followed_.get()), "work on the GPU");
-  Lap lap;
-  lap.waited_s = host_watch_.seconds();
+  Timing timing;
+  timing.waited_s = host_watch_.seconds();
   // The second wait finds the device idle, and so measures the cost of asking.
   const double until_idle = seconds_to_synchronize();
-  if (!under_a_profiler()) lap.stray_s = std::max(0.0, until_idle - seconds_to_synchronize());
-  lap.launch_s = launch_s;
-  lap.resolution_s = resolution_s_;
-  lap.seconds = std::max(seconds_until(end), resolution_s_);
-  for (std::size_t event = 1; event < end; ++event) lap.marks_s.push_back(seconds_until(event));
-  lap.gate_jammed = gate_->jammed != 0;
-  return lap;
+  if (!under_a_profiler()) timing.stray_s = std::max(0.0, until_idle - seconds_to_synchronize());
+  timing.launch_s = launch_s;
+  timing.resolution_s = resolution_s_;
+  timing.seconds = std::max(seconds_until(end), resolution_s_);
+  for (std::size_t event = 1; event < end; ++event) timing.marks_s.push_back(seconds_until(event));
+  timing.gate_jammed = gate_->jammed != 0;
+  return timing;
 }
 
 void EventTimer::add_event() {

@@ -21,7 +21,7 @@ class EventTimer final : public Timer {
 
   void start(bool gated, const Call& load, const Call& ready) override;
   void mark() override;
-  Lap stop(const Call& follow, const Call& ended) override;
+  Timing stop(const Call& follow, const Call& ended) override;
 
  private:
   void warm_the_driver();

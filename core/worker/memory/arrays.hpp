@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/case.hpp"
+#include "common/value.hpp"
 #include "worker/memory/array.hpp"
 
 #include <string>

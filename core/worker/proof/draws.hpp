@@ -1,6 +1,6 @@
 #pragma once
 
-#include "worker/live_case.hpp"
+#include "worker/case/live_case.hpp"
 
 #include <unordered_set>
 

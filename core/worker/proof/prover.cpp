@@ -10,28 +10,27 @@ RunWatch Prover::begin_run() {
   return {live_.arrays(), live_.has_later_steps(), salts_.next()};
 }
 
-Lap Prover::run(RunWatch& watch, const Manner& manner, const Timer::Call& before_run) {
+Timing Prover::run(RunWatch& watch, const Manner& manner, const Timer::Call& before_run) {
   Reading& look = watch.first_look();
   const Timer::Call follow = [&] { look.enqueue(); };
   const Timer::Call ended = [&] { look.read_host(); };
-  Lap lap = live_.run({manner.gated, true, before_run, follow, ended, manner.host});
+  Timing timing = live_.run({manner.gated, true, before_run, follow, ended, manner.host});
   watch.take_answer();
-  live_.after_run(lap);
-  return lap;
+  live_.after_run(timing);
+  return timing;
 }
 
-std::optional<Lap> Prover::prove(const Manner& manner) {
+std::optional<Timing> Prover::prove(const Manner& manner) {
   Arrays& arrays = live_.arrays();
-  std::jthread memory_watch = manner.watches_memory ? live_.peak().watch() : std::jthread();
   live_.services().set_sampling(manner.is_sample);
   RunWatch watch = begin_run();
-  Lap lap = run(watch, manner);
+  Timing timing = run(watch, manner);
   live_.services().set_sampling(false);
-  memory_watch = {};
   live_.collect();
-  if (manner.check_stage != nullptr) {
-    live_.peak().look();
-    live_.begin(manner.check_stage);
+  if (!manner.is_sample) {
+    Position check = live_.position();
+    check.is_check = true;
+    live_.begin(check);
   }
   if (live_.has_later_steps()) watch.check_inputs_and_guards();
   if (!arrays.all_have_room()) {
@@ -41,7 +40,7 @@ std::optional<Lap> Prover::prove(const Manner& manner) {
     return {};
   }
   if (!verify(watch, manner.gated)) return {};
-  return lap;
+  return timing;
 }
 
 Digest Prover::digest_outputs() {
@@ -143,11 +142,11 @@ std::string Prover::likely_cause(const RunWatch& watch, bool gated) {
          early + cure;
 }
 
-Lap Prover::rehearse(HostWatch* host) {
+Timing Prover::rehearse(HostWatch* host) {
   live_.reset();
-  Lap lap = live_.run({.host = host});
-  live_.after_run(lap);
-  return lap;
+  Timing timing = live_.run({.host = host});
+  live_.after_run(timing);
+  return timing;
 }
 
 void Prover::look_for_other_streams() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "worker/live_case.hpp"
+#include "worker/case/live_case.hpp"
 #include "worker/proof/run_watch.hpp"
 
 #include <assay/support/random.hpp>
@@ -16,20 +16,18 @@ class Prover {
  public:
   struct Manner {
     bool gated = false;
-    bool is_sample = false;             // Its metrics count.
-    bool watches_memory = false;        // Which may slow it.
-    const char* check_stage = nullptr;  // Announced before verify, if there is one.
+    bool is_sample = false;  // Its metrics count, and its check is not announced.
     HostWatch* host = nullptr;
   };
 
   explicit Prover(LiveCase& live) : live_(live) {}
 
   // Nothing if the run must be repeated: an output had to grow, or collect must be timed with it.
-  std::optional<Lap> prove(const Manner& manner);
+  std::optional<Timing> prove(const Manner& manner);
   // Calls verify if the latest answer was spared it, in case verify looks beyond the arrays.
   void verify_latest();
   // On the inputs that the variant has, to warm it up. The answer is not looked at.
-  Lap rehearse(HostWatch* host = nullptr);
+  Timing rehearse(HostWatch* host = nullptr);
   // A kernel of a few microseconds on another stream is over before the first look can be
   // launched. So this holds all kernels back until both are queued.
   void look_for_other_streams();
@@ -40,7 +38,7 @@ class Prover {
 
  private:
   RunWatch begin_run();
-  Lap run(
+  Timing run(
       RunWatch& watch, const Manner& manner, const Timer::Call& before_run = [] {});
   Digest digest_outputs();
   bool verify(const RunWatch& watch, bool gated);

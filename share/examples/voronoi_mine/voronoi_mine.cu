@@ -70,11 +70,12 @@ struct Batches {
 
 ASSAY_PLUGIN(plugin) {
   plugin.extends("voronoi");
-  plugin.integer("batch", "Sites in shared memory, and threads in a block", 256).range(1, 1024);
+  plugin.integer("batch", "Sites in shared memory, and threads in a block", 256)
+      .range(1, 1024)
+      .per_variant();
   plugin.check("width: 33, sites: 100, batch: [1, 33, 1024]");
-  plugin.variant<SiteBySite>("cpu.mine", "Each site sweeps a row")
-      .ignores({"bins", "threads", "batch"});
+  plugin.variant<SiteBySite>("cpu.mine", "Each site sweeps a row").uses({});
 #ifdef __CUDACC__
-  plugin.variant<Batches>("cuda.mine", "Sites in shared memory").ignores({"bins", "threads"});
+  plugin.variant<Batches>("cuda.mine", "Sites in shared memory").uses({"batch"});
 #endif
 }

@@ -23,7 +23,9 @@ class StagedFile {
   // killed. Libraries that resolve the path they are given, such as HDF5, need a named one.
   enum class Copy : std::uint8_t { named, unnamed };
 
-  explicit StagedFile(const std::filesystem::path& target, Copy copy = Copy::named) {
+  // A new target lacks the `closed` rights.
+  explicit StagedFile(const std::filesystem::path& target, Copy copy = Copy::named,
+                      std::filesystem::perms closed = {}) {
     if (std::filesystem::is_directory(target))
       throw std::runtime_error("cannot write " + target.string() + ": it is a folder");
     if (std::filesystem::is_other(target)) {
@@ -31,7 +33,7 @@ class StagedFile {
       return;
     }
     target_ = std::filesystem::weakly_canonical(target);  // Write through a link, not over it.
-    const mode_t mode = detail::mode_to_create(target_);
+    const mode_t mode = detail::mode_to_create(target_) & ~static_cast<mode_t>(closed);
     if (copy == Copy::unnamed) {
       const auto folder = std::filesystem::absolute(target_).parent_path();
       descriptor_ = open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);

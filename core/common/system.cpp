@@ -1,0 +1,62 @@
+#include "common/system.hpp"
+
+#include "common/errors.hpp"
+
+#include <link.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+namespace assay::host {
+
+void make_folder_for(const std::filesystem::path& path) {
+  std::error_code error;
+  if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
+  if (error) fail("cannot make the folder for {}: {}", path.string(), error.message());
+}
+
+ProcStat read_proc_stat(const std::filesystem::path& folder) {
+  std::string text;
+  std::getline(std::ifstream(folder / "stat"), text, '\0');
+  ProcStat stat;
+  // The name before these may hold brackets and line breaks.
+  if (const std::size_t end_of_name = text.rfind(')'); end_of_name != std::string::npos)
+    std::istringstream(text.substr(end_of_name + 1)) >> stat.state >> stat.parent;
+  return stat;
+}
+
+Names loaded_libraries() {
+  Names paths;
+  const auto note = [](dl_phdr_info* library, std::size_t /*size*/, void* list) {
+    if (std::strchr(library->dlpi_name, '/') != nullptr)  // The program and the vDSO have none.
+      static_cast<Names*>(list)->emplace_back(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(note, &paths);
+  return paths;
+}
+
+std::vector<char*> pointers_to(Names& words) {
+  std::vector<char*> pointers;
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+ShellResult run_shell(const std::string& command) {
+  // NOLINTNEXTLINE(bugprone-command-processor): its words are quoted.
+  std::FILE* pipe = popen((command + " </dev/null").c_str(), "r");
+  if (pipe == nullptr) fail("cannot start a shell: {}", std::strerror(errno));
+  std::string last_line;
+  for (std::array<char, 256> line{}; std::fgets(line.data(), line.size(), pipe) != nullptr;) {
+    last_line = trim(line.data());
+  }
+  const int status = pclose(pipe);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, last_line};
+}
+
+}  // namespace assay::host

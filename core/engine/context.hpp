@@ -1,0 +1,47 @@
+// All that the engine knows of whoever calls it. It prints nothing, handles no signal, and shares
+// nothing between runs.
+#pragma once
+
+#include "common/system.hpp"
+#include "protocol/messages.hpp"
+#include "store/table.hpp"
+
+#include <span>
+
+namespace assay::host {
+
+// Hears how the work goes. The calls of one run never overlap, but may come from several threads.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  // Something that the user should know, and that stops nothing.
+  virtual void notice(const std::string& /*text*/) {}
+
+  // `cases` are those that are left to run; none if the source cannot say.
+  virtual void sweep_began(const PluginInfo& /*plugin*/, std::span<const Case> /*cases*/,
+                           const Table& /*machines*/) {}
+  // At least ten times a second.
+  virtual void case_runs(const Case& /*current*/, const Position& /*at*/) {}
+  // It is in the journal by now.
+  virtual void case_ended(const Case& /*current*/, const Outcome& /*outcome*/) {}
+};
+
+// Once a stop is requested, a call kills its workers and throws Stopped. A sweep returns instead.
+struct Context {
+  Observer* observer;
+  std::stop_token stop;
+  std::filesystem::path runner;  // To start as a worker. Empty if it is this program.
+
+  void notice(const std::string& text) const { observer->notice(text); }
+  Caller caller() const {
+    return {[to = observer](const std::string& text) { to->notice(text); }, stop};
+  }
+
+  std::filesystem::path executable() const { return runner.empty() ? own_executable() : runner; }
+  // A build folder, a bundle and an installed prefix all have bin/, include/, lib/cmake/assay/ and
+  // share/assay/, and may be moved.
+  std::filesystem::path prefix() const { return executable().parent_path().parent_path(); }
+};
+
+}  // namespace assay::host

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "protocol/case.hpp"
+#include "protocol/case_files.hpp"
+
+#include <sys/types.h>
+
+#include <map>
+
+namespace assay::host {
+
+// Who reads and who writes each file, under whatever name, so that nothing is overwritten.
+class FileGuard {
+ public:
+  // These throw UsageError. An `owner` is what messages call the file, such as "the experiment".
+  void read(const std::filesystem::path& path, const std::string& owner);
+  // The plugin's libraries, and the files that the cases' parameters name.
+  void add(const PluginInfo& plugin, const std::vector<Case>& cases);
+  // With its journal.
+  void write_results(const std::filesystem::path& path);
+
+  // As a FileCheck.
+  std::string objection_to(const FileUse& use);
+
+ private:
+  static constexpr std::int64_t no_case = -1;
+
+  struct User {
+    std::string owner;  // Empty if the plugin has named the file.
+    FileUse use;
+  };
+
+  void add_output(const NamedFile& file, const User& user);
+  void claim(const User& user, bool is_shared = false);
+  static void refuse_clash(const User& first, const User& second);
+
+  std::map<std::string, User> by_path_;
+  std::map<std::pair<dev_t, ino_t>, User> by_inode_;  // For hard links.
+  std::map<std::string, User> by_stem_;
+};
+
+}  // namespace assay::host

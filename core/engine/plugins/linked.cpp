@@ -1,0 +1,37 @@
+#include "engine/plugins/linked.hpp"
+
+#include "engine/workers/client.hpp"
+
+namespace assay::host {
+
+namespace fs = std::filesystem;
+
+bool is_within(const fs::path& file, const fs::path& folder) {
+  const fs::path relative = fs::canonical(file).lexically_relative(fs::weakly_canonical(folder));
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+fs::path folder_of(const fs::path& file) {
+  return fs::absolute(file).parent_path();
+}
+
+Paths linked_libraries(const Context& context, const Names& plugin,
+                       const Environment& environment) {
+  const Names runners = loaded_libraries();
+  const auto is_the_systems = [&](const fs::path& library) {
+    const auto holds = [&](const fs::path& folder) { return is_within(library, folder); };
+    const auto is_beside = [&](const std::string& own) { return holds(folder_of(own)); };
+    return std::ranges::any_of(Paths{"/lib", "/lib64", "/usr/lib", "/usr/lib64"}, holds) &&
+           std::ranges::none_of(plugin, is_beside);
+  };
+  Paths linked;
+  WorkerClient worker(context, {.environment = environment});
+  for (const fs::path library : worker.ask<Names>(ListLibraries{plugin})) {
+    if (is_among(library, plugin) || is_among(library, runners) || is_the_systems(library))
+      continue;
+    linked.push_back(library);
+  }
+  return linked;
+}
+
+}  // namespace assay::host

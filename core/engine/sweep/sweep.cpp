@@ -1,0 +1,112 @@
+#include "engine/sweep/sweep.hpp"
+
+#include "engine/sweep/resume.hpp"
+#include "engine/sweep/scheduler.hpp"
+
+namespace assay::host {
+namespace {
+
+Destination destination_of(const Context& context, Plan& plan) {
+  const Shard& shard = plan.options.shard;
+  Destination destination = plan.options.destination;
+  destination.stem = plan.experiment.name;
+  if (shard.count > 1) destination.stem += fmt::format(".shard-{}-of-{}", shard.index, shard.count);
+  if (destination.resume && destination.path.empty())
+    destination.path =
+        find_resumable(destination.stem, plan.attributes, plan.inputs, context.caller());
+  return destination;
+}
+
+bool resumes(const Plan& plan, const std::filesystem::path& path) {
+  return plan.options.destination.resume && std::filesystem::exists(path);
+}
+
+std::vector<Case> cases_left(const Context& context, const Plan& plan, const CaseIndex& index,
+                             const std::vector<Case>& all, const std::filesystem::path& path) {
+  std::vector<Case> left = index.due(all);
+  if (resumes(plan, path)) {
+    context.notice(fmt::format("resuming {}: {} of {} cases are left to run", path.string(),
+                               left.size(), all.size()));
+  }
+  return left;
+}
+
+}  // namespace
+
+SweepResult run_sweep(const Context& context, Plan& plan, CaseSource& source) {
+  const Destination destination = destination_of(context, plan);
+  check_destination(destination, context.caller());
+  for (const int device : plan.options.devices) {
+    if (plan.options.requires_gpu) require_gpu(context, plan.experiment.plugin, device);
+  }
+  ResultWriter writer(destination, context.caller());
+  ResultBuilder& stored = writer.contents();
+  stored.attributes = plan.attributes;
+  if (resumes(plan, writer.path()))
+    stored = open_to_resume(writer.path(), plan.attributes, plan.inputs);
+  stored.attributes["inputs"] = manifest_text(plan.inputs.checksums());
+
+  CaseIndex index(plan, stored);
+  const std::vector<Case>* list = source.list();
+  // Until a source without a list has ended, its file must not look complete.
+  stored.attributes["planned_cases"] = list != nullptr ? std::ssize(*list) : unknown_count;
+  const auto left = list != nullptr ? cases_left(context, plan, index, *list, writer.path())
+                                    : std::vector<Case>();
+  std::optional<Scheduler> scheduler;
+  if (list == nullptr || !left.empty() || stored.size() == 0)
+    scheduler.emplace(context, plan, source, index, writer, left);
+
+  SweepResult result;
+  try {
+    try {
+      if (scheduler) scheduler->run();
+    } catch (const Stopped&) {
+      result.was_stopped = true;
+    }
+    scheduler.reset();
+    const bool is_newly_whole = list == nullptr && !result.was_stopped;
+    if (is_newly_whole) stored.attributes["planned_cases"] = std::ssize(stored.numbers());
+    is_newly_whole ? writer.write() : writer.flush();
+  } catch (const std::runtime_error& error) {
+    scheduler.reset();
+    if (!writer.last_write_failed()) writer.try_flush();
+    result.failure = error.what();
+  }
+  result.results = stored.results();
+  result.path = writer.path();
+  return result;
+}
+
+std::vector<Case> cases_to_run(const Context& context, Plan& plan) {
+  const Destination destination = destination_of(context, plan);
+  if (!destination.resume) check_destination(destination, context.caller());
+  const std::filesystem::path usual = default_path(destination.stem, 1);
+  if (destination.path.empty() && !std::filesystem::exists(usual)) plan.files.write_results(usual);
+  if (!resumes(plan, destination.path)) return plan.cases;
+  const ResultBuilder stored = open_to_resume(destination.path, plan.attributes, plan.inputs);
+  return cases_left(context, plan, CaseIndex(plan, stored), plan.cases, destination.path);
+}
+
+bool has_passed(const Plan& plan, const Table& cases) {
+  if (plan.options.requires_gpu)
+    std::ranges::for_each(cases.get<Texts>("message"), refuse_lost_gpu);
+  const Names lost = plan.other ? lost_variants(plan.experiment, plan.other->plugin) : Names{};
+  if (!lost.empty() && !plan.options.only_case)
+    fail("only the other build has {}; if that is meant, name the rest with --variant", join(lost));
+  if (cases.rows() == 0) return true;
+  const auto& statuses = cases.get<Texts>("status");
+  const Texts verdicts = cases.has("run_verdict") ? cases.get<Texts>("run_verdict") : Texts{};
+  const auto are_all = [&](const Texts& cells, const char* name) {
+    return std::cmp_equal(std::ranges::count(cells, name), cases.rows());
+  };
+  for (std::size_t status = 0; status < status_names.size(); ++status) {
+    if (is_fault(static_cast<Status>(status)) && contains(statuses, status_names[status]))
+      return false;
+  }
+  if (contains(verdicts, "slower") || contains(verdicts, "broken") || are_all(statuses, "skipped"))
+    return false;
+  if (are_all(verdicts, "unpaired")) fail("no case could be compared with the other build");
+  return true;
+}
+
+}  // namespace assay::host

@@ -1,0 +1,146 @@
+#include "engine/workers/client.hpp"
+
+#include "common/units.hpp"
+#include "protocol/wire.hpp"
+
+#include <assay/support/out_of_memory.hpp>
+#include <assay/support/stopwatch.hpp>
+
+namespace assay::host {
+
+WorkerClient::WorkerClient(Context context, WorkerOptions options)
+    : context_(std::move(context)), options_(std::move(options)) {
+  if (options_.in_process != nullptr)
+    in_process_ = options_.in_process(options_.gpu, options_.check_file);
+}
+
+Reply WorkerClient::insist(Request request, Stage stage) {
+  constexpr double timeout_s = 60;
+  begin({{stage}, {}}, timeout_s);
+  Reply reply = exchange(std::move(request));
+  if (const auto* refusal = std::get_if<Refusal>(&reply)) {
+    if (refusal->is_not_a_plugin) throw NotAPlugin(refusal->reason);
+    fail("{}", refusal->reason);
+  }
+  if (const auto* lost = std::get_if<Outcome>(&reply)) fail("{}", lost->message);
+  return reply;
+}
+
+Outcome WorkerClient::run(const RunCase& request, const Tick& tick) {
+  return std::get<Outcome>(start(request, tick));
+}
+
+WorkerClient::Pause WorkerClient::start(const RunCase& request, const Tick& tick) {
+  plugin_path_ = request.paths.at(0);
+  begin({{Stage::start_up}, request.current.parameters}, request.measure.timeout_s);
+  ++cases_in_worker_;
+  return settle(exchange(request, tick));
+}
+
+WorkerClient::Pause WorkerClient::resume(const Turn& turn, const Tick& tick) {
+  process_->thaw();
+  return settle(exchange(turn, tick));
+}
+
+bool WorkerClient::close() {
+  if (!process_) return true;
+  process_->finish();
+  const bool clean = process_->exited_cleanly();
+  process_.reset();
+  return clean;
+}
+
+void WorkerClient::begin(Progress progress, double timeout_s) {
+  if (context_.stop.stop_requested()) throw Stopped();
+  if (!in_process_ && (!process_ || process_->has_ended())) {
+    process_.emplace(context_, options_);
+    cases_in_worker_ = 0;
+  }
+  progress_ = std::move(progress);
+  timeout_s_ = timeout_s;
+  spent_s_ = 0;
+}
+
+WorkerClient::Pause WorkerClient::settle(Reply reply) {
+  if (const auto* waiting = std::get_if<Waiting>(&reply)) {
+    process_->freeze(static_cast<pid_t>(waiting->process));
+    return *waiting;
+  }
+  if (const auto* refusal = std::get_if<Refusal>(&reply)) {
+    reply = failed(Status::error, plugin_path_ + ": " + refusal->reason);
+  }
+  Outcome outcome = std::get<Outcome>(std::move(reply));
+  // Faulty code may have damaged the heap, or left the CUDA context with a sticky error.
+  if (is_fault(outcome.status)) process_.reset();
+  return outcome;
+}
+
+Reply WorkerClient::exchange(Request request, const Tick& tick) {
+  if (in_process_) return in_process_(request);
+  Stopwatch watch;
+  const auto keep_waiting = [&] {
+    if (context_.stop.stop_requested()) throw Stopped();
+    // This is asked ten times a second, so after a longer gap the job has been suspended.
+    constexpr double longest_gap_s = 0.2;
+    spent_s_ += std::min(watch.seconds(), longest_gap_s);
+    if (tick) tick(progress_.at);  // It may write the result file, which is not the case's fault.
+    watch.restart();
+    return spent_s_ <= timeout_s_;
+  };
+
+  std::string cause;
+  std::string shortage;
+  try {
+    process_->channel().send(wire::encode(request));
+    while (const auto message = process_->channel().receive(keep_waiting)) {
+      auto reply = wire::decode<Reply>(*message);
+      if (const auto* use = std::get_if<FileUse>(&reply)) {
+        process_->channel().send(options_.check_file(*use));
+        continue;
+      }
+      if (!std::holds_alternative<Progress>(reply)) return reply;
+      progress_ = std::get<Progress>(std::move(reply));
+      if (progress_.at.stage == Stage::sampling) process_->channel().send("");
+    }
+  } catch (const Stopped&) {
+    process_->kill();
+    throw;
+  } catch (const OutOfMemory& exhausted) {
+    cause = shortage = fmt::format("its results would not fit in memory: {}", exhausted.what());
+  } catch (const std::exception& error) {
+    cause = fmt::format("the worker's reply could not be read: {}", error.what());
+  }
+
+  const Status status = spent_s_ > timeout_s_ ? Status::timeout : Status::crashed;
+  if (status == Status::timeout) cause = "over the timeout of " + format_time(timeout_s_);
+  if (cause.empty()) cause = process_->finish();
+  if (shortage.empty()) shortage = process_->memory_shortage();
+  process_->kill();
+  process_.reset();
+  return shortage.empty() ? failed(status, cause) : failed(Status::error, shortage);
+}
+
+Outcome WorkerClient::failed(Status status, const std::string& cause) const {
+  Outcome outcome;
+  outcome.status = status;
+  outcome.message = fmt::format("{} (during {})", cause, position_text(progress_.at));
+  outcome.parameters = progress_.parameters;
+  outcome.samples_to_repeat = progress_.samples_to_repeat;
+  return outcome;
+}
+
+void require_gpu(const Context& context, const PluginInfo& plugin, int device) {
+  try {
+    WorkerClient(context, {.gpu = device}).ask<GpuInfo>(DescribeGpu{}, Stage::opening_gpu);
+  } catch (const std::runtime_error& error) {
+    fail("--require-gpu: {}", error.what());
+  }
+  if (std::ranges::none_of(plugin.variants, &VariantInfo::on_gpu))
+    fail("--require-gpu: {} has no CUDA variants here (building them needs nvcc)", plugin.name);
+}
+
+void refuse_lost_gpu(const std::string& message) {
+  if (message.starts_with(no_gpu_message)) fail("--require-gpu: {}", message);
+}
+
+}  // namespace assay::host

@@ -1,0 +1,67 @@
+// One unit of work, and how to measure it.
+#pragma once
+
+#include "protocol/plugin_info.hpp"
+
+namespace assay::host {
+
+// The variant, the seed, the parameters and `repeat` are what it is known by.
+struct Case {
+  static constexpr std::int64_t unnumbered = -1;  // The sweep then gives it a number and a group.
+
+  std::int64_t number = unnumbered;
+  std::int64_t group = unnumbered;  // Cases of one group differ only in their variant.
+  std::string variant;
+  std::int64_t seed = 1;
+  std::vector<Value> parameters;  // In the plugin's order.
+  std::int64_t repeat = 0;        // How many cases before it are otherwise the same.
+
+  auto fields() { return std::tie(number, group, variant, seed, parameters, repeat); }
+};
+
+// The value of a parameter or of the seed; unset for any other name.
+inline Value value_named(const PluginInfo& plugin, const Case& current, std::string_view name) {
+  if (name == "seed") return current.seed;
+  const ParameterInfo* parameter = find_named(plugin.parameters, name);
+  return parameter == nullptr ? Value{} : current.parameters[parameter - plugin.parameters.data()];
+}
+
+struct Measure {
+  std::int64_t min_samples = 6;
+  std::int64_t max_samples = 1000;
+  double precision = 0.01;
+  double budget_s = 2;
+  double timeout_s = 600;
+  bool cold_cache = true;
+  bool new_inputs = true;  // For each sample, if the workload can draw them.
+  bool retakes = true;     // Samples that were disturbed.
+  bool once = false;       // As a tool: the one verified run is also the one sample.
+
+  auto fields() {
+    return std::tie(min_samples, max_samples, precision, budget_s, timeout_s, cold_cache,
+                    new_inputs, retakes, once);
+  }
+};
+
+// What a rule of `exclude` asks of values that the plugin has yet to work out for a case.
+struct OpenRule {
+  struct Condition {
+    std::string name;
+    std::vector<Value> values;  // Sorted.
+
+    auto fields() { return std::tie(name, values); }
+  };
+  std::vector<Condition> conditions;
+
+  bool matches(const PluginInfo& plugin, const std::vector<Value>& values) const {
+    return std::ranges::all_of(conditions, [&](const Condition& condition) {
+      const ParameterInfo* parameter = find_named(plugin.parameters, condition.name);
+      return parameter != nullptr &&
+             std::ranges::binary_search(condition.values,
+                                        values[parameter - plugin.parameters.data()]);
+    });
+  }
+  auto fields() { return std::tie(conditions); }
+};
+
+}  // namespace assay::host

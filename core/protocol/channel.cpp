@@ -1,0 +1,53 @@
+#include "protocol/channel.hpp"
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace assay::host {
+
+Channel::~Channel() {
+  close(socket_);
+}
+
+bool Channel::send(const std::string& message) const {
+  const std::size_t size = message.size();
+  return write(&size, sizeof size) && write(message.data(), size);
+}
+
+std::optional<std::string> Channel::receive(const std::function<bool()>& keep_waiting) const {
+  std::size_t size = 0;
+  if (!read(&size, sizeof size, keep_waiting)) return {};
+  std::string message(size, '\0');
+  if (!read(message.data(), size, keep_waiting)) return {};
+  return message;
+}
+
+bool Channel::write(const void* data, std::size_t size) const {
+  for (std::size_t done = 0; done < size;) {
+    const ssize_t sent =
+        ::send(socket_, static_cast<const char*>(data) + done, size - done, MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return false;
+    if (sent > 0) done += static_cast<std::size_t>(sent);
+  }
+  return true;
+}
+
+bool Channel::read(void* data, std::size_t size, const std::function<bool()>& keep_waiting) const {
+  constexpr int tick_ms = 100;
+  for (std::size_t done = 0; done < size;) {
+    if (keep_waiting) {
+      if (!keep_waiting()) return false;
+      pollfd watched{socket_, POLLIN, 0};
+      if (poll(&watched, 1, tick_ms) <= 0) continue;
+    }
+    const ssize_t received = recv(socket_, static_cast<char*>(data) + done, size - done, 0);
+    if (received == 0 || (received < 0 && errno != EINTR)) return false;
+    if (received > 0) done += static_cast<std::size_t>(received);
+  }
+  return true;
+}
+
+}  // namespace assay::host

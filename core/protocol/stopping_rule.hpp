@@ -1,0 +1,26 @@
+#pragma once
+
+#include "protocol/case.hpp"
+#include "protocol/outcome.hpp"
+
+#include <cstddef>
+#include <vector>
+
+namespace assay::host {
+
+class StoppingRule {
+ public:
+  explicit StoppingRule(const Measure& measure) : measure_(measure) {}
+
+  // Asked after each sample, with the times of those that count and the number of the others.
+  StopReason reason_to_stop(const std::vector<double>& times_s, double elapsed_s,
+                            std::size_t disturbed = 0);
+
+ private:
+  bool gives_up(std::int64_t clean, std::int64_t disturbed, double elapsed_s) const;
+
+  Measure measure_;
+  std::size_t next_look_ = 0;
+};
+
+}  // namespace assay::host

@@ -1,0 +1,18 @@
+// Named values in one attribute, a line for each: "name = value".
+#pragma once
+
+#include "store/table.hpp"
+
+namespace assay::host {
+
+using Manifest = std::map<std::string, std::string>;
+
+std::string manifest_text(const Manifest& manifest);
+Manifest read_manifest(const std::string& text);
+// Empty if there is no such attribute.
+Manifest read_manifest(const Attributes& attributes, std::string_view name);
+
+// "keys was 8, is 16", for each name. A value that is not there is called `absent`.
+Names changes_between(const Manifest& before, const Manifest& after, const char* absent);
+
+}  // namespace assay::host

@@ -1,0 +1,57 @@
+#include "store/relative_columns.hpp"
+
+#include "store/origins.hpp"
+
+#include <array>
+#include <unordered_map>
+
+namespace assay::host {
+namespace {
+
+void fill_speedups(Results& results) {
+  const auto baseline = attribute<std::string>(results.attributes, "baseline");
+  const auto& groups = results.cases.get<Integers>("run_group");
+  const auto& variants = results.cases.get<Texts>("variant");
+  const auto& median_s = results.cases.get<Reals>("median_s");
+  std::unordered_map<std::int64_t, std::size_t> baseline_rows;
+  for (std::size_t row = 0; row < groups.size(); ++row) {
+    if (variants[row] == baseline) baseline_rows[groups[row]] = row;
+  }
+  const Origins origins(results);
+  const Integers bounds = upper_bounds(results.cases);
+  auto& speedups = results.cases.get<Reals>("speedup");
+  for (std::size_t row = 0; row < groups.size(); ++row) {
+    const auto found = baseline_rows.find(groups[row]);
+    const bool is_fair = found != baseline_rows.end() && bounds[row] == 0 &&
+                         bounds[found->second] == 0 &&
+                         origins.among(std::array{row, found->second}) == Mismatch::none;
+    speedups[row] = is_fair ? median_s[found->second] / median_s[row] : not_a_number;
+  }
+}
+
+void fill_bandwidth_shares(Results& results, const Integers& machine) {
+  const auto& host_limits = results.machines.get<Reals>("memory_bytes_per_s");
+  const auto& gpu_limits = results.machines.get<Reals>("gpu_bytes_per_s");
+  const auto& devices = results.cases.get<Texts>("device");
+  const auto& rates = results.cases.get<Reals>("bytes_per_s");
+  auto& shares = results.cases.get<Reals>("run_bandwidth_share");
+  const Integers bounds = upper_bounds(results.cases);
+  for (std::size_t row = 0; row < shares.size(); ++row) {
+    const double limit = (devices[row] == "cuda" ? gpu_limits : host_limits)[machine[row]];
+    shares[row] = bounds[row] == 0 ? rates[row] / limit : not_a_number;
+  }
+}
+
+}  // namespace
+
+void fill_relative_columns(Results& results) {
+  if (results.cases.rows() == 0) return;
+  const auto& machine = results.cases.get<Integers>("machine");
+  for (const std::size_t number : machine) {
+    if (number >= results.machines.rows()) fail("there is no machine {}", number);
+  }
+  fill_speedups(results);
+  fill_bandwidth_shares(results, machine);
+}
+
+}  // namespace assay::host

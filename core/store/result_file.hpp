@@ -1,0 +1,26 @@
+// The HDF5 format. All of these throw with the cause.
+#pragma once
+
+#include "store/outputs.hpp"
+#include "store/table.hpp"
+
+#include <filesystem>
+#include <functional>
+
+namespace assay::host {
+
+inline constexpr const char* format_name = "assay-results";
+inline constexpr std::int64_t format_version = 1;
+
+void write_results(const std::filesystem::path& path, const Results& results,
+                   const Outputs& outputs);
+
+// Says which columns of /cases and /samples to read. Without one, all are.
+using ColumnFilter = std::function<bool(const std::string& name, const std::string& role)>;
+
+Results read_results(const std::filesystem::path& path, const ColumnFilter& is_wanted = nullptr);
+
+// Those of "/", without reading the tables.
+Attributes read_file_attributes(const std::filesystem::path& path);
+
+}  // namespace assay::host

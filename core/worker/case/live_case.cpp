@@ -1,0 +1,249 @@
+#include "worker/case/live_case.hpp"
+
+#include "common/errors.hpp"
+#include "common/system.hpp"
+
+#include <assay/support/cores.hpp>
+
+#include <filesystem>
+
+namespace assay::host {
+namespace {
+
+Status status_of(assay_status status) {
+  switch (status) {
+    case ASSAY_WRONG: return Status::wrong;
+    case ASSAY_INFEASIBLE: return Status::infeasible;
+    case ASSAY_SKIPPED: return Status::skipped;
+    default: return Status::error;
+  }
+}
+
+const VariantInfo& variant_of(const PluginInfo& plugin, const Case& current) {
+  const VariantInfo* variant = find_named(plugin.variants, current.variant);
+  if (variant == nullptr || current.parameters.size() != plugin.parameters.size()) {
+    throw Error("it has changed since the sweep began");
+  }
+  return *variant;
+}
+
+Outcome ended_by(Status status, std::string message) {
+  Outcome outcome;
+  outcome.status = status;
+  outcome.message = std::move(message);
+  return outcome;
+}
+
+// CUDA's and Thrust's own words for a failed allocation give no figure.
+bool lacks_device_sizes(const std::string& message) {
+  return message.find("out of memory") != std::string::npos;
+}
+
+}  // namespace
+
+LiveCase::LiveCase(const PluginTable& plugin, const RunCase& request, const Hooks& hooks)
+    : plugin_(plugin.info),
+      request_(request),
+      hooks_(hooks),
+      info_(variant_of(plugin.info, request.current)),
+      workload_(plugin.workload),
+      variant_(plugin.variants.at(&info_ - plugin.info.variants.data())),
+      drawn_{0, static_cast<std::uint64_t>(request.current.seed)},
+      loaded_(drawn_),
+      samples_announced_(request.measure.min_samples),
+      services_(plugin.info, request, arrays_, hooks.check_file) {}
+
+Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
+  Outcome outcome;
+  try {
+    resolve();
+    if (request_.purpose != Purpose::resolve) {
+      set_up();
+      body(outcome);
+    }
+  } catch (const Failure& failure) {
+    outcome = ended_by(status_of(failure.status()), failure.what());
+  } catch (const std::bad_alloc& exhausted) {
+    outcome =
+        ended_by(Status::skipped, std::string("would not fit in memory: ") + exhausted.what());
+  } catch (const std::exception& error) {
+    outcome = ended_by(Status::error, error.what());
+  }
+  if (gpu_ != nullptr && lacks_device_sizes(outcome.message)) {
+    outcome.message += fmt::format("; the GPU has {} MiB in all", gpu_->info().memory_bytes >> 20);
+  }
+  if (is_fault(outcome.status)) outcome.message += " (during " + position_text(at_) + ")";
+  outcome.parameters = services_.parameters();
+  outcome.metrics = services_.metrics();
+  outcome.inputs = services_.inputs();
+  outcome.samples_to_repeat = samples_to_repeat(samples_begun_);
+  begin({Stage::clean_up});
+  return outcome;
+}
+
+void LiveCase::begin(const Position& at) {
+  at_ = at;
+  for (const auto& probe : probes_) probe->enter(at);
+  stage_range_.emplace(position_text(at).c_str());
+  hooks_.report({at, services_.parameters(), samples_to_repeat(samples_begun_)});
+}
+
+std::int64_t LiveCase::samples_to_repeat(std::uint64_t samples) const {
+  return std::cmp_greater(samples, request_.measure.min_samples) ? samples : 0;
+}
+
+// A worker that crashes cannot say how far it got. Telling the runner of every sample would wake it
+// beside each run, so it is given a bound.
+void LiveCase::prepare_sample() {
+  if (++samples_begun_ <= samples_announced_) return;
+  samples_announced_ = 2 * samples_begun_;
+  hooks_.report({{Stage::sampling}, services_.parameters(), samples_to_repeat(samples_announced_)});
+}
+
+void LiveCase::resolve() {
+  if (workload_.resolve == nullptr) return;
+  services_.check(workload_.resolve(services_.enter(Step::resolve, drawn_)));
+}
+
+void LiveCase::apply_exclude() const {
+  for (const OpenRule& rule : request_.exclude) {
+    if (rule.matches(plugin_, services_.parameters()))
+      throw Skipped("'exclude' rules out its ", join(names_of(rule.conditions), " and "));
+  }
+}
+
+void LiveCase::set_up() {
+  begin({Stage::setup});
+  for (const NamedFile& output : named_outputs(plugin_, request_.current.parameters)) {
+    if (request_.writes_files) make_folder_for(output.path);
+  }
+  if (info_.on_gpu()) gpu_ = &hooks_.gpu();
+  timer_ = gpu_ != nullptr ? gpu_->make_timer(request_.measure.cold_cache)
+                           : std::make_unique<CpuTimer>();
+  for (const auto& [name, kind] : probe_kinds()) probes_.push_back(kind.make(request_, gpu_));
+  arrays_.use(gpu_, is_tool());
+  services_.use(gpu_, timer_.get());
+  set_up(Step::workload_setup, workload_.setup, workload_.destroy, workload_state_);
+  apply_exclude();
+  note_inputs();
+  upload_s_ = arrays_.upload_inputs();
+  for (const auto& probe : probes_) probe->enter({Stage::variant_setup});
+  set_up(Step::variant_setup, variant_.setup, variant_.destroy, variant_state_);
+  if (gpu_ != nullptr) gpu_->synchronize();
+}
+
+void LiveCase::set_up(Step step, assay_setup setup, assay_destroy destroy, State& state) {
+  if (setup == nullptr) return;
+  void* made = nullptr;
+  const assay_status status = setup(services_.enter(step, drawn_), &made);
+  state = State(made, [destroy](void* pointer) {
+    if (destroy != nullptr) destroy(pointer);
+  });
+  services_.check(status);
+}
+
+void LiveCase::call(Step step, const char* name, assay_step function, Times times) {
+  if (function == nullptr) return;
+  const ProfilerRange range(name);
+  assay_case* raw = services_.enter(step, is_variants(step) ? loaded_ : drawn_, sample_, times);
+  services_.check(function(raw, (is_variants(step) ? variant_state_ : workload_state_).get()));
+}
+
+void LiveCase::note_inputs() {
+  arrays_.note_inputs();
+  ++fillings_;
+}
+
+int LiveCase::declared_threads() const {
+  const auto found = std::ranges::find_if(plugin_.parameters, &ParameterInfo::threads);
+  if (found == plugin_.parameters.end()) return usable_cores();
+  const Value& value = services_.parameters()[found - plugin_.parameters.begin()];
+  return is_set(value) ? static_cast<int>(std::get<std::int64_t>(value)) : usable_cores();
+}
+
+bool LiveCase::can_draw() {
+  for (std::size_t index = 0; index < plugin_.parameters.size() && !has_redraw(); ++index) {
+    std::error_code absent;
+    const bool is_pipe = plugin_.parameters[index].input_path &&
+                         std::filesystem::is_other(to_text(services_.parameters()[index]), absent);
+    if (is_pipe) return false;
+  }
+  return !arrays_.due(ASSAY_INPUT).empty();
+}
+
+void LiveCase::redraw(Draw draw) {
+  drawn_ = draw;
+  call(Step::redraw, "redraw", workload_.redraw);
+  note_inputs();
+}
+
+void LiveCase::set_up_again(Draw draw) {
+  const ProfilerRange range("setup");
+  drawn_ = draw;
+  workload_state_.reset();  // One at a time, as in a sweep: it may keep state in globals or files.
+  set_up(Step::workload_setup, workload_.setup, workload_.destroy, workload_state_);
+  services_.check_same_setup();
+  note_inputs();
+}
+
+void LiveCase::reset() {
+  call(Step::reset, "reset", variant_.reset);
+}
+
+Timing LiveCase::run(const RunPlan& plan) {
+  // Behind the gate, the new seed would give host code the inputs that are being held back.
+  const Draw next = plan.loads_inputs ? drawn_ : loaded_;
+  assay_case* raw = services_.enter(Step::run, plan.gated ? loaded_ : next, sample_);
+  const auto load = [&] {
+    if (plan.loads_inputs) arrays_.load_inputs(!request_.measure.cold_cache);
+  };
+  timer_->start(plan.gated, load, [&] {
+    if (plan.host != nullptr) plan.host->begin();
+  });
+  plan.before();
+  {
+    const ProfilerRange range("run");
+    assay_status status = variant_.run(raw, variant_state_.get());
+    if (times_collect_ && status == ASSAY_OK) status = variant_.collect(raw, variant_state_.get());
+    services_.end_phase();
+    services_.check(status);
+  }
+  Timing timing = timer_->stop(plan.follow, plan.ended);
+  if (plan.host != nullptr) plan.host->end(timing);
+  loaded_ = next;
+  return timing;
+}
+
+void LiveCase::after_run(const Timing& timing) {
+  call(Step::after_run, "after_run", variant_.after_run, {.run_s = timing.seconds});
+}
+
+void LiveCase::collect() {
+  if (!times_collect_) call(Step::collect, "collect", variant_.collect);
+  if (gpu_ != nullptr) gpu_->synchronize();
+}
+
+void LiveCase::verify() {
+  call(Step::verify, "verify", workload_.verify);
+}
+
+bool LiveCase::next_chunk() {
+  if (workload_.next_chunk == nullptr) return false;
+  arrays_.end_first_chunk();
+  std::int32_t more = 0;
+  services_.check(workload_.next_chunk(services_.enter(Step::next_chunk, drawn_),
+                                       workload_state_.get(), &more));
+  if (more == 0) return false;
+  note_inputs();
+  upload_s_ += arrays_.upload_inputs();
+  return true;
+}
+
+void LiveCase::write_files(Times times) {
+  if (workload_.write_files == nullptr) return;
+  begin({Stage::write_files});
+  services_.check(workload_.write_files(services_.enter(Step::write_files, drawn_, sample_, times),
+                                        workload_state_.get()));
+}
+
+}  // namespace assay::host

@@ -1,0 +1,127 @@
+#pragma once
+
+#include "protocol/messages.hpp"
+#include "worker/case/services.hpp"
+#include "worker/conditions/host_watch.hpp"
+#include "worker/gpu.hpp"
+#include "worker/load/plugin_table.hpp"
+#include "worker/memory/arrays.hpp"
+#include "worker/probes/probe.hpp"
+#include "worker/profilers.hpp"
+
+#include <functional>
+#include <optional>
+
+namespace assay::host {
+
+// What a case needs of the process around it.
+struct Hooks {
+  using Report = std::function<void(const Progress&)>;
+  using AwaitTurn = std::function<Turn(Waiting)>;
+
+  std::function<Gpu&()> gpu;  // Called only for a CUDA variant.
+  Report report;              // As each stage begins.
+  FileCheck check_file;
+  AwaitTurn await_turn;
+};
+
+// One case's memory and state, and the plugin's steps on them. Each step throws if it fails.
+class LiveCase {
+ public:
+  LiveCase(const PluginTable& plugin, const RunCase& request, const Hooks& hooks);
+
+  // Sets up, and then calls `body`. Whatever the plugin throws or returns becomes the status.
+  Outcome conduct(const std::function<void(Outcome&)>& body);
+
+  // Announces a stage to the runner, the probes and any profiler.
+  void begin(const Position& at);
+  // Notes it only for the message, if there is an error.
+  void blame(const Position& at) { at_ = at; }
+  const Position& position() const { return at_; }
+
+  // Whether there are inputs, and the workload can be asked for them twice.
+  bool can_draw();
+  bool has_redraw() const { return workload_.redraw != nullptr; }
+  // Both fill the workload's own inputs, and leave the variant's as they are.
+  void redraw(Draw draw);
+  void set_up_again(Draw draw);
+  Draw draw() const { return drawn_; }
+  std::uint64_t fillings() const { return fillings_; }  // How often inputs were filled, from 1.
+
+  // What goes with a call of run, and is not timed. `follow` and `ended` are Timer::stop's.
+  struct RunPlan {
+    bool gated = false;
+    bool loads_inputs = false;
+    Timer::Call before = [] {};
+    Timer::Call follow = [] {};
+    Timer::Call ended = [] {};
+    HostWatch* host = nullptr;
+  };
+
+  void reset();
+  Timing run(const RunPlan& plan);
+  void after_run(const Timing& timing);
+  void collect();
+  void verify();
+  bool next_chunk();
+  bool has_write_files() const { return workload_.write_files != nullptr; }
+  void write_files(Times times);
+
+  // How many threads the variant has been told to use; every core's, if there is no such parameter.
+  int declared_threads() const;
+  const VariantInfo& variant() const { return info_; }
+  bool has_later_steps() const { return variant_.after_run != nullptr || has_untimed_collect(); }
+  bool has_untimed_collect() const { return variant_.collect != nullptr && !times_collect_; }
+  bool times_collect() const { return times_collect_; }
+  void time_collect() { times_collect_ = true; }  // As the end of run, from now on.
+  bool is_tool() const { return request_.measure.once; }
+  Gpu* gpu() const { return gpu_; }
+  Arrays& arrays() { return arrays_; }
+  Services& services() { return services_; }
+  const std::vector<std::unique_ptr<Probe>>& probes() const { return probes_; }
+  double upload_s() const { return upload_s_; }  // Of all chunks so far.
+  void prepare_sample();
+  void begin_sample() { sample_ = samples_begun_; }  // Counts it, from 1.
+  std::uint64_t sample() const { return sample_; }
+
+ private:
+  // What a plugin's setup made.
+  using State = std::unique_ptr<void, std::function<void(void*)>>;
+
+  void resolve();
+  void apply_exclude() const;
+  void set_up();
+  void set_up(Step step, assay_setup setup, assay_destroy destroy, State& state);
+  void call(Step step, const char* name, assay_step function, Times times = {});
+  void note_inputs();
+  std::int64_t samples_to_repeat(std::uint64_t samples) const;
+
+  const PluginInfo& plugin_;
+  const RunCase& request_;
+  const Hooks& hooks_;
+  const VariantInfo& info_;
+  const assay_plugin& workload_;
+  const assay_variant& variant_;
+
+  Gpu* gpu_ = nullptr;
+  Draw drawn_;   // In the workload's inputs,
+  Draw loaded_;  // and in the variant's.
+  std::uint64_t fillings_ = 0;
+  std::uint64_t sample_ = 0;
+  std::uint64_t samples_begun_ = 0;  // With one that is still being drawn or rehearsed.
+  std::uint64_t samples_announced_ = 0;
+  bool times_collect_ = false;
+  double upload_s_ = 0;
+  Position at_{Stage::resolve};
+  std::optional<ProfilerRange> stage_range_;
+  std::vector<std::unique_ptr<Probe>> probes_;
+
+  // Destroyed last to first: the timer opens its gate, then the plugin lets go of the arrays.
+  Arrays arrays_;
+  Services services_;
+  State workload_state_;
+  State variant_state_;
+  std::unique_ptr<Timer> timer_;
+};
+
+}  // namespace assay::host

@@ -1,0 +1,205 @@
+#include "worker/load/plugin_table.hpp"
+
+#include "common/errors.hpp"
+#include "worker/load/plugin_rules.hpp"
+
+#include <assay/case.hpp>
+
+#include <cstddef>
+#include <cstring>
+
+namespace assay::host {
+namespace {
+
+// Members that the plugin's struct is too old to have stay zero; newer ones are left behind.
+template <class Struct>
+Struct copy_known(const Struct* raw) {
+  Struct copy{};
+  if (raw->size == 0) fail("one of its tables does not set `size`");
+  std::memcpy(&copy, raw, std::min<std::size_t>(raw->size, sizeof copy));
+  return copy;
+}
+
+template <class Struct>
+std::vector<Struct> copy_list(const Struct* const* list) {
+  std::vector<Struct> copies;
+  for (; list != nullptr && *list != nullptr; ++list) copies.push_back(copy_known(*list));
+  return copies;
+}
+
+Names copy_names(const char* const* list) {
+  Names names;
+  for (; list != nullptr && *list != nullptr; ++list) names.push_back(from_abi(*list));
+  return names;
+}
+
+ParameterInfo describe(const assay_parameter& raw) {
+  if (raw.type < ASSAY_INTEGER || raw.type > ASSAY_LIST) {
+    fail("parameter '{}' has no known type", from_abi(raw.name));
+  }
+  return {from_abi(raw.name),
+          from_abi(raw.help),
+          static_cast<Type>(raw.type - ASSAY_INTEGER),
+          from_abi(raw.default_value),
+          from_abi(raw.minimum),
+          from_abi(raw.maximum),
+          copy_names(raw.choices),
+          from_abi(raw.alternative),
+          (raw.flags & ASSAY_INPUT_PATH) != 0,
+          (raw.flags & ASSAY_OUTPUT_PATH) != 0,
+          (raw.flags & ASSAY_POSITIONAL) != 0,
+          (raw.flags & ASSAY_FOLDER) != 0,
+          (raw.flags & ASSAY_OUTPUT_NAME) != 0,
+          (raw.flags & ASSAY_THREADS) != 0,
+          (raw.flags & ASSAY_STEM) != 0,
+          (raw.flags & ASSAY_SHARED) != 0,
+          (raw.flags & ASSAY_INPUT_NAME) != 0,
+          (raw.flags & ASSAY_PER_VARIANT) != 0,
+          copy_names(raw.needs),
+          from_abi(raw.ending)};
+}
+
+VariantInfo describe(const assay_variant& raw) {
+  if (raw.run == nullptr) fail("variant '{}' has no run function", from_abi(raw.name));
+  return {from_abi(raw.name), from_abi(raw.help), copy_names(raw.ignored),
+          (raw.flags & ASSAY_PREFERRED) != 0, (raw.flags & ASSAY_GATED) != 0};
+}
+
+// A plugin need declare only one side of a pair.
+void pair_alternatives(std::vector<ParameterInfo>& parameters) {
+  for (const ParameterInfo& parameter : parameters) {
+    if (parameter.alternative.empty()) continue;
+    ParameterInfo* other = find_named(parameters, parameter.alternative);
+    if (other == nullptr || other == &parameter ||
+        !(other->alternative.empty() || other->alternative == parameter.name)) {
+      fail("'{}' cannot be the alternative of parameter '{}'", parameter.alternative,
+           parameter.name);
+    }
+    other->alternative = parameter.name;
+  }
+}
+
+// Adds to what a variant ignores those of these parameters that only other variants use.
+void ignore_unused(VariantInfo& variant, const assay_variant& raw,
+                   const std::vector<ParameterInfo>& parameters) {
+  const Names used = copy_names(raw.uses);
+  for (const ParameterInfo& parameter : parameters) {
+    if (parameter.per_variant && !contains(used, parameter.name))
+      append_new(variant.ignored, {parameter.name});
+  }
+}
+
+void check_rules(const PluginTable& plugin) {
+  check_plugin_rules(plugin.info);
+  for (const assay_variant& raw : plugin.variants)
+    check_known(plugin.info, from_abi(raw.name) + " uses", copy_names(raw.uses));
+}
+
+void check_workload(const assay_plugin& raw) {
+  if (raw.extends == nullptr && (raw.setup == nullptr || raw.verify == nullptr)) {
+    fail("it has no workload with both setup and verify");
+  }
+  if (raw.extends != nullptr && (raw.setup != nullptr || raw.verify != nullptr)) {
+    fail("it extends '{}', so it cannot have a workload of its own", from_abi(raw.extends));
+  }
+}
+
+}  // namespace
+
+std::string from_abi(const char* text) {
+  return text == nullptr ? "" : valid_utf8(text);
+}
+
+Value from_abi(const assay_value& value) {
+  switch (value.type) {
+    case ASSAY_INTEGER: return value.integer;
+    case ASSAY_REAL: return value.real;
+    case ASSAY_BOOLEAN: return value.integer != 0;
+    case ASSAY_TEXT: return from_abi(value.text);
+    default: return {};
+  }
+}
+
+assay_value to_abi(const Value& value) {
+  return std::visit(
+      [](const auto& held) {
+        if constexpr (std::is_same_v<decltype(held), const std::monostate&>) {
+          return assay_value{};
+        } else {
+          return detail::value_of(held);
+        }
+      },
+      value);
+}
+
+PluginTable read_plugin_table(const assay_plugin* raw) {
+  if (raw == nullptr) fail("it could not describe itself");
+  if (raw->abi_version != ASSAY_ABI_VERSION) {
+    fail("it was built for ABI version {}, and this runner has version {}", raw->abi_version,
+         ASSAY_ABI_VERSION);
+  }
+  PluginTable table;
+  const assay_plugin& workload = table.workload = copy_known(raw);
+  check_workload(workload);
+  PluginInfo& info = table.info;
+  info.is_extension = workload.extends != nullptr;
+  info.name = from_abi(info.is_extension ? workload.extends : workload.name);
+  info.help = from_abi(workload.help);
+  info.libraries = {{"", from_abi(workload.compiler), from_abi(workload.compiler_flags)}};
+  info.checks = copy_names(workload.checks);
+  for (const assay_parameter& parameter : copy_list(workload.parameters)) {
+    info.parameters.push_back(describe(parameter));
+  }
+  pair_alternatives(info.parameters);
+  for (const assay_metric& metric : copy_list(workload.metrics)) {
+    info.metrics.push_back({from_abi(metric.name), from_abi(metric.help), from_abi(metric.units),
+                            metric.combine == ASSAY_LARGEST});
+  }
+  for (const assay_output& output : copy_list(workload.outputs)) {
+    info.outputs.push_back({from_abi(output.name), from_abi(output.help)});
+  }
+  table.variants = copy_list(workload.variants);
+  for (const assay_variant& variant : table.variants) {
+    for (ParameterInfo& parameter : info.parameters)
+      parameter.per_variant |= contains(copy_names(variant.uses), parameter.name);
+  }
+  for (const assay_variant& variant : table.variants)
+    ignore_unused(info.variants.emplace_back(describe(variant)), variant, info.parameters);
+  if (info.variants.empty()) fail("it has no variants");
+  if (!info.is_extension) check_rules(table);  // Otherwise once it has been added.
+  return table;
+}
+
+void extend(PluginTable& plugin, const PluginTable& extension) {
+  PluginInfo& info = plugin.info;
+  const PluginInfo& added = extension.info;
+  // A variant knows the workload's parameters and those of its own library.
+  Names foreign;
+  for (const ParameterInfo& parameter : info.parameters) {
+    if (parameter.library != 0) foreign.push_back(parameter.name);
+  }
+  for (VariantInfo& variant : info.variants) append(variant.ignored, names_of(added.parameters));
+  for (std::size_t index = 0; index < added.variants.size(); ++index) {
+    VariantInfo variant = added.variants[index];
+    const assay_variant& raw = extension.variants[index];
+    if (raw.uses != nullptr) ignore_unused(variant, raw, info.parameters);
+    if (variant.preferred) fail("an added variant cannot be preferred, as {} is", variant.name);
+    if (const VariantInfo* first = find_named(info.variants, variant.name)) {
+      fail("{} is already in {}", variant.name, info.libraries[first->library].path);
+    }
+    variant.library = info.libraries.size();
+    append_new(variant.ignored, foreign);
+    info.variants.push_back(std::move(variant));
+  }
+  for (const ParameterInfo& parameter : added.parameters) {
+    info.parameters.emplace_back(parameter).library = info.libraries.size();
+  }
+  append(plugin.variants, extension.variants);
+  append(info.metrics, added.metrics);
+  append(info.outputs, added.outputs);
+  append(info.checks, added.checks);
+  append(info.libraries, added.libraries);
+  check_rules(plugin);
+}
+
+}  // namespace assay::host

@@ -1,0 +1,144 @@
+// The engine as a library, in a program that is not the runner.
+#include "engine/sweep/sweep.hpp"
+#include "engine/workers/client.hpp"
+#include "support/catch.hpp"
+#include "support/sandbox.hpp"
+#include "views/summary.hpp"
+
+#include <atomic>
+#include <future>
+
+using namespace assay::host;
+
+namespace {
+
+struct Embedded : Observer {
+  Sandbox box;
+  std::stop_source stop;
+  Context context{this, stop.get_token(), bin_folder() / "runner"};
+  RunOptions options;
+  Integers ran;  // The first parameter of each case.
+  std::size_t stops_after = SIZE_MAX;
+  std::atomic<bool> is_in_run = false;
+  std::atomic<bool> has_ended_one = false;
+
+  explicit Embedded(const std::string& yaml) {
+    options.file = box.write("study.yaml", yaml + "\nmeasure: {max_samples: 2, disturbed: keep}");
+    options.plugin_dirs = {bin_folder() / "fixtures"};
+    options.destination.path = box.path("out.h5");
+    options.destination.resume = true;
+  }
+
+  void case_runs(const Case& /*current*/, const Position& at) override {
+    if (at.stage == Stage::first_run) is_in_run = true;
+  }
+  void case_ended(const Case& current, const Outcome& /*outcome*/) override {
+    ran.push_back(std::get<std::int64_t>(current.parameters[0]));
+    has_ended_one = true;
+    if (ran.size() == stops_after) stop.request_stop();
+  }
+
+  SweepResult run_listed() {
+    Plan plan = make_plan(context, options);
+    ListedCases source(plan.cases);
+    return run_sweep(context, plan, source);
+  }
+};
+
+// Follows each `count` that it is told of with its half and its third, so some come up twice.
+class Dividing : public CaseSource {
+ public:
+  explicit Dividing(const Plan& plan) : models_(plan.cases) {}
+
+  std::vector<Case> next() override {
+    if (counts_.empty()) return {};
+    std::vector<Case> group = models_;
+    for (Case& current : group) {
+      current.number = current.group = Case::unnumbered;
+      current.parameters[0] = counts_.back();
+    }
+    counts_.pop_back();
+    return group;
+  }
+
+  void tell(const Case& current, const Row& row) override {
+    const auto count = std::get<std::int64_t>(row["count"]);
+    if (current.variant == "cpu.second" && count > 2 && std::get<double>(row["median_s"]) > 0)
+      counts_.insert(counts_.end(), {count / 2, count / 3});
+  }
+
+ private:
+  std::vector<Case> models_;
+  Integers counts_{36};
+};
+
+SweepResult run_dividing(Embedded& embedded) {
+  Plan plan = make_plan(embedded.context, embedded.options);
+  Dividing source(plan);
+  return run_sweep(embedded.context, plan, source);
+}
+
+}  // namespace
+
+TEST_CASE("cases that follow from results are run once each, and resumed", "[resume]") {
+  Embedded embedded("plugin: echo\nbaseline: cpu.first");
+  embedded.options.devices = GENERATE(std::vector{0}, std::vector{0, 0, 0});
+  embedded.stops_after = 5;
+  const SweepResult first = run_dividing(embedded);
+  CHECK(first.was_stopped);
+  CHECK(incompleteness(embedded.box.results()) == "incomplete: 5 cases so far");
+
+  embedded.context.stop = {};
+  CHECK_FALSE(run_dividing(embedded).was_stopped);
+  const Results whole = embedded.box.results();
+  CHECK(incompleteness(whole).empty());
+  std::ranges::sort(embedded.ran);
+  CHECK(embedded.ran == Integers{1, 1, 2, 2, 3, 3, 4, 4, 6, 6, 9, 9, 12, 12, 18, 18, 36, 36});
+  REQUIRE(whole.cases.rows() == 18);
+  std::map<std::int64_t, Integers> counts_in_group;
+  for (std::size_t row = 0; row < 18; ++row) {
+    CHECK(whole.cases.get<Reals>("speedup")[row] > 0);
+    counts_in_group[whole.cases.get<Integers>("run_group")[row]].push_back(
+        whole.cases.get<Integers>("count")[row]);
+  }
+  for (const auto& [group, counts] : counts_in_group) CHECK(counts == Integers(2, counts[0]));
+}
+
+TEST_CASE("a case that is listed twice is run twice, also when resumed", "[resume]") {
+  Embedded embedded("plugin: echo\nvariants: cpu\nsweep: {count: [7, 8, 7]}");
+  embedded.stops_after = 1;
+  CHECK(embedded.run_listed().was_stopped);
+  embedded.context.stop = {};
+  const Texts keys = embedded.run_listed().results.cases.get<Texts>("run_key");
+  CHECK(embedded.ran == Integers{7, 8, 7});
+  CHECK(keys.at(0) != keys.at(2));
+  CHECK(keys[0] == text_checksum("count = 7\nseed = 1\nvariant = cpu.second\n"));
+}
+
+TEST_CASE("stopping one sweep leaves another alone", "[resume]") {
+  Embedded hanging("plugin: faulty\nvariants: [cpu.good, cpu.hangs]");
+  Embedded other(
+      "plugin: echo\nvariants: cpu\nparams: {sleep_ms: 20}\nsweep: {count: [1, 2, 3, 4]}");
+  auto stopped = std::async(std::launch::async, [&] { return hanging.run_listed(); });
+  const bool has_begun = eventually([&] { return hanging.has_ended_one.load(); });
+  auto finished = std::async(std::launch::async, [&] { return other.run_listed(); });
+  const bool are_both_running = has_begun && eventually([&] { return other.is_in_run.load(); });
+  hanging.stop.request_stop();
+  CHECK(are_both_running);
+  CHECK(stopped.get().was_stopped);
+  CHECK_FALSE(finished.get().was_stopped);
+  CHECK(hanging.box.results().cases.get<Texts>("status") == Texts{"ok"});
+  CHECK(other.box.results().cases.get<Texts>("status") == Texts(4, "ok"));
+}
+
+TEST_CASE("a worker outlives the thread that started it", "[resume]") {
+  Embedded embedded("plugin: empty");
+  const Plan plan = make_plan(embedded.context, embedded.options);
+  const RunCase request{plan.experiment.plugin.paths(), plan.cases[0], plan.experiment.measure, {}};
+  WorkerClient worker(embedded.context);
+  CHECK(std::async(std::launch::async, [&] { return worker.run(request); }).get().status ==
+        Status::ok);
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  CHECK(worker.run(request).status == Status::ok);
+  CHECK_FALSE(worker.loaded_anew());
+}
