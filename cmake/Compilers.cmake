@@ -23,4 +23,7 @@ if(ASSAY_SANITIZE)
   # With these, GCC 12 sees uninitialised values in <regex>. The strict preset still looks for them.
   add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>)
   add_link_options(${sanitizers})
+  if(ASSAY_FUZZ)
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link,float-cast-overflow>)
+  endif()
 endif()

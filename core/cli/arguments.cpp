@@ -1,6 +1,5 @@
-#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
 
-#include "experiment/axis.hpp"
 #include "experiment/scalars.hpp"
 #include "worker/serve.hpp"
 
@@ -30,9 +29,8 @@ usage or a bad experiment file; 130 interrupted.)";
 void reject_unknown_flag(const CLI::App& app, const std::string& word) {
   if (!word.starts_with("--")) return;
   Names known;
-  for (const CLI::Option* option : app.get_options()) {
+  for (const CLI::Option* option : app.get_options())
     if (!option->get_lnames().empty()) known.push_back("--" + option->get_lnames()[0]);
-  }
   throw UsageError(unknown_name("flag", word.substr(0, word.find('=')), known));
 }
 
@@ -151,9 +149,8 @@ void add_run_options(CLI::App& app, RunOptions& options) {
       ->type_name("N")
       ->each([&](const std::string& list) {
         options.devices.clear();
-        for (const std::string& text : split(list, ',')) {
+        for (const std::string& text : split(list, ','))
           options.devices.push_back(static_cast<int>(read_within("--device", text, 0, max_device)));
-        }
       });
   add_comparison_options(app, options);
 }
@@ -186,14 +183,13 @@ RunArguments parse_run_arguments(const Names& arguments) {
       ->each([&](const std::string& text) { options.shard = read_shard(text); });
   app.add_option("--submitted", options.submitted)->group("");  // For the scripts of `submit`.
   app.get_option("FILE.yaml")->each([&](const std::string& word) {
-    if (!is_identifier(word) || std::filesystem::exists(word) || app.count("--help") > 0) return;
+    if (!is_identifier(word) || fs::exists(word) || app.count("--help") > 0) return;
     fail<UsageError>("there is no file {}; a plugin or a command goes before its flags", word);
   });
   parse(app, arguments);
 
-  if (options.in_process != nullptr && options.devices.size() > 1) {
+  if (options.in_process != nullptr && options.devices.size() > 1)
     throw UsageError("--in-process takes one --device");
-  }
   options.destination.none = options.in_process != nullptr && options.destination.path.empty();
   options.command_line = "runner " + shell_command(arguments);
   return options;

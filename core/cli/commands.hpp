@@ -6,6 +6,8 @@
 #include "engine/check/check.hpp"
 #include "engine/slurm/submit.hpp"
 
+#include <map>
+
 namespace assay::host {
 
 inline constexpr int exit_failure = 1;
@@ -62,5 +64,37 @@ int compare_command(const CompareOptions& options);
 
 // Python parses the arguments, and takes over the process.
 int report_command(Terminal& terminal, const Names& arguments);
+
+// The grammar of each command. All throw UsageError, or HelpRequested.
+struct HelpRequested {
+  std::string text;
+};
+
+RunArguments parse_run_arguments(const Names& arguments);
+SubmitArguments parse_submit_arguments(const Names& arguments, const Names& plugin_dirs);
+MergeOptions parse_merge_arguments(const Names& arguments);
+CheckOptions parse_check_arguments(const Names& arguments, const Names& plugin_dirs);
+
+std::string parse_new_arguments(const Names& arguments);
+std::string parse_list_arguments(const Names& arguments);
+ShowOptions parse_show_arguments(const Names& arguments);
+CompareOptions parse_compare_arguments(const Names& arguments);
+
+struct ToolArguments {
+  std::map<std::string, std::string> values;  // Parameters and the seed, still as text.
+  Names positionals;
+  int device = 0;
+  MakeAnswerer in_process = nullptr;
+  bool requires_gpu = false;
+  bool help = false;
+};
+ToolArguments parse_tool_arguments(const PluginInfo& plugin, const Names& arguments);
+
+// Only --plugin-dir, which may come anywhere and is needed before a tool's flags are known.
+struct PluginDirs {
+  Names folders;
+  Names others;
+};
+PluginDirs take_plugin_dirs(const Names& arguments);
 
 }  // namespace assay::host

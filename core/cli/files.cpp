@@ -35,18 +35,18 @@ void allow_many_files() {
 int show_command(const ShowOptions& options) {
   const Results results = read_latest(options.file);
   if (options.best) {
-    const BestValues best(results, *options.best);
+    const Ranking best = rank_cases(results, *options.best);
     print_as(
-        options.format, [&] { return best.view(); }, [&] { return best.sheet(); });
+        options.format, [&] { return view_of(results, best); },
+        [&] { return sheet_of(results, best); });
   } else {
     print_as(
         options.format, [&] { return summary_of(results); },
         [&] { return sheet_of(results.cases); });
   }
   const bool has_totals = options.format == Format::table || options.format == Format::markdown;
-  if (const std::string gap = incompleteness(results); !gap.empty() && !has_totals) {
+  if (const std::string gap = incompleteness(results); !gap.empty() && !has_totals)
     notice(options.file + " is " + gap);
-  }
   return 0;
 }
 
@@ -67,7 +67,7 @@ int compare_command(const CompareOptions& options) {
   const Results& latest = comparison.after.results;
   if (const std::string gap = incompleteness(latest); !gap.empty())
     fail("{} is {}; --resume runs the rest", options.new_file, gap);
-  if (attribute<std::int64_t>(latest.attributes, "shards") > 1 && comparison.has(Verdict::only_old))
+  if (latest.attributes.number("shards") > 1 && comparison.has(Verdict::only_old))
     fail("{} is only a shard; merge it with the others first", options.new_file);
   return comparison.has(Verdict::slower) || comparison.has(Verdict::broken) ? exit_failure : 0;
 }

@@ -1,4 +1,4 @@
-#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
 #include "common/build_info.hpp"
 #include "engine/plugins/catalog.hpp"
 #include "store/result_file.hpp"
@@ -29,7 +29,8 @@ int version_command() {
 int dispatch(Terminal& terminal, const Names& arguments) {
   auto [folders, words] = take_plugin_dirs(arguments);
   const std::string first = take_first(words);
-  if (first == worker_command) return serve_requests(std::stoi(take_first(words)));
+  if (first == worker_command && words.size() == 2)
+    return serve_requests(std::stoi(words.at(0)), std::stoi(words.at(1)));
   if (first == "--version") return version_command();
   if (first == "show") return show_command(parse_show_arguments(words));
   if (first == "compare") return compare_command(parse_compare_arguments(words));
@@ -52,8 +53,7 @@ int dispatch(Terminal& terminal, const Names& arguments) {
   if (plugin) return tool_command(terminal, *plugin, words, folders);
   std::erase(known, name);
   if (long_form) throw UsageError(unknown_name("plugin", name, known));
-  if (std::filesystem::is_regular_file(name))
-    return run_command(terminal, parse_run_arguments(arguments));
+  if (fs::is_regular_file(name)) return run_command(terminal, parse_run_arguments(arguments));
   known.insert(known.end(), command_names.begin(), command_names.end());
   throw UsageError(unknown_name("plugin or command", name, known));
 }

@@ -52,10 +52,9 @@ std::string find_python() {
 }  // namespace
 
 int report_command(Terminal& terminal, const Names& arguments) {
-  const std::filesystem::path package = terminal.context().prefix() / "share/assay/analysis";
-  if (!std::filesystem::is_regular_file(package / "assay/cli.py")) {
+  const fs::path package = terminal.context().prefix() / "share/assay/analysis";
+  if (!fs::is_regular_file(package / "assay/cli.py"))
     fail("the Python package is missing from {}", package.string());
-  }
   Names words{find_python(), "-B", "-c", run_package, package.string()};
   append(words, arguments);
   execvp(words[0].c_str(), pointers_to(words).data());

@@ -14,9 +14,8 @@ void print_plan(const Experiment& experiment, const std::vector<Case>& cases) {
   }
   const CaseLabels labels(experiment.plugin, cases);
   print(fmt::format("{}: {}\n\n", experiment.plugin.name, labels.constants()));
-  for (const Case& current : cases) {
+  for (const Case& current : cases)
     print(fmt::format("{:>4}  {}\n", current.number, labels.label(current)));
-  }
   print(fmt::format("\n{} case{}; nothing was run\n", cases.size(), cases.size() > 1 ? "s" : ""));
 }
 
@@ -48,19 +47,12 @@ int run_command(Terminal& terminal, const RunArguments& options) {
 }
 
 int submit_command(Terminal& terminal, const SubmitArguments& options) {
-  if (options.dry_run) {
-    print(prepare_submission(terminal.context(), options).scripts);
-    return 0;
-  }
-  std::string output;
-  const auto queued = [&](const Submission& submission, const std::string& id) {
-    print_line(fmt::format("Submitted {} shards{}; their files and logs go to {}", options.shards,
-                           id.empty() ? "" : " as job " + id, submission.folder.string()));
+  const auto queued = [](const std::string& news) {
+    print_line(news);
     std::fflush(stdout);
-    output = submission.output;
   };
-  const std::string merge = submit(terminal.context(), options, queued);
-  print_line(fmt::format("Job {} merges them into {}", merge, output));
+  options.dry_run ? print(submission_scripts(terminal.context(), options))
+                  : submit(terminal.context(), options, queued);
   return 0;
 }
 

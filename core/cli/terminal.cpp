@@ -59,9 +59,8 @@ void Terminal::sweep_began(const PluginInfo& plugin, std::span<const Case> cases
   labels_.emplace(plugin, cases);
   total_ = cases.size();
   for (const Case& current : cases) paces_[current.variant].planned += 1;
-  for (const double error : machines.get<Reals>("gpu_timer_error")) {
+  for (const double error : machines.get<Reals>("gpu_timer_error"))
     if (const std::string warning = timer_warning(error); !warning.empty()) notice(warning);
-  }
   since_finish_.restart();
 }
 

@@ -1,10 +1,9 @@
 // A plugin as a tool: its positional arguments, and the lines that it prints.
 #include "engine/tool.hpp"
-#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
 #include "common/units.hpp"
 #include "engine/workers/client.hpp"
 #include "experiment/sections.hpp"
-#include "experiment/variants.hpp"
 #include "views/plugin_help.hpp"
 #include "views/view.hpp"
 
@@ -24,10 +23,10 @@ std::string take_variant(const PluginInfo& plugin, Names& positionals) {
   const std::string word = positionals[0];
   const auto slots =
       std::count_if(plugin.parameters.begin(), plugin.parameters.end(),
-                    [](const ParameterInfo& parameter) { return parameter.positional; });
+                    [](const ParameterInfo& parameter) { return parameter.is(ASSAY_POSITIONAL); });
   std::error_code ignored;
   const bool is_variant = std::ssize(positionals) > slots || word == "cpu" || word == "cuda" ||
-                          (names_a_variant(word) && !std::filesystem::exists(word, ignored));
+                          (names_a_variant(word) && !fs::exists(word, ignored));
   if (!is_variant) return {};
   positionals.erase(positionals.begin());
   const Node pattern = Node::argument(plugin.name, word);
@@ -41,10 +40,9 @@ std::string take_variant(const PluginInfo& plugin, Names& positionals) {
 Settings read_settings(const PluginInfo& plugin, ToolArguments given) {
   auto next = given.positionals.begin();
   for (const ParameterInfo& parameter : plugin.parameters) {
-    if (!parameter.positional || next == given.positionals.end()) continue;
-    if (!given.values.emplace(parameter.name, *next++).second) {
+    if (!parameter.is(ASSAY_POSITIONAL) || next == given.positionals.end()) continue;
+    if (!given.values.emplace(parameter.name, *next++).second)
       fail<UsageError>("{0} is given both by position and as --{0}", parameter.name);
-    }
   }
   if (next != given.positionals.end()) fail<UsageError>("unexpected argument '{}'", *next);
   Settings settings;
@@ -114,9 +112,8 @@ int tool_command(Terminal& terminal, const PluginInfo& plugin, const Names& argu
   // A tool's errors are mostly in the user's files, which a debugger would not help with.
   if (outcome.status == Status::crashed)
     outcome.message += crash_hint(plugin, arguments, plugin_dirs);
-  if (outcome.status != Status::ok) {
+  if (outcome.status != Status::ok)
     fail("{} {}: {}: {}", plugin.name, variant, status_name(outcome.status), outcome.message);
-  }
   print(format_result(plugin, variant, outcome, watch.seconds()));
   return 0;
 }

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <boost/crc.hpp>
 
-#include <array>
 #include <cstring>
 #include <fstream>
 
@@ -30,9 +29,8 @@ std::string file_checksum(const std::string& path) {
   Crc64 crc;
   std::ifstream file(path, std::ios::binary);
   std::array<char, 1 << 16> block{};
-  while (file.read(block.data(), block.size()) || file.gcount() > 0) {
+  while (file.read(block.data(), block.size()) || file.gcount() > 0)
     crc.process_bytes(block.data(), static_cast<std::size_t>(file.gcount()));
-  }
   if (!file.eof()) fail("cannot read {}: {}", path, std::strerror(errno));
   return labelled(crc);
 }

@@ -7,7 +7,6 @@
 #include <functional>
 #include <stdexcept>
 #include <stop_token>
-#include <string>
 #include <utility>
 
 namespace assay::host {

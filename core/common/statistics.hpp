@@ -3,7 +3,6 @@
 #include "common/value.hpp"
 
 #include <cstddef>
-#include <vector>
 
 namespace assay::host {
 

@@ -13,13 +13,13 @@
 
 namespace assay::host {
 
-void make_folder_for(const std::filesystem::path& path) {
+void make_folder_for(const fs::path& path) {
   std::error_code error;
-  if (path.has_parent_path()) std::filesystem::create_directories(path.parent_path(), error);
+  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
   if (error) fail("cannot make the folder for {}: {}", path.string(), error.message());
 }
 
-ProcStat read_proc_stat(const std::filesystem::path& folder) {
+ProcStat read_proc_stat(const fs::path& folder) {
   std::string text;
   std::getline(std::ifstream(folder / "stat"), text, '\0');
   ProcStat stat;
@@ -52,9 +52,8 @@ ShellResult run_shell(const std::string& command) {
   std::FILE* pipe = popen((command + " </dev/null").c_str(), "r");
   if (pipe == nullptr) fail("cannot start a shell: {}", std::strerror(errno));
   std::string last_line;
-  for (std::array<char, 256> line{}; std::fgets(line.data(), line.size(), pipe) != nullptr;) {
+  for (std::array<char, 256> line{}; std::fgets(line.data(), line.size(), pipe) != nullptr;)
     last_line = trim(line.data());
-  }
   const int status = pclose(pipe);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, last_line};
 }

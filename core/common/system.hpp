@@ -3,15 +3,30 @@
 
 #include "common/text.hpp"
 
-#include <sys/types.h>
+#include <unistd.h>
 
 #include <cstdlib>
-#include <filesystem>
 
 namespace assay::host {
 
-inline std::filesystem::path own_executable() {
-  return std::filesystem::read_symlink("/proc/self/exe");
+// An open file, or -1.
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+
+  operator int() const { return number_; }
+
+ private:
+  int number_;
+};
+
+inline fs::path own_executable() {
+  return fs::read_symlink("/proc/self/exe");
 }
 
 // Empty if it is not set.
@@ -21,18 +36,18 @@ inline std::string environment(const char* variable) {
 }
 
 // False if either is not there.
-inline bool is_same_file(const std::filesystem::path& left, const std::filesystem::path& right) {
+inline bool is_same_file(const fs::path& left, const fs::path& right) {
   std::error_code absent;
-  return std::filesystem::equivalent(left, right, absent);
+  return fs::equivalent(left, right, absent);
 }
 
 // The rights to read and write that the file withholds from its group and from others.
-inline std::filesystem::perms closed_permissions(const std::filesystem::path& file) {
+inline fs::perms closed_permissions(const fs::path& file) {
   std::error_code absent;
-  return ~std::filesystem::status(file, absent).permissions() & std::filesystem::perms{0066};
+  return ~fs::status(file, absent).permissions() & fs::perms{0066};
 }
 
-void make_folder_for(const std::filesystem::path& path);
+void make_folder_for(const fs::path& path);
 
 struct ProcStat {
   char state = 0;  // R if it is running or ready to.
@@ -40,7 +55,7 @@ struct ProcStat {
 };
 
 // From the folder of a process or a thread in /proc. All zero if it has ended.
-ProcStat read_proc_stat(const std::filesystem::path& folder);
+ProcStat read_proc_stat(const fs::path& folder);
 
 // The paths of all shared libraries in this process.
 Names loaded_libraries();

@@ -64,9 +64,8 @@ std::string unknown_name(std::string_view kind, std::string_view name, const Nam
   const auto nearest = std::min_element(known.begin(), known.end(), [&](auto& left, auto& right) {
     return edit_distance(name, left) < edit_distance(name, right);
   });
-  if (edit_distance(name, *nearest) <= std::max<std::size_t>(2, name.size() / 3)) {
+  if (edit_distance(name, *nearest) <= std::max<std::size_t>(2, name.size() / 3))
     return fmt::format("{}; did you mean '{}'?", complaint, *nearest);
-  }
   return fmt::format("{}; choose from {}", complaint, join(known));
 }
 

@@ -4,11 +4,14 @@
 #include <assay/support/text.hpp>
 
 #include <algorithm>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace assay::host {
+
+namespace fs = std::filesystem;
 
 using Names = std::vector<std::string>;
 
@@ -23,9 +26,8 @@ void append(std::vector<Item>& items, const std::vector<Item>& more) {
 }
 
 inline void append_new(Names& names, const Names& more) {
-  for (const std::string& name : more) {
+  for (const std::string& name : more)
     if (!contains(names, name)) names.push_back(name);
-  }
 }
 
 template <class Named>

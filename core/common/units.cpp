@@ -19,9 +19,8 @@ constexpr std::array rate_units{Unit{1, ""}, Unit{1e3, "k"}, Unit{1e6, "M"}, Uni
 
 template <std::size_t Count>
 Unit fitting(const std::array<Unit, Count>& units, double value) {
-  for (const Unit& unit : units) {
+  for (const Unit& unit : units)
     if (value / unit.size < 999.5) return unit;
-  }
   return units.back();
 }
 

@@ -7,7 +7,6 @@
 #include <limits>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <variant>
 #include <vector>
 
@@ -25,11 +24,10 @@ inline bool is_set(const Value& value) {
 inline std::string to_text(const Value& value) {
   return std::visit(
       [](const auto& held) -> std::string {
-        if constexpr (std::is_same_v<decltype(held), const std::monostate&>) {
+        if constexpr (std::is_same_v<decltype(held), const std::monostate&>)
           return {};
-        } else {
+        else
           return fmt::format("{}", held);
-        }
       },
       value);
 }
@@ -39,8 +37,6 @@ struct SavedArray {
   std::uint32_t element = 0;  // As in the ABI.
   std::vector<std::int64_t> shape;
   std::vector<std::byte> bytes;
-
-  auto fields() { return std::tie(name, element, shape, bytes); }
 };
 
 }  // namespace assay::host

@@ -72,9 +72,8 @@ std::vector<CaseTimes> times_of_cases(const Results& results) {
   const auto& statuses = cases.get<Texts>("status");
   std::vector<CaseTimes> all(numbers.size());
   std::unordered_map<std::int64_t, CaseTimes*> times_of(numbers.size());
-  for (std::size_t row = 0; row < numbers.size(); ++row) {
+  for (std::size_t row = 0; row < numbers.size(); ++row)
     if (statuses[row] == "ok") times_of[numbers[row]] = &all[row];
-  }
   const auto& owners = results.samples.get<Integers>("case");
   const auto& times_s = results.samples.get<Reals>("time_s");
   const auto yardsticks_s = results.samples.get_or<Reals>("run_yardstick_s", not_a_number);
@@ -115,13 +114,12 @@ TimeRatio compare_times(const CaseTimes& numerator, const CaseTimes& denominator
     ratio.had_unlike_cores = slowness > unlike || slowness < 1 / unlike;
     const Summary matched =
         ratio.had_unlike_cores ? ratio_on_like_cores(numerator, denominator) : Summary{};
-    if (!std::isnan(matched.ci_low)) {
+    if (!std::isnan(matched.ci_low))
       ratio = {matched, true};
-    } else if (slowness > unlike) {
+    else if (slowness > unlike)
       ratio.ci_low /= std::pow(slowness, sensitivity_of(numerator));
-    } else if (slowness < 1 / unlike) {
+    else if (slowness < 1 / unlike)
       ratio.ci_high /= std::pow(slowness, sensitivity_of(denominator));
-    }
   }
   const double drift = 1 + std::max(numerator.drift, denominator.drift);
   ratio.ci_low /= drift;

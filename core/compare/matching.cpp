@@ -2,7 +2,6 @@
 
 #include "compare/row_keys.hpp"
 
-#include <functional>
 #include <numeric>
 #include <unordered_map>
 
@@ -57,9 +56,8 @@ class Matcher {
   }
 
   std::vector<Match> take() {
-    for (std::size_t row = 0; row < old_.rows(); ++row) {
+    for (std::size_t row = 0; row < old_.rows(); ++row)
       if (!is_taken_[row]) matches_.push_back({row, {}});
-    }
     return std::move(matches_);
   }
 
@@ -83,9 +81,8 @@ Names telling_columns(const Table& old_cases, const Table& new_cases) {
     if (!identifies || before == nullptr || before->role != column.role) continue;
     const bool is_empty = column.size() == 0 || before->size() == 0;
     if (varies(column) || varies(*before) ||
-        (!is_empty && !is_same_setting(old_cases, 0, new_cases, 0, column.name))) {
+        (!is_empty && !is_same_setting(old_cases, 0, new_cases, 0, column.name)))
       names.push_back(column.name);
-    }
   }
   return names;
 }

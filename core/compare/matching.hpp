@@ -3,8 +3,6 @@
 
 #include "store/table.hpp"
 
-#include <optional>
-
 namespace assay::host {
 
 struct Match {

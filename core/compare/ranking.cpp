@@ -31,17 +31,25 @@ RankedGroup rank_group(const std::vector<std::size_t>& rows, const Column& ranke
   return group;
 }
 
+void check_rankable(const Table& cases, const std::string& name) {
+  Names known{"variant"};
+  for (const Column& column : cases.columns)
+    if (is_setting(column)) known.push_back(column.name);
+  if (!contains(known, name))
+    fail<UsageError>("--best: {}", unknown_name("parameter", name, known));
+}
+
 }  // namespace
 
 Ranking rank_cases(const Results& results, const std::string& name) {
   const Table& cases = results.cases;
+  check_rankable(cases, name);
   const Column& ranked = cases.column(name);
-  Ranking ranking;
-  for (const Column& column : cases.columns) {
+  Ranking ranking{name, {}, {}};
+  for (const Column& column : cases.columns)
     if (is_setting(column) && &column != &ranked && varies(column) &&
         !is_never_chosen(cases, column))
       ranking.others.push_back(column.name);
-  }
   if (name != "variant") ranking.others.emplace_back("variant");
 
   const RowKeys keys(cases, ranking.others);
@@ -54,8 +62,10 @@ Ranking rank_cases(const Results& results, const std::string& name) {
   }
   const std::vector<CaseTimes> times = times_of_cases(results);
   const Origins origins(results);
-  for (const auto& rows : groups)
-    ranking.groups.push_back(rank_group(rows, ranked, times, origins));
+  for (const auto& rows : groups) {
+    RankedGroup& group = ranking.groups.emplace_back(rank_group(rows, ranked, times, origins));
+    group.is_ignored = is_listed(name, to_text(Row{&cases, group.row}["ignored"]));
+  }
   return ranking;
 }
 

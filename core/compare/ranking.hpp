@@ -4,12 +4,11 @@
 #include "compare/case_times.hpp"
 #include "store/origins.hpp"
 
-#include <optional>
-
 namespace assay::host {
 
 struct RankedGroup {
-  std::size_t row = 0;  // The winner, or any row if there is none.
+  bool is_ignored = false;  // The setting has no effect on its variant.
+  std::size_t row = 0;      // The winner, or any row if there is none.
   bool has_winner = false;
   std::optional<std::size_t> runner_up;  // The fastest row with another value.
   TimeRatio ratio;                       // Its time over the winner's.
@@ -19,11 +18,12 @@ struct RankedGroup {
 };
 
 struct Ranking {
+  std::string name;
   Names others;  // The columns in which the groups differ.
   std::vector<RankedGroup> groups;
 };
 
-// `name` is a parameter, "seed" or "variant".
+// Throws UsageError unless `name` is a parameter, "seed" or "variant".
 Ranking rank_cases(const Results& results, const std::string& name);
 
 }  // namespace assay::host

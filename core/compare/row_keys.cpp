@@ -16,13 +16,12 @@ void append_cell(std::string& key, std::int64_t value) {
 }
 
 void append_cell(std::string& key, double value) {
-  if (std::isnan(value)) {
+  if (std::isnan(value))
     key += 'n';
-  } else if (std::abs(value) < 0x1p63 && value == std::trunc(value)) {
+  else if (std::abs(value) < 0x1p63 && value == std::trunc(value))
     append_cell(key, static_cast<std::int64_t>(value));
-  } else {
+  else
     append_bytes(key, 'r', value);
-  }
 }
 
 void append_cell(std::string& key, const std::string& value) {
@@ -105,13 +104,11 @@ RowKeys::RowKeys(const Table& cases, const Names& columns)
 
 std::string RowKeys::key(std::size_t row, const std::string* chosen) const {
   std::string key;
-  for (const Column* column : columns_) {
-    if (chosen != nullptr && column->role == "parameter" && !is_listed(column->name, *chosen)) {
+  for (const Column* column : columns_)
+    if (chosen != nullptr && column->role == "parameter" && !is_listed(column->name, *chosen))
       key += '-';
-    } else {
+    else
       append_cell(key, *column, row);
-    }
-  }
   return key;
 }
 

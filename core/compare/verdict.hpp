@@ -4,7 +4,6 @@
 #include "common/statistics.hpp"
 
 #include <array>
-#include <cstdint>
 
 namespace assay::host {
 

@@ -31,17 +31,17 @@ class Observer {
 struct Context {
   Observer* observer;
   std::stop_token stop;
-  std::filesystem::path runner;  // To start as a worker. Empty if it is this program.
+  fs::path runner;  // To start as a worker. Empty if it is this program.
 
   void notice(const std::string& text) const { observer->notice(text); }
   Caller caller() const {
     return {[to = observer](const std::string& text) { to->notice(text); }, stop};
   }
 
-  std::filesystem::path executable() const { return runner.empty() ? own_executable() : runner; }
+  fs::path executable() const { return runner.empty() ? own_executable() : runner; }
   // A build folder, a bundle and an installed prefix all have bin/, include/, lib/cmake/assay/ and
   // share/assay/, and may be moved.
-  std::filesystem::path prefix() const { return executable().parent_path().parent_path(); }
+  fs::path prefix() const { return executable().parent_path().parent_path(); }
 };
 
 }  // namespace assay::host

@@ -7,7 +7,7 @@ namespace assay::host {
 
 struct MergeResult {
   Results results;
-  std::filesystem::path path;
+  fs::path path;
   Names gaps;  // What is missing, in words.
 };
 

@@ -1,5 +1,3 @@
-#include "experiment/axis.hpp"
-
 #include "experiment/scalars.hpp"
 
 #include <cmath>
@@ -55,17 +53,15 @@ struct Range {
 };
 
 Range read_range(const ParameterInfo& parameter, const Node& node) {
-  if (parameter.type != Type::integer && parameter.type != Type::real) {
+  if (parameter.type != Type::integer && parameter.type != Type::real)
     node.at.reject("'{}' is not a number, so it cannot take a range", parameter.name);
-  }
   node.allow_only({"from", "to", "step", "times"});
   const Node* from = node.find("from");
   const Node* to = node.find("to");
   const Node* step = node.find("step");
   const Node* times = node.find("times");
-  if (from == nullptr || to == nullptr || (step == nullptr) == (times == nullptr)) {
+  if (from == nullptr || to == nullptr || (step == nullptr) == (times == nullptr))
     node.at.reject("a range needs 'from', 'to', and either 'step' or 'times'");
-  }
   const bool integral = parameter.type == Type::integer;
   const auto number = [&](const Node& given) -> Number {
     return integral ? static_cast<Number>(read_integer(given)) : read_real(given);
@@ -73,12 +69,10 @@ Range read_range(const ParameterInfo& parameter, const Node& node) {
   const Range range{number(*from), number(*to), step != nullptr ? number(*step) : read_real(*times),
                     times != nullptr, integral};
   if (step != nullptr && range.stride == 0) step->at.reject("'step' cannot be zero");
-  if (times != nullptr && (range.stride <= 0 || range.stride == 1)) {
+  if (times != nullptr && (range.stride <= 0 || range.stride == 1))
     times->at.reject("'times' must be positive and not 1");
-  }
-  if (range.geometric && range.from * range.to <= 0) {
+  if (range.geometric && range.from * range.to <= 0)
     node.at.reject("with 'times', 'from' and 'to' must have the same sign and not be zero");
-  }
   if (range.length < 0) node.at.reject("this range moves away from 'to'");
   return range;
 }
@@ -86,14 +80,12 @@ Range read_range(const ParameterInfo& parameter, const Node& node) {
 void append_range(const ParameterInfo& parameter, const Node& node, std::vector<Value>& values) {
   const Range range = read_range(parameter, node);
   const Number count = std::floor(range.length + range.slack()) + 1;
-  if (count + static_cast<Number>(values.size()) > max_cases) {
+  if (count + static_cast<Number>(values.size()) > max_cases)
     node.at.reject("this range makes more than {} cases", max_cases);
-  }
   constexpr std::size_t max_range_values = max_cases + max_cases / 2;
   node.at.source->range_values += static_cast<std::size_t>(count);
-  if (node.at.source->range_values > max_range_values) {
+  if (node.at.source->range_values > max_range_values)
     node.at.reject("with this one, the ranges have over {} values in all", max_range_values);
-  }
   for (std::size_t index = 0; index < static_cast<std::size_t>(count); ++index) {
     Value value = range.at(index);
     check_allowed(parameter, value, node.at);
@@ -106,13 +98,11 @@ void append_range(const ParameterInfo& parameter, const Node& node, std::vector<
 
 std::vector<Value> read_axis(const ParameterInfo& parameter, const Node& node) {
   std::vector<Value> values;
-  for (const Node& item : node.items()) {
-    if (item.kind == Node::Kind::map) {
+  for (const Node& item : node.items())
+    if (item.kind == Node::Kind::map)
       append_range(parameter, item, values);
-    } else {
+    else
       values.push_back(read_value(parameter, item));
-    }
-  }
   if (values.empty()) node.at.reject("'{}' has no values", parameter.name);
   return values;
 }

@@ -1,4 +1,4 @@
-#include "experiment/exclude.hpp"
+#include "experiment/expand.hpp"
 
 #include <map>
 #include <set>
@@ -61,9 +61,8 @@ bool is_excluded(const Experiment& experiment, const Case& current, const Resolv
   const PluginInfo& plugin = experiment.plugin;
   std::vector<Value> values = resolve(plugin, current);
   // Every machine must come to the same list of cases.
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    if (plugin.parameters[index].threads) values[index] = current.parameters[index];
-  }
+  for (std::size_t index = 0; index < values.size(); ++index)
+    if (plugin.parameters[index].is(ASSAY_THREADS)) values[index] = current.parameters[index];
   return std::ranges::any_of(rules, [&](auto& rule) { return rule.matches(plugin, values); });
 }
 

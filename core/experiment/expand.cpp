@@ -1,6 +1,5 @@
 #include "experiment/expand.hpp"
 
-#include "experiment/axis.hpp"
 #include "experiment/scalars.hpp"
 
 #include <climits>
@@ -21,10 +20,9 @@ std::size_t text_bytes(const Settings& settings) {
   std::size_t total = 0;
   for (const Setting& setting : settings) {
     std::size_t longest = 0;
-    for (const Value& value : setting.values) {
+    for (const Value& value : setting.values)
       if (const auto* text = std::get_if<std::string>(&value))
         longest = std::max(longest, text->size());
-    }
     total += longest;
   }
   return total;
@@ -68,10 +66,9 @@ Case make_case(const PluginInfo& plugin, const Combination& given) {
     const auto found = given.find(parameter.name);
     const auto other = given.find(parameter.alternative);
     if (found == given.end()) return other == given.end() ? parameter.default_value : Value{};
-    if (other != given.end()) {
+    if (other != given.end())
       found->second.at->reject("'{}' and '{}' ({}) are alternatives; give only one", parameter.name,
                                parameter.alternative, other->second.at->text());
-    }
     return *found->second.value;
   };
   Case made;
@@ -109,10 +106,9 @@ void complete_paths(const Experiment& experiment, const Combination& given, Case
     const ParameterInfo& parameter = plugin.parameters[index];
     Value& value = current.parameters[index];
     const auto found = given.find(parameter.name);
-    if (found != given.end() && (parameter.output_path || parameter.output_name)) {
+    if (found != given.end() && (parameter.is(ASSAY_OUTPUT_PATH | ASSAY_OUTPUT_NAME)))
       value = fill_in(plugin, current, to_text(*found->second.value), *found->second.at);
-    }
-    if (parameter.folder && to_text(value).empty()) value = experiment.folder();
+    if (parameter.is(ASSAY_FOLDER) && to_text(value).empty()) value = experiment.folder();
   }
 }
 
@@ -165,9 +161,8 @@ std::vector<Case> expand(const Experiment& experiment, const Resolver& resolve) 
     for (const Setting& setting : entry) give(setting, 0);
     std::vector<std::size_t> position(experiment.sweep.size());
     do {
-      for (std::size_t axis = 0; axis < position.size(); ++axis) {
+      for (std::size_t axis = 0; axis < position.size(); ++axis)
         give(experiment.sweep[axis], position[axis]);
-      }
       append_group(experiment, given, resolve, cases);
     } while (advance(position, experiment.sweep));
     refuse_idle(experiment.plugin, entry, std::span(cases).subspan(first));

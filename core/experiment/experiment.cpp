@@ -1,10 +1,8 @@
 // An experiment is built in layers: the file, then its `quick` section, then the command line.
 #include "experiment/experiment.hpp"
 
-#include "experiment/exclude.hpp"
+#include "experiment/expand.hpp"
 #include "experiment/sections.hpp"
-#include "experiment/text_file.hpp"
-#include "experiment/variants.hpp"
 #include "experiment/yaml.hpp"
 
 #include <map>
@@ -52,18 +50,15 @@ void assign(Experiment& experiment, const Setting& setting, bool swept) {
 void apply_settings(Experiment& experiment, const Node& layer) {
   Names given;
   const auto give = [&](const Node& entry, bool swept) {
-    if (contains(given, entry.name)) {
+    if (contains(given, entry.name))
       entry.name_at.reject("'{}' is given twice; keep it in one place", entry.name);
-    }
     given.push_back(entry.name);
     assign(experiment, (swept ? read_swept : read_fixed)(experiment.plugin, entry), swept);
   };
-  if (const Node* seed = layer.find("seed")) {  // A default, which the other sections may replace.
+  if (const Node* seed = layer.find("seed"))  // A default, which the other sections may replace.
     assign(experiment, read_swept(experiment.plugin, *seed), seed->kind != Node::Kind::scalar);
-  }
-  if (const Node* params = layer.find("params")) {
+  if (const Node* params = layer.find("params"))
     for (const Node& entry : params->entries()) give(entry, false);
-  }
   if (const Node* sweep = layer.find("sweep")) {
     if (sweep->entries().empty()) sweep->name_at.reject("'sweep' is empty");
     for (const Node& entry : sweep->entries()) give(entry, true);
@@ -78,9 +73,8 @@ void apply_settings(Experiment& experiment, const Node& layer) {
   for (const Settings& entry : experiment.cases) {
     for (const Setting& setting : entry) {
       if (find_named(experiment.sweep, setting.name) == nullptr) continue;
-      if (contains(given, setting.name)) {
+      if (contains(given, setting.name))
         setting.at.reject("'{}' is swept, so 'cases' cannot set it too", setting.name);
-      }
       erase_named(experiment.sweep, setting.name);
     }
   }
@@ -101,11 +95,10 @@ void apply_variants(Experiment& experiment, const Node& patterns) {
 void apply_layer(Experiment& experiment, const Node& layer, const Overrides& overrides) {
   const PluginInfo& plugin = experiment.plugin;
   apply_settings(experiment, layer);
-  if (const Node* node = layer.find("variants"); node != nullptr && overrides.variants.empty()) {
+  if (const Node* node = layer.find("variants"); node != nullptr && overrides.variants.empty())
     apply_variants(experiment, *node);
-  } else if (node != nullptr) {  // They are replaced, so none need have been built.
+  else if (node != nullptr)  // They are replaced, so none need have been built.
     for (const Node& pattern : node->items()) match_variants(plugin, pattern);
-  }
   if (const Node* node = layer.find("baseline")) experiment.baseline = read_baseline(plugin, *node);
   if (const Node* node = layer.find("exclude")) experiment.exclude = read_exclude(plugin, *node);
   if (const Node* node = layer.find("save")) experiment.save = read_save(plugin, *node);
@@ -147,22 +140,19 @@ PluginInfo read_plugin(const Node& root, const FindPlugin& find_plugin) {
 
 // The name becomes that of a file in results/.
 std::string read_name(const Node& node) {
-  if (node.scalar().empty() || contains(node.text, '/') || printable(node.text) != node.text) {
+  if (node.scalar().empty() || contains(node.text, '/') || printable(node.text) != node.text)
     node.at.reject("'name' must be usable as a file name: one line, without '/'");
-  }
   return node.text;
 }
 
 void apply_overrides(Experiment& experiment, const Overrides& overrides) {
-  for (const std::string& assignment : overrides.assignments) {
+  for (const std::string& assignment : overrides.assignments)
     apply_assignment(experiment, assignment);
-  }
   if (overrides.variants.empty()) return;
   Node patterns = Node::argument("--variant", "");
   patterns.kind = Node::Kind::sequence;
-  for (const std::string& pattern : overrides.variants) {
+  for (const std::string& pattern : overrides.variants)
     patterns.children.push_back(Node::argument("--variant", pattern));
-  }
   apply_variants(experiment, patterns);
 }
 
@@ -183,16 +173,15 @@ Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const 
     const ParameterInfo* given = find_named(plugin.parameters, trim(split(assignment, '=')[0]));
     if (given == nullptr) continue;
     erase_named(experiment.sweep, given->alternative);
-    for (const ParameterInfo& parameter : plugin.parameters) {
+    for (const ParameterInfo& parameter : plugin.parameters)
       if (parameter.needs == Names{given->alternative})
         erase_named(experiment.sweep, parameter.name);
-    }
   }
   apply_overrides(experiment, overrides);
   return experiment;
 }
 
-Experiment read_experiment(const std::filesystem::path& path, const FindPlugin& find_plugin,
+Experiment read_experiment(const fs::path& path, const FindPlugin& find_plugin,
                            const Overrides& overrides) {
   Experiment experiment;
   experiment.text = overrides.text ? *overrides.text : read_text_file(path);
@@ -207,9 +196,8 @@ Experiment read_experiment(const std::filesystem::path& path, const FindPlugin& 
   const Node* name = root.find("name");
   experiment.name = name != nullptr ? read_name(*name) : path.stem().string();
   if (const Node* node = root.find("description");
-      node != nullptr && node->kind != Node::Kind::null) {
+      node != nullptr && node->kind != Node::Kind::null)
     experiment.description = trim(node->scalar());
-  }
   if (const Node* node = root.find("plot")) check_plots(experiment.plugin, *node);
   apply_layer(experiment, root, overrides);
 

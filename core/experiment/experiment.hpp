@@ -4,11 +4,6 @@
 #include "experiment/node.hpp"
 #include "protocol/case.hpp"
 
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
-
 namespace assay::host {
 
 // The values that one parameter, or the seed, takes.
@@ -62,7 +57,7 @@ struct Overrides {
 using FindPlugin = std::function<PluginInfo(const std::string& name)>;
 
 // Checks the whole file, including the parts that this run does not use. Throws UsageError.
-Experiment read_experiment(const std::filesystem::path& path, const FindPlugin& find_plugin,
+Experiment read_experiment(const fs::path& path, const FindPlugin& find_plugin,
                            const Overrides& overrides);
 
 // One of the sweeps that a plugin lists for `runner check`. Throws UsageError.

@@ -46,10 +46,9 @@ const Node* Node::find(std::string_view key) const {
 }
 
 void Node::allow_only(const Names& keys) const {
-  for (const Node& entry : entries()) {
+  for (const Node& entry : entries())
     if (!contains(keys, entry.name))
       entry.name_at.reject("{}", unknown_name("key", entry.name, keys));
-  }
 }
 
 }  // namespace assay::host

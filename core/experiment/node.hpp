@@ -5,18 +5,15 @@
 #include "common/text.hpp"
 
 #include <cstdint>
-#include <filesystem>
 #include <memory>
 #include <span>
-#include <string>
-#include <vector>
 
 namespace assay::host {
 
 // A file, or an argument on the command line.
 struct Source {
   std::string name;
-  std::filesystem::path folder;  // What its relative paths start from.
+  fs::path folder;  // What its relative paths start from.
   bool is_file = false;
   mutable std::size_t range_values = 0;  // How many its ranges have made so far.
 };

@@ -3,7 +3,6 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
-#include <optional>
 
 namespace assay::host {
 namespace {
@@ -13,9 +12,8 @@ using Number = long double;
 static_assert(std::numeric_limits<Number>::digits >= 64);
 
 std::optional<Number> parse_literal(const std::string& text) {
-  if (text.empty() || text.find_first_not_of("0123456789+-.abcdefxABCDEFX") != std::string::npos) {
+  if (text.empty() || text.find_first_not_of("0123456789+-.abcdefxABCDEFX") != std::string::npos)
     return {};
-  }
   char* end = nullptr;
   const Number number = std::strtold(text.c_str(), &end);
   return *end == '\0' ? std::optional(number) : std::nullopt;
@@ -48,19 +46,18 @@ double to_real(const Node& node, std::string_view text, std::string_view expecte
 
 std::string read_list(const Node& node) {
   Names items;
-  for (const Node& item : node.items()) {
+  for (const Node& item : node.items())
     for (const std::string& part : split(item.scalar(), ',')) items.push_back(trim(part));
-  }
   std::erase(items, "");
   return join(items, ",");
 }
 
 std::string read_path(const ParameterInfo& parameter, const Node& node) {
   if (node.scalar().empty()) return {};
-  const std::filesystem::path path = node.at.source->folder / node.text;
+  const fs::path path = node.at.source->folder / node.text;
   std::error_code ignored;
-  if (parameter.input_path && !parameter.stem && node.at.source->is_file &&
-      !std::filesystem::exists(path, ignored)) {
+  if (parameter.is(ASSAY_INPUT_PATH) && !parameter.is(ASSAY_STEM) && node.at.source->is_file &&
+      !fs::exists(path, ignored)) {
     node.at.reject("there is no file {} (paths are relative to the experiment file)",
                    path.string());
   }
@@ -69,9 +66,8 @@ std::string read_path(const ParameterInfo& parameter, const Node& node) {
 
 Value read_typed(const ParameterInfo& parameter, const Node& node) {
   if (parameter.type == Type::list) return read_list(node);
-  if (node.kind == Node::Kind::sequence && node.children.size() == 1) {
+  if (node.kind == Node::Kind::sequence && node.children.size() == 1)
     return read_typed(parameter, node.children[0]);
-  }
   if (node.kind == Node::Kind::sequence || node.kind == Node::Kind::map) {
     node.at.reject("'{}' takes one value here; lists and ranges belong under 'sweep'",
                    parameter.name);
@@ -82,7 +78,8 @@ Value read_typed(const ParameterInfo& parameter, const Node& node) {
     case Type::boolean: return read_boolean(node);
     default: break;
   }
-  return parameter.input_path || parameter.output_path ? read_path(parameter, node) : node.scalar();
+  return parameter.is(ASSAY_INPUT_PATH | ASSAY_OUTPUT_PATH) ? read_path(parameter, node)
+                                                            : node.scalar();
 }
 
 }  // namespace
@@ -90,9 +87,8 @@ Value read_typed(const ParameterInfo& parameter, const Node& node) {
 std::int64_t read_integer(const Node& node) {
   const auto number = parse_number(node.scalar());
   if (!number) node.at.reject("'{}' is not an integer (such as 1024, 2^10 or 1e6)", node.text);
-  if (!(*number >= -0x1p63L && *number < 0x1p63L)) {
+  if (!(*number >= -0x1p63L && *number < 0x1p63L))
     node.at.reject("'{}' does not fit in a 64-bit integer", node.text);
-  }
   if (*number != std::floor(*number)) node.at.reject("'{}' is not a whole number", node.text);
   return static_cast<std::int64_t>(*number);
 }
@@ -135,9 +131,8 @@ double read_fraction(const Node& node) {
 
 void check_allowed(const ParameterInfo& parameter, const Value& value, const Location& at) {
   if (is_allowed(parameter, value)) return;
-  if (parameter.type == Type::text) {
+  if (parameter.type == Type::text)
     at.reject("{}", unknown_name(parameter.name, to_text(value), parameter.choices));
-  }
   at.reject("'{}' must be {}, not {}", parameter.name, allowed_values(parameter), to_text(value));
 }
 

@@ -4,8 +4,6 @@
 #include "experiment/node.hpp"
 #include "protocol/plugin_info.hpp"
 
-#include <cstdint>
-
 namespace assay::host {
 
 std::int64_t read_integer(const Node& node);  // 16777216, 16_777_216, 2^24, 1e6, 0x10, 010 (ten)
@@ -22,5 +20,11 @@ void check_allowed(const ParameterInfo& parameter, const Value& value, const Loc
 
 // The seed is read, swept and excluded like a parameter.
 const ParameterInfo& seed_parameter();
+
+inline constexpr std::size_t max_cases = 1'000'000;
+
+// The values of one swept parameter: a value, a range, or a list of values and ranges.
+// A range is {from, to, step} or {from, to, times}, and includes `to` if it lands there.
+std::vector<Value> read_axis(const ParameterInfo& parameter, const Node& node);
 
 }  // namespace assay::host

@@ -1,9 +1,9 @@
 #include "experiment/sections.hpp"
 
 #include "common/reserved.hpp"
-#include "experiment/axis.hpp"
 #include "experiment/scalars.hpp"
-#include "experiment/variants.hpp"
+
+#include <fnmatch.h>
 
 namespace assay::host {
 namespace {
@@ -41,6 +41,34 @@ void read_sample_limits(const Node& section, Measure& measure) {
 }
 
 }  // namespace
+
+Names match_variants(const PluginInfo& plugin, const Node& pattern) {
+  const std::string& text = pattern.scalar();
+  if (const VariantInfo* preferred = plugin.preferred(text)) return {preferred->name};
+  Names matched;
+  for (const VariantInfo& variant : plugin.variants)
+    if (fnmatch(text.c_str(), variant.name.c_str(), 0) == 0) matched.push_back(variant.name);
+  const bool not_built = text.starts_with("cuda") && plugin.preferred("cuda") == nullptr;
+  if (matched.empty() && !not_built)
+    pattern.at.reject("{}", unknown_name("variant", text, names_of(plugin.variants)));
+  return matched;
+}
+
+Names select_variants(const PluginInfo& plugin, const Node& patterns, Names& notices) {
+  if (patterns.items().empty()) patterns.at.reject("the list of variants is empty");
+  Names selected;
+  Names left_out;
+  for (const Node& pattern : patterns.items()) {
+    const Names matched = match_variants(plugin, pattern);
+    if (matched.empty()) left_out.push_back(pattern.text);
+    append_new(selected, matched);
+  }
+  const std::string reason = plugin.name + " has no CUDA variants here (building them needs nvcc)";
+  if (selected.empty()) patterns.at.reject("{}", reason);
+  if (!left_out.empty())
+    notices.push_back(fmt::format("leaving out {}: {}", join(left_out), reason));
+  return selected;
+}
 
 Setting read_fixed(const PluginInfo& plugin, const Node& entry) {
   return {entry.name, {read_value(parameter_of(plugin, entry), entry)}, entry.name_at};
@@ -100,12 +128,10 @@ void read_measure(const Node& section, Measure& measure) {
     measure.timeout_s = read_seconds(*node);
     if (measure.timeout_s == 0) node->at.reject("'timeout' must be longer than zero");
   }
-  if (const Node* node = section.find("cache")) {
+  if (const Node* node = section.find("cache"))
     measure.cold_cache = read_choice(*node, "cache", {"cold", "warm"}) == "cold";
-  }
-  if (const Node* node = section.find("inputs")) {
+  if (const Node* node = section.find("inputs"))
     measure.new_inputs = read_choice(*node, "kind of inputs", {"new", "same"}) == "new";
-  }
   if (const Node* node = section.find("disturbed")) {
     measure.retakes =
         read_choice(*node, "treatment of disturbed samples", {"retake", "keep"}) == "retake";
@@ -121,13 +147,12 @@ void check_plots(const PluginInfo& plugin, const Node& section) {
   for (const Node& plot : section.items()) {
     plot.allow_only({"x", "y", "series", "title"});
     for (const Node& entry : plot.entries()) {
-      if (entry.name == "series") {
+      if (entry.name == "series")
         for (const Node& column : entry.items()) read_choice(column, "column", columns);
-      } else if (entry.name == "title") {
+      else if (entry.name == "title")
         entry.scalar();
-      } else {
+      else
         read_choice(entry, "column", columns);
-      }
     }
   }
 }

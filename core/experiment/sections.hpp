@@ -2,8 +2,18 @@
 #pragma once
 
 #include "experiment/experiment.hpp"
+#include "experiment/node.hpp"
+#include "protocol/plugin_info.hpp"
 
 namespace assay::host {
+
+// The variants that a name or glob selects; "cpu" or "cuda" alone is the preferred one there.
+// Rejects a pattern that matches nothing, unless it asks for CUDA of a plugin built without any:
+// the same experiment file must run on every build.
+Names match_variants(const PluginInfo& plugin, const Node& pattern);
+
+// What several patterns select, in their order and without repeats. Never empty.
+Names select_variants(const PluginInfo& plugin, const Node& patterns, Names& notices);
 
 // An entry whose key is a parameter or "seed": with one value, or with those of an axis.
 Setting read_fixed(const PluginInfo& plugin, const Node& entry);

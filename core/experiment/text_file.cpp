@@ -1,4 +1,4 @@
-#include "experiment/text_file.hpp"
+#include "experiment/yaml.hpp"
 
 #include "common/errors.hpp"
 #include "common/text.hpp"
@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t max_file_bytes = std::size_t{4} << 20;
 
-std::string read_checked_bytes(const std::filesystem::path& path) {
+std::string read_checked_bytes(const fs::path& path) {
   std::string bytes;
   try {
     bytes = read_bytes(path, max_file_bytes);
@@ -28,7 +28,7 @@ std::string read_checked_bytes(const std::filesystem::path& path) {
 
 }  // namespace
 
-std::string read_text_file(const std::filesystem::path& path) {
+std::string read_text_file(const fs::path& path) {
   std::string text;
   try {
     text = decode_text(read_checked_bytes(path));

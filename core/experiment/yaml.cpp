@@ -9,7 +9,6 @@
 #include <optional>
 #include <set>
 #include <sstream>
-#include <utility>
 
 namespace assay::host {
 namespace {
@@ -28,11 +27,10 @@ bool opens_unclosed_quote(std::string_view rest) {
   const char quote = rest[0];
   for (std::size_t at = 1; at < rest.size(); ++at) {
     const bool escaped = quote == '"' ? rest[at] == '\\' : rest.substr(at, 2) == "''";
-    if (escaped) {
+    if (escaped)
       ++at;
-    } else if (rest[at] == quote) {
+    else if (rest[at] == quote)
       return false;
-    }
   }
   return true;
 }
@@ -40,9 +38,8 @@ bool opens_unclosed_quote(std::string_view rest) {
 // Rejects duplicate keys, and replaces `<<` by the entries that it refers to.
 void finish_map(Node& map) {
   std::set<std::string> keys;
-  for (const Node& entry : map.children) {
+  for (const Node& entry : map.children)
     if (!keys.insert(entry.name).second) entry.name_at.reject("duplicate key '{}'", entry.name);
-  }
   if (!keys.contains("<<")) return;
   std::vector<Node> merged;
   for (const Node& entry : map.children) {
@@ -51,9 +48,8 @@ void finish_map(Node& map) {
       continue;
     }
     for (const Node& base : entry.items()) {
-      for (const Node& inherited : base.entries()) {
+      for (const Node& inherited : base.entries())
         if (keys.insert(inherited.name).second) merged.push_back(inherited);
-      }
     }
   }
   map.children = std::move(merged);
@@ -73,9 +69,8 @@ class TreeBuilder : public YAML::EventHandler {
 
   // At a stray ',' yaml-cpp would report empty documents for ever.
   void OnDocumentStart(const YAML::Mark& mark) override {
-    if (std::exchange(document_start_, mark.pos) == mark.pos) {
+    if (std::exchange(document_start_, mark.pos) == mark.pos)
       locate(mark).reject("not valid YAML: unexpected character");
-    }
   }
   void OnDocumentEnd() override {}
 
@@ -85,9 +80,8 @@ class TreeBuilder : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
                 const std::string& value) override {
-    if (opens_unclosed_quote(text_.substr(std::min<std::size_t>(mark.pos, text_.size())))) {
+    if (opens_unclosed_quote(text_.substr(std::min<std::size_t>(mark.pos, text_.size()))))
       locate(mark).reject("this quote is never closed");
-    }
     if (contains(value, '\0')) locate(mark).reject("text cannot hold a NUL character");
     Node node = make(Node::Kind::scalar, mark);
     node.text = value;
@@ -217,9 +211,8 @@ void reject_many_flow_marks(const std::string& text, const Source& source) {
   Location at{std::make_shared<Source>(source), 1, 1};
   std::size_t marks = 0;
   for (const char letter : text) {
-    if ((letter == '[' || letter == '{' || letter == ',') && ++marks > max_nodes) {
+    if ((letter == '[' || letter == '{' || letter == ',') && ++marks > max_nodes)
       at.reject("more than {} values, going by the commas and brackets", max_nodes);
-    }
     at.line += letter == '\n' ? 1 : 0;
     at.column = letter == '\n' ? 1 : at.column + 1;
   }

@@ -15,8 +15,6 @@ struct Case {
   std::int64_t seed = 1;
   std::vector<Value> parameters;  // In the plugin's order.
   std::int64_t repeat = 0;        // How many cases before it are otherwise the same.
-
-  auto fields() { return std::tie(number, group, variant, seed, parameters, repeat); }
 };
 
 // The value of a parameter or of the seed; unset for any other name.
@@ -36,11 +34,6 @@ struct Measure {
   bool new_inputs = true;  // For each sample, if the workload can draw them.
   bool retakes = true;     // Samples that were disturbed.
   bool once = false;       // As a tool: the one verified run is also the one sample.
-
-  auto fields() {
-    return std::tie(min_samples, max_samples, precision, budget_s, timeout_s, cold_cache,
-                    new_inputs, retakes, once);
-  }
 };
 
 // What a rule of `exclude` asks of values that the plugin has yet to work out for a case.
@@ -48,8 +41,6 @@ struct OpenRule {
   struct Condition {
     std::string name;
     std::vector<Value> values;  // Sorted.
-
-    auto fields() { return std::tie(name, values); }
   };
   std::vector<Condition> conditions;
 
@@ -61,7 +52,6 @@ struct OpenRule {
                                         values[parameter - plugin.parameters.data()]);
     });
   }
-  auto fields() { return std::tie(conditions); }
 };
 
 }  // namespace assay::host

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "common/system.hpp"
+
 #include <cstddef>
 #include <functional>
 #include <optional>
-#include <string>
 
 namespace assay::host {
 
@@ -11,11 +12,6 @@ namespace assay::host {
 class Channel {
  public:
   explicit Channel(int socket) : socket_(socket) {}
-  Channel(const Channel&) = delete;
-  Channel& operator=(const Channel&) = delete;
-  ~Channel();
-
-  int socket() const { return socket_; }
 
   // False if the other end has gone.
   bool send(const std::string& message) const;
@@ -28,7 +24,7 @@ class Channel {
   bool write(const void* data, std::size_t size) const;
   bool read(void* data, std::size_t size, const std::function<bool()>& keep_waiting) const;
 
-  int socket_;
+  Descriptor socket_;
 };
 
 }  // namespace assay::host

@@ -1,17 +1,18 @@
-// What runner and worker say to each other. Each request gets one reply, after any Progress
+// What runner and worker say to each other. Each request gets one reply, after any Parameters
 // and FileUse. The runner answers a FileUse with its objection, or with an empty message.
 #pragma once
 
 #include "protocol/case.hpp"
-#include "protocol/case_files.hpp"
 #include "protocol/outcome.hpp"
-#include "protocol/stage.hpp"
+#include "protocol/plugin_info.hpp"
+#include "protocol/progress.hpp"
 
 #include <csignal>
 
 namespace assay::host {
 
-// The worker is this executable, run with this command and a GPU ordinal, its socket already open.
+// The worker is this executable, run with this command, a GPU ordinal and the descriptor of its
+// Progress. Its socket is already open.
 inline constexpr const char* worker_command = "run_worker";
 inline constexpr int worker_socket = 3;
 
@@ -22,20 +23,16 @@ inline int end_worker_signal() {
 
 struct DescribePlugin {  // Answered by PluginInfo or Refusal.
   Names paths;           // A library, and then any that extend it.
-  auto fields() { return std::tie(paths); }
 };
 
 struct DescribeGpu {  // Answered by GpuInfo or Refusal.
   bool checks_timer = false;
-  auto fields() { return std::tie(checks_timer); }
 };
 
 // How long a kernel is known to take, and what the timer made of that.
 struct TimerReading {
   double known_s = 0;
   double timed_s = 0;
-
-  auto fields() { return std::tie(known_s, timed_s); }
 };
 
 struct GpuInfo {
@@ -45,27 +42,15 @@ struct GpuInfo {
   std::string driver;
   double timer_zero_s = not_a_number;  // What two events read with nothing between them.
   std::vector<TimerReading> timer_readings;
-
-  auto fields() {
-    return std::tie(name, capability, memory_bytes, driver, timer_zero_s, timer_readings);
-  }
-};
-
-struct ListLibraries {  // Answered by the paths of all that are loaded with these, or Refusal.
-  Names paths;
-  auto fields() { return std::tie(paths); }
 };
 
 struct MeasureBandwidth {  // Answered by Bandwidth or Refusal.
   bool on_gpu = false;
-  auto fields() { return std::tie(on_gpu); }
 };
 
 struct Bandwidth {
   double bytes_per_s = not_a_number;
   bool is_lower_bound = false;  // It could not be measured undisturbed.
-
-  auto fields() { return std::tie(bytes_per_s, is_lower_bound); }
 };
 
 enum class Purpose : std::uint8_t {
@@ -88,16 +73,23 @@ struct RunCase {  // Answered by Outcome or Refusal, or by Waiting if it takes t
   Purpose purpose = Purpose::measure;
   bool writes_files = true;
   std::vector<OpenRule> exclude = {};
-  auto fields() {
-    return std::tie(paths, current, measure, save, sweep_id, purpose, writes_files, exclude);
-  }
 };
+
+// A file that the plugin names while the case runs.
+struct FileUse {
+  std::int64_t case_number = 0;
+  std::string path;
+  bool is_output = false;
+  std::string contents;  // Cases that agree on these may write one file.
+};
+
+// Returns what speaks against the use, or nothing.
+using FileCheck = std::function<std::string(const FileUse&)>;
 
 struct Waiting {
   std::int64_t process = 0;  // The worker's id.
   double last_run_s = 0;
   std::size_t disturbed = 0;  // So many of the latest samples have been found to be.
-  auto fields() { return std::tie(process, last_run_s, disturbed); }
 };
 
 struct Turn {  // The answer to Waiting, and answered like RunCase.
@@ -105,13 +97,11 @@ struct Turn {  // The answer to Waiting, and answered like RunCase.
   Action action = Action::sample;
   StopReason stopped_by = StopReason::none;
   std::vector<std::uint8_t> counts;  // With `stop`, a flag for each turn; none if it is to choose.
-  auto fields() { return std::tie(action, stopped_by, counts); }
 };
 
 struct Refusal {
   std::string reason;
   bool is_not_a_plugin = false;
-  auto fields() { return std::tie(reason, is_not_a_plugin); }
 };
 
 // A library that lacks the ABI's entry point, on either side of such a Refusal.
@@ -119,19 +109,14 @@ struct NotAPlugin : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// What the runner falls back on if the worker dies or overruns. After announcing Stage::sampling,
-// the worker waits for an empty message: the runner has then finished whatever else it was doing.
-struct Progress {
-  Position at;
-  std::vector<Value> parameters;
-  std::int64_t samples_to_repeat = 0;  // As in Outcome.
-  auto fields() { return std::tie(at, parameters, samples_to_repeat); }
+// The values in effect, whenever they have changed, in case the worker dies or overruns.
+struct Parameters {
+  std::vector<Value> values;
 };
 
-using Request =
-    std::variant<DescribePlugin, DescribeGpu, ListLibraries, MeasureBandwidth, RunCase, Turn>;
-using Reply = std::variant<Refusal, PluginInfo, GpuInfo, Names, Bandwidth, Progress, FileUse,
-                           Waiting, Outcome>;
+using Request = std::variant<DescribePlugin, DescribeGpu, MeasureBandwidth, RunCase, Turn>;
+using Reply =
+    std::variant<Refusal, PluginInfo, GpuInfo, Bandwidth, Parameters, FileUse, Waiting, Outcome>;
 
 // Stands in for a worker, within this process.
 using Answerer = std::function<Reply(const Request&)>;

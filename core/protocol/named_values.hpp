@@ -15,8 +15,6 @@ struct NamedValue {
   Join join = Join::first;
   Value value = not_a_number;  // An integer, a real or a text. At first, what stands for none.
   bool is_rate = false;        // The value is one run's amount, and is stored over the median time.
-
-  auto fields() { return std::tie(name, units, join, value, is_rate); }
 };
 
 struct NamedValues {
@@ -36,8 +34,6 @@ struct NamedValues {
   std::string text(std::string_view name) const;
 
   void join(const NamedValues& later);
-
-  auto fields() { return std::tie(all); }
 };
 
 }  // namespace assay::host

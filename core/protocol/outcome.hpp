@@ -31,8 +31,6 @@ inline const char* stop_reason_name(StopReason reason) {
 struct Phase {
   std::string name;
   std::vector<double> times_s;  // One per sample; NaN where the phase did not occur.
-
-  auto fields() { return std::tie(name, times_s); }
 };
 
 // Only an `ok` outcome has one.
@@ -45,11 +43,6 @@ struct Measurement {
   StopReason stopped_by = StopReason::none;
   NamedValues values;
   std::vector<SavedArray> saved;
-
-  auto fields() {
-    return std::tie(times_s, yardsticks_s, phases, resolution_s, is_upper_bound, stopped_by, values,
-                    saved);
-  }
 };
 
 // A stored message has no other way to say these. The first comes before the command that repeats
@@ -67,9 +60,6 @@ struct Outcome {
   std::int64_t samples_to_repeat = 0;  // So many reach the fault; 0 if min_samples do.
 
   void add_remark(const std::string& remark) { message += (message.empty() ? "" : "; ") + remark; }
-  auto fields() {
-    return std::tie(status, message, parameters, metrics, measurement, inputs, samples_to_repeat);
-  }
 };
 
 }  // namespace assay::host

@@ -3,6 +3,30 @@
 #include <array>
 
 namespace assay::host {
+namespace {
+
+std::vector<NamedFile> named_files(const PluginInfo& plugin, const std::vector<Value>& values,
+                                   bool of_inputs) {
+  const auto folder = std::ranges::find_if(plugin.parameters, [&](const ParameterInfo& parameter) {
+    return parameter.is(ASSAY_FOLDER) && parameter.is(ASSAY_INPUT_PATH) == of_inputs;
+  });
+  std::vector<NamedFile> files;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    const ParameterInfo& parameter = plugin.parameters[index];
+    const auto* given = std::get_if<std::string>(&values[index]);
+    if (parameter.is(ASSAY_FOLDER) || given == nullptr || given->empty()) continue;
+    if (of_inputs ? parameter.is(ASSAY_INPUT_PATH) : parameter.is(ASSAY_OUTPUT_PATH)) {
+      files.push_back({&parameter, *given});
+    } else if ((of_inputs ? parameter.is(ASSAY_INPUT_NAME) : parameter.is(ASSAY_OUTPUT_NAME)) &&
+               folder != plugin.parameters.end()) {
+      const fs::path start = to_text(values[folder - plugin.parameters.begin()]);
+      files.push_back({&parameter, (start == "." ? "" : start) / *given});
+    }
+  }
+  return files;
+}
+
+}  // namespace
 
 std::string_view type_name(Type type) {
   constexpr std::array names{"integer", "real", "boolean", "text", "list"};
@@ -50,6 +74,14 @@ bool is_allowed(const ParameterInfo& parameter, const Value& value) {
   }
   return (!is_set(parameter.minimum) || value >= parameter.minimum) &&
          (!is_set(parameter.maximum) || value <= parameter.maximum);
+}
+
+std::vector<NamedFile> named_inputs(const PluginInfo& plugin, const std::vector<Value>& values) {
+  return named_files(plugin, values, true);
+}
+
+std::vector<NamedFile> named_outputs(const PluginInfo& plugin, const std::vector<Value>& values) {
+  return named_files(plugin, values, false);
 }
 
 }  // namespace assay::host

@@ -2,8 +2,6 @@
 
 #include "common/statistics.hpp"
 
-#include <utility>
-
 namespace assay::host {
 
 StopReason StoppingRule::reason_to_stop(const std::vector<double>& times_s, double elapsed_s,
@@ -19,10 +17,9 @@ StopReason StoppingRule::reason_to_stop(const std::vector<double>& times_s, doub
   if (measure_.precision > 0 && (count >= next_look_ || full || spent)) {
     next_look_ = count + count / 4;  // Each look sorts, so they come at growing intervals.
     const Summary summary = summarize(times_s);
-    const double reach = measure_.precision * summary.median;
-    if (summary.median - summary.ci_low <= reach && summary.ci_high - summary.median <= reach) {
+    const double reach = std::max(measure_.precision * summary.median, resolution_s_);
+    if (summary.median - summary.ci_low <= reach && summary.ci_high - summary.median <= reach)
       return StopReason::precision;
-    }
   }
   if (full) return StopReason::max_samples;
   return spent ? StopReason::budget : StopReason::none;

@@ -4,13 +4,14 @@
 #include "protocol/outcome.hpp"
 
 #include <cstddef>
-#include <vector>
 
 namespace assay::host {
 
 class StoppingRule {
  public:
-  explicit StoppingRule(const Measure& measure) : measure_(measure) {}
+  // No interval is narrower than the clock's step, so one that is within it is precise enough.
+  explicit StoppingRule(const Measure& measure, double resolution_s = 0)
+      : measure_(measure), resolution_s_(resolution_s) {}
 
   // Asked after each sample, with the times of those that count and the number of the others.
   StopReason reason_to_stop(const std::vector<double>& times_s, double elapsed_s,
@@ -20,6 +21,7 @@ class StoppingRule {
   bool gives_up(std::int64_t clean, std::int64_t disturbed, double elapsed_s) const;
 
   Measure measure_;
+  double resolution_s_;
   std::size_t next_look_ = 0;
 };
 

@@ -40,13 +40,39 @@ struct Reader {
 
 template <std::size_t Index = 0, class Variant>
 void hold_alternative(Variant& variant, std::size_t index) {
-  if constexpr (Index == std::variant_size_v<Variant>) {
+  if constexpr (Index == std::variant_size_v<Variant>)
     throw std::runtime_error("a damaged message");
-  } else if (index != Index) {
+  else if (index != Index)
     hold_alternative<Index + 1>(variant, index);
-  } else if (variant.index() != Index) {
+  else if (variant.index() != Index)
     variant.template emplace<Index>();
-  }
+}
+
+struct AnyMember {
+  template <class T>
+  operator T() const;
+};
+
+template <class Struct, class... Members>
+constexpr std::size_t count_members() {
+  if constexpr (requires { Struct{Members{}..., AnyMember{}}; })
+    return count_members<Struct, Members..., AnyMember>();
+  return sizeof...(Members);
+}
+
+// So that a message is only a struct, and no list of its members can fall behind.
+template <class Struct>
+auto members_of(Struct& value) {
+  constexpr std::size_t count = count_members<Struct>();
+  // clang-format off
+#define ASSAY_TIE(n, ...) if constexpr (count == (n)) { auto& [__VA_ARGS__] = value; return std::tie(__VA_ARGS__); }
+  ASSAY_TIE(1, a) ASSAY_TIE(2, a, b) ASSAY_TIE(3, a, b, c) ASSAY_TIE(4, a, b, c, d)
+  ASSAY_TIE(5, a, b, c, d, e) ASSAY_TIE(6, a, b, c, d, e, f) ASSAY_TIE(7, a, b, c, d, e, f, g)
+  ASSAY_TIE(8, a, b, c, d, e, f, g, h) ASSAY_TIE(9, a, b, c, d, e, f, g, h, i)
+  ASSAY_TIE(10, a, b, c, d, e, f, g, h, i, j) ASSAY_TIE(11, a, b, c, d, e, f, g, h, i, j, k)
+  ASSAY_TIE(12, a, b, c, d, e, f, g, h, i, j, k, l)
+#undef ASSAY_TIE
+  // clang-format on
 }
 
 // Writes `value` to a Writer, or fills it from a Reader.
@@ -54,8 +80,8 @@ template <class Stream, class T>
 void transfer(Stream& stream, T& value) {
   if constexpr (Plain<T>) {
     stream.raw(&value, sizeof value);
-  } else if constexpr (requires { value.fields(); }) {
-    std::apply([&](auto&... field) { (transfer(stream, field), ...); }, value.fields());
+  } else if constexpr (std::is_aggregate_v<T> && !std::is_empty_v<T>) {
+    std::apply([&](auto&... field) { (transfer(stream, field), ...); }, members_of(value));
   } else if constexpr (requires { value.index(); }) {
     std::size_t index = value.index();
     transfer(stream, index);
@@ -68,11 +94,10 @@ void transfer(Stream& stream, T& value) {
       if (size > stream.bytes.size()) throw std::runtime_error("a damaged message");
     }
     value.resize(size);
-    if constexpr (Plain<typename T::value_type>) {
+    if constexpr (Plain<typename T::value_type>)
       stream.raw(value.data(), size * sizeof(typename T::value_type));
-    } else {
+    else
       for (auto& item : value) transfer(stream, item);
-    }
   }
 }
 

@@ -30,7 +30,7 @@ bool starts_path(std::string_view text, std::size_t at) {
 }
 
 // Only whole names: /home/al is no part of /home/alice, or of /mnt/home/al.
-void shorten_path(std::string& text, const std::filesystem::path& whole, const std::string& brief) {
+void shorten_path(std::string& text, const fs::path& whole, const std::string& brief) {
   if (!whole.is_absolute() || !whole.has_relative_path()) return;
   const std::string path = whole.has_filename() ? whole : whole.parent_path();
   for (std::size_t at = 0; (at = text.find(path, at)) != std::string::npos; ++at) {
@@ -62,10 +62,10 @@ std::string without_own_paths(std::string text) {
   if (!contains(text, '/')) return text;
   std::error_code gone;
   const std::string home = environment("HOME");
-  shorten_path(text, std::filesystem::current_path(gone), ".");
+  shorten_path(text, fs::current_path(gone), ".");
   shorten_path(text, home, "~");
-  shorten_path(text, std::filesystem::canonical(home, gone), "~");
-  shorten_path(text, std::filesystem::read_symlink("/proc/self/exe", gone), "runner");
+  shorten_path(text, fs::canonical(home, gone), "~");
+  shorten_path(text, fs::read_symlink("/proc/self/exe", gone), "runner");
   return text;
 }
 

@@ -1,7 +1,5 @@
 #include "store/builder.hpp"
 
-#include "store/relative_columns.hpp"
-
 #include <assay/support/staged_file.hpp>
 
 #include <fcntl.h>
@@ -14,14 +12,12 @@
 namespace assay::host {
 namespace {
 
-namespace fs = std::filesystem;
 using Rows = std::vector<std::size_t>;
 
 void require_even_columns(const Table& table) {
-  for (const Column& column : table.columns) {
+  for (const Column& column : table.columns)
     if (column.size() != table.rows())
       fail("column '{}' does not have one value for each row", column.name);
-  }
 }
 
 void number_rows(Table& table, const char* name) {
@@ -69,10 +65,8 @@ auto as_usage_error(Read read) {
 
 // The journal may be emptied once the new name would survive a power cut.
 void sync_folder(const fs::path& file) {
-  const int folder = ::open(fs::canonical(file).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
-  if (folder < 0) return;
-  fsync(folder);  // Not every file system can.
-  close(folder);
+  const Descriptor folder(::open(fs::canonical(file).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  if (folder >= 0) fsync(folder);  // Not every file system can.
 }
 
 }  // namespace
@@ -84,11 +78,10 @@ Integers ResultBuilder::add_machines(const Table& machines) {
     Table machine = pick_rows(machines, {index});
     std::size_t row = 0;
     while (row < machines_.rows() && !is_same_machine(machines_, row, machine)) ++row;
-    if (row < machines_.rows()) {
+    if (row < machines_.rows())
       keep_larger_measurements(machines_, row, machine);
-    } else {
+    else
       append_rows(machines_, std::move(machine));
-    }
     numbers.push_back(static_cast<std::int64_t>(row));
   }
   return numbers;
@@ -117,16 +110,15 @@ Integers ResultBuilder::numbers() const {
 
 Results ResultBuilder::results() const {
   std::vector<Rows> samples_of(cases_.rows());
-  for (std::size_t sample = 0; sample < owners_.size(); ++sample) {
+  for (std::size_t sample = 0; sample < owners_.size(); ++sample)
     samples_of[owners_[sample]].push_back(sample);
-  }
   Rows cases;
   Rows samples;
   for (const auto& [number, row] : row_of_) {
     cases.push_back(row);
     samples.insert(samples.end(), samples_of[row].begin(), samples_of[row].end());
   }
-  const auto planned = attribute<std::int64_t>(attributes, "planned_cases");
+  const auto planned = attributes.number("planned_cases");
   Results results{attributes, pick_rows(cases_, cases), pick_rows(samples_, samples), machines_};
   results.attributes["complete"] = std::int64_t{std::ssize(cases) >= planned ? 1 : 0};
   number_rows(results.samples, "sample");
@@ -146,8 +138,7 @@ ResultBuilder ResultBuilder::open(const fs::path& path) {
       builder.add_tables(std::move(results));
       builder.outputs_.add_stored(path, [&](auto number) { return builder.has(number); });
       for (JournalEntry& entry : entries) {
-        const bool is_ours =
-            entry.sweep_id == attribute<std::int64_t>(builder.attributes, "sweep_id");
+        const bool is_ours = entry.sweep_id == builder.attributes.number("sweep_id");
         if (is_ours) builder.add(std::move(entry));
       }
     } catch (const std::runtime_error& error) {
@@ -158,8 +149,7 @@ ResultBuilder ResultBuilder::open(const fs::path& path) {
 }
 
 void ResultBuilder::add(JournalEntry entry) {
-  if (!entry.inputs.empty())
-    attributes["inputs"] = attribute<std::string>(attributes, "inputs") + entry.inputs;
+  if (!entry.inputs.empty()) attributes["inputs"] = attributes.text("inputs") + entry.inputs;
   const Integers numbers = entry.cases.rows() > 0 ? entry.cases.get<Integers>("case") : Integers{};
   add_tables({{}, std::move(entry.cases), std::move(entry.samples), std::move(entry.machines)});
   if (!numbers.empty()) outputs_.add(numbers[0], std::move(entry.saved));

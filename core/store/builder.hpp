@@ -2,6 +2,7 @@
 
 #include "store/journal.hpp"
 #include "store/result_file.hpp"
+#include "store/table.hpp"
 
 namespace assay::host {
 
@@ -10,7 +11,7 @@ namespace assay::host {
 class ResultBuilder {
  public:
   // With what its journal adds. Throws UsageError.
-  static ResultBuilder open(const std::filesystem::path& path);
+  static ResultBuilder open(const fs::path& path);
 
   // A case replaces an earlier one of its number. Cases that come without machines refer to ours.
   void add(JournalEntry entry);
@@ -36,8 +37,7 @@ class ResultBuilder {
   // Appending to HDF5 in place can damage a file when the process is killed, so each version is
   // written whole, and then renamed over the last. Throws, and leaves that one, if it cannot.
   // Returns false, and leaves it too, if the journal is no longer ours by then.
-  bool write(const std::filesystem::path& path, const Journal* journal = nullptr,
-             std::filesystem::perms closed = {});
+  bool write(const fs::path& path, const Journal* journal = nullptr, fs::perms closed = {});
 
   Attributes attributes;
 
@@ -53,8 +53,11 @@ class ResultBuilder {
 };
 
 // A file's tables, with the cases that are still in its journal. Throws UsageError.
-Results read_latest(const std::filesystem::path& path, const ColumnFilter& is_wanted = nullptr);
+Results read_latest(const fs::path& path, const ColumnFilter& is_wanted = nullptr);
 
 std::string utc_now();
+
+// `speedup` and `run_bandwidth_share`, which set a case against another, or against its machine.
+void fill_relative_columns(Results& results);
 
 }  // namespace assay::host

@@ -7,15 +7,12 @@
 namespace assay::host {
 namespace {
 
-namespace fs = std::filesystem;
-
 // A runner that was killed a moment ago may still be on its way out.
 template <class Attempt>
 void wait_for_lock(const fs::path& path, Attempt attempt) {
   for (const Stopwatch watch; !attempt();
-       std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+       std::this_thread::sleep_for(std::chrono::milliseconds(10)))
     if (watch.seconds() > 0.25) fail<UsageError>("another runner is writing {}", path.string());
-  }
 }
 
 void refuse_if_taken(const Destination& destination) {
@@ -31,9 +28,8 @@ void remove_staged_copies(const fs::path& path) {
   const fs::path target = fs::weakly_canonical(path, ignored);
   const std::string name = target.filename();
   for (int number = 0;
-       fs::remove(target.parent_path() / fmt::format(".{}.{}.part", name, number), ignored);) {
+       fs::remove(target.parent_path() / fmt::format(".{}.{}.part", name, number), ignored);)
     ++number;
-  }
 }
 
 LockedPath lock_free_default(const std::string& stem, const Caller& caller) {
@@ -61,9 +57,8 @@ void check_destination(const Destination& destination, const Caller& caller) {
   std::error_code ignored;
   const fs::path& path = destination.path;
   if (path.empty()) return;
-  if (!path.has_filename() || fs::is_directory(path, ignored)) {
+  if (!path.has_filename() || fs::is_directory(path, ignored))
     fail<UsageError>("{} is a folder; -o takes the name of a file", path.string());
-  }
   if (fs::is_other(path, ignored)) fail<UsageError>("{} is not a regular file", path.string());
   wait_for_lock(path, [&] { return !Journal::is_held(path, caller); });
   refuse_if_taken(destination);

@@ -6,7 +6,7 @@
 namespace assay::host {
 
 struct Destination {
-  std::filesystem::path path;  // Empty for results/<stem>.h5, with a number if that is taken.
+  fs::path path;  // Empty for results/<stem>.h5, with a number if that is taken.
   std::string stem;
   bool force = false;
   bool resume = false;
@@ -14,17 +14,17 @@ struct Destination {
 };
 
 // results/<stem>.h5 for 1, then <stem>-2.h5 and so on.
-std::filesystem::path default_path(const std::string& stem, int number);
+fs::path default_path(const std::string& stem, int number);
 
 // Where `runner submit` keeps the shards of a result file.
-std::filesystem::path shard_folder(const std::filesystem::path& results);
+fs::path shard_folder(const fs::path& results);
 
 // Throws UsageError if the path was given, and is in use or would be overwritten unasked.
 void check_destination(const Destination& destination, const Caller& caller);
 
 // A path that no other runner will write while its journal is open.
 struct LockedPath {
-  std::filesystem::path path;
+  fs::path path;
   std::unique_ptr<Journal> journal;
 };
 
@@ -33,7 +33,7 @@ LockedPath lock_destination(const Destination& destination, const Caller& caller
 
 // For a lock that has been lost: the same path, unless it is in use or holds another file than the
 // one `written` then, or else the next that is free.
-LockedPath lock_again(const std::filesystem::path& lost, std::filesystem::file_time_type written,
-                      std::filesystem::perms closed, const Caller& caller);
+LockedPath lock_again(const fs::path& lost, fs::file_time_type written, fs::perms closed,
+                      const Caller& caller);
 
 }  // namespace assay::host

@@ -1,7 +1,6 @@
 #include "store/hdf5.hpp"
 
 #include <stdexcept>
-#include <string>
 
 namespace assay::host::hdf5 {
 

@@ -28,18 +28,17 @@ std::uint64_t crc32_of(std::string_view bytes) {
 }
 
 // False if there is no more than a part of it.
-bool read_header(std::ifstream& file, const std::filesystem::path& path) {
+bool read_header(std::ifstream& file, const fs::path& path) {
   std::string header(journal_header.size(), '\0');
   file.read(header.data(), std::ssize(header));
   // A power cut can leave zeros where the data never arrived.
   header.erase(header.find_last_not_of('\0') + 1);
-  if (!journal_header.starts_with(header)) {
+  if (!journal_header.starts_with(header))
     fail("{} is not a journal that this runner can read", path.string());
-  }
   return header == journal_header;
 }
 
-bool is_still_at(int descriptor, const std::filesystem::path& path) {
+bool is_still_at(int descriptor, const fs::path& path) {
   struct stat opened {};
   struct stat named {};
   return fstat(descriptor, &opened) == 0 && stat(path.c_str(), &named) == 0 &&
@@ -48,22 +47,20 @@ bool is_still_at(int descriptor, const std::filesystem::path& path) {
 
 }  // namespace
 
-std::filesystem::path journal_of(const std::filesystem::path& results) {
+fs::path journal_of(const fs::path& results) {
   std::error_code error;
-  const bool is_link = std::filesystem::is_symlink(results, error);
-  return (is_link ? std::filesystem::weakly_canonical(results, error) : results).string() +
-         ".journal";
+  const bool is_link = fs::is_symlink(results, error);
+  return (is_link ? fs::weakly_canonical(results, error) : results).string() + ".journal";
 }
 
-std::vector<JournalEntry> read_journal(const std::filesystem::path& journal) {
+std::vector<JournalEntry> read_journal(const fs::path& journal) {
   std::ifstream file(journal, std::ios::binary);
-  if (!file && errno != ENOENT && errno != ENOTDIR && errno != ENAMETOOLONG) {
+  if (!file && errno != ENOENT && errno != ENOTDIR && errno != ENAMETOOLONG)
     fail("cannot read {}: {}", journal.string(), std::strerror(errno));
-  }
   std::vector<JournalEntry> entries;
   if (!read_header(file, journal)) return entries;
   std::error_code gone;
-  const std::uintmax_t length = std::filesystem::file_size(journal, gone);
+  const std::uintmax_t length = fs::file_size(journal, gone);
   for (Frame frame{}; !gone && file.read(reinterpret_cast<char*>(&frame), sizeof frame);) {
     if (frame.size == 0 || frame.size > length) break;
     std::string bytes(frame.size, '\0');
@@ -73,9 +70,9 @@ std::vector<JournalEntry> read_journal(const std::filesystem::path& journal) {
   return entries;
 }
 
-std::unique_ptr<Journal> Journal::acquire(const std::filesystem::path& results,
-                                          const Caller& caller, std::filesystem::perms closed) {
-  const std::filesystem::path path = journal_of(results);
+std::unique_ptr<Journal> Journal::acquire(const fs::path& results, const Caller& caller,
+                                          fs::perms closed) {
+  const fs::path path = journal_of(results);
   for (;;) {
     const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC,
                                 detail::mode_to_create(results) & ~static_cast<mode_t>(closed));
@@ -92,19 +89,15 @@ std::unique_ptr<Journal> Journal::acquire(const std::filesystem::path& results,
   }
 }
 
-bool Journal::is_held(const std::filesystem::path& results, const Caller& caller) {
-  const int descriptor = open(journal_of(results).c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor >= 0) {
-    const Journal closes({}, descriptor);
-    if (flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) return true;
-  }
-  return WriterLock::is_held(results, caller);
+bool Journal::is_held(const fs::path& results, const Caller& caller) {
+  const bool is_locked = flock(Descriptor(open(journal_of(results).c_str(), O_RDONLY | O_CLOEXEC)),
+                               LOCK_SH | LOCK_NB) != 0 &&
+                         errno == EWOULDBLOCK;
+  return is_locked || WriterLock::is_held(results, caller);
 }
 
 Journal::~Journal() {
   if (is_ours() && is_empty()) unlink(path_.c_str());
-  lock_.reset();
-  close(descriptor_);
 }
 
 bool Journal::is_ours() const {
@@ -121,7 +114,10 @@ bool Journal::append(const JournalEntry& entry) {
   const Frame frame{bytes.size(), crc32_of(bytes)};
   largest_entry_ = std::max<off_t>(largest_entry_, std::ssize(bytes));
   if (length_ == 0 && !write(journal_header)) return false;
-  if (!write({reinterpret_cast<const char*>(&frame), sizeof frame}) || !write(bytes)) return false;
+  std::string start(reinterpret_cast<const char*>(&frame), sizeof frame);
+  start.append(bytes, 0, 1 << 16);  // Most entries then take one call.
+  if (!write(start) || !write(std::string_view(bytes).substr(start.size() - sizeof frame)))
+    return false;
   // What is written outlives the process. This is for the machine, and too slow for brief cases.
   if (since_sync_.seconds() < 1) return true;
   since_sync_.restart();
@@ -130,16 +126,20 @@ bool Journal::append(const JournalEntry& entry) {
 
 bool Journal::clear() {
   if (ftruncate(descriptor_, 0) != 0) return false;
-  length_ = 0;
+  length_ = reserved_ = 0;
   detail::copy_permissions(path_.parent_path() / path_.stem(), descriptor_, S_IRUSR | S_IWUSR);
   reserve();
   return true;
 }
 
-bool Journal::reserve() const {
+bool Journal::reserve() {
   constexpr off_t spare = 64 << 10;
-  return fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, length_, largest_entry_ + spare) == 0 ||
-         (errno != ENOSPC && errno != EDQUOT);
+  if (length_ + largest_entry_ + spare / 2 <= reserved_) return true;
+  const bool is_full =
+      fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, length_, largest_entry_ + spare) != 0 &&
+      (errno == ENOSPC || errno == EDQUOT);
+  if (!is_full) reserved_ = length_ + largest_entry_ + spare;
+  return !is_full;
 }
 
 bool Journal::write(std::string_view bytes) {

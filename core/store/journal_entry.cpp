@@ -20,11 +20,10 @@ struct Encoder {
   template <class Items>
   void list(const Items& items) {
     number<std::uint64_t>(items.size());
-    if constexpr (std::is_same_v<Items, Texts>) {
+    if constexpr (std::is_same_v<Items, Texts>)
       for (const std::string& text : items) list(text);
-    } else {
+    else
       bytes.append(reinterpret_cast<const char*>(items.data()), std::span(items).size_bytes());
-    }
   }
 };
 
@@ -49,11 +48,10 @@ struct Decoder {
     const std::uint64_t count = number();
     if (count > rest.size()) fail("a journal's entry ends too soon");
     Items items(count, typename Items::value_type{});
-    if constexpr (std::is_same_v<Items, Texts>) {
+    if constexpr (std::is_same_v<Items, Texts>)
       for (std::string& text : items) text = list();
-    } else {
+    else
       take(items.data(), std::span(items).size_bytes());
-    }
     return items;
   }
 };
@@ -112,9 +110,8 @@ JournalEntry decode_entry(std::string_view bytes) {
   Decoder in{bytes};
   JournalEntry entry;
   entry.sweep_id = in.number<std::int64_t>();
-  for (Table* table : {&entry.cases, &entry.samples, &entry.machines}) {
+  for (Table* table : {&entry.cases, &entry.samples, &entry.machines})
     for (auto left = in.number(); left > 0; --left) table->columns.push_back(decode_column(in));
-  }
   for (auto left = in.number(); left > 0; --left) entry.saved.push_back(decode_array(in));
   entry.inputs = in.list();
   return entry;

@@ -33,14 +33,9 @@ std::string percent_decoded(std::string_view text) {
 
 std::string manifest_text(const Manifest& manifest) {
   std::string text;
-  for (const auto& [name, value] : manifest) {
+  for (const auto& [name, value] : manifest)
     text += fmt::format("{} = {}\n", percent_encoded(name), percent_encoded(value));
-  }
   return text;
-}
-
-Manifest read_manifest(const Attributes& attributes, std::string_view name) {
-  return read_manifest(attribute<std::string>(attributes, name));
 }
 
 Manifest read_manifest(const std::string& text) {

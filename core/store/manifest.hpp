@@ -9,8 +9,6 @@ using Manifest = std::map<std::string, std::string>;
 
 std::string manifest_text(const Manifest& manifest);
 Manifest read_manifest(const std::string& text);
-// Empty if there is no such attribute.
-Manifest read_manifest(const Attributes& attributes, std::string_view name);
 
 // "keys was 8, is 16", for each name. A value that is not there is called `absent`.
 Names changes_between(const Manifest& before, const Manifest& after, const char* absent);

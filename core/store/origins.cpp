@@ -4,7 +4,6 @@
 #include "store/anonymous.hpp"
 
 #include <cmath>
-#include <filesystem>
 #include <set>
 
 namespace assay::host {
@@ -14,7 +13,7 @@ Origins::Origins(const Results& results)
       machines_(results.cases.find<Integers>("machine")),
       input_files_(results.cases.find<Texts>("run_input_files")),
       drifts_(results.cases.find<Reals>("run_drift")),
-      sweep_inputs_(read_manifest(results.attributes, "inputs")) {}
+      sweep_inputs_(read_manifest(results.attributes.text("inputs"))) {}
 
 std::size_t Origins::machine(std::size_t row) const {
   const std::size_t number = machines_ != nullptr ? (*machines_)[row] : 0;
@@ -32,9 +31,8 @@ Manifest Origins::inputs_of(std::size_t row) const {
   if (input_files_ != nullptr && is_recorded) return read_manifest((*input_files_)[row]);
   Manifest inputs = sweep_inputs_;
   if (results_->cases.get<Texts>("message")[row].find("has changed during the sweep") !=
-      std::string::npos) {
+      std::string::npos)
     for (auto& [name, checksum] : inputs) checksum = changing_file;
-  }
   return inputs;
 }
 
@@ -48,7 +46,7 @@ Mismatch Origins::between_machines(std::size_t left, std::size_t right) const {
     return ours != theirs && is_known(ours) && is_known(theirs);
   };
   const auto library = [&](std::size_t number) {
-    return std::filesystem::path(cell("plugin_path", number)).filename();
+    return fs::path(cell("plugin_path", number)).filename();
   };
   if (differ("build") || (library(left) == library(right) && differ("plugin_checksum")))
     return Mismatch::builds;
@@ -63,10 +61,9 @@ Mismatch Origins::among(std::span<const std::size_t> rows) const {
   std::set<std::size_t> machines;
   Mismatch worst = Mismatch::none;
   for (const std::size_t row : rows) {
-    for (const auto& [name, checksum] : inputs_of(row)) {
+    for (const auto& [name, checksum] : inputs_of(row))
       if (checksum == changing_file || seen.try_emplace(name, checksum).first->second != checksum)
         return Mismatch::inputs;
-    }
     if (!machines.insert(machine(row)).second) continue;
     for (const std::size_t other : machines)
       worst = std::max(worst, between_machines(machine(row), other));
@@ -78,9 +75,8 @@ Mismatch Origins::among_machines() const {
   std::set<std::size_t> machines;
   for (std::size_t row = 0; row < results_->cases.rows(); ++row) machines.insert(machine(row));
   Mismatch worst = Mismatch::none;
-  for (const std::size_t left : machines) {
+  for (const std::size_t left : machines)
     for (const std::size_t right : machines) worst = std::max(worst, between_machines(left, right));
-  }
   return worst;
 }
 

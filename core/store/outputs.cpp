@@ -46,8 +46,7 @@ void Outputs::add(std::int64_t number, std::vector<SavedArray> arrays) {
   if (!arrays.empty()) cases_[number] = std::move(arrays);
 }
 
-void Outputs::add_stored(const std::filesystem::path& path,
-                         const std::function<bool(std::int64_t)>& is_wanted) {
+void Outputs::add_stored(const fs::path& path, const std::function<bool(std::int64_t)>& is_wanted) {
   const auto lock = hdf5::enter();
   const hdf5::Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, hdf5::access_without_locks()));
   close_on_exec(file);
@@ -70,9 +69,8 @@ void Outputs::write(hid_t file) const {
       continue;
     }
     const hdf5::Handle stored(H5Gopen2(*std::get<Stored>(source), name.c_str(), H5P_DEFAULT));
-    for (const std::string& array : hdf5::members_of(stored)) {
+    for (const std::string& array : hdf5::members_of(stored))
       hdf5::check(H5Ocopy(stored, array.c_str(), group, array.c_str(), H5P_DEFAULT, H5P_DEFAULT));
-    }
   }
 }
 

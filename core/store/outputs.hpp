@@ -4,7 +4,6 @@
 #include "common/value.hpp"
 #include "store/hdf5.hpp"
 
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
@@ -16,8 +15,7 @@ class Outputs {
   void add(std::int64_t number, std::vector<SavedArray> arrays);
   // Those of the result file's arrays for which is_wanted(case). The file stays open, so that it
   // may be replaced or removed.
-  void add_stored(const std::filesystem::path& path,
-                  const std::function<bool(std::int64_t)>& is_wanted);
+  void add_stored(const fs::path& path, const std::function<bool(std::int64_t)>& is_wanted);
   void add(Outputs other) { cases_.merge(other.cases_); }
   void remove(std::int64_t number) { cases_.erase(number); }
 

@@ -1,4 +1,4 @@
-#include "store/relative_columns.hpp"
+#include "store/builder.hpp"
 
 #include "store/origins.hpp"
 
@@ -9,14 +9,13 @@ namespace assay::host {
 namespace {
 
 void fill_speedups(Results& results) {
-  const auto baseline = attribute<std::string>(results.attributes, "baseline");
+  const auto baseline = results.attributes.text("baseline");
   const auto& groups = results.cases.get<Integers>("run_group");
   const auto& variants = results.cases.get<Texts>("variant");
   const auto& median_s = results.cases.get<Reals>("median_s");
   std::unordered_map<std::int64_t, std::size_t> baseline_rows;
-  for (std::size_t row = 0; row < groups.size(); ++row) {
+  for (std::size_t row = 0; row < groups.size(); ++row)
     if (variants[row] == baseline) baseline_rows[groups[row]] = row;
-  }
   const Origins origins(results);
   const Integers bounds = upper_bounds(results.cases);
   auto& speedups = results.cases.get<Reals>("speedup");
@@ -47,9 +46,8 @@ void fill_bandwidth_shares(Results& results, const Integers& machine) {
 void fill_relative_columns(Results& results) {
   if (results.cases.rows() == 0) return;
   const auto& machine = results.cases.get<Integers>("machine");
-  for (const std::size_t number : machine) {
+  for (const std::size_t number : machine)
     if (number >= results.machines.rows()) fail("there is no machine {}", number);
-  }
   fill_speedups(results);
   fill_bandwidth_shares(results, machine);
 }

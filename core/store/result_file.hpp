@@ -4,23 +4,19 @@
 #include "store/outputs.hpp"
 #include "store/table.hpp"
 
-#include <filesystem>
-#include <functional>
-
 namespace assay::host {
 
 inline constexpr const char* format_name = "assay-results";
 inline constexpr std::int64_t format_version = 1;
 
-void write_results(const std::filesystem::path& path, const Results& results,
-                   const Outputs& outputs);
+void write_results(const fs::path& path, const Results& results, const Outputs& outputs);
 
 // Says which columns of /cases and /samples to read. Without one, all are.
 using ColumnFilter = std::function<bool(const std::string& name, const std::string& role)>;
 
-Results read_results(const std::filesystem::path& path, const ColumnFilter& is_wanted = nullptr);
+Results read_results(const fs::path& path, const ColumnFilter& is_wanted = nullptr);
 
 // Those of "/", without reading the tables.
-Attributes read_file_attributes(const std::filesystem::path& path);
+Attributes read_file_attributes(const fs::path& path);
 
 }  // namespace assay::host

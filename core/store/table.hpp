@@ -87,15 +87,21 @@ inline std::string bandwidth_column(bool on_gpu, bool is_lower_bound = false) {
   return fmt::format("{}{}_bytes_per_s", is_lower_bound ? "least_" : "", on_gpu ? "gpu" : "memory");
 }
 
-using Attributes = std::map<std::string, std::variant<std::int64_t, std::string>, std::less<>>;
+struct Attributes : std::map<std::string, std::variant<std::int64_t, std::string>, std::less<>> {
+  using map::map;
 
-// The attribute, or an empty value if it is missing.
-template <class T>
-T attribute(const Attributes& attributes, std::string_view name) {
-  const auto found = attributes.find(name);
-  const T* value = found == attributes.end() ? nullptr : std::get_if<T>(&found->second);
-  return value != nullptr ? *value : T{};
-}
+  // 0 or empty if it is missing.
+  std::int64_t number(std::string_view name) const { return get<std::int64_t>(name); }
+  std::string text(std::string_view name) const { return get<std::string>(name); }
+
+ private:
+  template <class T>
+  T get(std::string_view name) const {
+    const auto found = find(name);
+    const T* value = found == end() ? nullptr : std::get_if<T>(&found->second);
+    return value != nullptr ? *value : T{};
+  }
+};
 
 // The attribute `planned_cases`, while a source that makes up its cases has not ended.
 inline constexpr std::int64_t unknown_count = std::numeric_limits<std::int64_t>::max();

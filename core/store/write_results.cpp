@@ -70,8 +70,7 @@ void write_table(hid_t file, const char* name, const Table& table) {
 
 }  // namespace
 
-void write_results(const std::filesystem::path& path, const Results& results,
-                   const Outputs& outputs) {
+void write_results(const fs::path& path, const Results& results, const Outputs& outputs) {
   const auto lock = hdf5::enter();
   Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, hdf5::access_without_locks()));
   Attributes attributes = results.attributes;

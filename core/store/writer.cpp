@@ -4,15 +4,14 @@
 
 namespace assay::host {
 
-ResultWriter::ResultWriter(const Destination& destination, const Caller& caller,
-                           std::filesystem::perms closed)
+ResultWriter::ResultWriter(const Destination& destination, const Caller& caller, fs::perms closed)
     : caller_{caller.notice, {}},
       locked_(lock_destination(destination, caller)),
       is_stale_(locked_.journal && !locked_.journal->is_empty()),
       closed_(closed) {
-  if (closed == std::filesystem::perms::none) return;
+  if (closed == fs::perms::none) return;
   std::error_code absent;
-  std::filesystem::permissions(path(), closed, std::filesystem::perm_options::remove, absent);
+  fs::permissions(path(), closed, fs::perm_options::remove, absent);
 }
 
 void ResultWriter::write() {
@@ -21,31 +20,34 @@ void ResultWriter::write() {
 }
 
 void ResultWriter::make_room() {
-  check_lock();
+  if (!can_append_) check_lock();
   if (path().empty() || locked_.journal->reserve()) return;
   flush();
   if (!locked_.journal->reserve()) fail("there is no room left on the disk of {}", path().string());
 }
 
 void ResultWriter::append(JournalEntry entry) {
-  entry.sweep_id = attribute<std::int64_t>(contents_.attributes, "sweep_id");
-  can_append_ = can_append_ && locked_.journal->is_ours() && std::filesystem::exists(path()) &&
-                locked_.journal->append(entry);
+  entry.sweep_id = contents_.attributes.number("sweep_id");
+  const bool was_just_checked =
+      since_check_.seconds() < 0.01;  // Asking is slow beside a brief case.
+  can_append_ = can_append_ && (was_just_checked || is_intact()) && locked_.journal->append(entry);
   contents_.add(std::move(entry));
   is_stale_ = true;
   if (!can_append_) flush();
 }
 
+bool ResultWriter::is_intact() {
+  if (!locked_.journal || !locked_.journal->is_ours() || !fs::exists(path())) return false;
+  closed_ = closed_permissions(path());
+  since_check_.restart();
+  return true;
+}
+
 void ResultWriter::check_lock() {
-  if (path().empty()) return;
-  const bool is_ours = locked_.journal && locked_.journal->is_ours();
-  if (is_ours && std::filesystem::exists(path())) {
-    closed_ = closed_permissions(path());
-    return;
-  }
+  if (path().empty() || is_intact()) return;
   is_stale_ = true;
   can_append_ = false;
-  if (is_ours) return;
+  if (locked_.journal && locked_.journal->is_ours()) return;
   const std::string lost = path();
   locked_.journal.reset();
   locked_ = lock_again(lost, written_, closed_, caller_);
@@ -77,7 +79,7 @@ void ResultWriter::flush() {
   while (!contents_.write(path(), locked_.journal.get(), closed_)) check_lock();
   last_write_failed_ = false;
   std::error_code absent;
-  written_ = std::filesystem::last_write_time(path(), absent);
+  written_ = fs::last_write_time(path(), absent);
   can_append_ = locked_.journal->is_ours() && locked_.journal->clear();
   is_stale_ = false;
   write_s_ = watch.seconds();

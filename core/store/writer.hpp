@@ -10,12 +10,11 @@ namespace assay::host {
 class ResultWriter {
  public:
   // Locks the destination, and changes no result. The file will lack the `closed` rights.
-  ResultWriter(const Destination& destination, const Caller& caller,
-               std::filesystem::perms closed = {});
+  ResultWriter(const Destination& destination, const Caller& caller, fs::perms closed = {});
 
   // What is changed here reaches the file with the next `write`.
   ResultBuilder& contents() { return contents_; }
-  const std::filesystem::path& path() const { return locked_.path; }  // Empty if there is no file.
+  const fs::path& path() const { return locked_.path; }  // Empty if there is no file.
 
   // Before a case, so that a full disk stops the sweep while nothing is at stake.
   void make_room();
@@ -29,7 +28,8 @@ class ResultWriter {
   bool last_write_failed() const { return last_write_failed_; }
 
  private:
-  // Notices if the file or its folder has been removed, or another runner has taken it over.
+  // False if the file or its folder has been removed, or another runner has taken it over.
+  bool is_intact();
   void check_lock();
 
   Caller caller_;  // Without its stop token: finished cases are kept all the same.
@@ -38,8 +38,9 @@ class ResultWriter {
   bool is_stale_;
   bool can_append_ = false;
   bool last_write_failed_ = false;
-  std::filesystem::file_time_type written_;
-  std::filesystem::perms closed_;  // In the file, when it was last seen.
+  fs::file_time_type written_;
+  fs::perms closed_;  // In the file, when it was last seen.
+  Stopwatch since_check_;
   Stopwatch since_write_;
   double write_s_ = 0;
 };

@@ -12,8 +12,6 @@
 namespace assay::host {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::chrono::seconds beat{1};
 constexpr std::chrono::seconds longest_silence{30};
 
@@ -92,9 +90,8 @@ WriterLock::WriterLock(fs::path path)
         std::mutex mutex;
         std::unique_lock held(mutex);
         std::condition_variable_any woken;
-        while (!woken.wait_for(held, stop, beat, [&] { return stop.stop_requested(); })) {
+        while (!woken.wait_for(held, stop, beat, [&] { return stop.stop_requested(); }))
           if (is_ours()) utimensat(AT_FDCWD, path_.c_str(), nullptr, 0);
-        }
       }) {}
 
 WriterLock::~WriterLock() {

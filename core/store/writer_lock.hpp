@@ -2,7 +2,6 @@
 
 #include "common/errors.hpp"
 
-#include <filesystem>
 #include <memory>
 #include <thread>
 
@@ -14,11 +13,11 @@ namespace assay::host {
 class WriterLock {
  public:
   // Both may take half a minute to be sure that a holder on another machine has died.
-  static std::unique_ptr<WriterLock> acquire(const std::filesystem::path& results,
+  static std::unique_ptr<WriterLock> acquire(const fs::path& results,
                                              const Caller& caller);  // Or null.
-  static bool is_held(const std::filesystem::path& results, const Caller& caller);
+  static bool is_held(const fs::path& results, const Caller& caller);
 
-  explicit WriterLock(std::filesystem::path path);
+  explicit WriterLock(fs::path path);
   WriterLock(const WriterLock&) = delete;
   WriterLock& operator=(const WriterLock&) = delete;
   ~WriterLock();
@@ -27,7 +26,7 @@ class WriterLock {
   bool is_ours() const;
 
  private:
-  std::filesystem::path path_;
+  fs::path path_;
   std::jthread heartbeat_;
 };
 

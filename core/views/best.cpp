@@ -10,137 +10,89 @@
 namespace assay::host {
 namespace {
 
-enum class Lead : std::uint8_t {
-  clear,
-  noise,
-  unsampled,
-  ignored,
-  unopposed,
-  nothing,
-  disturbed,
-  hosts,
-  machines,
-  builds,
-  inputs
-};
-
 constexpr std::array lead_names{
     "clear",           "within noise", "too few samples", "no effect",          "unopposed",
     "none ok",         "disturbed",    "different hosts", "different machines", "different builds",
     "different inputs"};
 
-Lead lead_of(const RankedGroup& group, bool is_ignored) {
-  if (group.has_upper_bound) return Lead::disturbed;
+const char* lead_of(const RankedGroup& group) {
+  if (group.has_upper_bound) return "disturbed";
   switch (group.mismatch) {
-    case Mismatch::hosts: return Lead::hosts;
-    case Mismatch::machines: return Lead::machines;
-    case Mismatch::builds: return Lead::builds;
-    case Mismatch::inputs: return Lead::inputs;
+    case Mismatch::hosts: return "different hosts";
+    case Mismatch::machines: return "different machines";
+    case Mismatch::builds: return "different builds";
+    case Mismatch::inputs: return "different inputs";
     case Mismatch::none: break;
   }
-  if (!group.has_winner) return Lead::nothing;
-  if (is_ignored) return Lead::ignored;
-  if (!group.runner_up) return Lead::unopposed;
-  if (std::isnan(group.ratio.ci_low)) return Lead::unsampled;
-  return group.ratio.ci_low > 1 ? Lead::clear : Lead::noise;
+  if (!group.has_winner) return "none ok";
+  if (group.is_ignored) return "no effect";
+  if (!group.runner_up) return "unopposed";
+  if (std::isnan(group.ratio.ci_low)) return "too few samples";
+  return group.ratio.ci_low > 1 ? "clear" : "within noise";
 }
 
-void check_rankable(const Table& cases, const std::string& name) {
-  Names known{"variant"};
-  for (const Column& column : cases.columns) {
-    if (is_setting(column)) known.push_back(column.name);
-  }
-  if (!contains(known, name))
-    fail<UsageError>("--best: {}", unknown_name("parameter", name, known));
+std::optional<std::size_t> winner_of(const RankedGroup& group) {
+  return group.has_winner ? std::optional(group.row) : std::nullopt;
 }
 
 }  // namespace
 
-BestValues::BestValues(const Results& results, const std::string& name)
-    : results_(&results), name_(name) {
-  check_rankable(results.cases, name);
-  ranking_ = rank_cases(results, name);
-  const auto* ignored = results.cases.find<Texts>("ignored");
-  for (const RankedGroup& group : ranking_.groups) {
-    const Lead lead = lead_of(group, ignored != nullptr && is_listed(name, (*ignored)[group.row]));
-    leads_.emplace_back(lead_names.at(static_cast<std::size_t>(lead)));
-  }
-}
-
-Field BestValues::of_group(const std::string& column) const {
-  return {column, [this, &cells = results_->cases.column(column)](std::size_t index) {
-            return cells.at(ranking_.groups[index].row);
-          }};
-}
-
-Field BestValues::of_winner(const std::string& column) const {
-  return {column, [this, cell = of_group(column).cell](std::size_t index) {
-            return ranking_.groups[index].has_winner ? cell(index) : Value{};
-          }};
-}
-
-Field BestValues::of_runner_up(const std::string& name, const std::string& column) const {
-  return {name, [this, &cells = results_->cases.column(column)](std::size_t index) {
-            const auto& row = ranking_.groups[index].runner_up;
-            return row ? cells.at(*row) : Value{};
-          }};
-}
-
-View BestValues::view() const {
-  const std::vector<RankedGroup>& groups = ranking_.groups;
-  View view{heading_of(*results_), Grid(groups.size()), remarks_on(*results_, false),
-            count_each(leads_, lead_names)};
+View view_of(const Results& results, const Ranking& ranking) {
+  const std::vector<RankedGroup>& groups = ranking.groups;
+  Texts leads;
+  std::ranges::transform(groups, std::back_inserter(leads), lead_of);
+  View view{heading_of(results), Grid(groups.size()), remarks_on(results, false),
+            count_each(leads, lead_names)};
   Grid& grid = view.grid;
   const auto add_stored = [&](const std::string& title, const std::string& name, auto row_of) {
-    const Column& column = results_->cases.column(name);
-    grid.add(title, alignment_of(column), [&](std::size_t index) {
-      const std::optional<std::size_t> row = std::invoke(row_of, groups[index]);
-      if (!row) return std::string();
-      const bool is_unset = name == name_ && is_unset_integer(results_->cases, column, *row);
-      return is_unset ? "unset" : cell_text(*results_, column, *row);
+    const Column& column = results.cases.column(name);
+    grid.add(title, alignment_of(column), [&](std::size_t at) -> std::string {
+      const std::optional<std::size_t> row = std::invoke(row_of, groups[at]);
+      if (!row) return {};
+      if (name == "median_s") return format_time(std::get<double>(column.at(*row)));
+      const bool is_unset = name == ranking.name && is_unset_integer(results.cases, column, *row);
+      return is_unset ? "unset" : cell_text(results, column, *row);
     });
   };
-  const auto add_time = [&](const Field& field) {
-    grid.add("median", 'r', [&](std::size_t index) {
-      const Value time_s = field.cell(index);
-      return is_set(time_s) ? format_time(std::get<double>(time_s)) : "";
-    });
-  };
-  for (const std::string& other : ranking_.others) add_stored(other, other, &RankedGroup::row);
-  add_stored("best " + name_, name_, [](const RankedGroup& group) {
-    return group.has_winner ? std::optional(group.row) : std::nullopt;
-  });
-  add_time(of_winner("median_s"));
-  add_stored("runner-up", name_, &RankedGroup::runner_up);
-  add_time(of_runner_up("", "median_s"));
+  for (const std::string& other : ranking.others) add_stored(other, other, &RankedGroup::row);
+  add_stored("best " + ranking.name, ranking.name, winner_of);
+  add_stored("median", "median_s", winner_of);
+  add_stored("runner-up", ranking.name, &RankedGroup::runner_up);
+  add_stored("median", "median_s", &RankedGroup::runner_up);
   grid.add("runner-up/best", 'r',
            [&](std::size_t at) { return format_ratio(groups[at].ratio.median); });
   grid.add("95% interval", 'r', [&](std::size_t at) {
     return format_ratio_interval(groups[at].ratio.ci_low, groups[at].ratio.ci_high);
   });
-  grid.add("lead", 'l', [&](std::size_t at) { return leads_[at]; });
+  grid.add("lead", 'l', [&](std::size_t at) { return leads[at]; });
   grid.add("not ok", 'r', [&](std::size_t at) {
     return groups[at].not_ok > 0 ? std::to_string(groups[at].not_ok) : "";
   });
-  if (const std::string gap = incompleteness(*results_); !gap.empty()) view.totals += "; " + gap;
+  if (const std::string gap = incompleteness(results); !gap.empty()) view.totals += "; " + gap;
   return view;
 }
 
-Sheet BestValues::sheet() const {
-  const std::vector<RankedGroup>& groups = ranking_.groups;
+Sheet sheet_of(const Results& results, const Ranking& ranking) {
+  const std::vector<RankedGroup>& groups = ranking.groups;
+  const auto stored = [&](const std::string& title, const std::string& name, auto row_of) {
+    return Field{title, [&groups, &column = results.cases.column(name), row_of](std::size_t at) {
+                   const std::optional<std::size_t> row = std::invoke(row_of, groups[at]);
+                   return row ? column.at(*row) : Value{};
+                 }};
+  };
   Sheet sheet{groups.size(), {}};
-  for (const std::string& other : ranking_.others) sheet.fields.push_back(of_group(other));
+  for (const std::string& other : ranking.others)
+    sheet.fields.push_back(stored(other, other, &RankedGroup::row));
+  for (const std::string& name : Names{ranking.name, "case", "median_s"})
+    sheet.fields.push_back(stored(name, name, winner_of));
   sheet.fields.insert(sheet.fields.end(),
-                      {of_winner(name_),
-                       of_winner("case"),
-                       of_winner("median_s"),
-                       of_runner_up("run_runner_up", name_),
-                       of_runner_up("run_runner_up_case", "case"),
-                       of_runner_up("run_runner_up_s", "median_s"),
+                      {stored("run_runner_up", ranking.name, &RankedGroup::runner_up),
+                       stored("run_runner_up_case", "case", &RankedGroup::runner_up),
+                       stored("run_runner_up_s", "median_s", &RankedGroup::runner_up),
                        {"run_ratio", [&](std::size_t at) { return groups[at].ratio.median; }},
                        {"run_ratio_low", [&](std::size_t at) { return groups[at].ratio.ci_low; }},
                        {"run_ratio_high", [&](std::size_t at) { return groups[at].ratio.ci_high; }},
-                       {"run_lead", [this](std::size_t at) { return leads_[at]; }},
+                       {"run_lead", [&](std::size_t at) { return lead_of(groups[at]); }},
                        {"run_not_ok", [&](std::size_t at) { return groups[at].not_ok; }}});
   return sheet;
 }

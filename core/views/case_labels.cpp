@@ -8,9 +8,8 @@ CaseLabels::CaseLabels(const PluginInfo& plugin, std::span<const Case> cases)
       varies_(plugin.parameters.size()) {
   for (const Case& current : cases) {
     seed_varies_ |= current.seed != first_.seed;
-    for (std::size_t index = 0; index < varies_.size(); ++index) {
+    for (std::size_t index = 0; index < varies_.size(); ++index)
       if (current.parameters[index] != first_.parameters[index]) varies_[index] = true;
-    }
   }
 }
 

@@ -3,8 +3,6 @@
 #include "protocol/case.hpp"
 
 #include <span>
-#include <string>
-#include <vector>
 
 namespace assay::host {
 

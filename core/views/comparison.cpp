@@ -41,8 +41,7 @@ struct Halves {
 
 std::string file_heading(const char* side, const ComparedFile& file) {
   Names parts = machines_of(file.results);
-  parts.insert(parts.begin(),
-               {file.path, attribute<std::string>(file.results.attributes, "started")});
+  parts.insert(parts.begin(), {file.path, file.results.attributes.text("started")});
   std::erase(parts, "");
   return fmt::format("{}: {}", side, join(parts, "; "));
 }
@@ -114,9 +113,8 @@ Sheet sheet_of(const FileComparison& comparison) {
   Sheet sheet{comparison.cases.size(),
               {{"case", [=](std::size_t at) { return cases.after(at)["case"]; }}}};
   Names settings{"plugin", "variant"};
-  for (const Column& column : comparison.after.results.cases.columns) {
+  for (const Column& column : comparison.after.results.cases.columns)
     if (is_setting(column)) settings.push_back(column.name);
-  }
   for (const std::string& name : settings)
     sheet.fields.push_back({name, [=](std::size_t at) { return cases.with(name, at)[name]; }});
   sheet.fields.insert(

@@ -32,29 +32,23 @@ bool has_cuda_cases(const Table& cases) {
 
 Names machine_changes(const Results& before, const Results& after) {
   Names changes;
-  for (const char* name : {"hostname", "cpu", "cores", "os"}) {
+  for (const char* name : {"hostname", "cpu", "cores", "os"})
     note_change(changes, before.machines, after.machines, name);
-  }
   // A run without CUDA cases does not look at the GPU.
-  if (has_cuda_cases(before.cases) == has_cuda_cases(after.cases)) {
-    for (const char* name : {"gpu", "driver"}) {
+  if (has_cuda_cases(before.cases) == has_cuda_cases(after.cases))
+    for (const char* name : {"gpu", "driver"})
       note_change(changes, before.machines, after.machines, name);
-    }
-  }
   return changes;
 }
 
 void note_one_side(Names& warnings, const char* side, const Results& ours, const Results& theirs) {
-  if (const std::string gap = incompleteness(ours); !gap.empty()) {
+  if (const std::string gap = incompleteness(ours); !gap.empty())
     warnings.push_back(fmt::format("warning: the {} file is {}", side, gap));
-  }
-  for (const std::string& remark : remarks_on(ours, false)) {
+  for (const std::string& remark : remarks_on(ours, false))
     warnings.push_back(fmt::format("in the {} file, {}", side, remark));
-  }
   Names own;
-  for (const Column& column : ours.cases.columns) {
+  for (const Column& column : ours.cases.columns)
     if (column.role == "parameter" && !theirs.cases.has(column.name)) own.push_back(column.name);
-  }
   if (!own.empty()) {
     warnings.push_back(fmt::format(
         "warning: cases are matched without {}, which only the {} file has", join(own), side));
@@ -63,9 +57,8 @@ void note_one_side(Names& warnings, const char* side, const Results& ours, const
 
 Names differences_between(const Results& old_results, const Results& new_results) {
   Names warnings;
-  if (const Names changes = machine_changes(old_results, new_results); !changes.empty()) {
+  if (const Names changes = machine_changes(old_results, new_results); !changes.empty())
     warnings.push_back("warning: the machines differ: " + join(changes, "; "));
-  }
   Names changes;
   if (old_results.cases.rows() > 0 && new_results.cases.rows() > 0) {
     note_change(changes, old_results.cases, new_results.cases, "plugin");
@@ -146,9 +139,8 @@ Names changed_origins(const FileComparison& files) {
 
 Names warnings_on(const FileComparison& comparison) {
   Names warnings = differences_between(comparison.before.results, comparison.after.results);
-  for (const Names& lines : {changed_settings(comparison), changed_origins(comparison)}) {
+  for (const Names& lines : {changed_settings(comparison), changed_origins(comparison)})
     for (const std::string& line : lines) warnings.push_back("warning: new " + line);
-  }
   const auto unsampled = std::ranges::count_if(comparison.cases, [](const ComparedCase& one) {
     return !std::isnan(one.ratio.median) && std::isnan(one.ratio.ci_low);
   });

@@ -2,7 +2,6 @@
 
 #include "views/view.hpp"
 
-#include <fmt/format.h>
 #include <boost/algorithm/string/case_conv.hpp>
 
 namespace assay::host {
@@ -26,7 +25,7 @@ std::string remark(const char* label, const std::string& text) {
 
 std::string flag_of(const ParameterInfo& parameter) {
   if (parameter.type == Type::boolean) return "--" + parameter.name;
-  const bool path = parameter.input_path || parameter.output_path;
+  const bool path = parameter.is(ASSAY_INPUT_PATH | ASSAY_OUTPUT_PATH);
   return fmt::format("--{} {}", parameter.name,
                      path ? "PATH" : boost::to_upper_copy(std::string(type_name(parameter.type))));
 }
@@ -44,7 +43,8 @@ std::string format_plugin_help(const PluginInfo& plugin) {
   std::vector<Names> parameters;
   std::string positionals;
   for (const ParameterInfo& parameter : plugin.parameters) {
-    if (parameter.positional) positionals += " [" + boost::to_upper_copy(parameter.name) + "]";
+    if (parameter.is(ASSAY_POSITIONAL))
+      positionals += " [" + boost::to_upper_copy(parameter.name) + "]";
     add_entry(parameters, flag_of(parameter), parameter.help,
               {allowed_values(parameter), remark("default ", to_text(parameter.default_value)),
                remark("instead of ", parameter.alternative)});

@@ -2,8 +2,6 @@
 
 #include "protocol/plugin_info.hpp"
 
-#include <string>
-
 namespace assay::host {
 
 // How to call the plugin as a tool, and its variants, parameters, metrics and outputs.

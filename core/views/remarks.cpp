@@ -41,9 +41,8 @@ std::string bound_warning(const std::string& disturbed_by) {
 
 Names card_warnings(const std::string& throttled_by, double other_processes) {
   Names warnings;
-  if (!throttled_by.empty()) {
+  if (!throttled_by.empty())
     warnings.push_back("the GPU was throttled: " + replace_all(throttled_by, ",", ", "));
-  }
   if (other_processes > 0) warnings.emplace_back("another process was using the GPU");
   return warnings;
 }
@@ -66,15 +65,13 @@ Names remarks_on(const Results& results, bool with_messages) {
   const Integers bounds = upper_bounds(cases);
   Remarks remarks;
   for (std::size_t row = 0; row < cases.rows(); ++row) {
-    if (with_messages && !messages[row].empty()) {
+    if (with_messages && !messages[row].empty())
       remarks.add(numbers[row], statuses[row] + ": " + messages[row]);
-    }
     if (bounds[row] != 0)
       remarks.add(numbers[row],
                   "warning: " + bound_warning(cases.get<Texts>("run_disturbed_by")[row]));
-    for (const std::string& warning : card_warnings(throttled_by[row], processes[row])) {
+    for (const std::string& warning : card_warnings(throttled_by[row], processes[row]))
       remarks.add(numbers[row], "warning: " + warning);
-    }
   }
   Names lines = remarks.lines();
   if (const Mismatch mismatch = Origins(results).among_machines(); mismatch != Mismatch::none) {

@@ -85,20 +85,18 @@ bool is_blank(const Value& value) {
 
 Sheet sheet_of(const Table& table) {
   Sheet sheet{table.rows(), {}};
-  for (const Column& column : table.columns) {
+  for (const Column& column : table.columns)
     sheet.fields.push_back({column.name, [&column](std::size_t row) { return column.at(row); }});
-  }
   return sheet;
 }
 
 void write_csv(const Sheet& sheet, const TextSink& sink) {
   std::string line;
   for (const Field& field : sheet.fields) {
-    if (is_identifier(field.name)) {
+    if (is_identifier(field.name))
       line += field.name;
-    } else {
+    else
       append_csv_text(line, field.name);
-    }
     line += &field == &sheet.fields.back() ? '\n' : ',';
   }
   sink(line);
@@ -106,11 +104,10 @@ void write_csv(const Sheet& sheet, const TextSink& sink) {
     line.clear();
     for (const Field& field : sheet.fields) {
       const Value value = field.cell(row);
-      if (const auto* text = std::get_if<std::string>(&value)) {
+      if (const auto* text = std::get_if<std::string>(&value))
         append_csv_text(line, *text);
-      } else if (!is_blank(value)) {
+      else if (!is_blank(value))
         append_number(line, value);
-      }
       line += &field == &sheet.fields.back() ? '\n' : ',';
     }
     sink(line);
@@ -132,13 +129,12 @@ void write_json(const Sheet& sheet, const TextSink& sink) {
       line += keys[index];
       const Value value = sheet.fields[index].cell(row);
       const double* real = std::get_if<double>(&value);
-      if (const auto* text = std::get_if<std::string>(&value)) {
+      if (const auto* text = std::get_if<std::string>(&value))
         append_json_text(line, *text);
-      } else if (is_blank(value) || (real != nullptr && std::isinf(*real))) {
+      else if (is_blank(value) || (real != nullptr && std::isinf(*real)))
         line += "null";
-      } else {
+      else
         append_number(line, value);
-      }
     }
     line += '}';
     sink(line);

@@ -3,8 +3,6 @@
 
 #include "store/table.hpp"
 
-#include <functional>
-
 namespace assay::host {
 
 struct Field {

@@ -8,7 +8,6 @@
 #include "views/remarks.hpp"
 
 #include <cmath>
-#include <optional>
 #include <ranges>
 
 namespace assay::host {
@@ -91,9 +90,8 @@ Grid grid_of_cases(const Results& results) {
     });
   };
   add_stored(cases.column("case"));
-  for (const Column& column : cases.columns) {
+  for (const Column& column : cases.columns)
     if (is_setting(column) && !shared_value_row(cases, column)) add_stored(column);
-  }
   add_stored(cases.column("variant"));
   add_figure("median", "median_s", format_time, "≤ ");
   if (cases.has("run_verdict")) {
@@ -146,8 +144,8 @@ Names machines_of(const Results& results) {
 }
 
 Names heading_of(const Results& results) {
-  auto title = attribute<std::string>(results.attributes, "name");
-  const auto description = attribute<std::string>(results.attributes, "description");
+  auto title = results.attributes.text("name");
+  const auto description = results.attributes.text("description");
   if (!description.empty()) title += ": " + description;
   Names lines = machines_of(results);
   lines.insert(lines.begin(), title);
@@ -156,8 +154,8 @@ Names heading_of(const Results& results) {
 }
 
 std::string incompleteness(const Results& results) {
-  if (attribute<std::int64_t>(results.attributes, "complete") != 0) return {};
-  const auto planned = attribute<std::int64_t>(results.attributes, "planned_cases");
+  if (results.attributes.number("complete") != 0) return {};
+  const auto planned = results.attributes.number("planned_cases");
   if (planned == unknown_count)
     return fmt::format("incomplete: {} cases so far", results.cases.rows());
   return fmt::format("incomplete: {} of {} cases", results.cases.rows(), planned);

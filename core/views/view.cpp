@@ -53,9 +53,8 @@ std::string markdown_escaped(std::string_view raw) {
 
 std::string markdown_list(const Names& lines) {
   std::string text;
-  for (const std::string& line : lines) {
+  for (const std::string& line : lines)
     text += (line.starts_with(' ') ? "  - " : "- ") + markdown_escaped(line) + '\n';
-  }
   return text;
 }
 
@@ -87,15 +86,13 @@ std::string paragraphs(Names parts) {
 void Grid::add(const std::string& title, char alignment,
                const std::function<std::string(std::size_t)>& cell) {
   bool used = false;
-  for (std::size_t row = 1; row < rows_.size(); ++row) {
+  for (std::size_t row = 1; row < rows_.size(); ++row)
     used |= !rows_[row].emplace_back(cell(row - 1)).empty();
-  }
   rows_[0].push_back(title);
-  if (used) {
+  if (used)
     alignment_ += alignment;
-  } else {
+  else
     for (Names& row : rows_) row.pop_back();
-  }
 }
 
 std::string align_columns(const std::vector<Names>& rows, std::string_view alignment,
@@ -103,9 +100,8 @@ std::string align_columns(const std::vector<Names>& rows, std::string_view align
   std::vector<std::size_t> widths;
   for (const Names& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t column = 0; column < row.size(); ++column) {
+    for (std::size_t column = 0; column < row.size(); ++column)
       widths[column] = std::max(widths[column], width_of(row[column]));
-    }
   }
   std::string text;
   for (const Names& row : rows) {
@@ -149,8 +145,7 @@ std::string cell_text(const Results& results, const Column& column, std::size_t 
   if (is_unset_integer(results.cases, column, row)) return {};
   const std::int64_t value = (*integers)[row];
   const bool is_boolean =
-      (value == 0 || value == 1) &&
-      is_listed(column.name, attribute<std::string>(results.attributes, "booleans"));
+      (value == 0 || value == 1) && is_listed(column.name, results.attributes.text("booleans"));
   return is_boolean ? to_text(value == 1) : std::to_string(value);
 }
 

@@ -4,7 +4,6 @@
 #include "common/text.hpp"
 #include "store/table.hpp"
 
-#include <functional>
 #include <span>
 
 namespace assay::host {

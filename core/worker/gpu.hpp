@@ -6,7 +6,6 @@
 #include "worker/timer.hpp"
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <span>
 

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <filesystem>
 #include <system_error>
 
 namespace assay::host {
@@ -23,7 +22,7 @@ int spare_signal() {
 void kill_descendants() {
   for (bool has_killed = true; has_killed && waitpid(-1, nullptr, WNOHANG) >= 0;) {
     has_killed = false;
-    for (const std::filesystem::path& process : std::filesystem::directory_iterator("/proc")) {
+    for (const fs::path& process : fs::directory_iterator("/proc")) {
       const auto id = static_cast<pid_t>(std::strtol(process.filename().c_str(), nullptr, 10));
       if (id <= 0 || read_proc_stat(process).parent != getpid() || kill(id, SIGKILL) != 0) continue;
       waitpid(id, nullptr, 0);
@@ -36,9 +35,8 @@ int await_worker(pid_t worker, const sigset_t& signals) {
   for (;;) {
     if (sigwaitinfo(&signals, nullptr) == end_worker_signal()) kill(worker, SIGKILL);
     int status = 0;
-    for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+    for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
       if (ended == worker) return status;
-    }
   }
 }
 

@@ -3,11 +3,10 @@
 #include "common/system.hpp"
 #include "protocol/channel.hpp"
 #include "protocol/wire.hpp"
-#include "worker/case/checks.hpp"
 #include "worker/case/measure.hpp"
 #include "worker/conditions/bandwidth.hpp"
 #include "worker/keeper.hpp"
-#include "worker/load/library.hpp"
+#include "worker/load/plugin_table.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -46,6 +45,7 @@ class Worker {
  private:
   Reply reply_to(const DescribePlugin& request) {
     PluginInfo info = plugin(request.paths).info;
+    info.loaded = loaded_libraries();
     info.measured = measured_values();
     return info;
   }
@@ -54,11 +54,6 @@ class Worker {
     GpuInfo info = gpu().info();
     if (request.checks_timer) info.timer_readings = gpu().check_timer();
     return info;
-  }
-
-  Reply reply_to(const ListLibraries& request) {
-    plugin(request.paths);
-    return loaded_libraries();
   }
 
   Reply reply_to(const MeasureBandwidth& request) {
@@ -97,10 +92,11 @@ class Worker {
 
 }  // namespace
 
-int serve_requests(int gpu_ordinal) {
-  if (fcntl(worker_socket, F_SETFD, FD_CLOEXEC) != 0) {
+int serve_requests(int gpu_ordinal, int progress_file) {
+  if (fcntl(worker_socket, F_SETFD, FD_CLOEXEC) != 0)
     throw Error(worker_command, " is for the runner's own use");
-  }
+  const std::shared_ptr<Progress> progress = map_progress(progress_file);
+  close(progress_file);
   const bool has_keeper = !under_a_profiler();  // Not all of those follow a fork.
   if (has_keeper) start_keeper(worker_socket);
   notice_suspensions();
@@ -117,10 +113,7 @@ int serve_requests(int gpu_ordinal) {
     had_fault |= outcome != nullptr && is_fault(outcome->status);
     channel.send(wire::encode(reply));
   };
-  const auto report = [&](const Progress& progress) {
-    send(progress);
-    if (progress.at.stage == Stage::sampling) channel.receive();
-  };
+  const auto report = [&](const Parameters& parameters) { send(parameters); };
   const auto await_turn = [&](Waiting waiting) {
     waiting.process = getpid();
     send(waiting);
@@ -132,7 +125,7 @@ int serve_requests(int gpu_ordinal) {
     send(use);
     return channel.receive().value_or("the runner has gone");
   };
-  Worker worker(gpu_ordinal, {{}, report, check_file, await_turn});
+  Worker worker(gpu_ordinal, {{}, progress, report, check_file, await_turn});
   while (const auto message = channel.receive()) {
     try {
       send(worker.answer(wire::decode<Request>(*message)));
@@ -146,7 +139,8 @@ int serve_requests(int gpu_ordinal) {
 
 Answerer answer_in_process(int gpu_ordinal, FileCheck check_file) {
   const auto worker = std::make_shared<Worker>(
-      gpu_ordinal, Hooks{{}, [](const Progress&) {}, std::move(check_file), {}});
+      gpu_ordinal,
+      Hooks{{}, std::make_shared<Progress>(), [](const Parameters&) {}, std::move(check_file), {}});
   return [worker](const Request& request) { return worker->answer(request); };
 }
 

@@ -4,8 +4,8 @@
 #include "worker/case/measure.hpp"
 #include "worker/case/samples.hpp"
 #include "worker/conditions/core_watch.hpp"
-#include "worker/conditions/spin_limit.hpp"
-#include "worker/load/library.hpp"
+#include "worker/conditions/openmp.hpp"
+#include "worker/load/plugin_table.hpp"
 
 #include <assay/support/cores.hpp>
 

@@ -102,9 +102,8 @@ TEST_CASE_METHOD(Study, "paths are relative to the file, and output paths are fi
 }
 
 TEST_CASE_METHOD(Study, "a folder defaults to the file's, and a name stays relative", "[core]") {
-  plugin.parameters[4].folder = true;
-  plugin.parameters[5].output_path = false;
-  plugin.parameters[5].output_name = true;
+  plugin.parameters[4].flags |= ASSAY_FOLDER;
+  plugin.parameters[5].flags = ASSAY_OUTPUT_NAME;
   const Case made = expand(read("params: {image: '{case}.png'}"))[1];
   CHECK(fs::equivalent(to_text(made.parameters[4]), box.path()));
   CHECK(to_text(made.parameters[5]) == "1.png");

@@ -1,6 +1,5 @@
 #include "store/builder.hpp"
 
-#include "engine/record/machine.hpp"
 #include "engine/record/tabulate.hpp"
 #include "store/manifest.hpp"
 #include "support/catch.hpp"
@@ -158,7 +157,7 @@ TEST_CASE_METHOD(Recording, "a speed-up never spans two machines", "[core]") {
 TEST_CASE_METHOD(Recording, "a manifest keeps any bytes", "[core]") {
   Manifest manifest{{"\xFF", "x"}};
   for (int entry = 0; entry < 200; ++entry) manifest[any_text()] = any_text();
-  CHECK(read_manifest({{"m", valid_utf8(manifest_text(manifest))}}, "m") == manifest);
+  CHECK(read_manifest(valid_utf8(manifest_text(manifest))) == manifest);
 }
 
 TEST_CASE("an entry has the bytes that journal version 1 lays down", "[core]") {

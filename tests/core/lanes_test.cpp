@@ -1,4 +1,4 @@
-#include "engine/sweep/lanes.hpp"
+#include "engine/sweep/scheduler.hpp"
 #include "engine/sweep/source.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"

@@ -181,7 +181,11 @@ Outcome run_on(FakeGpu& gpu, const char* variant, const Measure& measure = {}) {
   });
   const RunCase request{{}, {0, 0, variant, 1, {}}, measure, {"y"}};
   return measure_case(read_plugin_table(described.table()), request,
-                      {[&]() -> Gpu& { return gpu; }, [](const Progress&) {}, {}, {}});
+                      {[&]() -> Gpu& { return gpu; },
+                       std::make_shared<Progress>(),
+                       [](const Parameters&) {},
+                       {},
+                       {}});
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "common/checksum.hpp"
 #include "common/reserved.hpp"
-#include "engine/record/machine.hpp"
 #include "engine/record/tabulate.hpp"
 #include "store/builder.hpp"
 #include "store/hdf5.hpp"
@@ -63,7 +62,7 @@ struct Finished {
 TEST_CASE_METHOD(Finished, "records come back from the file as tables", "[core]") {
   const Results results = round_trip();
   const Table& cases = results.cases;
-  CHECK(attribute<std::string>(results.attributes, "name") == "démo");
+  CHECK(results.attributes.text("name") == "démo");
   CHECK(cases.get<Integers>("n") == Integers{10, 10, 11, 11});
   CHECK(cases.get<Texts>("device") == Texts{"cuda", "cpu", "cuda", "cpu"});
   CHECK(cases.get<Texts>("ignored") == Texts{"n", "", "n", ""});

@@ -1,6 +1,5 @@
 #include "experiment/scalars.hpp"
 
-#include "experiment/axis.hpp"
 #include "experiment/yaml.hpp"
 #include "support/catch.hpp"
 

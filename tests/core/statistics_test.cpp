@@ -98,6 +98,10 @@ TEST_CASE("sampling stops for the right reason", "[core]") {
   };
   CHECK(sample({.budget_s = 100}, 0.001) == "precision 6");
   CHECK(sample({.min_samples = 1, .budget_s = 100}, 0) == "precision 6");
+  const std::vector<double> ticks{1, 1, 1, 2, 2, 2};
+  CHECK(StoppingRule({}, 0.4).reason_to_stop(ticks, 0) == StopReason::none);
+  CHECK(StoppingRule({}, 0.5).reason_to_stop(ticks, 0) == StopReason::precision);
+  CHECK(StoppingRule({.precision = 0}, 0.5).reason_to_stop(ticks, 0) == StopReason::none);
   CHECK(sample({.budget_s = 100}, 0.5) == "budget 100");
   CHECK(sample({.min_samples = 9, .budget_s = 2}, 0.5) == "budget 9");
   CHECK(sample({.max_samples = 20, .budget_s = 100}, 0.5) == "max_samples 20");

@@ -1,6 +1,5 @@
 #include "experiment/yaml.hpp"
 
-#include "experiment/text_file.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 

@@ -1,7 +1,5 @@
 #include "experiment/expand.hpp"
-#include "protocol/wire.hpp"
 #include "store/builder.hpp"
-#include "store/journal.hpp"
 #include "support/demo_plugin.hpp"
 #include "target.hpp"
 
@@ -10,20 +8,20 @@ using namespace assay::host;
 namespace {
 
 void experiment(const std::filesystem::path& path) {
-  static const std::vector<PluginInfo> plugins = [] {
+  static const PluginInfo demo = [] {
     PluginInfo plugin = demo_plugin();
     add_parameter(plugin, "loud", Type::boolean, false);
     add_parameter(plugin, "names", Type::list, {});
-    return std::vector{plugin};
+    return plugin;
   }();
-  const Experiment read = read_experiment(path, plugins, {});
+  const Experiment read = read_experiment(path, only(demo), {});
   double size = 1;
   for (const Setting& axis : read.sweep) size *= static_cast<double>(axis.values.size());
   if (size > 1e3 && size < 1e6) return;  // Allowed, and slow.
   for (const Case& current : expand(read)) {
     for (std::size_t index = 0; index < current.parameters.size(); ++index) {
       const Value& value = current.parameters[index];
-      const ParameterInfo& parameter = plugins[0].parameters[index];
+      const ParameterInfo& parameter = demo.parameters[index];
       require(!is_set(value) || (has_type(value, parameter.type) && is_allowed(parameter, value)));
     }
   }
@@ -34,11 +32,11 @@ void journal(const std::filesystem::path& path) {
   try {
     read_journal(path);
   } catch (const std::runtime_error&) {
-    auto entry = wire::decode<JournalEntry>(assay::read_bytes(path));
-    Ledger ledger;
-    for (int time = 0; time < 2; ++time)
-      ledger.add({{}, entry.cases, entry.samples, entry.machines});
-    require(ledger.settle({{"baseline", "cpu.good"}}).cases.rows() == ledger.size());
+    const JournalEntry entry = decode_entry(assay::read_bytes(path));
+    ResultBuilder builder;
+    builder.attributes["baseline"] = "cpu.good";
+    for (int time = 0; time < 2; ++time) builder.add(entry);
+    require(builder.results().cases.rows() == builder.size());
   }
 }
 

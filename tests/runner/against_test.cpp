@@ -17,7 +17,7 @@ Exit compare_builds(Sandbox& box, const char* ours, const char* theirs, const ch
 
 }  // namespace
 
-TEST_CASE("a comparison gives a verdict, and fails only on a regression", "[runner]") {
+TEST_CASE("a comparison gives a verdict, and fails only on a regression", "[compare]") {
   const auto [ours, theirs, verdict, status] = GENERATE(
       table<const char*, const char*, std::string, int>({{"slow", "fast", "slower", 1},
                                                          {"fast", "slow", "faster", 0},
@@ -39,7 +39,7 @@ TEST_CASE("a comparison gives a verdict, and fails only on a regression", "[runn
   CHECK_THAT(exit.err, Says("no case could be compared"));
 }
 
-TEST_CASE("the stored pairs give the stored ratio, and both builds are recorded", "[runner]") {
+TEST_CASE("the stored pairs give the stored ratio, and both builds are recorded", "[compare]") {
   Sandbox box;
   CHECK(compare_builds(box, "slow", "fast", "--set measure.max_samples=1").status == 1);
   const Results results = box.results();
@@ -56,7 +56,7 @@ TEST_CASE("the stored pairs give the stored ratio, and both builds are recorded"
   CHECK_THAT(box.shell("runner show out.h5").out, Says("verdict"));
 }
 
-TEST_CASE("a comparison survives crashes, and needs a build to compare with", "[runner]") {
+TEST_CASE("a comparison survives crashes, and needs a build to compare with", "[compare]") {
   Sandbox box;
   box.sweep(
       "plugin: faulty\nvariants: [cpu.segfault, cpu.wrong_later, cpu.good]\nmeasure: {max_samples: "
@@ -77,7 +77,7 @@ TEST_CASE("a comparison survives crashes, and needs a build to compare with", "[
   CHECK_THAT(exit.err, Says(cause));
 }
 
-TEST_CASE("builds that cannot run at once are compared one after the other", "[runner]") {
+TEST_CASE("builds that cannot run at once are compared one after the other", "[compare]") {
   Sandbox box;
   const Exit exit = box.sweep(
       "plugin: crowded\nvariants: cpu.exclusive\nmeasure: {max_samples: 20, disturbed: keep}",
@@ -87,7 +87,7 @@ TEST_CASE("builds that cannot run at once are compared one after the other", "[r
   CHECK(box.results().cases.get<Reals>("run_ratio")[0] > 0);
 }
 
-TEST_CASE("Ctrl-C ends a comparison while one worker is frozen", "[runner]") {
+TEST_CASE("Ctrl-C ends a comparison while one worker is frozen", "[compare]") {
   Sandbox box;
   const pid_t runner = box.start_sweep(
       "plugin: echo\nvariants: cpu\nsweep: {sleep_ms: [0, 50]}\n"
@@ -101,7 +101,7 @@ TEST_CASE("Ctrl-C ends a comparison while one worker is frozen", "[runner]") {
   CHECK(kill(-runner, 0) != 0);  // No worker is left.
 }
 
-TEST_CASE("only a worker that was frozen is thawed", "[runner]") {
+TEST_CASE("only a worker that was frozen is thawed", "[compare]") {
   Sandbox box;
   const std::string study =
       "plugin: faulty\nvariants: cpu.tells_of_thaws\nmeasure: {max_samples: 1, disturbed: keep}";

@@ -11,7 +11,7 @@ constexpr const char* as_pairs = "--format csv | tail -n +2 | cut -d, -f1,9,15";
 
 }  // namespace
 
-TEST_CASE("compare fails for a slowdown past the threshold, or a case that broke", "[runner]") {
+TEST_CASE("compare fails for a slowdown past the threshold, or a case that broke", "[compare]") {
   const auto [after, flags, verdict, status] =
       GENERATE(table<MadeUpCase, std::string, std::string, int>({
           {{.median_s = 1.01}, "", "same", 0},
@@ -33,7 +33,7 @@ TEST_CASE("compare fails for a slowdown past the threshold, or a case that broke
   CHECK(exit.err.empty() == (after.samples >= 6));
 }
 
-TEST_CASE("compare matches cases in any order, and lists those on one side", "[runner]") {
+TEST_CASE("compare matches cases in any order, and lists those on one side", "[compare]") {
   const Results before =
       made_up({{1, 1}, {2, 2}, {3, 3}, {4, 4, "crashed"}, {2, 5, "ok", "cpu.b"}});
   const Results after = made_up({{2, 5, "ok", "cpu.b"}, {4, 4}, {5, 5}, {2, 2}, {1, 1}});
@@ -49,20 +49,20 @@ TEST_CASE("compare matches cases in any order, and lists those on one side", "[r
   CHECK_THAT(exit.out, Says("3 same, 1 unpaired, 1 only old, 1 only new"));
 }
 
-TEST_CASE("a case is found although it failed before its parameters were filled in", "[runner]") {
+TEST_CASE("a case is found although it failed before its parameters were filled in", "[compare]") {
   const Results before = made_up({{.block = 1, .grid = 8}, {.block = 2, .grid = 4}});
   const Results after = made_up({{.block = 2, .status = "error", .grid = 0}, {.grid = 8}});
   CHECK(compare_files(before, after, as_pairs).out == "0,1,\"broken\"\n1,0,\"same\"\n");
 }
 
-TEST_CASE("of a new parameter's values, the default is the old case's counterpart", "[runner]") {
+TEST_CASE("of a new parameter's values, the default is the old case's counterpart", "[compare]") {
   Results after = made_up({{.median_s = 9}, {}});
   put_column(after.cases, {"unroll", "parameter", "", Integers{4, 1}});
   put_column(after.cases, {"run_chosen", "host", "", Texts{"unroll", ""}});
   CHECK_THAT(compare_files(made_up({{}}), after).out, Says("1 same, 1 only new"));
 }
 
-TEST_CASE("a value that was chosen is not taken for an equal default", "[runner]") {
+TEST_CASE("a value that was chosen is not taken for an equal default", "[compare]") {
   Results before = made_up({{.grid = 2}, {.grid = 1}});
   Results after = made_up({{.grid = 1}, {.grid = 1}});
   for (Results* results : {&before, &after}) {
@@ -71,14 +71,14 @@ TEST_CASE("a value that was chosen is not taken for an equal default", "[runner]
   CHECK_THAT(compare_files(before, after).out, Says("2 same"));
 }
 
-TEST_CASE("a default that changed is compared, with a warning", "[runner]") {
+TEST_CASE("a default that changed is compared, with a warning", "[compare]") {
   const Exit exit = compare_files(made_up({{.grid = 8}}), made_up({{.median_s = 2, .grid = 4}}));
   CHECK(exit.status == 1);
   CHECK_THAT(exit.out, Says("1 slower"));
   CHECK_THAT(exit.err, Says("grid was 8, is 4"));
 }
 
-TEST_CASE("compare warns of whatever else differs", "[runner]") {
+TEST_CASE("compare warns of whatever else differs", "[compare]") {
   const Results before = made_up({{}});
   Results after = before;
   put_column(after.machines, {"cpu", "host", "", Texts{"Slide rule"}});
@@ -90,7 +90,7 @@ TEST_CASE("compare warns of whatever else differs", "[runner]") {
   CHECK_THAT(compare_files(before, after, "--format markdown").out, Says("the machines differ"));
 }
 
-TEST_CASE("compare does not pass an unfinished new file, but warns of an old one", "[runner]") {
+TEST_CASE("compare does not pass an unfinished new file, but warns of an old one", "[compare]") {
   Results unfinished = made_up({{}});
   unfinished.attributes["complete"] = 0;
   unfinished.attributes["planned_cases"] = 2;
@@ -107,7 +107,7 @@ TEST_CASE("compare does not pass an unfinished new file, but warns of an old one
   CHECK(compare_files(made_up({{}, {2}}), shard).status == 1);
 }
 
-TEST_CASE("compare does not pass when it compared nothing", "[runner]") {
+TEST_CASE("compare does not pass when it compared nothing", "[compare]") {
   Results other_plugin = made_up({{}});
   put_column(other_plugin.cases, {"plugin", "host", "", Texts{"other"}});
   Results other_seed = made_up({{}});

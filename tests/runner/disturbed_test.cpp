@@ -34,7 +34,7 @@ Table sweep_with(Sandbox& box, const std::string& variables, const std::string& 
 
 }  // namespace
 
-TEST_CASE("a disturbed sample is taken again, and counts for nothing", "[runner]") {
+TEST_CASE("a disturbed sample is taken again, and counts for nothing", "[busy]") {
   Sandbox box;
   const std::string study =
       "plugin: crowded\nvariants: cpu.suspended\nparams: {hits: 4}\nmeasure: {max_samples: 6}";
@@ -54,7 +54,7 @@ TEST_CASE("a disturbed sample is taken again, and counts for nothing", "[runner]
   CHECK(cases.get<Integers>("run_upper_bound") == Integers{0});
 }
 
-TEST_CASE("a case that always waits for its core has only an upper bound", "[runner]") {
+TEST_CASE("a case that always waits for its core has only an upper bound", "[busy]") {
   Sandbox box;
   const Exit exit = sweep_in_a_crowd(box,
                                      "plugin: crowded\nvariants: [cpu.alone, cpu.suspended]\n"
@@ -78,7 +78,7 @@ TEST_CASE("a case that always waits for its core has only an upper bound", "[run
   CHECK((exit.out.find("cores (≥ ") == std::string::npos) == has_limit);
 }
 
-TEST_CASE("a crowd on our own cores is noticed, also by threads that come and go", "[runner]") {
+TEST_CASE("a crowd on our own cores is noticed, also by threads that come and go", "[busy]") {
   Sandbox box;
   sweep_in_a_crowd(box,
                    "plugin: crowded\nvariants: [cpu.passing, cpu.team]\n"
@@ -86,20 +86,20 @@ TEST_CASE("a crowd on our own cores is noticed, also by threads that come and go
   CHECK(box.results().cases.get<Integers>("run_upper_bound") == Integers{1, 1});
 }
 
-TEST_CASE("a tool says when its time is only a bound", "[runner]") {
+TEST_CASE("a tool says when its time is only a bound", "[busy]") {
   Sandbox box;
   CHECK_THAT(run_in_a_crowd(box, "crowded cpu.alone --work_ms 30").out,
              Says("at most, disturbed by waiting for a core"));
 }
 
-TEST_CASE("OpenMP's binding holds for its own team, and spares other threads", "[runner]") {
+TEST_CASE("OpenMP's binding holds for its own team, and spares other threads", "[busy]") {
   Sandbox box;
   const Table cases =
       sweep_with(box, "OMP_PROC_BIND=true", "plugin: crowded\nvariants: [cpu.team, cpu.pool]");
   CHECK(cases.get<Reals>("allowed_cores") == Reals{1, 1.0 * assay::allowed_cores()});
 }
 
-TEST_CASE("two builds get no verdict from disturbed rounds", "[runner]") {
+TEST_CASE("two builds get no verdict from disturbed rounds", "[busy]") {
   Sandbox box;
   const Exit exit = box.sweep(
       "plugin: crowded\nvariants: cpu.suspended\nparams: {hits: 1000}\n"
@@ -118,7 +118,7 @@ TEST_CASE("two builds get no verdict from disturbed rounds", "[runner]") {
     CHECK(std::ranges::max(pairs.get<Reals>(name)) < 0.02);
 }
 
-TEST_CASE("every core means what OpenMP's variables say, and binding hides none", "[runner]") {
+TEST_CASE("every core means what OpenMP's variables say, and binding hides none", "[busy]") {
   const int all = assay::available_cores();
   const auto [variables, threads] = GENERATE_COPY(table<std::string, int>({
       {"", all},
@@ -141,7 +141,7 @@ TEST_CASE("every core means what OpenMP's variables say, and binding hides none"
   CHECK(box.results().machines.get<Integers>("cores")[0] == all);
 }
 
-TEST_CASE("the threads that ran are recorded, and not those that were asked for", "[runner]") {
+TEST_CASE("the threads that ran are recorded, and not those that were asked for", "[busy]") {
   Sandbox box;
   const Table cases = sweep_with(box, "OMP_THREAD_LIMIT=3",
                                  "plugin: crowded\nvariants: [cpu.team, cpu.alone]\n"
@@ -152,7 +152,7 @@ TEST_CASE("the threads that ran are recorded, and not those that were asked for"
 }
 
 TEST_CASE("the caller counts as a thread unless it only waits, however late the others are",
-          "[runner]") {
+          "[busy]") {
   const auto [variant, work_ms, threads] = GENERATE(table<std::string, int, int>({
       {"lopsided", 0, 2},
       {"lopsided", 100, 2},
@@ -167,7 +167,7 @@ TEST_CASE("the caller counts as a thread unless it only waits, however late the 
   CHECK(cases.get<Integers>("run_threads")[0] == threads);
 }
 
-TEST_CASE("time spent suspended does not count towards the timeout", "[runner]") {
+TEST_CASE("time spent suspended does not count towards the timeout", "[busy]") {
   Sandbox box;
   const pid_t job = box.start_sweep(
       "plugin: echo\nvariants: cpu\nsweep: {sleep_ms: [0, 100]}\n"
@@ -180,7 +180,7 @@ TEST_CASE("time spent suspended does not count towards the timeout", "[runner]")
   CHECK(box.results().cases.get<Reals>("mean_s")[1] < 0.5);
 }
 
-TEST_CASE("the programs that a case started end with it", "[runner]") {
+TEST_CASE("the programs that a case started end with it", "[busy]") {
   const auto [variant, timeout, signal, status] =
       GENERATE(table<std::string, std::string, int, std::string>({
           {"hangs", "2s", 0, "timeout"},
@@ -202,7 +202,7 @@ TEST_CASE("the programs that a case started end with it", "[runner]") {
   CHECK((signal == SIGKILL ? eventually(has_ended) : has_ended()));
 }
 
-TEST_CASE("flags that are added to a target or a source are recorded", "[runner]") {
+TEST_CASE("flags that are added to a target or a source are recorded", "[busy]") {
   Sandbox box;
   sweep_with(box, "", "plugin: crowded\nvariants: cpu.alone");
   CHECK_THAT(box.results().machines.get<Texts>("flags")[0],
@@ -210,7 +210,7 @@ TEST_CASE("flags that are added to a target or a source are recorded", "[runner]
                  Says("crowded_part: ") && Says("-O0 -fPIC"));
 }
 
-TEST_CASE("--require-gpu fails without a GPU, before anything runs", "[runner]") {
+TEST_CASE("--require-gpu fails without a GPU, before anything runs", "[busy]") {
   Sandbox box;
   box.write("study.yaml", "plugin: my_plugin");
   const std::string command = GENERATE("study.yaml -o out.h5", "check my_plugin", "my_plugin");

@@ -30,7 +30,7 @@ struct Embedded : Observer {
   }
 
   void case_runs(const Case& /*current*/, const Position& at) override {
-    if (at.stage == Stage::first_run) is_in_run = true;
+    if (at.stage == Stage::sampling) is_in_run = true;
   }
   void case_ended(const Case& current, const Outcome& /*outcome*/) override {
     ran.push_back(std::get<std::int64_t>(current.parameters[0]));

@@ -58,7 +58,7 @@ TEST_CASE("a faulty case is recorded with its cause, and the sweep goes on", "[r
   CHECK_THAT(exit.out, Says(cause));
 
   const Results results = box.results();
-  CHECK(attribute<std::int64_t>(results.attributes, "complete") == 1);
+  CHECK(results.attributes.number("complete") == 1);
   CHECK(results.cases.get<Texts>("status") == Texts{status, "ok"});
   CHECK_THAT(results.cases.get<Texts>("message")[0], Says(cause));
   CHECK(results.cases.get<Integers>("n")[0] == 100);
@@ -137,7 +137,7 @@ TEST_CASE("an interrupt keeps the finished cases", "[runner]") {
   CHECK_THAT(exit.out, Says("incomplete: 1 of 3 cases") && Says("out.h5"));
   CHECK(has_died(worker));
   CHECK(box.results().cases.get<Texts>("status") == Texts{"ok"});
-  CHECK(attribute<std::int64_t>(box.results().attributes, "complete") == 0);
+  CHECK(box.results().attributes.number("complete") == 0);
 }
 
 TEST_CASE("a killed runner takes its worker with it, and leaves a file that opens", "[runner]") {

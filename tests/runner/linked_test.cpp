@@ -25,7 +25,7 @@ Exit run_linked(Sandbox& box, const std::string& flags) {
 
 }  // namespace
 
-TEST_CASE("each build runs the library in its own folder", "[runner]") {
+TEST_CASE("each build runs the library in its own folder", "[compare]") {
   Sandbox box;
   set_aside_and_rebuild(box, true);
   const Exit exit = run_linked(box, "--against before");
@@ -36,7 +36,7 @@ TEST_CASE("each build runs the library in its own folder", "[runner]") {
   CHECK(builds.at(0) != builds.at(1));
 }
 
-TEST_CASE("two builds share a library only if the user says so", "[runner]") {
+TEST_CASE("two builds share a library only if the user says so", "[compare]") {
   Sandbox box;
   set_aside_and_rebuild(box, false);
   const Exit exit = run_linked(box, "--against before");
@@ -45,7 +45,7 @@ TEST_CASE("two builds share a library only if the user says so", "[runner]") {
   CHECK(run_linked(box, "--against before --share-libraries --threshold 100%").status == 0);
 }
 
-TEST_CASE("a sweep is not resumed with another build of a linked library", "[runner]") {
+TEST_CASE("a sweep is not resumed with another build of a linked library", "[compare]") {
   Sandbox box;
   set_aside_and_rebuild(box, true);
   REQUIRE(run_linked(box, "").status == 0);

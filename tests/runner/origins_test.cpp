@@ -1,6 +1,6 @@
 // No speed-up, winner or verdict rests on a bound, or spans inputs, builds or machines unsaid.
 #include "compare/case_times.hpp"
-#include "store/relative_columns.hpp"
+#include "store/builder.hpp"
 #include "support/catch.hpp"
 #include "support/made_up.hpp"
 #include "support/sandbox.hpp"
@@ -32,7 +32,7 @@ Results two_variants() {
 
 }  // namespace
 
-TEST_CASE("times of unlike origin give no speed-up, and no clear winner", "[runner]") {
+TEST_CASE("times of unlike origin give no speed-up, and no clear winner", "[compare]") {
   const auto [table_name, column, lead,
               winner] = GENERATE(table<std::string, Column, std::string, std::string>({
       {"cases", {"run_input_files", "host", "", Texts{"a = 1", "a = 1\nb = 2"}}, "clear", "cpu.b"},
@@ -59,7 +59,7 @@ TEST_CASE("times of unlike origin give no speed-up, and no clear winner", "[runn
   CHECK((best.find("cpu.b") != std::string::npos) == !winner.empty());
 }
 
-TEST_CASE("times that the clock cannot tell apart have no clear winner", "[runner]") {
+TEST_CASE("times that the clock cannot tell apart have no clear winner", "[compare]") {
   Results results = made_up({{.block = 1, .median_s = 32e-9, .variant = "cuda.a", .spread = 0},
                              {.block = 2, .median_s = 64e-9, .variant = "cuda.a", .spread = 0}});
   if (GENERATE(false, true))
@@ -75,7 +75,7 @@ TEST_CASE("times that the clock cannot tell apart have no clear winner", "[runne
   CHECK(cases.get<Reals>("ci_high_s")[0] - cases.get<Reals>("ci_low_s")[0] >= 1.99 * resolution_s);
 }
 
-TEST_CASE("compare gives no verdict on a bound, or on other contents of a file", "[runner]") {
+TEST_CASE("compare gives no verdict on a bound, or on other contents of a file", "[compare]") {
   Results before = two_variants();
   put_column(before.cases, {"run_input_files", "host", "", Texts{"a.csv = 1", "b.csv = 1"}});
   Results after = before;
@@ -99,7 +99,7 @@ TEST_CASE("compare gives no verdict on a bound, or on other contents of a file",
   CHECK_THAT(exit.out, Says("2 unpaired"));
 }
 
-TEST_CASE("compare allows for drift, and for cores that were slower in one run", "[runner]") {
+TEST_CASE("compare allows for drift, and for cores that were slower in one run", "[compare]") {
   struct Run {
     double work;
     int slow_samples;        // Of 20, in which both the case and the yardstick take twice as long.
@@ -133,14 +133,14 @@ TEST_CASE("compare allows for drift, and for cores that were slower in one run",
 }
 
 TEST_CASE("a GPU's time may drift as the host's does, as far as it waits for the host",
-          "[runner]") {
+          "[compare]") {
   CHECK(estimate_drift(true, 1, 0, 1) == Approx(0.02).margin(1e-6));
   CHECK(estimate_drift(true, 2e-6, 0, 0) == Approx(0.07));
   CHECK(estimate_drift(true, 1, 1, 0) > estimate_drift(false, 1, 1, 0));
   CHECK(estimate_drift(false, 1, 1, 0.5) == Approx(0.5));
 }
 
-TEST_CASE("compare says which cases of merged files changed their machine", "[runner]") {
+TEST_CASE("compare says which cases of merged files changed their machine", "[compare]") {
   Results before = two_variants();
   put_column(before.machines, {"hostname", "host", "", Texts{"node1", "node2"}});
   Results after = before;
@@ -150,7 +150,7 @@ TEST_CASE("compare says which cases of merged files changed their machine", "[ru
              Says("new case 0: the machine was node1") && Says("more than one build"));
 }
 
-TEST_CASE("cases that read two contents of a file are not set against each other", "[runner]") {
+TEST_CASE("cases that read two contents of a file are not set against each other", "[compare]") {
   Sandbox box;
   box.write("in.txt", "first");
   box.write("new", "second");

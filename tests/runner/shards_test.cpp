@@ -28,7 +28,7 @@ TEST_CASE_METHOD(Sharded, "shards merge into the whole sweep, in any order", "[r
 
   CHECK(shell("runner merge 3.h5 1.h5 2.h5 0.h5 -o out.h5").status == 0);
   const Results whole = results();
-  CHECK(attribute<std::int64_t>(whole.attributes, "complete") == 1);
+  CHECK(whole.attributes.number("complete") == 1);
   CHECK(whole.cases.get<Integers>("n") == Integers{4, 4, 5, 5, 6, 6});
   CHECK(whole.cases.get<Integers>("machine") == Integers{0, 0, 1, 1, 0, 0});
   CHECK(whole.machines.get<Texts>("hostname")[1] == "elsewhere");

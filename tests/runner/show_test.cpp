@@ -4,7 +4,7 @@
 
 using namespace assay::host;
 
-TEST_CASE("--best names the winner of each combination, and how sure that is", "[runner]") {
+TEST_CASE("--best names the winner of each combination, and how sure that is", "[compare]") {
   Sandbox box;
   box.store("in.h5", made_up({{32, 2, "ok", "cpu.clear", 8},
                               {64, 1, "ok", "cpu.clear", 4},
@@ -31,7 +31,7 @@ TEST_CASE("--best names the winner of each combination, and how sure that is", "
              Says(R"({"block": 128, "variant": "cpu.clear", "case": 2,)"));
 }
 
-TEST_CASE("a sweep records what was chosen, and --best knows what has no effect", "[runner]") {
+TEST_CASE("a sweep records what was chosen, and --best knows what has no effect", "[compare]") {
   Sandbox box;
   box.sweep(
       "plugin: echo\nvariants: cpu.first\nparams: {count: 4, target: 't{case}.txt'}\n"
@@ -40,7 +40,7 @@ TEST_CASE("a sweep records what was chosen, and --best knows what has no effect"
   CHECK_THAT(box.shell("runner show out.h5 --best scale").out, Says("1 no effect"));
 }
 
-TEST_CASE("show refuses what it cannot do, by name", "[runner]") {
+TEST_CASE("show refuses what it cannot do, by name", "[compare]") {
   Sandbox box;
   Results results = made_up({{}});
   box.store("in.h5", results);
@@ -58,7 +58,7 @@ TEST_CASE("show refuses what it cannot do, by name", "[runner]") {
   CHECK_THAT(exit.err, Says(cause));
 }
 
-TEST_CASE("every format says that a file is incomplete, even one without cases", "[runner]") {
+TEST_CASE("every format says that a file is incomplete, even one without cases", "[compare]") {
   Sandbox box;
   Results results = made_up({});
   results.attributes["complete"] = 0;

@@ -38,7 +38,7 @@ TEST_CASE_METHOD(Queue, "a queued job runs the experiment as it was submitted", 
   REQUIRE(run_task().status == 0);
   const Results shard = results("results/s.shards/0.h5");
   CHECK(shard.cases.get<Integers>("count") == Integers{1});
-  CHECK(attribute<std::string>(shard.attributes, "experiment") == experiment);
+  CHECK(shard.attributes.text("experiment") == experiment);
 }
 
 TEST_CASE_METHOD(Queue, "a queued job refuses an input or a plugin that has changed", "[files]") {

@@ -18,9 +18,8 @@ TEST_CASE("a sweep stores every sample, phase, metric and parameter", "[runner]"
 
   const Results results = box.results();
   const Table& cases = results.cases;
-  CHECK(attribute<std::string>(results.attributes, "experiment") == yaml);
-  CHECK_THAT(attribute<std::string>(results.attributes, "command"),
-             Says("--set 'label=two words'"));
+  CHECK(results.attributes.text("experiment") == yaml);
+  CHECK_THAT(results.attributes.text("command"), Says("--set 'label=two words'"));
   CHECK(cases.get<Integers>("count") == Integers{-3, -3, 4, 4});
   CHECK(cases.get<Integers>("loud") == Integers(4, 1));
   CHECK(cases.get<Texts>("names") == Texts(4, "a,b"));

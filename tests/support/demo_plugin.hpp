@@ -21,8 +21,8 @@ inline PluginInfo demo_plugin() {
   add_parameter(plugin, "hash", Type::text, std::string("x")).choices = {"x", "linear"};
   add_parameter(plugin, "slots", Type::integer, {}).alternative = "ratio";
   add_parameter(plugin, "ratio", Type::real, 2.0).alternative = "slots";
-  add_parameter(plugin, "source", Type::text, {}).input_path = true;
-  add_parameter(plugin, "image", Type::text, {}).output_path = true;
+  add_parameter(plugin, "source", Type::text, {}).flags |= ASSAY_INPUT_PATH;
+  add_parameter(plugin, "image", Type::text, {}).flags |= ASSAY_OUTPUT_PATH;
   plugin.outputs = {{"table", ""}};
   plugin.variants = {{"cpu.a", "", {}}, {"cpu.b", "", {}, true}, {"cuda.a", "", {}}};
   return plugin;

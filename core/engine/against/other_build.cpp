@@ -7,8 +7,6 @@
 namespace assay::host {
 namespace {
 
-namespace fs = std::filesystem;
-
 // Such as conda's, a bundle's or the CUDA toolkit's: nobody builds those with a plugin.
 bool is_installed(const fs::path& library) {
   const fs::path folder = folder_of(library);
@@ -39,9 +37,8 @@ void keep_libraries_apart(const Context& context, const Names& ours, const Names
   // An RPATH comes before LD_LIBRARY_PATH, but a library that is loaded is not searched for.
   Paths linked = linked_libraries(context, theirs, environment);
   Names preloads{host::environment("LD_PRELOAD")};
-  for (const fs::path& library : linked) {
+  for (const fs::path& library : linked)
     if (passes_over_a_copy(library)) preloads.push_back(library.filename());
-  }
   if (preloads.size() > 1) {
     environment["LD_PRELOAD"] = joined_path(preloads);
     linked = linked_libraries(context, theirs, environment);
@@ -133,9 +130,8 @@ Names lost_variants(const Experiment& experiment, const PluginInfo& other) {
       return fnmatch(pattern.c_str(), variant.name.c_str(), 0) == 0;
     };
     if (find_named(experiment.plugin.variants, variant.name) == nullptr &&
-        std::ranges::any_of(experiment.variant_patterns, selects)) {
+        std::ranges::any_of(experiment.variant_patterns, selects))
       lost.push_back(variant.name);
-    }
   }
   return lost;
 }

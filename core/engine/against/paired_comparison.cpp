@@ -1,6 +1,5 @@
 #include "engine/against/paired_comparison.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace assay::host {
@@ -32,9 +31,8 @@ void PairedComparison::add(Record round) {
   const std::vector<double>& our_s = round.outcome.measurement.times_s;
   const std::vector<double>& their_s = round.against->times_s;
   std::vector<double> ratios;
-  for (std::size_t pair = 0; pair < our_s.size(); ++pair) {
+  for (std::size_t pair = 0; pair < our_s.size(); ++pair)
     if (!std::isnan(their_s[pair])) ratios.push_back(our_s[pair] / their_s[pair]);
-  }
   append(pair_ratios_, ratios);
   if (record_) {
     add_samples(record_->outcome.measurement, round.outcome.measurement);

@@ -62,17 +62,15 @@ class Checker {
     VariantCheck found;
     found.variant = variant;
     needs_run_ = false;
-    for (const Case& current : plan_.cases) {
+    for (const Case& current : plan_.cases)
       if (current.variant == variant && found.failure.empty()) check_case(current, found);
-    }
     if (found.failure.empty() && !found.passed.empty() && !needs_run_ && !options_.only_case) {
       found.failure = fmt::format("{}: verify passed although run was left out, in every case: {}",
                                   variant, excuse_);
     }
     if (options_.sanitize && find_named(plugin_.variants, variant)->on_gpu() &&
-        found.failure.empty() && !found.passed.empty()) {
+        found.failure.empty() && !found.passed.empty())
       sanitize(variant, found);
-    }
     return found;
   }
 
@@ -113,7 +111,7 @@ class Checker {
   }
 
   void sanitize(const std::string& variant, VariantCheck& found) {
-    const std::filesystem::path sanitizer = find_sanitizer();
+    const fs::path sanitizer = find_sanitizer();
     worker_.close();  // A card may allow only one process.
     for (RunCase& request : found.passed)
       request.measure.min_samples = request.measure.max_samples = 1;
@@ -142,13 +140,12 @@ class Checker {
 // An extension that does not load would otherwise pass, as the plugin that it was to add to.
 void refuse_lost_library(const PluginInfo& plugin, const Names& ignored, const Names& folders) {
   for (const std::string& folder : folders) {
-    const auto is_there = [&](const std::filesystem::path& library) {
+    const auto is_there = [&](const fs::path& library) {
       return is_same_file(library.parent_path(), folder);
     };
     const auto lost = std::ranges::find_if(ignored, is_there);
-    if (lost != ignored.end() && std::ranges::none_of(plugin.paths(), is_there)) {
+    if (lost != ignored.end() && std::ranges::none_of(plugin.paths(), is_there))
       fail("{} cannot be used, and nothing else in its folder belongs to {}", *lost, plugin.name);
-    }
   }
 }
 
@@ -167,10 +164,9 @@ CheckResult check_plugin(const Context& context, const CheckOptions& options) {
   if (options.in_process != nullptr) context.notice("leaks are not looked for with --in-process");
   if (options.requires_gpu) require_gpu(context, result.plugin, options.device);
   Checker checker(context, result.plugin, options, plan);
-  for (const std::string& variant : plan.variants) {
+  for (const std::string& variant : plan.variants)
     if (!options.only_case || variant == plan.cases[0].variant)
       result.variants.push_back(checker.check(variant));
-  }
   return result;
 }
 

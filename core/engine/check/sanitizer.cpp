@@ -25,24 +25,22 @@ std::string first_complaint(const std::string& report) {
 
 }  // namespace
 
-std::filesystem::path find_sanitizer() {
+fs::path find_sanitizer() {
   Names folders = split(environment("PATH"), ':');
-  for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
+  for (const char* name : {"CUDA_HOME", "CUDA_PATH"})
     if (const char* toolkit = std::getenv(name)) folders.push_back(std::string(toolkit) + "/bin");
-  }
   folders.emplace_back("/usr/local/cuda/bin");
   for (const std::string& folder : folders) {
-    auto program = std::filesystem::path(folder) / "compute-sanitizer";
+    auto program = fs::path(folder) / "compute-sanitizer";
     if (!folder.empty() && access(program.c_str(), X_OK) == 0) return program;
   }
   fail("--sanitize needs compute-sanitizer, which is neither on PATH nor in the CUDA toolkit");
 }
 
-Finding run_sanitized(const Context& context, const std::filesystem::path& sanitizer,
-                      const std::string& tool, int gpu, const std::vector<RunCase>& requests) {
+Finding run_sanitized(const Context& context, const fs::path& sanitizer, const std::string& tool,
+                      int gpu, const std::vector<RunCase>& requests) {
   // Never committed, and so removed again.
-  const StagedFile log(std::filesystem::temp_directory_path() /
-                       fmt::format("assay-sanitizer-{}", getpid()));
+  const StagedFile log(fs::temp_directory_path() / fmt::format("assay-sanitizer-{}", getpid()));
   Names launcher{sanitizer,       "--tool", tool,         "--error-exitcode", "1",
                  "--print-limit", "5",      "--log-file", log.path()};
   if (tool == "memcheck") launcher.insert(launcher.end(), {"--leak-check", "full"});

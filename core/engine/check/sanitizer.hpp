@@ -4,14 +4,13 @@
 #include "engine/context.hpp"
 
 #include <array>
-#include <filesystem>
 
 namespace assay::host {
 
 inline constexpr std::array sanitizer_tools{"memcheck", "initcheck", "racecheck", "synccheck"};
 
 // On PATH, or in the CUDA toolkit. Throws if it is in neither.
-std::filesystem::path find_sanitizer();
+fs::path find_sanitizer();
 
 struct Finding {
   std::string summary;  // Empty if the cases are clean.
@@ -19,7 +18,7 @@ struct Finding {
 };
 
 // Runs the cases in one worker under one of the tools.
-Finding run_sanitized(const Context& context, const std::filesystem::path& sanitizer,
-                      const std::string& tool, int gpu, const std::vector<RunCase>& requests);
+Finding run_sanitized(const Context& context, const fs::path& sanitizer, const std::string& tool,
+                      int gpu, const std::vector<RunCase>& requests);
 
 }  // namespace assay::host

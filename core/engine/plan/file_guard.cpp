@@ -12,8 +12,6 @@
 namespace assay::host {
 namespace {
 
-namespace fs = std::filesystem;
-
 // Also through a link to a file that is not there yet.
 fs::path without_links(const fs::path& given) {
   constexpr int most_links = 40;
@@ -57,8 +55,8 @@ void FileGuard::add(const PluginInfo& plugin, const std::vector<Case>& cases) {
     for (const NamedFile& file : named_inputs(plugin, current.parameters)) {
       if (!seen.insert(file.path).second) continue;
       const std::string& owner = file.parameter->name;
-      if (!file.parameter->stem) read(file.path, owner);
-      if (file.parameter->stem)
+      if (!file.parameter->is(ASSAY_STEM)) read(file.path, owner);
+      if (file.parameter->is(ASSAY_STEM))
         input_stems.try_emplace(stem_key(file),
                                 User{owner, {current.number, file.path, false, ""}});
     }
@@ -68,7 +66,7 @@ void FileGuard::add(const PluginInfo& plugin, const std::vector<Case>& cases) {
       const User writer{file.parameter->name, {current.number, file.path, true, ""}};
       add_output(file, writer);
       const auto reader =
-          file.parameter->stem ? input_stems.find(stem_key(file)) : input_stems.end();
+          file.parameter->is(ASSAY_STEM) ? input_stems.find(stem_key(file)) : input_stems.end();
       // A case that reads the stem too may give its files other names, and will note both.
       const auto is_same = [&](const NamedFile& input) { return stem_key(input) == reader->first; };
       if (reader != input_stems.end() &&
@@ -96,10 +94,10 @@ std::string FileGuard::objection_to(const FileUse& use) {
 
 void FileGuard::add_output(const NamedFile& file, const User& user) {
   const ParameterInfo& parameter = *file.parameter;
-  if (!parameter.stem) claim(user, parameter.shared);
-  if (parameter.shared) return;
+  if (!parameter.is(ASSAY_STEM)) claim(user, parameter.is(ASSAY_SHARED));
+  if (parameter.is(ASSAY_SHARED)) return;
   std::error_code absent;
-  if (parameter.stem) {
+  if (parameter.is(ASSAY_STEM)) {
     const auto [first, is_new] = by_stem_.try_emplace(stem_key(file), user);
     if (!is_new) refuse_clash(first->second, user);
   } else if (!file.path.has_filename() || fs::is_directory(file.path, absent)) {

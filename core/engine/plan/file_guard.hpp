@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocol/case.hpp"
-#include "protocol/case_files.hpp"
+#include "protocol/messages.hpp"
 
 #include <sys/types.h>
 
@@ -13,11 +13,11 @@ namespace assay::host {
 class FileGuard {
  public:
   // These throw UsageError. An `owner` is what messages call the file, such as "the experiment".
-  void read(const std::filesystem::path& path, const std::string& owner);
+  void read(const fs::path& path, const std::string& owner);
   // The plugin's libraries, and the files that the cases' parameters name.
   void add(const PluginInfo& plugin, const std::vector<Case>& cases);
   // With its journal.
-  void write_results(const std::filesystem::path& path);
+  void write_results(const fs::path& path);
 
   // As a FileCheck.
   std::string objection_to(const FileUse& use);

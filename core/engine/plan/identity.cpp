@@ -40,13 +40,12 @@ void describe_cases(const PluginInfo& plugin, const std::vector<Case>& cases, In
     const auto is_default = [&](const Case& one) {
       return value_of(one) == parameter.default_value;
     };
-    if (parameter.input_path && is_set(parameter.default_value) &&
-        std::ranges::any_of(cases, is_default)) {
+    if (parameter.is(ASSAY_INPUT_PATH) && is_set(parameter.default_value) &&
+        std::ranges::any_of(cases, is_default))
       inputs.note(to_text(parameter.default_value));
-    }
     if (std::ranges::all_of(cases, is_default)) continue;
     describe(parameter.name, value_of, [&](const Value& value) {
-      if (parameter.input_path && is_set(value)) inputs.note(to_text(value));
+      if (parameter.is(ASSAY_INPUT_PATH) && is_set(value)) inputs.note(to_text(value));
       return inputs.portable(parameter, value);
     });
   }
@@ -94,8 +93,7 @@ void Binaries::add(const Context& context, const std::string& owner, const Plugi
   append(libraries, plugin.libraries);
   append(checksums, added);
   manifest[owner + "'s binary"] = join(added, " with ");
-  for (const std::filesystem::path& library :
-       linked_libraries(context, plugin.paths(), environment)) {
+  for (const fs::path& library : linked_libraries(context, plugin.paths(), environment)) {
     added.push_back(files.emplace_back(library).checksum());
     manifest[fmt::format("{}'s {}", owner, library.filename().string())] = added.back();
   }
@@ -104,8 +102,8 @@ void Binaries::add(const Context& context, const std::string& owner, const Plugi
 }
 
 Names plan_changes(const Attributes& before, const Attributes& after) {
-  Manifest was = read_manifest(before, "plan");
-  Manifest is = read_manifest(after, "plan");
+  Manifest was = read_manifest(before.text("plan"));
+  Manifest is = read_manifest(after.text("plan"));
   const Names all = changes_between(was, is, "unset");
   for (Manifest* plan : {&was, &is}) plan->erase("the list of cases");  // It follows from most.
   const Names causes = changes_between(was, is, "unset");
@@ -113,13 +111,12 @@ Names plan_changes(const Attributes& before, const Attributes& after) {
 }
 
 Names binary_changes(const Attributes& before, const Attributes& after) {
-  return changes_between(read_manifest(before, "binaries"), read_manifest(after, "binaries"),
-                         "none");
+  return changes_between(read_manifest(before.text("binaries")),
+                         read_manifest(after.text("binaries")), "none");
 }
 
 std::string shard_text(const Attributes& attributes) {
-  return fmt::format("{}/{}", attribute<std::int64_t>(attributes, "shard"),
-                     attribute<std::int64_t>(attributes, "shards"));
+  return fmt::format("{}/{}", attributes.number("shard"), attributes.number("shards"));
 }
 
 }  // namespace assay::host

@@ -5,17 +5,14 @@
 
 namespace assay::host {
 
-namespace fs = std::filesystem;
-
 namespace {
 
 std::string seen_from(const fs::path& folder, const std::string& path) {
   if (path.empty()) return path;
   const fs::path whole = fs::absolute(path);
   // Links within the folder are not followed: they move with it, while their targets stay.
-  for (fs::path above = whole; above.has_relative_path(); above = above.parent_path()) {
+  for (fs::path above = whole; above.has_relative_path(); above = above.parent_path())
     if (is_same_file(above, folder)) return whole.lexically_relative(above);
-  }
   std::error_code error;
   const std::string relative = fs::relative(whole, folder, error);
   return error || path.starts_with('/') ? path : relative;
@@ -34,7 +31,8 @@ const std::string& InputFiles::portable(const std::string& path) {
 
 std::string InputFiles::portable(const ParameterInfo& parameter, const Value& value) {
   if (!is_set(value)) return "unset";
-  return parameter.input_path || parameter.output_path ? portable(to_text(value)) : to_text(value);
+  return parameter.is(ASSAY_INPUT_PATH | ASSAY_OUTPUT_PATH) ? portable(to_text(value))
+                                                            : to_text(value);
 }
 
 bool InputFiles::add(const std::string& name) {
@@ -70,7 +68,8 @@ Manifest InputFiles::expect(const PluginInfo& plugin, const Case& current) {
   Names paths = latest_noted_;
   for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
     const Value& value = current.parameters[index];
-    if (plugin.parameters[index].input_path && is_set(value)) paths.push_back(to_text(value));
+    if (plugin.parameters[index].is(ASSAY_INPUT_PATH) && is_set(value))
+      paths.push_back(to_text(value));
   }
   Manifest contents;
   for (const std::string& path : paths) {

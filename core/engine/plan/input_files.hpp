@@ -4,14 +4,12 @@
 #include "protocol/case.hpp"
 #include "store/manifest.hpp"
 
-#include <filesystem>
-
 namespace assay::host {
 
 // The files that a sweep reads. Each is summed once.
 class InputFiles {
  public:
-  explicit InputFiles(const std::filesystem::path& experiment_folder);
+  explicit InputFiles(const fs::path& experiment_folder);
 
   // The same from any current folder, and after the experiment has moved with its files.
   const std::string& portable(const std::string& path);
@@ -40,7 +38,7 @@ class InputFiles {
   // False if it is no regular file that can be read.
   bool add(const std::string& name);
 
-  std::filesystem::path folder_;
+  fs::path folder_;
   std::map<std::string, std::string> portable_;
   std::map<std::string, WatchedFile> files_;
   Names latest_noted_;

@@ -9,9 +9,8 @@ void select_case(std::vector<Case>& cases, const CaseOptions& options) {
     if (cases.empty())
       fail<UsageError>("--case: there is no case {}; they are 0 to {}", *options.only_case, last);
   }
-  if (options.in_process != nullptr && cases.size() > 1) {
+  if (options.in_process != nullptr && cases.size() > 1)
     fail<UsageError>("--in-process runs one case; choose from 0 to {} with --case", last);
-  }
 }
 
 Names flags_that_choose_cases(const CaseOptions& options) {

@@ -21,9 +21,8 @@ std::string mode_of(const RunOptions& options) {
 
 std::string booleans_of(const PluginInfo& plugin) {
   Names names;
-  for (const ParameterInfo& parameter : plugin.parameters) {
+  for (const ParameterInfo& parameter : plugin.parameters)
     if (parameter.type == Type::boolean) names.push_back(parameter.name);
-  }
   return join(names, ",");
 }
 
@@ -73,7 +72,7 @@ Plan make_plan(const Context& context, const RunOptions& options) {
       options.file, [&](const std::string& name) { return catalog->get(name); }, overrides);
   catalog.reset();
   for (const std::string& text : experiment.notices) context.notice(text);
-  InputFiles inputs(std::filesystem::path(options.file).parent_path());
+  InputFiles inputs(fs::path(options.file).parent_path());
   std::vector<Case> cases = cases_of(context, experiment, inputs);
   select_case(cases, options);
   FileGuard files;

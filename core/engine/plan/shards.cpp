@@ -1,7 +1,6 @@
 #include "engine/plan/shards.hpp"
 
 #include <numeric>
-#include <utility>
 
 namespace assay::host {
 
@@ -33,9 +32,8 @@ void keep_shard(std::vector<Case>& cases, Shard shard) {
     std::ranges::stable_sort(takers, {}, [&](std::size_t taker) { return loads[taker]; });
     for (std::size_t place = 0; place < dealt.size(); ++place) {
       loads[takers[place]] += dealt[place].size();
-      if (std::cmp_equal(takers[place], shard.index)) {
+      if (std::cmp_equal(takers[place], shard.index))
         kept.insert(kept.end(), dealt[place].begin(), dealt[place].end());
-      }
     }
   }
   cases = std::move(kept);

@@ -10,14 +10,11 @@
 namespace assay::host {
 namespace {
 
-namespace fs = std::filesystem;
-
 std::vector<fs::path> libraries_in(const Context& context, const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code error;
-  for (const fs::path& file : fs::directory_iterator(folder, error)) {
+  for (const fs::path& file : fs::directory_iterator(folder, error))
     if (file.extension() == ".so") files.push_back(file);
-  }
   if (error) context.notice(fmt::format("cannot look in {}: {}", folder.string(), error.message()));
   std::sort(files.begin(), files.end());
   return files;
@@ -65,9 +62,8 @@ Paths search_path(const Context& context, const Names& folders) {
     if (std::none_of(found.begin(), found.end(), same)) found.push_back(folder);
     return true;
   };
-  for (const std::string& folder : folders) {
+  for (const std::string& folder : folders)
     if (!add(folder)) fail<UsageError>("--plugin-dir: there is no folder {}", folder);
-  }
   for (const std::string& folder : split(environment("ASSAY_PLUGIN_PATH"), ':')) {
     // In PATH an empty entry means the current folder; here that has to be asked for.
     if (!folder.empty() && !add(folder))
@@ -83,17 +79,15 @@ Paths search_path(const Context& context, const Names& folders) {
 Catalog::Catalog(const Context& context, const Names& folders)
     : Catalog(context, search_path(context, folders), {}) {
   const Names known = names();
-  for (const Library& library : libraries_) {
+  for (const Library& library : libraries_)
     if (library.is_extension && !contains(known, library.name))
       ignore(library.path, "it extends an " + unknown_name("plugin", library.name, known));
-  }
 }
 
 Catalog::Catalog(const Context& context, const Paths& folders, const Environment& environment)
     : context_(context), worker_(context, {.environment = environment}) {
-  for (const fs::path& folder : folders) {
+  for (const fs::path& folder : folders)
     for (const fs::path& file : libraries_in(context, folder)) identify(file);
-  }
 }
 
 void Catalog::identify(const fs::path& file) {
@@ -122,9 +116,8 @@ void Catalog::ignore(const std::string& path, const std::string& reason) {
 
 Names Catalog::names() const {
   Names names;
-  for (const Library& library : libraries_) {
+  for (const Library& library : libraries_)
     if (!library.is_extension && !library.name.empty()) append_new(names, {library.name});
-  }
   return names;
 }
 

@@ -32,7 +32,7 @@ class Catalog {
     bool is_extension = false;
   };
 
-  void identify(const std::filesystem::path& file);
+  void identify(const fs::path& file);
   void ignore(const std::string& path, const std::string& reason);
 
   Context context_;

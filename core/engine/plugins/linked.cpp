@@ -4,8 +4,6 @@
 
 namespace assay::host {
 
-namespace fs = std::filesystem;
-
 bool is_within(const fs::path& file, const fs::path& folder) {
   const fs::path relative = fs::canonical(file).lexically_relative(fs::weakly_canonical(folder));
   return !relative.empty() && *relative.begin() != "..";
@@ -25,8 +23,10 @@ Paths linked_libraries(const Context& context, const Names& plugin,
            std::ranges::none_of(plugin, is_beside);
   };
   Paths linked;
-  WorkerClient worker(context, {.environment = environment});
-  for (const fs::path library : worker.ask<Names>(ListLibraries{plugin})) {
+  // In a new worker, which has loaded no other plugin.
+  const auto described =
+      WorkerClient(context, {.environment = environment}).ask<PluginInfo>(DescribePlugin{plugin});
+  for (const fs::path library : described.loaded) {
     if (is_among(library, plugin) || is_among(library, runners) || is_the_systems(library))
       continue;
     linked.push_back(library);

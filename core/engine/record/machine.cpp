@@ -1,4 +1,4 @@
-#include "engine/record/machine.hpp"
+#include "engine/record/tabulate.hpp"
 
 #include "common/build_info.hpp"
 #include "store/anonymous.hpp"
@@ -9,7 +9,6 @@
 #include <sys/utsname.h>
 
 #include <cmath>
-#include <filesystem>
 #include <fstream>
 #include <numeric>
 
@@ -41,9 +40,8 @@ std::string on_one_line(const std::string& flags) {
 // The largest error, as a multiple of what is allowed: 1% or 2 µs, whichever is more.
 double worst_timer_error(const GpuInfo& gpu) {
   double worst = not_a_number;
-  for (const auto& [known_s, timed_s] : gpu.timer_readings) {
+  for (const auto& [known_s, timed_s] : gpu.timer_readings)
     worst = std::fmax(worst, std::abs(timed_s - known_s) / std::max(2e-6, 0.01 * known_s));
-  }
   return worst;
 }
 
@@ -92,7 +90,7 @@ Table describe_machine(const std::vector<LibraryInfo>& libraries, const Names& c
   of_library("flags",
              [](auto& library) { return without_own_paths(on_one_line(library.compiler_flags)); });
   of_library("plugin_path",
-             [](auto& library) { return std::filesystem::path(library.path).filename().string(); });
+             [](auto& library) { return fs::path(library.path).filename().string(); });
   table.columns.push_back({"plugin_checksum", "host", "", checksums});
   table.columns.push_back({"build", "host", "", builds});
   for (const bool is_lower_bound : {false, true}) {

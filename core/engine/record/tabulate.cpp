@@ -10,15 +10,14 @@ namespace {
 void add_cell(Table& row, const std::string& name, const Value& value,
               const std::string& units = "", const char* role = "host") {
   Column& column = row.columns.emplace_back(Column{name, role, units, {}});
-  if (const auto* real = std::get_if<double>(&value)) {
+  if (const auto* real = std::get_if<double>(&value))
     column.values = Reals{*real};
-  } else if (const auto* text = std::get_if<std::string>(&value)) {
+  else if (const auto* text = std::get_if<std::string>(&value))
     column.values = Texts{*text};
-  } else if (const auto* integer = std::get_if<std::int64_t>(&value)) {
+  else if (const auto* integer = std::get_if<std::int64_t>(&value))
     column.values = Integers{*integer};
-  } else {
+  else
     column.values = Integers{value == Value(true) ? 1 : 0};
-  }
 }
 
 void add_identity(Table& row, const Experiment& experiment, const VariantInfo& variant,
@@ -30,8 +29,8 @@ void add_identity(Table& row, const Experiment& experiment, const VariantInfo& v
   for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
     const ParameterInfo& parameter = plugin.parameters[index];
     const Value& value = requested.parameters[index];
-    const bool is_output = parameter.output_path || parameter.output_name;
-    const bool is_filled_in = parameter.folder && value == Value(experiment.folder());
+    const bool is_output = parameter.is(ASSAY_OUTPUT_PATH | ASSAY_OUTPUT_NAME);
+    const bool is_filled_in = parameter.is(ASSAY_FOLDER) && value == Value(experiment.folder());
     if (is_set(value) && value != parameter.default_value && !is_output && !is_filled_in)
       chosen.push_back(parameter.name);
     if (parameter.type == Type::integer && !is_set(record.outcome.parameters[index]))

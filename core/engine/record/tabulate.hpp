@@ -3,8 +3,10 @@
 
 #include "compare/verdict.hpp"
 #include "experiment/experiment.hpp"
+#include "protocol/messages.hpp"
 #include "protocol/outcome.hpp"
 #include "store/journal_entry.hpp"
+#include "store/table.hpp"
 
 namespace assay::host {
 
@@ -32,5 +34,10 @@ JournalEntry tabulate(const Experiment& experiment, const Integers& machines, Re
 
 // The same columns, without rows.
 JournalEntry tabulate_nothing(const Experiment& experiment, bool is_compared);
+
+// /machines: this machine and this runner, in a row for each of the libraries. Its bandwidths are
+// NaN until they are measured.
+Table describe_machine(const std::vector<LibraryInfo>& libraries, const Names& checksums,
+                       const Names& builds, const GpuInfo& gpu, int ordinal = 0);
 
 }  // namespace assay::host

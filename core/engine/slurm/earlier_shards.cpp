@@ -5,32 +5,26 @@
 namespace assay::host {
 namespace {
 
-namespace fs = std::filesystem;
-
 std::vector<fs::path> shards_in(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code absent;
-  for (const fs::path& file : fs::directory_iterator(folder, absent)) {
+  for (const fs::path& file : fs::directory_iterator(folder, absent))
     if (file.extension() == ".h5" &&
         file.stem().string().find_first_not_of("0123456789") == std::string::npos)
       files.push_back(file);
-  }
   return files;
 }
 
-Attributes as_shard(Attributes wanted, const Attributes& stored) {
-  wanted["shard"] = attribute<std::int64_t>(stored, "shard");
-  return wanted;
+// Makes it the plan of that shard, and returns the shard's attributes.
+Attributes plan_as(const fs::path& shard, Plan& plan) {
+  Attributes stored = read_file_attributes(shard);
+  plan.attributes["shard"] = stored.number("shard");
+  return stored;
 }
 
 }  // namespace
 
-fs::path default_merged_path(const Destination& merged, const Attributes& wanted,
-                             InputFiles& inputs) {
-  const auto can_go_on = [&](const fs::path& shard) {
-    const Attributes stored = read_file_attributes(shard);
-    return obstacles_to_resuming(stored, as_shard(wanted, stored), inputs).empty();
-  };
+fs::path default_merged_path(const Destination& merged, Plan& plan) {
   if (merged.force) return default_path(merged.stem, 1);
   fs::path last_with_shards;
   fs::path last_matching;
@@ -43,13 +37,12 @@ fs::path default_merged_path(const Destination& merged, const Attributes& wanted
     if (!merged.resume || !fs::exists(shard_folder(path))) continue;
     last_with_shards = path;
     const std::vector<fs::path> shards = shards_in(shard_folder(path));
-    if (!shards.empty() && can_go_on(shards[0])) last_matching = path;
+    if (!shards.empty() && obstacles_to_resuming(plan_as(shards[0], plan), plan).empty())
+      last_matching = path;
   }
 }
 
-void check_earlier_shards(const Caller& caller, const Destination& merged,
-                          const std::string& experiment_file, const Attributes& wanted,
-                          InputFiles& inputs) {
+void check_earlier_shards(const Caller& caller, const Destination& merged, Plan& plan) {
   const fs::path folder = shard_folder(merged.path);
   const std::vector<fs::path> shards = shards_in(folder);
   if (merged.resume && fs::exists(merged.path) &&
@@ -57,7 +50,7 @@ void check_earlier_shards(const Caller& caller, const Destination& merged,
     fail<UsageError>(
         "{0} is not just a merge of shards in {1}; go on with it without Slurm, by "
         "`runner {2} --resume -o {0}`",
-        merged.path.string(), folder.string(), experiment_file);
+        merged.path.string(), folder.string(), plan.options.file);
   }
   if (merged.resume && shards.empty())
     caller.notice("there are no shards to resume; all cases will run");
@@ -69,9 +62,7 @@ void check_earlier_shards(const Caller& caller, const Destination& merged,
   for (const fs::path& shard : shards) {
     if (Journal::is_held(shard, caller))
       fail<UsageError>("another runner is writing {}", shard.string());
-    if (!merged.resume) continue;
-    const Attributes stored = read_file_attributes(shard);
-    require_resumable(shard, stored, as_shard(wanted, stored), inputs);
+    if (merged.resume) require_resumable(shard, plan_as(shard, plan), plan);
   }
 }
 

@@ -48,11 +48,10 @@ Names without_options(const Names& given, std::span<const SbatchOption> unwanted
       const bool may_be_short = known.takes_value || *word == name;
       return name == known.name || (may_be_short && name == std::string{'-', known.letter});
     });
-    if (option == unwanted.end()) {
+    if (option == unwanted.end())
       kept.push_back(*word);
-    } else if (option->takes_value && *word == name && word + 1 != given.end()) {
+    else if (option->takes_value && *word == name && word + 1 != given.end())
       ++word;
-    }
   }
   return kept;
 }

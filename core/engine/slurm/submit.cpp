@@ -13,8 +13,6 @@
 namespace assay::host {
 namespace {
 
-namespace fs = std::filesystem;
-
 // So that the runner takes it for neither a flag nor a command.
 std::string as_path_word(const std::string& path) {
   return path.starts_with('-') || is_identifier(path) ? "./" + path : path;
@@ -44,10 +42,9 @@ class Submitter {
     plan_.attributes["shards"] = options.shards;
     Destination merged = options.destination;
     merged.stem = plan_.experiment.name;
-    if (merged.path.empty())
-      merged.path = default_merged_path(merged, plan_.attributes, plan_.inputs);
+    if (merged.path.empty()) merged.path = default_merged_path(merged, plan_);
     plan_.files.write_results(merged.path);
-    check_earlier_shards(context.caller(), merged, options.file, plan_.attributes, plan_.inputs);
+    check_earlier_shards(context.caller(), merged, plan_);
     output_ = merged.path;
     folder_ = shard_folder(output_);
     if (!takes_whole_nodes_) return;
@@ -56,17 +53,14 @@ class Submitter {
         "CORES");
   }
 
-  Submission describe() const {
-    return {
-        output_, folder_,
-        fmt::format("# {}\n{}\n# {}\n{}", shell_command(array_job_command()), script("shard.sh"),
-                    shell_command(merge_job_command("ARRAY", true)), script("merge.sh"))};
+  std::string scripts() const {
+    return fmt::format("# {}\n{}\n# {}\n{}", shell_command(array_job_command()), script("shard.sh"),
+                       shell_command(merge_job_command("ARRAY", true)), script("merge.sh"));
   }
 
-  std::string submit_shards() const {
-    if (run_shell("command -v sbatch").status != 0) {
+  void submit(const std::function<void(const std::string&)>& queued) const {
+    if (run_shell("command -v sbatch").status != 0)
       fail("sbatch is not on PATH. Without Slurm, run each --shard I/N, and then `runner merge`");
-    }
     const bool is_new = fs::create_directories(folder_);
     write_script("shard.sh");
     write_script("merge.sh");
@@ -75,9 +69,12 @@ class Submitter {
       if (is_new) fs::remove_all(folder_);
       fail("sbatch did not take the job array; nothing was submitted");
     }
-    return array.id;
+    queued(fmt::format("Submitted {} shards{}; their files and logs go to {}", options_.shards,
+                       array.id.empty() ? "" : " as job " + array.id, folder_.string()));
+    queued(fmt::format("Job {} merges them into {}", submit_merge(array.id), output_.string()));
   }
 
+ private:
   std::string submit_merge(const std::string& array) const {
     const std::string by_hand =
         "when they have ended, run: " + shell_command({"sh", script_path("merge.sh")});
@@ -93,7 +90,6 @@ class Submitter {
     return merge.id;
   }
 
- private:
   // Tasks must not find the shards that --force replaces, and a refusal must not lose them.
   Submitted submit_array() const {
     if (!options_.destination.force) return call_sbatch(array_job_command());
@@ -108,9 +104,8 @@ class Submitter {
   Names run_words() const {
     Names words = flags_that_choose_cases(options_);
     words.insert(words.begin(), {context_.executable(), as_path_word(options_.file)});
-    if (options_.devices != std::vector{0}) {
+    if (options_.devices != std::vector{0})
       words.push_back(fmt::format("--device={}", fmt::join(options_.devices, ",")));
-    }
     if (options_.against) {
       words.insert(words.end(), {"--against", as_path_word(*options_.against),
                                  fmt::format("--threshold={}%", 100 * options_.threshold)});
@@ -183,18 +178,13 @@ class Submitter {
 
 }  // namespace
 
-Submission prepare_submission(const Context& context, const SubmitOptions& options) {
-  return Submitter(context, options).describe();
+std::string submission_scripts(const Context& context, const SubmitOptions& options) {
+  return Submitter(context, options).scripts();
 }
 
-std::string submit(const Context& context, const SubmitOptions& options,
-                   const std::function<void(const Submission&, const std::string& id)>& queued) {
-  const Submitter submitter(context, options);
-  const Submission submission = submitter.describe();
-  context.caller().throw_if_stopped();
-  const std::string array = submitter.submit_shards();
-  queued(submission, array);
-  return submitter.submit_merge(array);
+void submit(const Context& context, const SubmitOptions& options,
+            const std::function<void(const std::string&)>& queued) {
+  Submitter(context, options).submit(queued);
 }
 
 }  // namespace assay::host

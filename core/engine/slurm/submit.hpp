@@ -10,17 +10,13 @@ struct SubmitOptions : RunOptions {
   Names sbatch_options;
 };
 
-struct Submission {
-  std::filesystem::path output;
-  std::filesystem::path folder;  // For the shards, their logs and the scripts.
-  std::string scripts;           // Both, each under its sbatch command.
-};
+// Both check all that the jobs would refuse, and throw UsageError.
 
-// Checks all that the jobs would refuse, and submits nothing. Throws UsageError.
-Submission prepare_submission(const Context& context, const SubmitOptions& options);
+// The two scripts, each under its sbatch command.
+std::string submission_scripts(const Context& context, const SubmitOptions& options);
 
-// Calls `queued` with the array's id, which may be empty, and then returns the merge job's.
-std::string submit(const Context& context, const SubmitOptions& options,
-                   const std::function<void(const Submission&, const std::string& id)>& queued);
+// `queued` is told of each job, in a sentence.
+void submit(const Context& context, const SubmitOptions& options,
+            const std::function<void(const std::string&)>& queued);
 
 }  // namespace assay::host

@@ -1,4 +1,4 @@
-#include "engine/sweep/lanes.hpp"
+#include "engine/sweep/scheduler.hpp"
 
 #include <atomic>
 #include <condition_variable>

@@ -6,8 +6,6 @@
 namespace assay::host {
 namespace {
 
-namespace fs = std::filesystem;
-
 bool is_default_path(const fs::path& path, const std::string& stem) {
   const std::string name = path.stem();
   const bool is_numbered =
@@ -17,38 +15,35 @@ bool is_default_path(const fs::path& path, const std::string& stem) {
 }
 
 bool has_same_flags(const Attributes& stored, const Attributes& wanted) {
-  return shard_text(stored) == shard_text(wanted) &&
-         attribute<std::string>(stored, "name") == attribute<std::string>(wanted, "name") &&
-         read_manifest(stored, "plan")["the mode"] == read_manifest(wanted, "plan")["the mode"];
+  return shard_text(stored) == shard_text(wanted) && stored.text("name") == wanted.text("name") &&
+         read_manifest(stored.text("plan"))["the mode"] ==
+             read_manifest(wanted.text("plan"))["the mode"];
 }
 
 }  // namespace
 
-Names obstacles_to_resuming(const Attributes& stored, const Attributes& wanted,
-                            InputFiles& inputs) {
+Names obstacles_to_resuming(const Attributes& stored, Plan& plan) {
+  const Attributes& wanted = plan.attributes;
   Names obstacles;
-  if (const Names changes = plan_changes(stored, wanted); !changes.empty()) {
+  if (const Names changes = plan_changes(stored, wanted); !changes.empty())
     obstacles.push_back("the experiment has changed: " + join(changes, "; "));
-  }
   if (shard_text(stored) != shard_text(wanted)) {
     obstacles.push_back(
         fmt::format("the shard was {}, is {}", shard_text(stored), shard_text(wanted)));
   }
   append(obstacles, binary_changes(stored, wanted));
-  append(obstacles, inputs.changes_since(read_manifest(stored, "inputs")));
+  append(obstacles, plan.inputs.changes_since(read_manifest(stored.text("inputs"))));
   return obstacles;
 }
 
-void require_resumable(const fs::path& path, const Attributes& stored, const Attributes& wanted,
-                       InputFiles& inputs) {
-  const Names obstacles = obstacles_to_resuming(stored, wanted, inputs);
+void require_resumable(const fs::path& path, const Attributes& stored, Plan& plan) {
+  const Names obstacles = obstacles_to_resuming(stored, plan);
   if (obstacles.empty()) return;
   fail<UsageError>("cannot resume {}: {}. To start afresh, leave out --resume", path.string(),
                    join(obstacles, "; "));
 }
 
-fs::path find_resumable(const std::string& stem, const Attributes& wanted, InputFiles& inputs,
-                        const Caller& caller) {
+fs::path find_resumable(const std::string& stem, Plan& plan, const Caller& caller) {
   using Rank = std::tuple<bool, fs::file_time_type, fs::path>;
   std::optional<Rank> best;
   std::error_code ignored;
@@ -57,9 +52,8 @@ fs::path find_resumable(const std::string& stem, const Attributes& wanted, Input
     if (!is_default_path(path, stem)) continue;
     try {
       const Attributes stored = read_file_attributes(path);
-      if (!has_same_flags(stored, wanted)) continue;
-      const Rank rank{obstacles_to_resuming(stored, wanted, inputs).empty(),
-                      fs::last_write_time(path), path};
+      if (!has_same_flags(stored, plan.attributes)) continue;
+      const Rank rank{obstacles_to_resuming(stored, plan).empty(), fs::last_write_time(path), path};
       if (!best || rank > *best) best = rank;
     } catch (const std::runtime_error& error) {
       caller.notice(error.what());
@@ -68,14 +62,61 @@ fs::path find_resumable(const std::string& stem, const Attributes& wanted, Input
   return best ? std::get<fs::path>(*best) : fs::path();
 }
 
-ResultBuilder open_to_resume(const fs::path& path, const Attributes& wanted, InputFiles& inputs) {
+ResultBuilder open_to_resume(const fs::path& path, Plan& plan) {
   ResultBuilder stored = ResultBuilder::open(path);
-  require_resumable(path, stored.attributes, wanted, inputs);
-  for (const char* name : {"name", "description", "experiment", "booleans"}) {
-    stored.attributes[name] = wanted.at(name);
-  }
+  require_resumable(path, stored.attributes, plan);
+  for (const char* name : {"name", "description", "experiment", "booleans"})
+    stored.attributes[name] = plan.attributes.at(name);
   stored.attributes.erase("merged");  // It is about to hold more than its shards do.
   return stored;
+}
+
+CaseIndex::CaseIndex(Plan& plan, const ResultBuilder& stored) : plan_(plan), stored_(stored) {
+  for (const std::int64_t number : stored.numbers()) {
+    const Row row = stored.row(number);
+    const std::int64_t group = row.table->get<Integers>("run_group")[row.index];
+    known_[to_text(row["run_key"])] = {number, group};
+    next_number_ = number + 1;
+    next_group_ = std::max(next_group_, group + 1);
+  }
+}
+
+// A row without a key is found by its number: its file has the same list of cases.
+void CaseIndex::number(std::vector<Case>& group) {
+  std::int64_t shared = Case::unnumbered;
+  Names keys;
+  for (Case& current : group) {
+    const auto found =
+        known_.find(keys.emplace_back(key_of(plan_.experiment.plugin, current, plan_.inputs)));
+    if (found != known_.end())
+      std::tie(current.number, current.group) = found->second;
+    else if (stored_.has(current.number) &&
+             !to_text(stored_.row(current.number)["run_key"]).empty())
+      fail("the result file has another case as number {}", current.number);
+    shared = std::max(shared, current.group);
+    next_number_ = std::max(next_number_, current.number + 1);
+  }
+  if (shared == Case::unnumbered) shared = next_group_;
+  next_group_ = std::max(next_group_, shared + 1);
+  for (std::size_t index = 0; index < group.size(); ++index) {
+    Case& current = group[index];
+    if (current.number == Case::unnumbered) current.number = next_number_++;
+    if (current.group == Case::unnumbered) current.group = shared;
+    known_[keys[index]] = {current.number, current.group};
+  }
+}
+
+bool CaseIndex::is_due(const Case& current) const {
+  if (begun_.contains(current.number)) return false;
+  return !stored_.has(current.number) ||
+         (plan_.options.retries && !stored_.is_settled(current.number));
+}
+
+std::vector<Case> CaseIndex::due(const std::vector<Case>& cases) const {
+  std::vector<Case> left;
+  std::ranges::copy_if(cases, std::back_inserter(left),
+                       [&](const Case& one) { return is_due(one); });
+  return left;
 }
 
 }  // namespace assay::host

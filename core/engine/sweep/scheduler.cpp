@@ -1,171 +1,216 @@
 #include "engine/sweep/scheduler.hpp"
 
 #include "engine/against/against.hpp"
-#include "engine/record/machine.hpp"
-#include "engine/sweep/lanes.hpp"
-#include "experiment/exclude.hpp"
+#include "engine/record/tabulate.hpp"
+#include "experiment/expand.hpp"
+
+#include <deque>
+#include <mutex>
 
 namespace assay::host {
+namespace {
 
-Scheduler::Scheduler(const Context& context, Plan& plan, CaseSource& source, CaseIndex& index,
-                     ResultWriter& writer, std::span<const Case> left)
-    : context_(context),
-      experiment_(plan.experiment),
-      plan_(plan),
-      source_(source),
-      index_(index),
-      writer_(writer) {
-  plan.files.write_results(writer.path());
-  const bool needs_gpu = is_open_ended()
-                             ? std::ranges::any_of(experiment_.variants, is_cuda_variant)
-                             : std::ranges::any_of(left, is_cuda_variant, &Case::variant);
-  for (const int device : plan.options.devices) add_lane(device, needs_gpu);
-  check_gpus();
-  writer.contents().add(tabulate_nothing(experiment_, plan.other.has_value()));
-  writer.write();  // So that a bad destination fails before any work is done.
-  Table machines;
-  for (const Lane& lane : lanes_) append_rows(machines, lane.machines);
-  context.observer->sweep_began(experiment_.plugin, left, machines);
-}
+class Scheduler {
+ public:
+  Scheduler(const Context& context, Plan& plan, CaseSource& source, CaseIndex& index,
+            ResultWriter& writer, std::span<const Case> left)
+      : context_(context),
+        experiment_(plan.experiment),
+        plan_(plan),
+        source_(source),
+        index_(index),
+        writer_(writer) {
+    plan.files.write_results(writer.path());
+    const bool needs_gpu = is_open_ended()
+                               ? std::ranges::any_of(experiment_.variants, is_cuda_variant)
+                               : std::ranges::any_of(left, is_cuda_variant, &Case::variant);
+    for (const int device : plan.options.devices) add_lane(device, needs_gpu);
+    check_gpus();
+    writer.contents().add(tabulate_nothing(experiment_, plan.other.has_value()));
+    writer.write();  // So that a bad destination fails before any work is done.
+    Table machines;
+    for (const Lane& lane : lanes_) append_rows(machines, lane.machines);
+    context.observer->sweep_began(experiment_.plugin, left, machines);
+  }
 
-void Scheduler::add_lane(int device, bool needs_gpu) {
-  if (std::ranges::any_of(lanes_, [&](const Lane& lane) { return lane.options.gpu == device; }))
-    context_.notice(
-        fmt::format("GPU {} is named twice, so its cases will disturb each other", device));
-  const auto check_file = [this](const FileUse& use) {
+  void run() {
+    run_in_lanes(
+        lanes_.size(), [&] { return next(); },
+        [](const Case& current) { return !is_cuda_variant(current.variant); },
+        [&](std::size_t lane, const Case& current) { run_case(lanes_[lane], current); });
+  }
+
+ private:
+  // One GPU, and all that works with it.
+  struct Lane {
+    Lane(const Context& context, const WorkerOptions& options)
+        : options(options), worker(context, options) {}
+
+    WorkerOptions options;
+    WorkerClient worker;
+    Table machines;
+    Integers machine_numbers;                  // Of those rows in the result file.
+    std::array<int, 2> bandwidth_tries{3, 3};  // That are left, for the host and for the GPU.
+  };
+
+  // A profiler that is attached to this process should see the case's work and no other.
+  bool calibrates() const { return plan_.options.in_process == nullptr; }
+  bool is_open_ended() const { return source_.list() == nullptr; }
+
+  void add_lane(int device, bool needs_gpu) {
+    if (std::ranges::any_of(lanes_, [&](const Lane& lane) { return lane.options.gpu == device; }))
+      context_.notice(
+          fmt::format("GPU {} is named twice, so its cases will disturb each other", device));
+    const auto check_file = [this](const FileUse& use) {
+      const std::scoped_lock lock(shared_);
+      return plan_.files.objection_to(use);
+    };
+    Lane& lane = lanes_.emplace_back(context_, WorkerOptions{.gpu = device,
+                                                             .in_process = plan_.options.in_process,
+                                                             .check_file = check_file});
+    const GpuInfo gpu =
+        needs_gpu ? lane.worker.ask_or_blank<GpuInfo>(DescribeGpu{calibrates()}) : GpuInfo{};
+    const Binaries& binaries = plan_.binaries;
+    lane.machines =
+        describe_machine(binaries.libraries, binaries.checksums, binaries.builds, gpu, device);
+    lane.machine_numbers = writer_.contents().add_machines(lane.machines);
+    if (plan_.other) lane.worker.close();  // It would count as another process on the GPU.
+  }
+
+  // A lane without a GPU would hurry through the others' cases, skipping them all.
+  void check_gpus() const {
+    const auto lacks_gpu = [](const Lane& lane) {
+      return lane.machines.get<Texts>("gpu")[0].empty();
+    };
+    const auto lacking = std::ranges::find_if(lanes_, lacks_gpu);
+    if (lacking == lanes_.end() || std::ranges::all_of(lanes_, lacks_gpu)) return;
+    fail<UsageError>("--device: GPU {} is not there, or cannot be used", lacking->options.gpu);
+  }
+
+  std::vector<Case> next() {
     const std::scoped_lock lock(shared_);
-    return plan_.files.objection_to(use);
-  };
-  Lane& lane = lanes_.emplace_back(context_, WorkerOptions{.gpu = device,
-                                                           .in_process = plan_.options.in_process,
-                                                           .check_file = check_file});
-  const GpuInfo gpu =
-      needs_gpu ? lane.worker.ask_or_blank<GpuInfo>(DescribeGpu{calibrates()}) : GpuInfo{};
-  const Binaries& binaries = plan_.binaries;
-  lane.machines =
-      describe_machine(binaries.libraries, binaries.checksums, binaries.builds, gpu, device);
-  lane.machine_numbers = writer_.contents().add_machines(lane.machines);
-  if (plan_.other) lane.worker.close();  // It would count as another process on the GPU.
-}
+    const ResultBuilder& stored = writer_.contents();
+    for (std::vector<Case> due;;) {
+      std::vector<Case> group = source_.next();
+      if (group.empty()) return {};
+      if (context_.stop.stop_requested()) throw Stopped();
+      index_.number(group);
+      for (const Case& current : group)
+        if (index_.is_due(current))
+          index_.begin(due.emplace_back(current));
+        else if (stored.has(current.number))
+          source_.tell(current, stored.row(current.number));
+      if (is_open_ended()) plan_.files.add(experiment_.plugin, due);
+      if (!due.empty()) return due;
+    }
+  }
 
-// A lane without a GPU would hurry through the others' cases, skipping them all.
-void Scheduler::check_gpus() const {
-  const auto lacks_gpu = [](const Lane& lane) {
-    return lane.machines.get<Texts>("gpu")[0].empty();
-  };
-  const auto lacking = std::ranges::find_if(lanes_, lacks_gpu);
-  if (lacking == lanes_.end() || std::ranges::all_of(lanes_, lacks_gpu)) return;
-  fail<UsageError>("--device: GPU {} is not there, or cannot be used", lacking->options.gpu);
-}
+  void run_case(Lane& lane, const Case& current) {
+    const auto tick = [&](const Position& at) {
+      const std::scoped_lock lock(shared_);
+      context_.observer->case_runs(current, at);
+      if (at.stage != Stage::sampling) writer_.flush_if_due();  // Writing would disturb samples.
+    };
+    RunCase request{experiment_.plugin.paths(), current, experiment_.measure, experiment_.save};
+    request.exclude = open_rules(experiment_, current);
+    Manifest expected;
+    {
+      const std::scoped_lock lock(shared_);
+      writer_.flush_if_due();
+      writer_.make_room();
+      request.sweep_id = writer_.contents().attributes.number("sweep_id");
+      expected = plan_.inputs.expect(experiment_.plugin, current);
+    }
+    if (plan_.other) lane.worker.close();
+    Record finished = plan_.other ? run_against(context_, plan_, lane.options, request, tick)
+                                  : Record{current, lane.worker.run(request, tick)};
+    // Otherwise the worker still has the first build. Overwriting that in place would crash it.
+    if (plan_.other || lane.worker.loaded_anew() || is_fault(finished.outcome.status))
+      require_same_binaries();
+    const bool moves_bytes = finished.outcome.measurement.values.real("bytes_per_s") > 0;
+    record(lane, std::move(finished), expected);
+    if (moves_bytes && calibrates()) measure_bandwidth(lane, is_cuda_variant(current.variant));
+  }
 
-void Scheduler::run() {
-  run_in_lanes(
-      lanes_.size(), [&] { return next(); },
-      [](const Case& current) { return !is_cuda_variant(current.variant); },
-      [&](std::size_t lane, const Case& current) { run_case(lanes_[lane], current); });
-}
+  void require_same_binaries() {
+    const std::scoped_lock lock(shared_);
+    for (WatchedFile& binary : plan_.binaries.files)
+      if (binary.has_changed())
+        fail("{} is no longer the build that the sweep began with", binary.path());
+  }
 
-std::vector<Case> Scheduler::next() {
-  const std::scoped_lock lock(shared_);
-  const ResultBuilder& stored = writer_.contents();
-  for (std::vector<Case> due;;) {
-    std::vector<Case> group = source_.next();
-    if (group.empty()) return {};
-    if (context_.stop.stop_requested()) throw Stopped();
-    index_.number(group);
-    for (const Case& current : group) {
-      if (index_.is_due(current)) {
-        index_.begin(due.emplace_back(current));
-      } else if (stored.has(current.number)) {
-        source_.tell(current, stored.row(current.number));
+  // A case is announced only when it is safe.
+  void record(const Lane& lane, Record finished, const Manifest& expected) {
+    const std::scoped_lock lock(shared_);
+    const PluginInfo& plugin = experiment_.plugin;
+    const Case& current = finished.requested;
+    Outcome& outcome = finished.outcome;
+    const ResultBuilder& stored = writer_.contents();
+    const bool had_failed =
+        stored.has(current.number) && stored.status(current.number) != "skipped";
+    if (had_failed)
+      outcome.add_remark("an earlier attempt ended as " + stored.status(current.number));
+    if (had_failed && outcome.status == Status::skipped) {  // Not trying does not undo a failure.
+      outcome.add_remark("the file keeps that");
+    } else {
+      const InputFiles::Read read = plan_.inputs.settle(plugin, current, outcome.inputs, expected);
+      for (const std::string& path : read.changed) {
+        const std::string remark =
+            fmt::format("the input file {} has changed during the sweep", path);
+        outcome.add_remark(remark);
+        context_.notice(remark);
       }
+      // --case could not find a case that is in no list.
+      if (!is_open_ended())
+        add_debug_hint(outcome, {plan_.options.file}, plan_.options, lane.options.gpu, current);
+      finished.key = key_of(plugin, current, plan_.inputs);
+      finished.input_files = read.checksums;
+      JournalEntry entry = tabulate(experiment_, lane.machine_numbers, finished);
+      entry.inputs = read.new_lines;
+      writer_.append(std::move(entry));
     }
-    if (is_open_ended()) plan_.files.add(experiment_.plugin, due);
-    if (!due.empty()) return due;
+    source_.tell(current, stored.row(current.number));
+    context_.observer->case_ended(current, outcome);
   }
-}
 
-void Scheduler::run_case(Lane& lane, const Case& current) {
-  const auto tick = [&](const Position& at) {
+  void measure_bandwidth(Lane& lane, bool of_gpu) {
+    int& tries = lane.bandwidth_tries[of_gpu ? 1 : 0];
+    if (tries == 0) return;
+    // Freeing the host's large buffers would change how malloc treats the cases to come.
+    if (!of_gpu && (!host_bandwidth_ || host_bandwidth_->is_lower_bound))
+      host_bandwidth_ = WorkerClient(context_).ask_or_blank<Bandwidth>(MeasureBandwidth{false});
+    const Bandwidth measured =
+        of_gpu ? lane.worker.ask_or_blank<Bandwidth>(MeasureBandwidth{true}) : *host_bandwidth_;
+    tries = measured.is_lower_bound ? tries - 1 : 0;
+    std::ranges::fill(lane.machines.get<Reals>(bandwidth_column(of_gpu, measured.is_lower_bound)),
+                      measured.bytes_per_s);
     const std::scoped_lock lock(shared_);
-    context_.observer->case_runs(current, at);
-    if (at.stage != Stage::sampling) writer_.flush_if_due();  // Writing would disturb samples.
-  };
-  RunCase request{experiment_.plugin.paths(), current, experiment_.measure, experiment_.save};
-  request.exclude = open_rules(experiment_, current);
-  Manifest expected;
-  {
-    const std::scoped_lock lock(shared_);
-    writer_.flush_if_due();
-    writer_.make_room();
-    request.sweep_id = attribute<std::int64_t>(writer_.contents().attributes, "sweep_id");
-    expected = plan_.inputs.expect(experiment_.plugin, current);
+    writer_.append({0, {}, {}, lane.machines, {}, {}});
   }
-  if (plan_.other) lane.worker.close();
-  Record finished = plan_.other ? run_against(context_, plan_, lane.options, request, tick)
-                                : Record{current, lane.worker.run(request, tick)};
-  // Otherwise the worker still has the first build. Overwriting that in place would crash it.
-  if (plan_.other || lane.worker.loaded_anew() || is_fault(finished.outcome.status))
-    require_same_binaries();
-  const bool moves_bytes = finished.outcome.measurement.values.real("bytes_per_s") > 0;
-  record(lane, std::move(finished), expected);
-  if (moves_bytes && calibrates()) measure_bandwidth(lane, is_cuda_variant(current.variant));
-}
 
-void Scheduler::require_same_binaries() {
-  const std::scoped_lock lock(shared_);
-  for (WatchedFile& binary : plan_.binaries.files) {
-    if (binary.has_changed())
-      fail("{} is no longer the build that the sweep began with", binary.path());
+  const Context& context_;
+  const Experiment& experiment_;
+  std::deque<Lane> lanes_;
+  std::optional<Bandwidth> host_bandwidth_;
+
+  std::mutex shared_;  // For all that follows, and the observer.
+  Plan& plan_;
+  CaseSource& source_;
+  CaseIndex& index_;
+  ResultWriter& writer_;
+};
+
+}  // namespace
+
+std::exception_ptr run_cases(const Context& context, Plan& plan, CaseSource& source,
+                             CaseIndex& index, ResultWriter& writer, std::span<const Case> left) {
+  Scheduler scheduler(context, plan, source, index, writer, left);
+  try {
+    scheduler.run();
+  } catch (...) {
+    return std::current_exception();
   }
-}
-
-// A case is announced only when it is safe.
-void Scheduler::record(const Lane& lane, Record finished, const Manifest& expected) {
-  const std::scoped_lock lock(shared_);
-  const PluginInfo& plugin = experiment_.plugin;
-  const Case& current = finished.requested;
-  Outcome& outcome = finished.outcome;
-  const ResultBuilder& stored = writer_.contents();
-  const bool had_failed = stored.has(current.number) && stored.status(current.number) != "skipped";
-  if (had_failed)
-    outcome.add_remark("an earlier attempt ended as " + stored.status(current.number));
-  if (had_failed && outcome.status == Status::skipped) {  // Not trying does not undo a failure.
-    outcome.add_remark("the file keeps that");
-  } else {
-    const InputFiles::Read read = plan_.inputs.settle(plugin, current, outcome.inputs, expected);
-    for (const std::string& path : read.changed) {
-      const std::string remark =
-          fmt::format("the input file {} has changed during the sweep", path);
-      outcome.add_remark(remark);
-      context_.notice(remark);
-    }
-    // --case could not find a case that is in no list.
-    if (!is_open_ended())
-      add_debug_hint(outcome, {plan_.options.file}, plan_.options, lane.options.gpu, current);
-    finished.key = key_of(plugin, current, plan_.inputs);
-    finished.input_files = read.checksums;
-    JournalEntry entry = tabulate(experiment_, lane.machine_numbers, finished);
-    entry.inputs = read.new_lines;
-    writer_.append(std::move(entry));
-  }
-  source_.tell(current, stored.row(current.number));
-  context_.observer->case_ended(current, outcome);
-}
-
-void Scheduler::measure_bandwidth(Lane& lane, bool of_gpu) {
-  int& tries = lane.bandwidth_tries[of_gpu ? 1 : 0];
-  if (tries == 0) return;
-  // Freeing the host's large buffers would change how malloc treats the cases to come.
-  if (!of_gpu && (!host_bandwidth_ || host_bandwidth_->is_lower_bound))
-    host_bandwidth_ = WorkerClient(context_).ask_or_blank<Bandwidth>(MeasureBandwidth{false});
-  const Bandwidth measured =
-      of_gpu ? lane.worker.ask_or_blank<Bandwidth>(MeasureBandwidth{true}) : *host_bandwidth_;
-  tries = measured.is_lower_bound ? tries - 1 : 0;
-  std::ranges::fill(lane.machines.get<Reals>(bandwidth_column(of_gpu, measured.is_lower_bound)),
-                    measured.bytes_per_s);
-  const std::scoped_lock lock(shared_);
-  writer_.append({0, {}, {}, lane.machines, {}, {}});
+  return {};
 }
 
 }  // namespace assay::host

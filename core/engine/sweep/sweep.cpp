@@ -2,6 +2,7 @@
 
 #include "engine/sweep/resume.hpp"
 #include "engine/sweep/scheduler.hpp"
+#include "engine/workers/client.hpp"
 
 namespace assay::host {
 namespace {
@@ -12,17 +13,16 @@ Destination destination_of(const Context& context, Plan& plan) {
   destination.stem = plan.experiment.name;
   if (shard.count > 1) destination.stem += fmt::format(".shard-{}-of-{}", shard.index, shard.count);
   if (destination.resume && destination.path.empty())
-    destination.path =
-        find_resumable(destination.stem, plan.attributes, plan.inputs, context.caller());
+    destination.path = find_resumable(destination.stem, plan, context.caller());
   return destination;
 }
 
-bool resumes(const Plan& plan, const std::filesystem::path& path) {
-  return plan.options.destination.resume && std::filesystem::exists(path);
+bool resumes(const Plan& plan, const fs::path& path) {
+  return plan.options.destination.resume && fs::exists(path);
 }
 
 std::vector<Case> cases_left(const Context& context, const Plan& plan, const CaseIndex& index,
-                             const std::vector<Case>& all, const std::filesystem::path& path) {
+                             const std::vector<Case>& all, const fs::path& path) {
   std::vector<Case> left = index.due(all);
   if (resumes(plan, path)) {
     context.notice(fmt::format("resuming {}: {} of {} cases are left to run", path.string(),
@@ -36,14 +36,12 @@ std::vector<Case> cases_left(const Context& context, const Plan& plan, const Cas
 SweepResult run_sweep(const Context& context, Plan& plan, CaseSource& source) {
   const Destination destination = destination_of(context, plan);
   check_destination(destination, context.caller());
-  for (const int device : plan.options.devices) {
+  for (const int device : plan.options.devices)
     if (plan.options.requires_gpu) require_gpu(context, plan.experiment.plugin, device);
-  }
   ResultWriter writer(destination, context.caller());
   ResultBuilder& stored = writer.contents();
   stored.attributes = plan.attributes;
-  if (resumes(plan, writer.path()))
-    stored = open_to_resume(writer.path(), plan.attributes, plan.inputs);
+  if (resumes(plan, writer.path())) stored = open_to_resume(writer.path(), plan);
   stored.attributes["inputs"] = manifest_text(plan.inputs.checksums());
 
   CaseIndex index(plan, stored);
@@ -52,23 +50,18 @@ SweepResult run_sweep(const Context& context, Plan& plan, CaseSource& source) {
   stored.attributes["planned_cases"] = list != nullptr ? std::ssize(*list) : unknown_count;
   const auto left = list != nullptr ? cases_left(context, plan, index, *list, writer.path())
                                     : std::vector<Case>();
-  std::optional<Scheduler> scheduler;
-  if (list == nullptr || !left.empty() || stored.size() == 0)
-    scheduler.emplace(context, plan, source, index, writer, left);
+  const bool is_done = list != nullptr && left.empty() && stored.size() > 0;
+  const auto early_end = is_done ? nullptr : run_cases(context, plan, source, index, writer, left);
 
   SweepResult result;
   try {
-    try {
-      if (scheduler) scheduler->run();
-    } catch (const Stopped&) {
-      result.was_stopped = true;
-    }
-    scheduler.reset();
-    const bool is_newly_whole = list == nullptr && !result.was_stopped;
-    if (is_newly_whole) stored.attributes["planned_cases"] = std::ssize(stored.numbers());
-    is_newly_whole ? writer.write() : writer.flush();
+    if (early_end) std::rethrow_exception(early_end);
+    if (list == nullptr) stored.attributes["planned_cases"] = std::ssize(stored.numbers());
+    list == nullptr ? writer.write() : writer.flush();
+  } catch (const Stopped&) {
+    result.was_stopped = true;
+    writer.try_flush();
   } catch (const std::runtime_error& error) {
-    scheduler.reset();
     if (!writer.last_write_failed()) writer.try_flush();
     result.failure = error.what();
   }
@@ -80,10 +73,10 @@ SweepResult run_sweep(const Context& context, Plan& plan, CaseSource& source) {
 std::vector<Case> cases_to_run(const Context& context, Plan& plan) {
   const Destination destination = destination_of(context, plan);
   if (!destination.resume) check_destination(destination, context.caller());
-  const std::filesystem::path usual = default_path(destination.stem, 1);
-  if (destination.path.empty() && !std::filesystem::exists(usual)) plan.files.write_results(usual);
+  const fs::path usual = default_path(destination.stem, 1);
+  if (destination.path.empty() && !fs::exists(usual)) plan.files.write_results(usual);
   if (!resumes(plan, destination.path)) return plan.cases;
-  const ResultBuilder stored = open_to_resume(destination.path, plan.attributes, plan.inputs);
+  const ResultBuilder stored = open_to_resume(destination.path, plan);
   return cases_left(context, plan, CaseIndex(plan, stored), plan.cases, destination.path);
 }
 
@@ -99,10 +92,9 @@ bool has_passed(const Plan& plan, const Table& cases) {
   const auto are_all = [&](const Texts& cells, const char* name) {
     return std::cmp_equal(std::ranges::count(cells, name), cases.rows());
   };
-  for (std::size_t status = 0; status < status_names.size(); ++status) {
+  for (std::size_t status = 0; status < status_names.size(); ++status)
     if (is_fault(static_cast<Status>(status)) && contains(statuses, status_names[status]))
       return false;
-  }
   if (contains(verdicts, "slower") || contains(verdicts, "broken") || are_all(statuses, "skipped"))
     return false;
   if (are_all(verdicts, "unpaired")) fail("no case could be compared with the other build");

@@ -6,8 +6,8 @@
 namespace assay::host {
 
 struct SweepResult {
-  Results results;             // With the cases of earlier runs, if it resumed.
-  std::filesystem::path path;  // Empty if no file was asked for.
+  Results results;  // With the cases of earlier runs, if it resumed.
+  fs::path path;    // Empty if no file was asked for.
   bool was_stopped = false;
   std::string failure;  // Why it could not go on, such as a full disk.
 };

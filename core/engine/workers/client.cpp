@@ -16,7 +16,7 @@ WorkerClient::WorkerClient(Context context, WorkerOptions options)
 
 Reply WorkerClient::insist(Request request, Stage stage) {
   constexpr double timeout_s = 60;
-  begin({{stage}, {}}, timeout_s);
+  begin(stage, {}, timeout_s);
   Reply reply = exchange(std::move(request));
   if (const auto* refusal = std::get_if<Refusal>(&reply)) {
     if (refusal->is_not_a_plugin) throw NotAPlugin(refusal->reason);
@@ -32,7 +32,7 @@ Outcome WorkerClient::run(const RunCase& request, const Tick& tick) {
 
 WorkerClient::Pause WorkerClient::start(const RunCase& request, const Tick& tick) {
   plugin_path_ = request.paths.at(0);
-  begin({{Stage::start_up}, request.current.parameters}, request.measure.timeout_s);
+  begin(Stage::start_up, request.current.parameters, request.measure.timeout_s);
   ++cases_in_worker_;
   return settle(exchange(request, tick));
 }
@@ -50,13 +50,17 @@ bool WorkerClient::close() {
   return clean;
 }
 
-void WorkerClient::begin(Progress progress, double timeout_s) {
+void WorkerClient::begin(Stage stage, const std::vector<Value>& parameters, double timeout_s) {
   if (context_.stop.stop_requested()) throw Stopped();
   if (!in_process_ && (!process_ || process_->has_ended())) {
     process_.emplace(context_, options_);
     cases_in_worker_ = 0;
   }
-  progress_ = std::move(progress);
+  if (process_) {
+    process_->progress().set({stage});
+    process_->progress().samples_to_repeat = 0;
+  }
+  parameters_ = parameters;
   timeout_s_ = timeout_s;
   spent_s_ = 0;
 }
@@ -66,9 +70,8 @@ WorkerClient::Pause WorkerClient::settle(Reply reply) {
     process_->freeze(static_cast<pid_t>(waiting->process));
     return *waiting;
   }
-  if (const auto* refusal = std::get_if<Refusal>(&reply)) {
+  if (const auto* refusal = std::get_if<Refusal>(&reply))
     reply = failed(Status::error, plugin_path_ + ": " + refusal->reason);
-  }
   Outcome outcome = std::get<Outcome>(std::move(reply));
   // Faulty code may have damaged the heap, or left the CUDA context with a sticky error.
   if (is_fault(outcome.status)) process_.reset();
@@ -83,7 +86,10 @@ Reply WorkerClient::exchange(Request request, const Tick& tick) {
     // This is asked ten times a second, so after a longer gap the job has been suspended.
     constexpr double longest_gap_s = 0.2;
     spent_s_ += std::min(watch.seconds(), longest_gap_s);
-    if (tick) tick(progress_.at);  // It may write the result file, which is not the case's fault.
+    Progress& progress = process_->progress();
+    progress.runner_is_busy = true;
+    if (tick) tick(progress.at());  // It may write the result file, which is not the case's fault.
+    progress.runner_is_busy = false;
     watch.restart();
     return spent_s_ <= timeout_s_;
   };
@@ -98,9 +104,8 @@ Reply WorkerClient::exchange(Request request, const Tick& tick) {
         process_->channel().send(options_.check_file(*use));
         continue;
       }
-      if (!std::holds_alternative<Progress>(reply)) return reply;
-      progress_ = std::get<Progress>(std::move(reply));
-      if (progress_.at.stage == Stage::sampling) process_->channel().send("");
+      if (!std::holds_alternative<Parameters>(reply)) return reply;
+      parameters_ = std::get<Parameters>(std::move(reply)).values;
     }
   } catch (const Stopped&) {
     process_->kill();
@@ -116,16 +121,18 @@ Reply WorkerClient::exchange(Request request, const Tick& tick) {
   if (cause.empty()) cause = process_->finish();
   if (shortage.empty()) shortage = process_->memory_shortage();
   process_->kill();
+  Outcome outcome = shortage.empty() ? failed(status, cause) : failed(Status::error, shortage);
   process_.reset();
-  return shortage.empty() ? failed(status, cause) : failed(Status::error, shortage);
+  return outcome;
 }
 
 Outcome WorkerClient::failed(Status status, const std::string& cause) const {
   Outcome outcome;
   outcome.status = status;
-  outcome.message = fmt::format("{} (during {})", cause, position_text(progress_.at));
-  outcome.parameters = progress_.parameters;
-  outcome.samples_to_repeat = progress_.samples_to_repeat;
+  outcome.parameters = parameters_;
+  const Position at = process_ ? process_->progress().at() : Position{};
+  outcome.message = fmt::format("{} (during {})", cause, position_text(at));
+  if (process_) outcome.samples_to_repeat = process_->progress().samples_to_repeat;
   return outcome;
 }
 

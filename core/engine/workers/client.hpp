@@ -40,9 +40,10 @@ class WorkerClient {
   bool close();
 
  private:
-  void begin(Progress progress, double timeout_s);
+  void begin(Stage stage, const std::vector<Value>& parameters, double timeout_s);
   Reply insist(Request request, Stage stage);
-  // Passes Progress on, and returns the next other reply. A lost worker becomes a failed Outcome.
+  // Returns the next reply that is no Parameters or FileUse. A lost worker becomes a failed
+  // Outcome.
   Reply exchange(Request request, const Tick& tick = {});
   Pause settle(Reply reply);
   Outcome failed(Status status, const std::string& cause) const;
@@ -53,7 +54,7 @@ class WorkerClient {
   Answerer in_process_;  // Instead of that.
   std::string plugin_path_;
   std::size_t cases_in_worker_ = 0;
-  Progress progress_;
+  std::vector<Value> parameters_;
   double timeout_s_ = 0;
   double spent_s_ = 0;
 };

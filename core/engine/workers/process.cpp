@@ -3,7 +3,6 @@
 #include <assay/support/available_memory.hpp>
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -12,9 +11,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <cstring>
 #include <system_error>
-#include <utility>
 
 #if !__GLIBC_PREREQ(2, 32)
 extern "C" const char* const sys_sigabbrev[];  // Exported, but in no header.
@@ -28,15 +25,15 @@ constexpr int cannot_start = 127;  // As in a shell.
 Names environment_with(const Environment& added) {
   Names entries;
   for (const auto& [name, value] : added) entries.push_back(fmt::format("{}={}", name, value));
-  for (char** entry = environ; *entry != nullptr; ++entry) {
+  for (char** entry = environ; *entry != nullptr; ++entry)
     if (!added.contains(split(*entry, '=')[0])) entries.emplace_back(*entry);
-  }
   return entries;
 }
 
 // Other threads may have held any lock at the fork, so this makes only system calls.
-[[noreturn]] void become_worker(pid_t parent, int socket, const WorkerOptions& options,
-                                const char* program, char** arguments, char** variables) {
+[[noreturn]] void become_worker(pid_t parent, int socket, int progress,
+                                const WorkerOptions& options, const char* program, char** arguments,
+                                char** variables) {
   // The runner alone decides to stop a worker.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_IGN);
   std::signal(end_worker_signal(), SIG_DFL);
@@ -46,7 +43,8 @@ Names environment_with(const Environment& added) {
   sigprocmask(SIG_SETMASK, &none, nullptr);
   // The parent may have died before the request to follow it took effect.
   const bool ready = prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
-                     dup2(socket, worker_socket) >= 0 && fcntl(worker_socket, F_SETFD, 0) == 0 &&
+                     fcntl(progress, F_SETFD, 0) == 0 && dup2(socket, worker_socket) >= 0 &&
+                     fcntl(worker_socket, F_SETFD, 0) == 0 &&
                      (options.keeps_stdout || dup2(STDERR_FILENO, STDOUT_FILENO) >= 0);
   // A launcher leads a process group, so that what it starts can be killed with it.
   if (ready && (options.launcher.empty() || setpgid(0, 0) == 0))
@@ -57,9 +55,8 @@ Names environment_with(const Environment& added) {
 std::int64_t count_oom_kills() {
   std::ifstream counters("/proc/vmstat");
   std::string name;
-  for (std::int64_t count = 0; counters >> name >> count;) {
+  for (std::int64_t count = 0; counters >> name >> count;)
     if (name == "oom_kill") return count;
-  }
   return 0;
 }
 
@@ -74,10 +71,15 @@ WorkerProcess::WorkerProcess(const Context& context, const WorkerOptions& option
   std::array<int, 2> sockets{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) fail_to_start(errno);
   channel_.emplace(sockets[0]);
-  const Channel childs_end(sockets[1]);
+  const Descriptor childs_end(sockets[1]);
+  const Descriptor page(
+      fcntl(Descriptor(memfd_create("progress", MFD_CLOEXEC)), F_DUPFD_CLOEXEC, worker_socket + 1));
+  if (ftruncate(page, sizeof(Progress)) != 0) fail_to_start(errno);
+  progress_ = map_progress(page);
   Names words = options.launcher;
-  words.insert(words.end(), {has_launcher_ ? context.executable().string() : "runner",
-                             worker_command, std::to_string(options.gpu)});
+  words.insert(words.end(),
+               {has_launcher_ ? context.executable().string() : "runner", worker_command,
+                std::to_string(options.gpu), std::to_string(int{page})});
   // This link still leads to the program after a rebuild has replaced its file.
   const std::string runner = context.runner.empty() ? "/proc/self/exe" : context.runner;
   Names variables = environment_with(options.environment);
@@ -91,10 +93,9 @@ WorkerProcess::WorkerProcess(const Context& context, const WorkerOptions& option
   parent_thread_ = std::async(std::launch::async, [&, parent = getpid(),
                                                    forked = std::move(forked)]() mutable {
     const pid_t pid = fork();
-    if (pid == 0) {
-      become_worker(parent, childs_end.socket(), options,
-                    (has_launcher_ ? words[0] : runner).c_str(), arguments.data(), entries.data());
-    }
+    if (pid == 0)
+      become_worker(parent, childs_end, page, options, (has_launcher_ ? words[0] : runner).c_str(),
+                    arguments.data(), entries.data());
     forked.set_value(pid > 0 ? pid : -errno);
     for (siginfo_t ended{};
          pid > 0 && waitid(P_PID, pid, &ended, WEXITED | WNOWAIT) != 0 && errno == EINTR;) {

@@ -8,8 +8,6 @@
 
 #include <future>
 #include <map>
-#include <optional>
-#include <string>
 
 namespace assay::host {
 
@@ -34,6 +32,8 @@ class WorkerProcess {
   ~WorkerProcess();
 
   const Channel& channel() const { return *channel_; }
+  Progress& progress() const { return *progress_; }
+
   bool has_ended();
   void kill();
   // While frozen it uses no CPU, not even in threads that spin when idle.
@@ -51,6 +51,7 @@ class WorkerProcess {
   std::int64_t oom_kills_;  // On this machine, before it started.
   rusage usage_{};
   std::optional<Channel> channel_;
+  std::shared_ptr<Progress> progress_;
   pid_t pid_ = -1;
   std::optional<int> wait_status_;
   std::future<void> parent_thread_;  // Ready once the child has ended.

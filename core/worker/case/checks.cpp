@@ -1,14 +1,10 @@
-#include "worker/case/checks.hpp"
-
 #include "worker/case/measure.hpp"
 
-#include <fmt/format.h>
 #include <malloc.h>
 
 #include <assay/support/available_memory.hpp>
 
 #include <bitset>
-#include <utility>
 
 #ifdef __SANITIZE_ADDRESS__
 // NOLINTNEXTLINE(bugprone-reserved-identifier): GCC ships no header for it.
@@ -45,7 +41,7 @@ HostMemory read_host_memory() {
 }
 
 std::int64_t count_entries(const char* folder) {
-  return std::distance(std::filesystem::directory_iterator(folder), {});
+  return std::distance(fs::directory_iterator(folder), {});
 }
 
 Usage read_usage() {
@@ -79,11 +75,9 @@ Outcome verify_without_run(const PluginTable& plugin, const RunCase& request, co
     if (live.arrays().outputs_are_empty()) throw Skipped("its outputs are empty");
     live.begin({Stage::without_run});
     // The host's own test for NaN would cover for a verify that looks at nothing.
-    for (const bool without_nan : {false, true}) {
-      if (accepts(live, {without_nan, true}, [&] { live.arrays().download_outputs(); })) {
+    for (const bool without_nan : {false, true})
+      if (accepts(live, {without_nan, true}, [&] { live.arrays().download_outputs(); }))
         throw Wrong("verify passed although run was left out, and the outputs held only poison");
-      }
-    }
     const auto all_but_run = [&] {
       live.arrays().restore_in_place();
       live.reset();
@@ -91,9 +85,7 @@ Outcome verify_without_run(const PluginTable& plugin, const RunCase& request, co
       if (!live.arrays().all_have_room()) throw Wrong("only run could fill them");
       live.arrays().download_outputs();
     };
-    if (accepts(live, {}, all_but_run)) {
-      throw Skipped("setup, reset or collect gives the answer");
-    }
+    if (accepts(live, {}, all_but_run)) throw Skipped("setup, reset or collect gives the answer");
   });
 }
 
@@ -109,22 +101,19 @@ Outcome find_leaks(const PluginTable& plugin, const RunCase& request, const Hook
       return outcome;
     }
     before = std::exchange(now, read_usage());
-    for (std::size_t kind = 0; kind < resources.size(); ++kind) {
+    for (std::size_t kind = 0; kind < resources.size(); ++kind)
       if (now[kind] <= before[kind]) growing.reset(kind);
-    }
   }
   Outcome outcome;
   if (growing.none()) return outcome;
   Names leaks;
-  for (std::size_t kind = 0; kind < resources.size(); ++kind) {
+  for (std::size_t kind = 0; kind < resources.size(); ++kind)
     if (growing[kind])
       leaks.push_back(fmt::format("{} {}", now[kind] - before[kind], resources[kind]));
-  }
   outcome.status = Status::error;
   outcome.message = "each repeat of the case leaks " + join(leaks, " and ");
-  if (find_named(plugin.info.variants, request.current.variant)->on_gpu()) {
+  if (find_named(plugin.info.variants, request.current.variant)->on_gpu())
     outcome.message += ", which may be a CUDA allocation, stream or event";
-  }
   return outcome;
 }
 

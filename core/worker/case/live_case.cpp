@@ -5,7 +5,7 @@
 
 #include <assay/support/cores.hpp>
 
-#include <filesystem>
+#include <thread>
 
 namespace assay::host {
 namespace {
@@ -21,9 +21,8 @@ Status status_of(assay_status status) {
 
 const VariantInfo& variant_of(const PluginInfo& plugin, const Case& current) {
   const VariantInfo* variant = find_named(plugin.variants, current.variant);
-  if (variant == nullptr || current.parameters.size() != plugin.parameters.size()) {
+  if (variant == nullptr || current.parameters.size() != plugin.parameters.size())
     throw Error("it has changed since the sweep began");
-  }
   return *variant;
 }
 
@@ -50,7 +49,7 @@ LiveCase::LiveCase(const PluginTable& plugin, const RunCase& request, const Hook
       variant_(plugin.variants.at(&info_ - plugin.info.variants.data())),
       drawn_{0, static_cast<std::uint64_t>(request.current.seed)},
       loaded_(drawn_),
-      samples_announced_(request.measure.min_samples),
+      reported_(request.current.parameters),
       services_(plugin.info, request, arrays_, hooks.check_file) {}
 
 Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
@@ -69,14 +68,13 @@ Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
   } catch (const std::exception& error) {
     outcome = ended_by(Status::error, error.what());
   }
-  if (gpu_ != nullptr && lacks_device_sizes(outcome.message)) {
+  if (gpu_ != nullptr && lacks_device_sizes(outcome.message))
     outcome.message += fmt::format("; the GPU has {} MiB in all", gpu_->info().memory_bytes >> 20);
-  }
   if (is_fault(outcome.status)) outcome.message += " (during " + position_text(at_) + ")";
   outcome.parameters = services_.parameters();
   outcome.metrics = services_.metrics();
   outcome.inputs = services_.inputs();
-  outcome.samples_to_repeat = samples_to_repeat(samples_begun_);
+  outcome.samples_to_repeat = hooks_.progress->samples_to_repeat;
   begin({Stage::clean_up});
   return outcome;
 }
@@ -85,19 +83,15 @@ void LiveCase::begin(const Position& at) {
   at_ = at;
   for (const auto& probe : probes_) probe->enter(at);
   stage_range_.emplace(position_text(at).c_str());
-  hooks_.report({at, services_.parameters(), samples_to_repeat(samples_begun_)});
+  if (services_.parameters() != reported_) hooks_.report({reported_ = services_.parameters()});
+  hooks_.progress->set(at);
+  while (at.stage == Stage::sampling && hooks_.progress->runner_is_busy)
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
 }
 
-std::int64_t LiveCase::samples_to_repeat(std::uint64_t samples) const {
-  return std::cmp_greater(samples, request_.measure.min_samples) ? samples : 0;
-}
-
-// A worker that crashes cannot say how far it got. Telling the runner of every sample would wake it
-// beside each run, so it is given a bound.
 void LiveCase::prepare_sample() {
-  if (++samples_begun_ <= samples_announced_) return;
-  samples_announced_ = 2 * samples_begun_;
-  hooks_.report({{Stage::sampling}, services_.parameters(), samples_to_repeat(samples_announced_)});
+  if (++samples_begun_ > request_.measure.min_samples)
+    hooks_.progress->samples_to_repeat = samples_begun_;
 }
 
 void LiveCase::resolve() {
@@ -106,17 +100,15 @@ void LiveCase::resolve() {
 }
 
 void LiveCase::apply_exclude() const {
-  for (const OpenRule& rule : request_.exclude) {
+  for (const OpenRule& rule : request_.exclude)
     if (rule.matches(plugin_, services_.parameters()))
       throw Skipped("'exclude' rules out its ", join(names_of(rule.conditions), " and "));
-  }
 }
 
 void LiveCase::set_up() {
   begin({Stage::setup});
-  for (const NamedFile& output : named_outputs(plugin_, request_.current.parameters)) {
+  for (const NamedFile& output : named_outputs(plugin_, request_.current.parameters))
     if (request_.writes_files) make_folder_for(output.path);
-  }
   if (info_.on_gpu()) gpu_ = &hooks_.gpu();
   timer_ = gpu_ != nullptr ? gpu_->make_timer(request_.measure.cold_cache)
                            : std::make_unique<CpuTimer>();
@@ -155,7 +147,8 @@ void LiveCase::note_inputs() {
 }
 
 int LiveCase::declared_threads() const {
-  const auto found = std::ranges::find_if(plugin_.parameters, &ParameterInfo::threads);
+  const auto found =
+      std::ranges::find_if(plugin_.parameters, [](auto& one) { return one.is(ASSAY_THREADS); });
   if (found == plugin_.parameters.end()) return usable_cores();
   const Value& value = services_.parameters()[found - plugin_.parameters.begin()];
   return is_set(value) ? static_cast<int>(std::get<std::int64_t>(value)) : usable_cores();
@@ -164,8 +157,8 @@ int LiveCase::declared_threads() const {
 bool LiveCase::can_draw() {
   for (std::size_t index = 0; index < plugin_.parameters.size() && !has_redraw(); ++index) {
     std::error_code absent;
-    const bool is_pipe = plugin_.parameters[index].input_path &&
-                         std::filesystem::is_other(to_text(services_.parameters()[index]), absent);
+    const bool is_pipe = plugin_.parameters[index].is(ASSAY_INPUT_PATH) &&
+                         fs::is_other(to_text(services_.parameters()[index]), absent);
     if (is_pipe) return false;
   }
   return !arrays_.due(ASSAY_INPUT).empty();

@@ -9,20 +9,15 @@
 #include "worker/probes/probe.hpp"
 #include "worker/profilers.hpp"
 
-#include <functional>
-#include <optional>
-
 namespace assay::host {
 
 // What a case needs of the process around it.
 struct Hooks {
-  using Report = std::function<void(const Progress&)>;
-  using AwaitTurn = std::function<Turn(Waiting)>;
-
   std::function<Gpu&()> gpu;  // Called only for a CUDA variant.
-  Report report;              // As each stage begins.
+  std::shared_ptr<Progress> progress;
+  std::function<void(const Parameters&)> report;
   FileCheck check_file;
-  AwaitTurn await_turn;
+  std::function<Turn(Waiting)> await_turn;
 };
 
 // One case's memory and state, and the plugin's steps on them. Each step throws if it fails.
@@ -94,7 +89,6 @@ class LiveCase {
   void set_up(Step step, assay_setup setup, assay_destroy destroy, State& state);
   void call(Step step, const char* name, assay_step function, Times times = {});
   void note_inputs();
-  std::int64_t samples_to_repeat(std::uint64_t samples) const;
 
   const PluginInfo& plugin_;
   const RunCase& request_;
@@ -108,8 +102,8 @@ class LiveCase {
   Draw loaded_;  // and in the variant's.
   std::uint64_t fillings_ = 0;
   std::uint64_t sample_ = 0;
-  std::uint64_t samples_begun_ = 0;  // With one that is still being drawn or rehearsed.
-  std::uint64_t samples_announced_ = 0;
+  std::int64_t samples_begun_ = 0;  // With one that is still being drawn or rehearsed.
+  std::vector<Value> reported_;
   bool times_collect_ = false;
   double upload_s_ = 0;
   Position at_{Stage::resolve};

@@ -7,11 +7,6 @@
 #include "worker/proof/draws.hpp"
 #include "worker/proof/prover.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cmath>
-
 namespace assay::host {
 namespace {
 
@@ -163,7 +158,7 @@ class Sampler {
   }
 
   StopReason sample_alone() {
-    StoppingRule rule(request_.measure);
+    StoppingRule rule(request_.measure, measurement_.resolution_s);
     for (double elapsed_s = 0;;) {
       const Stopwatch watch;
       take_sample();

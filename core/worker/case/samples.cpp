@@ -2,8 +2,6 @@
 
 #include "common/statistics.hpp"
 
-#include <utility>
-
 namespace assay::host {
 namespace {
 
@@ -68,9 +66,8 @@ std::size_t Samples::take_latest_disturbed() {
 Samples::Chosen Samples::choose() const {
   const auto those_that = [&](auto is_wanted) {
     Chosen chosen;
-    for (const Sample& sample : samples_) {
+    for (const Sample& sample : samples_)
       if (is_wanted(sample)) chosen.push_back(&sample);
-    }
     return chosen;
   };
   const auto are_enough = [&](const Chosen& chosen) {
@@ -90,9 +87,8 @@ Samples::Chosen Samples::choose() const {
 
 Samples::Chosen Samples::choose(std::span<const std::uint8_t> flags) const {
   Chosen chosen;
-  for (std::size_t back = std::min(flags.size(), size()); back > 0; --back) {
+  for (std::size_t back = std::min(flags.size(), size()); back > 0; --back)
     if (flags[flags.size() - back] != 0) chosen.push_back(&samples_[size() - back]);
-  }
   return chosen.empty() ? choose() : chosen;
 }
 

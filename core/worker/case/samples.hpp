@@ -1,9 +1,8 @@
 #pragma once
 
 #include "worker/case/services.hpp"
-#include "worker/conditions/disturbance.hpp"
+#include "worker/conditions/core_watch.hpp"
 
-#include <optional>
 #include <span>
 
 namespace assay::host {

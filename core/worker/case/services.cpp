@@ -1,12 +1,9 @@
 #include "worker/case/services.hpp"
 
 #include "common/system.hpp"
-#include "worker/load/plugin_rules.hpp"
 #include "worker/load/plugin_table.hpp"
 
 #include <assay/support/cores.hpp>
-
-#include <fmt/format.h>
 
 namespace assay::host {
 namespace {
@@ -45,7 +42,7 @@ Services::Services(const PluginInfo& plugin, const RunCase& request, Arrays& arr
       tallies_(plugin.metrics.size()) {
   for (std::size_t index = 0; index < parameters_.size(); ++index) {
     auto* threads = std::get_if<std::int64_t>(&parameters_[index]);
-    if (!plugin.parameters[index].threads || threads == nullptr) continue;
+    if (!plugin.parameters[index].is(ASSAY_THREADS) || threads == nullptr) continue;
     if (*threads == 0) *threads = usable_cores();
     const std::int64_t limit =
         count_in_environment("OMP_THREAD_LIMIT").value_or(static_cast<int>(*threads));
@@ -106,9 +103,8 @@ assay_case* Services::enter(Step step, Draw draw, std::uint64_t sample, Times ti
 }
 
 void Services::check_same_setup() const {
-  if (made_again_.size() != arrays_.count_made_by_workload()) {
+  if (made_again_.size() != arrays_.count_made_by_workload())
     throw Skipped("it lacks an array that the case's own seed has");
-  }
   const auto differs = std::ranges::mismatch(parameters_, set_again_, {}, to_text, to_text).in1;
   if (differs == parameters_.end()) return;
   throw Skipped("parameter '", plugin_.parameters[differs - parameters_.begin()].name,
@@ -132,9 +128,8 @@ std::vector<double> Services::metrics() const {
 
 std::size_t Services::parameter_index(const char* name) const {
   const ParameterInfo* parameter = find_named(plugin_.parameters, name);
-  if (parameter == nullptr) {
+  if (parameter == nullptr)
     throw Error(unknown_name("parameter", name, names_of(plugin_.parameters)));
-  }
   return parameter - plugin_.parameters.data();
 }
 
@@ -143,9 +138,8 @@ void Services::get_parameter(const char* name, assay_value* value) {
 }
 
 void Services::set_parameter(const char* name, const assay_value* value) {
-  if (step_ > Step::workload_setup) {
+  if (step_ > Step::workload_setup)
     throw Error("only the workload's resolve and setup may set parameter '", name, "'");
-  }
   const std::size_t index = parameter_index(name);
   Value in_effect = from_abi(*value);
   const Type type = plugin_.parameters[index].type;
@@ -199,9 +193,8 @@ void Services::set_length(const char* name, std::uint64_t length) {
 
 void Services::report_metric(const char* name, double value) {
   const MetricInfo* metric = find_named(plugin_.metrics, name);
-  if (metric == nullptr) {
+  if (metric == nullptr)
     throw Error("metric '", name, "' is not declared: add plugin.metric(\"", name, "\", help)");
-  }
   Tally& tally = tallies_[metric - plugin_.metrics.data()];
   // Otherwise what a workload says of its case would depend on how many samples were taken.
   if (!sampling_ && raw_.draw != 0 && !metric->keeps_largest) return;

@@ -9,9 +9,6 @@
 #include <assay/case.hpp>
 
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
 namespace assay::host {
 

@@ -11,7 +11,6 @@
 #include <memory>
 #include <span>
 #include <thread>
-#include <vector>
 
 namespace assay::host {
 namespace {

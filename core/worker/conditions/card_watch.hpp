@@ -1,11 +1,9 @@
 #pragma once
 
-#include "worker/conditions/disturbance.hpp"
+#include "worker/conditions/core_watch.hpp"
 #include "worker/gpu.hpp"
 
 #include <assay/support/stopwatch.hpp>
-
-#include <algorithm>
 
 namespace assay::host {
 

@@ -63,24 +63,17 @@ bool was_held_up(const CoreUse& use, double seconds, int declared_threads) {
   return !may_be_own_doing || is_short_of_cores(use.threads);
 }
 
-CoreWatch::CoreWatch() : id_(this_thread_id()), schedstat_(open_schedstat(id_)) {}
-
-CoreWatch::~CoreWatch() {
-  if (schedstat_ >= 0) close(schedstat_);
-}
-
 // Each reading encloses the next, here and in end, so that reading takes nobody's time.
 void CoreWatch::begin() {
   if (scope_ == Scope::census) wait_for_other_threads();
   has_been_suspended_ |= take_sigcont();
   others_.clear();
   if (scope_ != Scope::this_thread) {
-    for (const pid_t id : other_threads()) {
+    for (const pid_t id : other_threads())
       if (const auto times = read_thread(id)) others_.push_back(*times);
-    }
   }
   sleeps_ = count_sleeps();
-  own_ = read_thread(id_, schedstat_);
+  own_ = read_this_thread();
   if (scope_ != Scope::this_thread) family_ran_s_ = family_ran_s();
   watch_.restart();
 }
@@ -88,7 +81,7 @@ void CoreWatch::begin() {
 CoreUse CoreWatch::end() {
   const double wall_s = watch_.seconds();
   const double all_ran_s = scope_ != Scope::this_thread ? family_ran_s() - family_ran_s_ : 0;
-  const ThreadTimes own = read_thread(id_, schedstat_);
+  const ThreadTimes own = read_this_thread();
   CoreUse use;
   use.was_suspended = take_sigcont();
   has_been_suspended_ |= use.was_suspended;

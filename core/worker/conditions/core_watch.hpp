@@ -4,9 +4,19 @@
 
 #include <assay/support/stopwatch.hpp>
 
+#include <array>
 #include <cstdint>
 
 namespace assay::host {
+
+// What made a run take longer than it would on a quiet machine.
+enum class Disturbance : std::uint8_t { none, cores, suspension, throttling, sharing };
+
+inline const char* disturbance_name(Disturbance disturbance) {
+  constexpr std::array names{"", "waiting for a core", "suspension", "a throttled GPU",
+                             "a shared GPU"};
+  return names.at(static_cast<std::size_t>(disturbance));
+}
 
 // How the threads of one run fared.
 struct CoreUse {
@@ -37,11 +47,6 @@ class CoreWatch {
     census  // Likewise, but first lets idle threads fall asleep, so that they are not counted.
   };
 
-  CoreWatch();
-  CoreWatch(const CoreWatch&) = delete;
-  CoreWatch& operator=(const CoreWatch&) = delete;
-  ~CoreWatch();
-
   Scope scope() const { return scope_; }
   void set_scope(Scope scope) { scope_ = scope; }
   void begin();
@@ -52,8 +57,6 @@ class CoreWatch {
  private:
   void add_other_threads(CoreUse& use, double wall_s, double ran_s) const;
 
-  pid_t id_;
-  int schedstat_;
   Scope scope_ = Scope::this_thread;
   std::vector<ThreadTimes> others_;
   ThreadTimes own_;

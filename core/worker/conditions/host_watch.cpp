@@ -75,9 +75,8 @@ Disturbance HostWatch::judge(const Timing& timing) {
 
 bool HostWatch::was_slowed(const Timing& timing) const {
   CoreUse use = timing.cores;
-  if (on_gpu_) {  // Once its work is launched, the GPU does not wait for the host.
+  if (on_gpu_)  // Once its work is launched, the GPU does not wait for the host.
     use.total_wait_s = use.longest_wait_s = std::min(use.longest_wait_s, timing.launch_s);
-  }
   if (was_held_up(use, timing.seconds, declared_threads_)) return true;
   return limit_.is_on() && is_threaded_ &&
          (cores_.scope() == CoreWatch::Scope::this_thread ||
@@ -112,7 +111,7 @@ void HostWatch::look_for_competitors() {
 }
 
 double HostWatch::load() {
-  look_for_competitors();
+  if (since_look_.seconds() > 1e-3) look_for_competitors();
   return competitors_ / looks_ / machine_cores();
 }
 

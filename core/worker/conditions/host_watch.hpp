@@ -2,8 +2,7 @@
 
 #include "protocol/case.hpp"
 #include "worker/conditions/core_watch.hpp"
-#include "worker/conditions/disturbance.hpp"
-#include "worker/conditions/spin_limit.hpp"
+#include "worker/conditions/openmp.hpp"
 #include "worker/timer.hpp"
 
 namespace assay::host {

@@ -6,7 +6,6 @@
 #include <array>
 #include <cmath>
 #include <span>
-#include <utility>
 
 namespace assay::host {
 namespace {
@@ -38,9 +37,8 @@ int Nvml::call(const char* function, Arguments... arguments) const {
 Nvml::Nvml(const std::string& pci_bus_id, const char* library)
     : library_(dlopen(library, RTLD_NOW)), initialised_(call("nvmlInit_v2") == nvml_success) {
   if (!initialised_) return;
-  if (call("nvmlDeviceGetHandleByPciBusId_v2", pci_bus_id.c_str(), &card_) != nvml_success) {
+  if (call("nvmlDeviceGetHandleByPciBusId_v2", pci_bus_id.c_str(), &card_) != nvml_success)
     card_ = nullptr;
-  }
 }
 
 Nvml::~Nvml() {
@@ -63,13 +61,11 @@ double Nvml::clock_hz(int domain) const {
 Names Nvml::throttled_by() const {
   unsigned long long bits = 0;
   if (call("nvmlDeviceGetCurrentClocksEventReasons", card_, &bits) != nvml_success &&
-      call("nvmlDeviceGetCurrentClocksThrottleReasons", card_, &bits) != nvml_success) {
+      call("nvmlDeviceGetCurrentClocksThrottleReasons", card_, &bits) != nvml_success)
     return {};
-  }
   Names causes;
-  for (const auto& [mask, cause] : throttle_causes) {
+  for (const auto& [mask, cause] : throttle_causes)
     if ((bits & mask) != 0) causes.emplace_back(cause);
-  }
   return causes;
 }
 
@@ -83,12 +79,10 @@ std::map<unsigned, double> Nvml::bytes_by_process() const {
   auto count = static_cast<unsigned>(processes.size());
   std::map<unsigned, double> bytes;
   if (card_ == nullptr || call("nvmlDeviceGetComputeRunningProcesses_v3", card_, &count,
-                               processes.data()) != nvml_success) {
+                               processes.data()) != nvml_success)
     return bytes;
-  }
-  for (const Process& process : std::span(processes).first(count)) {
+  for (const Process& process : std::span(processes).first(count))
     if (process.bytes != nvml_unknown) bytes[process.id] += static_cast<double>(process.bytes);
-  }
   return bytes;
 }
 

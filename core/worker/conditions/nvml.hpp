@@ -3,7 +3,6 @@
 #include "worker/gpu.hpp"
 
 #include <map>
-#include <string>
 
 namespace assay::host {
 

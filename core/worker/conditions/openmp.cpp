@@ -5,14 +5,18 @@
 #include <dlfcn.h>
 
 #include <atomic>
-#include <filesystem>
+#include <condition_variable>
+#include <future>
+#include <map>
 
 namespace assay::host {
 
 Parallel* find_openmp(const Names& paths) {
-  void* found = nullptr;
-  for (const std::string& path : paths) {
-    void* library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW | RTLD_NOLOAD);
+  static std::map<Names, void*> known;  // Libraries are never unloaded.
+  const auto [entry, is_new] = known.try_emplace(paths);
+  void*& found = entry->second;
+  for (const std::string& path : is_new ? paths : Names{}) {
+    void* library = dlopen(fs::absolute(path).c_str(), RTLD_NOW | RTLD_NOLOAD);
     if (library == nullptr) continue;
     // GCC's name, which LLVM's and Intel's runtimes have too.
     if (void* symbol = dlsym(library, "GOMP_parallel")) found = symbol;
@@ -45,6 +49,25 @@ Unbound::Unbound()
 
 void Unbound::bind() {
   if (was_bound_) sched_setaffinity(0, sizeof place_, &place_);
+}
+
+void SpinLimit::turn(bool on) {
+  if (on == is_on() || !is_available()) return;
+  if (!on) {
+    leader_ = {};  // Its team ends with it.
+    return;
+  }
+  std::promise<void> has_team;
+  const std::future<void> ready = has_team.get_future();
+  leader_ = std::jthread(
+      [parallel = parallel_, has_team = std::move(has_team)](const std::stop_token& stop) mutable {
+        parallel([](void*) {}, nullptr, cores_at_start() + 1, 0);
+        has_team.set_value();
+        std::mutex unshared;
+        std::unique_lock lock(unshared);
+        std::condition_variable_any().wait(lock, stop, [] { return false; });
+      });
+  ready.wait();
 }
 
 }  // namespace assay::host

@@ -7,12 +7,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
 #include <ctime>
-#include <filesystem>
 #include <fstream>
 #include <sstream>
 
@@ -42,12 +42,35 @@ int count_own_runnable() {
 }
 
 int count_competitors_now() {
-  double average = 0;
-  int runnable = 0;
+  static const Descriptor load(open("/proc/loadavg", O_RDONLY | O_CLOEXEC));
   const int ours_before = count_own_runnable();
-  std::ifstream("/proc/loadavg") >> average >> average >> average >> runnable;
+  std::array<char, 80> text{};
+  char* next = text.data();
+  if (pread(load, next, text.size() - 1, 0) <= 0) return 0;
+  for (int averages = 0; averages < 3; ++next) averages += *next == ' ' || *next == 0 ? 1 : 0;
+  const auto runnable = static_cast<int>(std::strtol(next, nullptr, 10));
   if (runnable <= ours_before + 1) return 0;
   return std::max(0, runnable - 1 - std::max(ours_before, count_own_runnable()));
+}
+
+int open_schedstat(pid_t id) {
+  return open(fmt::format("/proc/self/task/{}/schedstat", id).c_str(), O_RDONLY | O_CLOEXEC);
+}
+
+ThreadTimes read_times(pid_t id, int schedstat) {
+  std::array<char, 80> text{};
+  if (pread(schedstat, text.data(), text.size() - 1, 0) <= 0) return {};
+  // The file's own figure for the time run is as old as the last tick. This is the clock that
+  // pthread_getcpuclockid would give.
+  timespec ran{};
+  if (clock_gettime(static_cast<clockid_t>(~static_cast<unsigned>(id) << 3 | 6), &ran) != 0)
+    return {};
+  char* next = text.data();
+  const auto number = [&] { return static_cast<double>(std::strtoull(next, &next, 10)); };
+  number();
+  const double waited_ns = number();
+  return {id, static_cast<double>(ran.tv_sec) + 1e-9 * static_cast<double>(ran.tv_nsec),
+          1e-9 * waited_ns, number()};
 }
 
 // For each core that we may run on, in ticks.
@@ -115,55 +138,39 @@ pid_t this_thread_id() {
 }
 
 std::vector<pid_t> other_threads() {
+  // The folder has two links, and one for each thread. Listing it takes ten times as long.
+  if (struct stat folder{}; stat("/proc/self/task", &folder) == 0 && folder.st_nlink == 3)
+    return {};
   const pid_t own = this_thread_id();
   std::vector<pid_t> ids;
-  for (const std::filesystem::path& folder :
-       std::filesystem::directory_iterator("/proc/self/task")) {
+  for (const fs::path& folder : fs::directory_iterator("/proc/self/task"))
     if (const pid_t id = std::stoi(folder.filename()); id != own) ids.push_back(id);
-  }
   return ids;
 }
 
-int open_schedstat(pid_t id) {
-  return open(fmt::format("/proc/self/task/{}/schedstat", id).c_str(), O_RDONLY | O_CLOEXEC);
-}
-
-ThreadTimes read_thread(pid_t id, int open_schedstat) {
-  std::array<char, 80> text{};
-  if (pread(open_schedstat, text.data(), text.size() - 1, 0) <= 0) return {};
-  // The file's own figure for the time run is as old as the last tick. This is the clock that
-  // pthread_getcpuclockid would give.
-  timespec ran{};
-  if (clock_gettime(static_cast<clockid_t>(~static_cast<unsigned>(id) << 3 | 6), &ran) != 0)
-    return {};
-  char* next = text.data();
-  const auto number = [&] { return static_cast<double>(std::strtoull(next, &next, 10)); };
-  number();
-  const double waited_ns = number();
-  return {id, static_cast<double>(ran.tv_sec) + 1e-9 * static_cast<double>(ran.tv_nsec),
-          1e-9 * waited_ns, number()};
-}
-
 std::optional<ThreadTimes> read_thread(pid_t id) {
-  const int file = open_schedstat(id);
-  if (file < 0) return {};
-  const ThreadTimes times = read_thread(id, file);
-  close(file);
+  const ThreadTimes times = read_times(id, Descriptor(open_schedstat(id)));
   return times.id == id ? std::optional(times) : std::nullopt;
+}
+
+ThreadTimes read_this_thread() {
+  thread_local const pid_t id = this_thread_id();
+  thread_local const Descriptor schedstat(open_schedstat(id));
+  return read_times(id, schedstat);
 }
 
 void wait_for_other_threads() {
   constexpr double longest_spin_s = 0.05;  // GCC's OpenMP spins for up to 20 ms, OpenBLAS for 30.
-  for (const Stopwatch watch; count_own_runnable() > 0 && watch.seconds() < longest_spin_s;) {
+  for (const Stopwatch watch; count_own_runnable() > 0 && watch.seconds() < longest_spin_s;)
     std::this_thread::sleep_for(std::chrono::microseconds(500));
-  }
 }
 
 // The runner, and the kernel's own threads, are often up for a moment.
 int count_competitors() {
   int least = count_competitors_now();
-  for (int look = 0; look < 3 && least > 0; ++look) {
-    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  for (int look = 0; look < 4 && least > 0; ++look) {
+    look == 0 ? std::this_thread::yield()
+              : std::this_thread::sleep_for(std::chrono::microseconds(100));
     least = std::min(least, count_competitors_now());
   }
   return least;

@@ -28,8 +28,7 @@ struct ThreadTimes {
 std::vector<pid_t> other_threads();
 // Nothing if it has ended, or the kernel keeps no such figures.
 std::optional<ThreadTimes> read_thread(pid_t id);
-ThreadTimes read_thread(pid_t id, int open_schedstat);
-int open_schedstat(pid_t id);
+ThreadTimes read_this_thread();  // Its id is then 0.
 
 // Gives threads that spin for want of work some time to fall asleep.
 void wait_for_other_threads();

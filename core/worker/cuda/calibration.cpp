@@ -3,9 +3,7 @@
 #include "worker/cuda/event_timer.hpp"
 #include "worker/profilers.hpp"
 
-#include <algorithm>
 #include <array>
-#include <limits>
 
 namespace assay::host {
 namespace {

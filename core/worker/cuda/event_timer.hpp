@@ -6,7 +6,6 @@
 #include <assay/support/cuda.hpp>
 
 #include <span>
-#include <vector>
 
 namespace assay::host {
 

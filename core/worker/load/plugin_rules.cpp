@@ -1,4 +1,4 @@
-#include "worker/load/plugin_rules.hpp"
+#include "worker/load/plugin_table.hpp"
 
 #include "common/errors.hpp"
 #include "common/reserved.hpp"
@@ -7,12 +7,10 @@ namespace assay::host {
 namespace {
 
 void check_name(std::string_view kind, const std::string& name, bool reserved) {
-  if (!is_identifier(name)) {
+  if (!is_identifier(name))
     fail("{} name '{}' must be a letter followed by letters, digits or '_'", kind, name);
-  }
-  if (reserved || name.starts_with(reserved_prefix)) {
+  if (reserved || name.starts_with(reserved_prefix))
     fail("{} name '{}' is reserved for the host", kind, name);
-  }
 }
 
 void check_distinct(Names names) {
@@ -25,32 +23,25 @@ void check_parameter(const ParameterInfo& parameter) {
   const std::string& name = parameter.name;
   check_name("parameter", name,
              contains(case_column_names, name) || contains(tool_flag_names, name));
-  for (const Value& value : {parameter.default_value, parameter.minimum, parameter.maximum}) {
-    if (is_set(value) && !has_type(value, parameter.type)) {
+  for (const Value& value : {parameter.default_value, parameter.minimum, parameter.maximum})
+    if (is_set(value) && !has_type(value, parameter.type))
       fail("the default or a limit of parameter '{}' has the wrong type", name);
-    }
-  }
-  if (is_set(parameter.default_value) && !is_allowed(parameter, parameter.default_value)) {
+  if (is_set(parameter.default_value) && !is_allowed(parameter, parameter.default_value))
     fail("the default of parameter '{}' must be {}", name, allowed_values(parameter));
-  }
-  const bool is_path = parameter.input_path || parameter.output_path || parameter.folder ||
-                       parameter.output_name || parameter.input_name;
-  if (parameter.threads && parameter.type != Type::integer) {
+  const bool is_path = parameter.is(ASSAY_INPUT_PATH | ASSAY_OUTPUT_PATH) ||
+                       parameter.is(ASSAY_FOLDER | ASSAY_OUTPUT_NAME | ASSAY_INPUT_NAME);
+  if (parameter.is(ASSAY_THREADS) && parameter.type != Type::integer)
     fail("parameter '{}' counts threads, so it must be an integer", name);
-  }
-  if (is_path && parameter.type != Type::text) {
+  if (is_path && parameter.type != Type::text)
     fail("parameter '{}' is a path, so it must be text", name);
-  }
 }
 
 void check_variant(const PluginInfo& plugin, const VariantInfo& variant) {
   const Names parts = split(variant.name, '.');
-  if (parts.size() != 2 || (parts[0] != "cpu" && parts[0] != "cuda") || !is_identifier(parts[1])) {
+  if (parts.size() != 2 || (parts[0] != "cpu" && parts[0] != "cuda") || !is_identifier(parts[1]))
     fail("variant name '{}' must be cpu.<idea> or cuda.<idea>", variant.name);
-  }
-  if (variant.preferred && plugin.preferred(variant.device()) != &variant) {
+  if (variant.preferred && plugin.preferred(variant.device()) != &variant)
     fail("it has more than one preferred {} variant", variant.device());
-  }
   check_known(plugin, variant.name + " ignores", variant.ignored);
 }
 
@@ -75,10 +66,9 @@ void check_plugin_rules(const PluginInfo& plugin) {
 }
 
 void check_known(const PluginInfo& plugin, const std::string& who_does, const Names& names) {
-  for (const std::string& name : names) {
+  for (const std::string& name : names)
     if (find_named(plugin.parameters, name) == nullptr)
       fail("{} an {}", who_does, unknown_name("parameter", name, names_of(plugin.parameters)));
-  }
 }
 
 void check_plugin_name(const std::string& name) {

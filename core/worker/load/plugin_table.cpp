@@ -1,12 +1,16 @@
 #include "worker/load/plugin_table.hpp"
 
 #include "common/errors.hpp"
-#include "worker/load/plugin_rules.hpp"
+#include "protocol/messages.hpp"
 
 #include <assay/case.hpp>
 
+#include <dlfcn.h>
+#include <boost/dll/shared_library.hpp>
+
 #include <cstddef>
 #include <cstring>
+#include <span>
 
 namespace assay::host {
 namespace {
@@ -34,9 +38,8 @@ Names copy_names(const char* const* list) {
 }
 
 ParameterInfo describe(const assay_parameter& raw) {
-  if (raw.type < ASSAY_INTEGER || raw.type > ASSAY_LIST) {
+  if (raw.type < ASSAY_INTEGER || raw.type > ASSAY_LIST)
     fail("parameter '{}' has no known type", from_abi(raw.name));
-  }
   return {from_abi(raw.name),
           from_abi(raw.help),
           static_cast<Type>(raw.type - ASSAY_INTEGER),
@@ -45,16 +48,7 @@ ParameterInfo describe(const assay_parameter& raw) {
           from_abi(raw.maximum),
           copy_names(raw.choices),
           from_abi(raw.alternative),
-          (raw.flags & ASSAY_INPUT_PATH) != 0,
-          (raw.flags & ASSAY_OUTPUT_PATH) != 0,
-          (raw.flags & ASSAY_POSITIONAL) != 0,
-          (raw.flags & ASSAY_FOLDER) != 0,
-          (raw.flags & ASSAY_OUTPUT_NAME) != 0,
-          (raw.flags & ASSAY_THREADS) != 0,
-          (raw.flags & ASSAY_STEM) != 0,
-          (raw.flags & ASSAY_SHARED) != 0,
-          (raw.flags & ASSAY_INPUT_NAME) != 0,
-          (raw.flags & ASSAY_PER_VARIANT) != 0,
+          raw.flags,
           copy_names(raw.needs),
           from_abi(raw.ending)};
 }
@@ -83,10 +77,9 @@ void pair_alternatives(std::vector<ParameterInfo>& parameters) {
 void ignore_unused(VariantInfo& variant, const assay_variant& raw,
                    const std::vector<ParameterInfo>& parameters) {
   const Names used = copy_names(raw.uses);
-  for (const ParameterInfo& parameter : parameters) {
-    if (parameter.per_variant && !contains(used, parameter.name))
+  for (const ParameterInfo& parameter : parameters)
+    if (parameter.is(ASSAY_PER_VARIANT) && !contains(used, parameter.name))
       append_new(variant.ignored, {parameter.name});
-  }
 }
 
 void check_rules(const PluginTable& plugin) {
@@ -96,12 +89,27 @@ void check_rules(const PluginTable& plugin) {
 }
 
 void check_workload(const assay_plugin& raw) {
-  if (raw.extends == nullptr && (raw.setup == nullptr || raw.verify == nullptr)) {
+  if (raw.extends == nullptr && (raw.setup == nullptr || raw.verify == nullptr))
     fail("it has no workload with both setup and verify");
-  }
-  if (raw.extends != nullptr && (raw.setup != nullptr || raw.verify != nullptr)) {
+  if (raw.extends != nullptr && (raw.setup != nullptr || raw.verify != nullptr))
     fail("it extends '{}', so it cannot have a workload of its own", from_abi(raw.extends));
+}
+
+PluginTable load_library(const std::string& path) {
+  constexpr const char* entry = "assay_plugin_entry";
+  // With lazy binding, a missing symbol would surface in the middle of a sweep.
+  const auto mode =
+      boost::dll::load_mode::rtld_now | static_cast<boost::dll::load_mode::type>(RTLD_NODELETE);
+  std::error_code error;
+  const boost::dll::shared_library library(fs::absolute(path), error, mode);
+  if (error) {
+    const char* cause = dlerror();
+    fail("it cannot be loaded: {}", cause != nullptr ? cause : error.message());
   }
+  if (!library.has(entry)) fail<NotAPlugin>("it is not a plugin: it does not export {}", entry);
+  PluginTable table = read_plugin_table(library.get<decltype(assay_plugin_entry)>(entry)());
+  table.info.libraries[0].path = path;
+  return table;
 }
 
 }  // namespace
@@ -123,11 +131,10 @@ Value from_abi(const assay_value& value) {
 assay_value to_abi(const Value& value) {
   return std::visit(
       [](const auto& held) {
-        if constexpr (std::is_same_v<decltype(held), const std::monostate&>) {
+        if constexpr (std::is_same_v<decltype(held), const std::monostate&>)
           return assay_value{};
-        } else {
+        else
           return detail::value_of(held);
-        }
       },
       value);
 }
@@ -147,21 +154,19 @@ PluginTable read_plugin_table(const assay_plugin* raw) {
   info.help = from_abi(workload.help);
   info.libraries = {{"", from_abi(workload.compiler), from_abi(workload.compiler_flags)}};
   info.checks = copy_names(workload.checks);
-  for (const assay_parameter& parameter : copy_list(workload.parameters)) {
+  for (const assay_parameter& parameter : copy_list(workload.parameters))
     info.parameters.push_back(describe(parameter));
-  }
   pair_alternatives(info.parameters);
   for (const assay_metric& metric : copy_list(workload.metrics)) {
     info.metrics.push_back({from_abi(metric.name), from_abi(metric.help), from_abi(metric.units),
                             metric.combine == ASSAY_LARGEST});
   }
-  for (const assay_output& output : copy_list(workload.outputs)) {
+  for (const assay_output& output : copy_list(workload.outputs))
     info.outputs.push_back({from_abi(output.name), from_abi(output.help)});
-  }
   table.variants = copy_list(workload.variants);
   for (const assay_variant& variant : table.variants) {
     for (ParameterInfo& parameter : info.parameters)
-      parameter.per_variant |= contains(copy_names(variant.uses), parameter.name);
+      if (contains(copy_names(variant.uses), parameter.name)) parameter.flags |= ASSAY_PER_VARIANT;
   }
   for (const assay_variant& variant : table.variants)
     ignore_unused(info.variants.emplace_back(describe(variant)), variant, info.parameters);
@@ -175,31 +180,34 @@ void extend(PluginTable& plugin, const PluginTable& extension) {
   const PluginInfo& added = extension.info;
   // A variant knows the workload's parameters and those of its own library.
   Names foreign;
-  for (const ParameterInfo& parameter : info.parameters) {
+  for (const ParameterInfo& parameter : info.parameters)
     if (parameter.library != 0) foreign.push_back(parameter.name);
-  }
   for (VariantInfo& variant : info.variants) append(variant.ignored, names_of(added.parameters));
   for (std::size_t index = 0; index < added.variants.size(); ++index) {
     VariantInfo variant = added.variants[index];
     const assay_variant& raw = extension.variants[index];
     if (raw.uses != nullptr) ignore_unused(variant, raw, info.parameters);
     if (variant.preferred) fail("an added variant cannot be preferred, as {} is", variant.name);
-    if (const VariantInfo* first = find_named(info.variants, variant.name)) {
+    if (const VariantInfo* first = find_named(info.variants, variant.name))
       fail("{} is already in {}", variant.name, info.libraries[first->library].path);
-    }
     variant.library = info.libraries.size();
     append_new(variant.ignored, foreign);
     info.variants.push_back(std::move(variant));
   }
-  for (const ParameterInfo& parameter : added.parameters) {
+  for (const ParameterInfo& parameter : added.parameters)
     info.parameters.emplace_back(parameter).library = info.libraries.size();
-  }
   append(plugin.variants, extension.variants);
   append(info.metrics, added.metrics);
   append(info.outputs, added.outputs);
   append(info.checks, added.checks);
   append(info.libraries, added.libraries);
   check_rules(plugin);
+}
+
+PluginTable load_plugin(const Names& paths) {
+  PluginTable plugin = load_library(paths.at(0));
+  for (const std::string& path : std::span(paths).subspan(1)) extend(plugin, load_library(path));
+  return plugin;
 }
 
 }  // namespace assay::host

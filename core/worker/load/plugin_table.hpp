@@ -4,8 +4,6 @@
 
 #include <assay/abi.h>
 
-#include <vector>
-
 namespace assay::host {
 
 // A plugin's C tables, copied and checked.
@@ -24,5 +22,21 @@ void extend(PluginTable& plugin, const PluginTable& extension);
 Value from_abi(const assay_value& value);
 assay_value to_abi(const Value& value);  // Points into `value`.
 std::string from_abi(const char* text);
+
+// Loads a plugin, and then its extensions, for the rest of the process's life: unloading one would
+// pull the code from under the threads it has started. Throws with the reason.
+PluginTable load_plugin(const Names& paths);
+
+// Throws, with the reason, if a name is malformed, repeated or reserved, or if the plugin's
+// declarations contradict each other.
+void check_plugin_rules(const PluginInfo& plugin);
+
+void check_plugin_name(const std::string& name);
+
+// That these are parameters. `who_does` begins the message: "cpu.a uses".
+void check_known(const PluginInfo& plugin, const std::string& who_does, const Names& names);
+
+// Phases become columns of /samples. They are named as they occur, so are checked then.
+void check_phase_name(const std::string& name);
 
 }  // namespace assay::host

@@ -5,9 +5,7 @@
 
 #include <assay/failure.hpp>
 
-#include <algorithm>
 #include <array>
-#include <utility>
 
 namespace assay::host {
 namespace {
@@ -19,9 +17,8 @@ void check_description(const std::string& name, const assay_array& array) {
       {ASSAY_INT8, ASSAY_INT16, ASSAY_INT32, ASSAY_INT64, ASSAY_UINT8, ASSAY_UINT16, ASSAY_UINT32,
        ASSAY_UINT64, ASSAY_FLOAT32, ASSAY_FLOAT64});
   if (!contains(elements, array.element) || array.role < ASSAY_INPUT || array.role > ASSAY_IN_OUT ||
-      array.rank > ASSAY_MAX_RANK) {
+      array.rank > ASSAY_MAX_RANK)
     throw Error("array '", name, "' has an unknown element type, role or rank");
-  }
   if ((array.flags & (ASSAY_VARIABLE_LENGTH | ASSAY_MAY_GROW)) == 0) return;
   const bool may_grow = (array.flags & ASSAY_MAY_GROW) != 0;
   if (array.rank > 0 && (array.role == ASSAY_OUTPUT || (array.role == ASSAY_IN_OUT && !may_grow)))
@@ -34,9 +31,8 @@ std::size_t size_in_bytes(const std::string& name, const assay_array& array) {
   std::size_t bytes = array.element & 0xFF;
   for (const std::int64_t side : std::span(array.shape, array.rank)) {
     if (side < 0) throw Error("array '", name, "' has a side of length ", side);
-    if (__builtin_mul_overflow(bytes, side, &bytes)) {
+    if (__builtin_mul_overflow(bytes, side, &bytes))
       throw Skipped("array '", name, "' would not fit in memory: its size overflows 64 bits");
-    }
   }
   return bytes;
 }
@@ -109,10 +105,8 @@ Array& Arrays::find(std::string_view name, std::uint32_t role) {
 
 Array* Arrays::find_again(const std::string& name, const assay_array& description) {
   Array* array = find_named(arrays_, name);
-  if (array == nullptr || array->maker != Maker::workload ||
-      !are_alike(array->asked, description)) {
+  if (array == nullptr || array->maker != Maker::workload || !are_alike(array->asked, description))
     return nullptr;
-  }
   array->length = array->room;
   return array;
 }
@@ -139,24 +133,21 @@ void Arrays::set_length(std::string_view name, std::uint64_t length) {
 
 std::vector<Array*> Arrays::due(std::uint32_t role) {
   std::vector<Array*> found;
-  for (Array& array : arrays_) {
+  for (Array& array : arrays_)
     if (array.role == role && (first_chunk_ || !array.has(ASSAY_ALL_CHUNKS)))
       found.push_back(&array);
-  }
   return found;
 }
 
 void Arrays::note_inputs() {
-  for (Array* input : due(ASSAY_INPUT)) {
+  for (Array* input : due(ASSAY_INPUT))
     input->drawn = digest_of({input->own.data(), input->own.bytes().size()});
-  }
 }
 
 Digest Arrays::digest_inputs(bool timed_only) {
   std::vector<Digest> digests;
-  for (const Array* input : due(ASSAY_INPUT)) {
+  for (const Array* input : due(ASSAY_INPUT))
     if (input->is_timed() || !timed_only) digests.push_back(input->drawn);
-  }
   return combined(digests);
 }
 
@@ -176,27 +167,24 @@ void Arrays::load_inputs(bool warms) {
   // What run reads comes last, and so is what the caches keep.
   std::ranges::stable_sort(inputs, {}, &Array::is_timed);
   for (Array* input : inputs) {
-    if (input->live.gpu() != nullptr) {
+    if (input->live.gpu() != nullptr)
       gpu_->enqueue_upload(input->own.bytes(), input->live.data());
-    } else if (gpu_ != nullptr) {
+    else if (gpu_ != nullptr)
       stream_bytes(input->own.bytes(), input->live.data());
-    } else {
+    else
       input->live.copy_from(input->own.bytes());
-    }
     input->loaded = input->drawn;
   }
-  for (const Array* input : inputs) {
+  for (const Array* input : inputs)
     if (warms && input->is_timed() && input->live.gpu() != nullptr)
       gpu_->enqueue_read(input->live.bytes());
-  }
 }
 
 std::size_t Arrays::host_bytes_to_load() {
   std::size_t bytes = 0;
-  for (const Array* input : due(ASSAY_INPUT)) {
+  for (const Array* input : due(ASSAY_INPUT))
     if (input->is_timed() && input->loaded != input->drawn && input->live.gpu() == nullptr)
       bytes += input->live.bytes().size();
-  }
   return bytes;
 }
 
@@ -295,9 +283,8 @@ double Arrays::download_outputs() {
 void Arrays::check_outputs_for_nan() {
   for (const Array* output : due(ASSAY_OUTPUT)) {
     if (output->has(ASSAY_MAY_HOLD_NAN)) continue;
-    if (const auto index = find_nan(output->used(), output->asked.element)) {
+    if (const auto index = find_nan(output->used(), output->asked.element))
       throw Wrong(output->name, "[", *index, "] is NaN: computed so, or never written");
-    }
   }
 }
 

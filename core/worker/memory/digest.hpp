@@ -6,7 +6,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 namespace assay::host {
 
@@ -45,11 +44,10 @@ struct Region {
     } held{};
     const std::byte* from = data + piece * piece_bytes;
     const std::size_t left = size - piece * piece_bytes;
-    if (left >= piece_bytes && reinterpret_cast<std::uintptr_t>(data) % piece_bytes == 0) {
+    if (left >= piece_bytes && reinterpret_cast<std::uintptr_t>(data) % piece_bytes == 0)
       memcpy(&held, __builtin_assume_aligned(from, piece_bytes), piece_bytes);
-    } else {
+    else
       memcpy(&held, from, left < piece_bytes ? left : piece_bytes);
-    }
     return mix_words(held.words[0], held.words[1], piece);
   }
 

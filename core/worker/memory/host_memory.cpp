@@ -1,4 +1,4 @@
-#include "worker/memory/host_memory.hpp"
+#include "worker/memory/block.hpp"
 
 #include "worker/conditions/threads.hpp"
 
@@ -26,9 +26,8 @@ void in_parts(std::size_t size, Visit visit) {
   constexpr std::size_t worth_a_thread = 4 << 20;
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
-    for (std::size_t offset = 0; (offset = next.fetch_add(part)) < size;) {
+    for (std::size_t offset = 0; (offset = next.fetch_add(part)) < size;)
       visit(offset, std::min(part, size - offset));
-    }
   };
   std::size_t threads = size / worth_a_thread;
   if (threads > 1) threads = std::min<std::size_t>(threads, cores_within_quota());
@@ -78,10 +77,9 @@ void stream_bytes(Bytes from, std::byte* to) {
   in_parts(from.size(), [&](std::size_t offset, std::size_t size) {
     const std::size_t end = offset + size;
 #ifdef __x86_64__
-    for (; offset + sizeof(__m128i) <= end; offset += sizeof(__m128i)) {
+    for (; offset + sizeof(__m128i) <= end; offset += sizeof(__m128i))
       _mm_stream_si128(reinterpret_cast<__m128i*>(to + offset),
                        _mm_load_si128(reinterpret_cast<const __m128i*>(from.data() + offset)));
-    }
     _mm_sfence();
 #endif
     std::memmove(to + offset, from.data() + offset, end - offset);
@@ -95,9 +93,8 @@ Digest digest_of(const Region& region) {
   in_parts(region.terms() * piece_bytes, [&](std::size_t offset, std::size_t size) {
     const Region own = region;
     Digest sum = 0;
-    for (std::size_t term = offset / piece_bytes; term < (offset + size) / piece_bytes; ++term) {
+    for (std::size_t term = offset / piece_bytes; term < (offset + size) / piece_bytes; ++term)
       sum += own.of_piece(is_whole ? term : own.pick(term));
-    }
     total += sum;
   });
   return total;

@@ -2,8 +2,6 @@
 
 #include "worker/memory/block.hpp"
 
-#include <vector>
-
 namespace assay::host {
 
 // The digests of several regions, wherever each is, in the order in which they were added.
@@ -24,15 +22,13 @@ class Reading {
     if (gpu_ != nullptr) gpu_->enqueue_digests(device_.regions);
   }
   void read_host() {
-    for (std::size_t index = 0; index < host_.places.size(); ++index) {
+    for (std::size_t index = 0; index < host_.places.size(); ++index)
       digests_[host_.places[index]] = digest_of(host_.regions[index]);
-    }
   }
   std::vector<Digest> await() {
     const auto from_device = gpu_ != nullptr ? gpu_->await_digests() : std::vector<Digest>();
-    for (std::size_t index = 0; index < from_device.size(); ++index) {
+    for (std::size_t index = 0; index < from_device.size(); ++index)
       digests_[device_.places[index]] = from_device[index];
-    }
     return digests_;
   }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocol/messages.hpp"
-#include "worker/conditions/disturbance.hpp"
+#include "worker/conditions/core_watch.hpp"
 #include "worker/gpu.hpp"
 
 #include <map>

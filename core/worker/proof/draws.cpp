@@ -15,9 +15,8 @@ void Draws::advance() {
   if (!are_new_) return;
   // Once another seed has given new inputs, a repeat is bad luck, until there are too few left.
   constexpr int most_tries = 8;
-  for (int tries = seen_.size() > 1 ? most_tries : 1; tries > 0; --tries) {
+  for (int tries = seen_.size() > 1 ? most_tries : 1; tries > 0; --tries)
     if (try_next()) return;
-  }
   are_new_ = false;
   return_to_first();
 }

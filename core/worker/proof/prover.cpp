@@ -1,5 +1,6 @@
 #include "worker/proof/prover.hpp"
 
+#include <random>
 #include <thread>
 
 namespace assay::host {
@@ -7,7 +8,8 @@ namespace assay::host {
 RunWatch Prover::begin_run() {
   live_.arrays().poison_outputs();
   live_.reset();
-  return {live_.arrays(), live_.has_later_steps(), salts_.next()};
+  static Random salts(std::random_device{}());
+  return {live_.arrays(), live_.has_later_steps(), salts.next()};
 }
 
 Timing Prover::run(RunWatch& watch, const Manner& manner, const Timer::Call& before_run) {

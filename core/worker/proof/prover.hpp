@@ -6,7 +6,6 @@
 #include <assay/support/random.hpp>
 
 #include <deque>
-#include <random>
 
 namespace assay::host {
 
@@ -45,7 +44,6 @@ class Prover {
   std::string likely_cause(const RunWatch& watch, bool gated);
 
   LiveCase& live_;
-  Random salts_{std::random_device()()};
   double download_s_ = 0;
   int growths_ = 0;
   Names filled_late_;

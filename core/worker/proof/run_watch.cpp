@@ -44,9 +44,8 @@ void RunWatch::check_inputs_and_guards() const {
   std::vector<Array*> inputs = arrays_.due(ASSAY_INPUT);
   std::erase_if(inputs, [](const Array* input) { return input->is_in_place(); });
   Reading reading;
-  for (const Array& array : arrays_.all()) {
+  for (const Array& array : arrays_.all())
     for (const Bytes guard : array.live.guards()) reading.add(array.live, guard);
-  }
   for (const Array* input : inputs) reading.add(input->live);
   const std::vector<Digest> digests = reading.take();
   auto found = digests.begin();
@@ -87,9 +86,8 @@ RunWatch::LateWrites RunWatch::check_answer(bool may_time_collect) const {
     filled.push_back(output);
   }
   LateWrites late;
-  for (const Array* output : filled) {
+  for (const Array* output : filled)
     if (any_counts || is_asked_for(output)) late.names.push_back(output->name);
-  }
   if (has_answered || filled.empty()) return late;
   // Another output may hold what run found, in a form of the variant's own.
   late.are_the_answer = may_time_collect && filled.size() < outputs_.size();

@@ -1,15 +1,15 @@
-// Starts a plugin project from the template in share/assay/new.
+// `runner list`, and `runner new`, which fills in the template in share/assay/new.
 #include "cli/commands.hpp"
 #include "engine/plugins/catalog.hpp"
-#include "experiment/text_file.hpp"
-#include "worker/load/plugin_rules.hpp"
+#include "experiment/yaml.hpp"
+#include "views/plugin_help.hpp"
+#include "views/view.hpp"
+#include "worker/load/plugin_table.hpp"
 
 #include <fstream>
 
 namespace assay::host {
 namespace {
-
-namespace fs = std::filesystem;
 
 // The template is a working project of this name.
 constexpr const char* template_name = "my_plugin";
@@ -29,15 +29,13 @@ void check_new_name(const Context& context, const std::string& name, const Names
   }
   std::error_code ignored;
   if (fs::exists(fs::symlink_status(name, ignored)) &&
-      !(fs::is_directory(name, ignored) && fs::is_empty(name, ignored))) {
+      !(fs::is_directory(name, ignored) && fs::is_empty(name, ignored)))
     fail<UsageError>("./{} exists; choose another name, or remove it", name);
-  }
 }
 
 std::string cmake_quoted(std::string text) {
-  for (const char special : {'\\', '"', '$', ';'}) {
+  for (const char special : {'\\', '"', '$', ';'})
     text = replace_all(text, {&special, 1}, std::string{'\\', special});
-  }
   return '"' + text + '"';
 }
 
@@ -86,6 +84,24 @@ int new_command(Terminal& terminal, const std::string& name, const Names& plugin
                   "  cmake -S {0} -B {0}/build && cmake --build {0}/build\n  {2}\n",
                   name, join(written),
                   own_command({name + "/" + name + ".yaml", "--plugin-dir", name + "/build"})));
+  return 0;
+}
+
+int list_command(Terminal& terminal, const std::string& name, const Names& plugin_dirs) {
+  Catalog catalog(terminal.context(), plugin_dirs);
+  if (!name.empty()) {
+    print(format_plugin_help(catalog.get(name)));
+    return 0;
+  }
+  std::vector<Names> rows;
+  for (const std::string& known : catalog.names()) {
+    const std::optional<PluginInfo> plugin = catalog.find(known);
+    if (!plugin) continue;
+    rows.push_back({plugin->name, plugin->help});
+    rows.push_back({"", join(names_of(plugin->variants), " ")});
+  }
+  if (rows.empty()) notice("no plugins were found; name their folder with --plugin-dir");
+  print(align_columns(rows));
   return 0;
 }
 

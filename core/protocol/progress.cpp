@@ -1,4 +1,4 @@
-#include "protocol/stage.hpp"
+#include "protocol/progress.hpp"
 
 #include <fmt/format.h>
 
