@@ -15,10 +15,10 @@ namespace {
 void print_as(Format format, const std::function<View()>& view,
               const std::function<Sheet()>& sheet) {
   switch (format) {
-    case Format::table: return print(as_text(view()));
-    case Format::markdown: return print(as_markdown(view()));
-    case Format::csv: return write_csv(sheet(), print);
-    case Format::json: return write_json(sheet(), print);
+    case Format::table: print(as_text(view())); break;
+    case Format::markdown: print(as_markdown(view())); break;
+    case Format::csv: write_csv(sheet(), print); break;
+    case Format::json: write_json(sheet(), print); break;
   }
 }
 

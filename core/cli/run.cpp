@@ -30,7 +30,7 @@ int run_command(Terminal& terminal, const RunArguments& options) {
     return 0;
   }
   if (options.in_process == nullptr) terminal.catch_interrupts();
-  ListedCases source(plan.cases);
+  PlannedCases source(plan.cases);
   const SweepResult result = run_sweep(context, plan, source);
   terminal.clear();
   print(format_summary(result.results));

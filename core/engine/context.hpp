@@ -27,7 +27,8 @@ class Observer {
   virtual void case_ended(const Case& /*current*/, const Outcome& /*outcome*/) {}
 };
 
-// Once a stop is requested, a call kills its workers and throws Stopped. A sweep returns instead.
+// Once a stop is requested, a call kills its workers and throws Stopped. A sweep whose file has
+// been begun returns instead.
 struct Context {
   Observer* observer;
   std::stop_token stop;

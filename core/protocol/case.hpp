@@ -7,14 +7,12 @@ namespace assay::host {
 
 // The variant, the seed, the parameters and `repeat` are what it is known by.
 struct Case {
-  static constexpr std::int64_t unnumbered = -1;  // The sweep then gives it a number and a group.
-
-  std::int64_t number = unnumbered;
-  std::int64_t group = unnumbered;  // Cases of one group differ only in their variant.
+  std::int64_t number = 0;
+  std::int64_t group = 0;  // Cases of one group differ only in their variant.
   std::string variant;
   std::int64_t seed = 1;
   std::vector<Value> parameters;  // In the plugin's order.
-  std::int64_t repeat = 0;        // How many cases before it are otherwise the same.
+  std::int64_t repeat = 0;        // A source raises it to have the same case run again.
 };
 
 // The value of a parameter or of the seed; unset for any other name.

@@ -1,3 +1,4 @@
+#include "common/reserved.hpp"
 #include "compare/row_keys.hpp"
 #include "store/anonymous.hpp"
 #include "views/comparison.hpp"

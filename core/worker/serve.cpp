@@ -44,7 +44,7 @@ class Worker {
 
  private:
   Reply reply_to(const DescribePlugin& request) {
-    PluginInfo info = plugin(request.paths).info;
+    PluginInfo info = request.paths.empty() ? PluginInfo{} : plugin(request.paths).info;
     info.loaded = loaded_libraries();
     info.measured = measured_values();
     return info;

@@ -64,7 +64,7 @@ TEST_CASE("lanes run at once, a group each, except for a case that runs alone", 
   std::atomic<int> running = 0;
   std::atomic<int> started = 0;
   std::atomic<bool> went_wrong = false;
-  ListedCases source(cases);
+  PlannedCases source(cases);
   run_in_lanes(
       3, [&] { return source.next(); }, runs_alone,
       [&](std::size_t lane, const Case& current) {

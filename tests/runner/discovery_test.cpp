@@ -84,10 +84,9 @@ TEST_CASE("once their names are known, only the libraries of the plugin in use a
   box.shell("mkdir dir && cp \"$FIXTURES\"/echo.so dir/a.so && cp \"$FIXTURES\"/empty.so dir/b.so");
   const auto loaded = [&](const std::string& command) {
     return box
-        .shell(fmt::format(
-            "XDG_CACHE_HOME=$PWD/cache LD_DEBUG=files runner {} --plugin-dir dir 2>&1 | "
-            "sed -n 's,.*calling init: .*/\\(dir\\|plugins\\)/,,p' | sort -u | xargs",
-            command))
+        .shell("XDG_CACHE_HOME=$PWD/cache LD_DEBUG=files runner " + command +
+               " --plugin-dir dir 2>&1 | "
+               "sed -nE 's,.*calling init: .*/(dir|plugins)/,,p' | sort -u | xargs")
         .out;
   };
   CHECK_THAT(loaded("list echo"), Says("a.so b.so boids.so"));

@@ -2,6 +2,7 @@
 #include "engine/sweep/sweep.hpp"
 #include "engine/workers/client.hpp"
 #include "support/catch.hpp"
+#include "support/demo_plugin.hpp"
 #include "support/sandbox.hpp"
 #include "views/summary.hpp"
 
@@ -38,9 +39,9 @@ struct Embedded : Observer {
     if (ran.size() == stops_after) stop.request_stop();
   }
 
-  SweepResult run_listed() {
+  SweepResult run_listed() const {
     Plan plan = make_plan(context, options);
-    ListedCases source(plan.cases);
+    PlannedCases source(plan.cases);
     return run_sweep(context, plan, source);
   }
 };
@@ -53,19 +54,20 @@ class Dividing : public CaseSource {
   std::vector<Case> next() override {
     if (counts_.empty()) return {};
     std::vector<Case> group = models_;
-    for (Case& current : group) {
-      current.number = current.group = Case::unnumbered;
-      current.parameters[0] = counts_.back();
-    }
+    for (Case& current : group) current.parameters[0] = counts_.back();
+    untold += std::ssize(group);
     counts_.pop_back();
     return group;
   }
 
   void tell(const Case& current, const Row& row) override {
+    --untold;
     const auto count = std::get<std::int64_t>(row["count"]);
     if (current.variant == "cpu.second" && count > 2 && std::get<double>(row["median_s"]) > 0)
       counts_.insert(counts_.end(), {count / 2, count / 3});
   }
+
+  std::int64_t untold = 0;
 
  private:
   std::vector<Case> models_;
@@ -75,7 +77,9 @@ class Dividing : public CaseSource {
 SweepResult run_dividing(Embedded& embedded) {
   Plan plan = make_plan(embedded.context, embedded.options);
   Dividing source(plan);
-  return run_sweep(embedded.context, plan, source);
+  SweepResult result = run_sweep(embedded.context, plan, source);
+  CHECK((result.was_stopped || source.untold == 0));
+  return result;
 }
 
 }  // namespace
@@ -102,6 +106,7 @@ TEST_CASE("cases that follow from results are run once each, and resumed", "[res
         whole.cases.get<Integers>("count")[row]);
   }
   for (const auto& [group, counts] : counts_in_group) CHECK(counts == Integers(2, counts[0]));
+  CHECK_THROWS_WITH(embedded.run_listed(), Says("the choice of cases was by results"));
 }
 
 TEST_CASE("a case that is listed twice is run twice, also when resumed", "[resume]") {
@@ -111,7 +116,7 @@ TEST_CASE("a case that is listed twice is run twice, also when resumed", "[resum
   embedded.context.stop = {};
   const Texts keys = embedded.run_listed().results.cases.get<Texts>("run_key");
   CHECK(embedded.ran == Integers{7, 8, 7});
-  CHECK(keys.at(0) != keys.at(2));
+  CHECK(keys.at(0) == keys.at(2));
   CHECK(keys[0] == text_checksum("count = 7\nseed = 1\nvariant = cpu.second\n"));
 }
 
@@ -141,4 +146,19 @@ TEST_CASE("a worker outlives the thread that started it", "[resume]") {
   std::this_thread::sleep_for(std::chrono::milliseconds(100));
   CHECK(worker.run(request).status == Status::ok);
   CHECK_FALSE(worker.loaded_anew());
+}
+
+TEST_CASE("a key is the same from any folder, and differs for a repeat", "[resume]") {
+  Sandbox box;
+  PluginInfo plugin = demo_plugin();
+  plugin.parameters[4].default_value = "a.txt";
+  InputFiles inputs(box.path());
+  Case usual{0, 0, "cpu.a", 1, {}};
+  for (const ParameterInfo& parameter : plugin.parameters)
+    usual.parameters.push_back(parameter.default_value);
+  Case other = usual;
+  other.parameters[4] = box.path("a.txt").string();
+  CHECK(key_of(plugin, other, inputs) == key_of(plugin, usual, inputs));
+  other.repeat = 1;
+  CHECK(key_of(plugin, other, inputs) != key_of(plugin, usual, inputs));
 }

@@ -1,4 +1,5 @@
 // What is shared says nothing of its maker, and what is private stays so.
+#include "common/system.hpp"
 #include "store/anonymous.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
@@ -42,7 +43,7 @@ TEST_CASE_METHOD(Sandbox, "a result file names no host and no folder that was no
 
 TEST_CASE("own paths are shortened only where they are whole", "[files]") {
   const std::string here = fs::current_path();
-  const std::string home = std::getenv("HOME");
+  const std::string home = environment("HOME");
   CHECK(without_own_paths("cannot write " + here + "/a.png") == "cannot write a.png");
   CHECK(without_own_paths("-I" + here + " -I" + here + "/src") == "-I. -Isrc");
   CHECK(without_own_paths("'" + home + "/elsewhere/a'") == "'~/elsewhere/a'");

@@ -8,12 +8,12 @@ namespace assay::host {
 namespace {
 
 // Such as conda's, a bundle's or the CUDA toolkit's: nobody builds those with a plugin.
-bool is_installed(const fs::path& library) {
+bool is_installed(const Context& context, const fs::path& library) {
   const fs::path folder = folder_of(library);
   const auto is_beside = [&](const std::string& other) {
     return is_same_file(folder_of(other), folder);
   };
-  return std::ranges::any_of(loaded_libraries(), is_beside) ||
+  return std::ranges::any_of(runners_libraries(context), is_beside) ||
          fs::exists(folder / "libcudart_static.a");
 }
 
@@ -54,7 +54,7 @@ void keep_libraries_apart(const Context& context, const Names& ours, const Names
           library.string(), folder.string());
     }
     const bool is_newer = fs::last_write_time(library) > fs::last_write_time(plugin);
-    if (may_share || (is_installed(library) && !is_newer)) continue;
+    if (may_share || (is_installed(context, library) && !is_newer)) continue;
     fail<UsageError>(
         "--against: both builds would run {}. Put the {} that the other was built with into {}, "
         "or if it has not changed, pass --share-libraries",

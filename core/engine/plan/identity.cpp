@@ -79,8 +79,11 @@ std::string key_of(const PluginInfo& plugin, const Case& current, InputFiles& in
   for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
     const ParameterInfo& parameter = plugin.parameters[index];
     const Value& value = current.parameters[index];
-    if (value != parameter.default_value)
-      content[parameter.name] = inputs.portable(parameter, value);
+    if (value == parameter.default_value) continue;
+    // From another folder, the same path is spelt otherwise.
+    std::string text = inputs.portable(parameter, value);
+    if (text != to_text(parameter.default_value) || text.empty())
+      content[parameter.name] = std::move(text);
   }
   return text_checksum(manifest_text(content));
 }

@@ -12,6 +12,9 @@ namespace assay::host {
 Manifest describe_plan(const Experiment& experiment, const std::vector<Case>& cases,
                        InputFiles& inputs);
 
+// An entry of that, for a sweep whose source is not the plan's list.
+inline constexpr const char* chosen_cases = "the choice of cases";
+
 // What the case is known by: a checksum of its variant, its seed, the parameters that are not at
 // their defaults, and `repeat`. Files store it, so it must never change.
 std::string key_of(const PluginInfo& plugin, const Case& current, InputFiles& inputs);

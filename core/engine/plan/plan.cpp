@@ -5,7 +5,6 @@
 #include "store/builder.hpp"
 
 #include <random>
-#include <unordered_map>
 
 namespace assay::host {
 namespace {
@@ -31,16 +30,12 @@ std::int64_t random_sweep_id() {
   return std::uniform_int_distribution<std::int64_t>(1)(entropy);
 }
 
-std::vector<Case> cases_of(const Context& context, const Experiment& experiment,
-                           InputFiles& inputs) {
+std::vector<Case> cases_of(const Context& context, const Experiment& experiment) {
   WorkerClient worker(context);
-  std::vector<Case> cases = expand(experiment, [&](const PluginInfo& plugin, const Case& current) {
+  return expand(experiment, [&](const PluginInfo& plugin, const Case& current) {
     const RunCase request{plugin.paths(), current, experiment.measure, {}, 0, Purpose::resolve};
     return worker.run(request).parameters;
   });
-  std::unordered_map<std::string, std::int64_t> counts(cases.size());
-  for (Case& current : cases) current.repeat = counts[key_of(experiment.plugin, current, inputs)]++;
-  return cases;
 }
 
 // The libraries that a plugin links may rightly differ between a cluster's nodes.
@@ -73,7 +68,7 @@ Plan make_plan(const Context& context, const RunOptions& options) {
   catalog.reset();
   for (const std::string& text : experiment.notices) context.notice(text);
   InputFiles inputs(fs::path(options.file).parent_path());
-  std::vector<Case> cases = cases_of(context, experiment, inputs);
+  std::vector<Case> cases = cases_of(context, experiment);
   select_case(cases, options);
   FileGuard files;
   files.read(options.file, "the experiment");

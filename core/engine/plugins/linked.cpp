@@ -13,9 +13,14 @@ fs::path folder_of(const fs::path& file) {
   return fs::absolute(file).parent_path();
 }
 
+Names runners_libraries(const Context& context) {
+  if (context.runner.empty()) return loaded_libraries();
+  return WorkerClient(context).ask<PluginInfo>(DescribePlugin{}).loaded;
+}
+
 Paths linked_libraries(const Context& context, const Names& plugin,
                        const Environment& environment) {
-  const Names runners = loaded_libraries();
+  const Names runners = runners_libraries(context);
   const auto is_the_systems = [&](const fs::path& library) {
     const auto holds = [&](const fs::path& folder) { return is_within(library, folder); };
     const auto is_beside = [&](const std::string& own) { return holds(folder_of(own)); };

@@ -7,6 +7,8 @@ namespace assay::host {
 
 using Paths = std::vector<fs::path>;
 
+Names runners_libraries(const Context& context);
+
 // Those that a worker loads with these, other than the system's and the runner's.
 Paths linked_libraries(const Context& context, const Names& plugin,
                        const Environment& environment = {});

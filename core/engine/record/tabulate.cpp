@@ -25,7 +25,7 @@ void add_identity(Table& row, const Experiment& experiment, const VariantInfo& v
   const PluginInfo& plugin = experiment.plugin;
   const Case& requested = record.requested;
   Names chosen;
-  Names unset;  // An integer column has no value that could stand for none.
+
   for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
     const ParameterInfo& parameter = plugin.parameters[index];
     const Value& value = requested.parameters[index];
@@ -33,8 +33,6 @@ void add_identity(Table& row, const Experiment& experiment, const VariantInfo& v
     const bool is_filled_in = parameter.is(ASSAY_FOLDER) && value == Value(experiment.folder());
     if (is_set(value) && value != parameter.default_value && !is_output && !is_filled_in)
       chosen.push_back(parameter.name);
-    if (parameter.type == Type::integer && !is_set(record.outcome.parameters[index]))
-      unset.push_back(parameter.name);
   }
   add_cell(row, "case", requested.number);
   add_cell(row, "plugin", plugin.name);
@@ -44,10 +42,9 @@ void add_identity(Table& row, const Experiment& experiment, const VariantInfo& v
   add_cell(row, "cache", experiment.measure.cold_cache ? "cold" : "warm");
   add_cell(row, "ignored", join(variant.ignored, ","));
   add_cell(row, "run_chosen", join(chosen, ","));
-  add_cell(row, "run_unset", join(unset, ","));
+
   add_cell(row, "run_group", requested.group);
-  add_cell(row, "run_key", record.key);
-  add_cell(row, "run_input_files", record.input_files);
+
   add_cell(row, "status", status_name(record.outcome.status));
   add_cell(row, "message", without_own_paths(record.outcome.message));
 }
@@ -85,6 +82,12 @@ void add_comparison(Table& row, const Comparison& against, const Integers& machi
 }
 
 void add_plugins_own(Table& row, const PluginInfo& plugin, const Outcome& outcome) {
+  Names unset;  // An integer column has no value that could stand for none.
+  for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
+    if (plugin.parameters[index].type == Type::integer && !is_set(outcome.parameters[index]))
+      unset.push_back(plugin.parameters[index].name);
+  }
+  add_cell(row, "run_unset", join(unset, ","));
   for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
     const ParameterInfo& parameter = plugin.parameters[index];
     Value value = outcome.parameters[index];
@@ -131,6 +134,8 @@ JournalEntry tabulate(const Experiment& experiment, const Integers& machines, Re
   add_identity(entry.cases, experiment, variant, record);
   add_measurement(entry.cases, record.outcome.measurement, plugin.measured);
   add_cell(entry.cases, "machine", machines.at(variant.library));
+  add_cell(entry.cases, "run_key", record.key);
+  add_cell(entry.cases, "run_input_files", record.input_files);
   if (record.against) add_comparison(entry.cases, *record.against, machines);
   add_plugins_own(entry.cases, plugin, record.outcome);
   entry.samples = tabulate_samples(record);

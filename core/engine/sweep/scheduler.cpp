@@ -12,14 +12,15 @@ namespace {
 
 class Scheduler {
  public:
-  Scheduler(const Context& context, Plan& plan, CaseSource& source, CaseIndex& index,
-            ResultWriter& writer, std::span<const Case> left)
+  Scheduler(const Context& context, Plan& plan, CaseSource& source, ResultWriter& writer,
+            std::span<const Case> left)
       : context_(context),
         experiment_(plan.experiment),
         plan_(plan),
         source_(source),
-        index_(index),
+
         writer_(writer) {
+    if (is_open_ended()) numbers_.emplace(writer.contents());
     plan.files.write_results(writer.path());
     const bool needs_gpu = is_open_ended()
                                ? std::ranges::any_of(experiment_.variants, is_cuda_variant)
@@ -55,7 +56,7 @@ class Scheduler {
 
   // A profiler that is attached to this process should see the case's work and no other.
   bool calibrates() const { return plan_.options.in_process == nullptr; }
-  bool is_open_ended() const { return source_.list() == nullptr; }
+  bool is_open_ended() const { return !source_.is_planned(); }
 
   void add_lane(int device, bool needs_gpu) {
     if (std::ranges::any_of(lanes_, [&](const Lane& lane) { return lane.options.gpu == device; }))
@@ -94,12 +95,17 @@ class Scheduler {
       std::vector<Case> group = source_.next();
       if (group.empty()) return {};
       if (context_.stop.stop_requested()) throw Stopped();
-      index_.number(group);
-      for (const Case& current : group)
-        if (index_.is_due(current))
-          index_.begin(due.emplace_back(current));
-        else if (stored.has(current.number))
+      if (numbers_) numbers_->number(plan_, group);
+      for (const Case& current : group) {
+        const auto begun = begun_.find(current.number);
+        if (begun == begun_.end() && is_due(plan_, stored, current.number)) {
+          begun_[due.emplace_back(current).number] = 1;
+        } else if (begun != begun_.end() && begun->second > 0) {
+          ++begun->second;
+        } else {
           source_.tell(current, stored.row(current.number));
+        }
+      }
       if (is_open_ended()) plan_.files.add(experiment_.plugin, due);
       if (!due.empty()) return due;
     }
@@ -169,7 +175,8 @@ class Scheduler {
       entry.inputs = read.new_lines;
       writer_.append(std::move(entry));
     }
-    source_.tell(current, stored.row(current.number));
+    for (int& owed = begun_[current.number]; owed > 0; --owed)
+      source_.tell(current, stored.row(current.number));
     context_.observer->case_ended(current, outcome);
   }
 
@@ -196,15 +203,17 @@ class Scheduler {
   std::mutex shared_;  // For all that follows, and the observer.
   Plan& plan_;
   CaseSource& source_;
-  CaseIndex& index_;
   ResultWriter& writer_;
+  std::optional<CaseNumbers> numbers_;
+  // The cases begun in this run, and how many times the source is still to be told of each.
+  std::unordered_map<std::int64_t, int> begun_;
 };
 
 }  // namespace
 
 std::exception_ptr run_cases(const Context& context, Plan& plan, CaseSource& source,
-                             CaseIndex& index, ResultWriter& writer, std::span<const Case> left) {
-  Scheduler scheduler(context, plan, source, index, writer, left);
+                             ResultWriter& writer, std::span<const Case> left) {
+  Scheduler scheduler(context, plan, source, writer, left);
   try {
     scheduler.run();
   } catch (...) {

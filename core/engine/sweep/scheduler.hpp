@@ -9,9 +9,9 @@ namespace assay::host {
 
 // Looks at the GPUs, begins the result file, and throws if that fails. Then hands the source's
 // cases to the workers, and their outcomes to the writer, the source and the observer. Returns what
-// ended that early, if anything did. `left` has the cases that are due, if the source has a list.
+// ended that early, if anything did. `left` has the cases that are due, if they are the plan's.
 std::exception_ptr run_cases(const Context& context, Plan& plan, CaseSource& source,
-                             CaseIndex& index, ResultWriter& writer, std::span<const Case> left);
+                             ResultWriter& writer, std::span<const Case> left);
 
 // Calls run(lane, case) for every case, with a thread for each lane; lane 0 is the caller's. A lane
 // that is free takes the `next` group, as from a CaseSource. While a case runs for which

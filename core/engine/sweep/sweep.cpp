@@ -21,19 +21,25 @@ bool resumes(const Plan& plan, const fs::path& path) {
   return plan.options.destination.resume && fs::exists(path);
 }
 
-std::vector<Case> cases_left(const Context& context, const Plan& plan, const CaseIndex& index,
-                             const std::vector<Case>& all, const fs::path& path) {
-  std::vector<Case> left = index.due(all);
-  if (resumes(plan, path)) {
-    context.notice(fmt::format("resuming {}: {} of {} cases are left to run", path.string(),
-                               left.size(), all.size()));
-  }
+std::vector<Case> cases_left(const Context& context, const Plan& plan, const ResultBuilder& stored,
+                             const fs::path& path) {
+  std::vector<Case> left = plan.cases;
+  if (!resumes(plan, path)) return left;
+  std::erase_if(left, [&](const Case& one) { return !is_due(plan, stored, one.number); });
+  context.notice(fmt::format("resuming {}: {} of {} cases are left to run", path.string(),
+                             left.size(), plan.cases.size()));
   return left;
 }
 
 }  // namespace
 
 SweepResult run_sweep(const Context& context, Plan& plan, CaseSource& source) {
+  const bool is_planned = source.is_planned();
+  if (!is_planned) {  // So that neither kind of sweep goes on with the other's file.
+    Manifest described = read_manifest(plan.attributes.text("plan"));
+    described[chosen_cases] = "by results";
+    plan.attributes["plan"] = manifest_text(described);
+  }
   const Destination destination = destination_of(context, plan);
   check_destination(destination, context.caller());
   for (const int device : plan.options.devices)
@@ -44,20 +50,17 @@ SweepResult run_sweep(const Context& context, Plan& plan, CaseSource& source) {
   if (resumes(plan, writer.path())) stored = open_to_resume(writer.path(), plan);
   stored.attributes["inputs"] = manifest_text(plan.inputs.checksums());
 
-  CaseIndex index(plan, stored);
-  const std::vector<Case>* list = source.list();
-  // Until a source without a list has ended, its file must not look complete.
-  stored.attributes["planned_cases"] = list != nullptr ? std::ssize(*list) : unknown_count;
-  const auto left = list != nullptr ? cases_left(context, plan, index, *list, writer.path())
-                                    : std::vector<Case>();
-  const bool is_done = list != nullptr && left.empty() && stored.size() > 0;
-  const auto early_end = is_done ? nullptr : run_cases(context, plan, source, index, writer, left);
+  if (!is_planned) stored.attributes["planned_cases"] = unknown_count;
+  const auto left =
+      is_planned ? cases_left(context, plan, stored, writer.path()) : std::vector<Case>();
+  const bool is_done = is_planned && left.empty() && stored.size() > 0;
+  const auto early_end = is_done ? nullptr : run_cases(context, plan, source, writer, left);
 
   SweepResult result;
   try {
     if (early_end) std::rethrow_exception(early_end);
-    if (list == nullptr) stored.attributes["planned_cases"] = std::ssize(stored.numbers());
-    list == nullptr ? writer.write() : writer.flush();
+    if (!is_planned) stored.attributes["planned_cases"] = std::ssize(stored.numbers());
+    is_planned ? writer.flush() : writer.write();
   } catch (const Stopped&) {
     result.was_stopped = true;
     writer.try_flush();
@@ -76,8 +79,7 @@ std::vector<Case> cases_to_run(const Context& context, Plan& plan) {
   const fs::path usual = default_path(destination.stem, 1);
   if (destination.path.empty() && !fs::exists(usual)) plan.files.write_results(usual);
   if (!resumes(plan, destination.path)) return plan.cases;
-  const ResultBuilder stored = open_to_resume(destination.path, plan);
-  return cases_left(context, plan, CaseIndex(plan, stored), plan.cases, destination.path);
+  return cases_left(context, plan, open_to_resume(destination.path, plan), destination.path);
 }
 
 bool has_passed(const Plan& plan, const Table& cases) {

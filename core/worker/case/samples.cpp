@@ -45,9 +45,9 @@ void Samples::add(Sample sample) {
 void Samples::mark_latest(std::size_t count, Disturbance disturbance) {
   for (std::size_t index = size() - std::min(count, size()); index < size(); ++index) {
     Sample& sample = samples_[index];
-    if (sample.disturbance != Disturbance::none) continue;
+    const bool did_count = counts(sample);
     sample.disturbance = disturbance;
-    if (counts(sample)) continue;
+    if (!did_count || counts(sample)) continue;
     clean_s_.pop_back();  // All from here on go.
     note_disturbed(index);
   }
