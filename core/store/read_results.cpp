@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <memory_resource>
 
 namespace assay::host {
 namespace {
@@ -14,9 +15,9 @@ using hdf5::Handle;
 using Values = decltype(Column::values);
 
 // Numbers of either kind, or variable-length text. A type that we never write gives no values.
-// `read` fills a buffer, given its type in memory.
+// `read` fills a buffer, given its type in memory; with `in_arena`, its texts need no freeing.
 template <class Read>
-Values read_values(const Handle& stored_type, const Handle& space, Read read) {
+Values read_values(const Handle& stored_type, const Handle& space, bool in_arena, Read read) {
   const auto count = static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(space)));
   const auto read_as = [&](hid_t type, auto values) {
     if (count > 0) check(read(type, static_cast<void*>(values.data())));
@@ -30,7 +31,7 @@ Values read_values(const Handle& stored_type, const Handle& space, Read read) {
   texts.reserve(count);
   for (char* text : read_as(hdf5::text_type(), std::vector<char*>(count))) {
     texts.emplace_back(text != nullptr ? text : "");
-    check(H5free_memory(text));
+    if (!in_arena) check(H5free_memory(text));
   }
   return texts;
 }
@@ -43,20 +44,35 @@ Attributes read_attributes(hid_t object) {
   for (const std::string& name : names) {
     const Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
     const Values values =
-        read_values(Handle(H5Aget_type(attribute)), Handle(H5Aget_space(attribute)),
+        read_values(Handle(H5Aget_type(attribute)), Handle(H5Aget_space(attribute)), false,
                     [&](hid_t type, void* buffer) { return H5Aread(attribute, type, buffer); });
-    if (const auto* texts = std::get_if<Texts>(&values); texts != nullptr && texts->size() == 1)
+    if (const auto* texts = std::get_if<Texts>(&values); texts != nullptr && texts->size() == 1) {
       attributes[name] = texts->front();
-    if (const auto* ints = std::get_if<Integers>(&values); ints != nullptr && ints->size() == 1)
+    }
+    if (const auto* ints = std::get_if<Integers>(&values); ints != nullptr && ints->size() == 1) {
       attributes[name] = ints->front();
+    }
   }
   return attributes;
 }
 
+void* allocate_text(std::size_t bytes, void* arena) noexcept {
+  try {
+    return static_cast<std::pmr::memory_resource*>(arena)->allocate(bytes, 1);
+  } catch (const std::bad_alloc&) {
+    return nullptr;
+  }
+}
+
 Values read_dataset(const Handle& dataset) {
-  return read_values(Handle(H5Dget_type(dataset)), Handle(H5Dget_space(dataset)),
+  // A malloc and a free for each text would take a quarter of the time of reading.
+  std::pmr::monotonic_buffer_resource arena;
+  const Handle transfer(H5Pcreate(H5P_DATASET_XFER));
+  check(H5Pset_vlen_mem_manager(
+      transfer, allocate_text, &arena, [](void*, void*) {}, nullptr));
+  return read_values(Handle(H5Dget_type(dataset)), Handle(H5Dget_space(dataset)), true,
                      [&](hid_t type, void* buffer) {
-                       return H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
+                       return H5Dread(dataset, type, H5S_ALL, H5S_ALL, transfer, buffer);
                      });
 }
 
@@ -70,8 +86,9 @@ Table read_table(hid_t file, const char* name, const ColumnFilter& is_wanted) {
     const auto role = attributes.text("role");
     if (is_wanted && !is_wanted(column, role)) continue;
     table.columns.push_back({column, role, attributes.text("units"), read_dataset(dataset)});
-    if (table.columns.back().size() != table.rows())
+    if (table.columns.back().size() != table.rows()) {
       fail("/{}/{} does not have one value for each row", name, column);
+    }
   }
   return table;
 }
@@ -91,15 +108,18 @@ template <class Read>
 auto read_checked(const fs::path& path, Read read) try {
   const auto lock = hdf5::enter();
   if (access(path.c_str(), R_OK) != 0) fail("{}", std::strerror(errno));
-  if (!fs::is_regular_file(path) || check(H5Fis_hdf5(path.c_str())) == 0)
+  if (!fs::is_regular_file(path) || check(H5Fis_hdf5(path.c_str())) == 0) {
     fail("it is not an HDF5 file");
+  }
   const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, hdf5::access_without_locks()));
   Attributes attributes = read_attributes(file);
-  if (attributes.text("format") != format_name)
+  if (attributes.text("format") != format_name) {
     fail("it is an HDF5 file, but not one of Assay's results");
+  }
   const auto version = attributes.number("format_version");
-  if (version > format_version)
+  if (version > format_version) {
     fail("it has format version {}, and this runner reads up to {}", version, format_version);
+  }
   if (version < 1) fail("it does not say which format version it has");
   return read(file, std::move(attributes));
 } catch (const std::exception& error) {
