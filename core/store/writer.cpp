@@ -28,8 +28,8 @@ void ResultWriter::make_room() {
 
 void ResultWriter::append(JournalEntry entry) {
   entry.sweep_id = contents_.attributes.number("sweep_id");
-  const bool was_just_checked =
-      since_check_.seconds() < 0.01;  // Asking is slow beside a brief case.
+  // Asking is slow beside a brief case.
+  const bool was_just_checked = since_check_.seconds() < 0.01;
   can_append_ = can_append_ && (was_just_checked || is_intact()) && locked_.journal->append(entry);
   contents_.add(std::move(entry));
   is_stale_ = true;

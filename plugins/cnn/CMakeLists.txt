@@ -21,7 +21,7 @@ set_source_files_properties(fused/cpu_fused.cpp PROPERTIES COMPILE_OPTIONS -ffp-
 # It recovers each rounding error, which fusing would change. Unoptimised, its tests take minutes.
 set_source_files_properties(exact_scores.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-O3")
 
-assay_add_plugin(cnn job.cpp plugin.cpp)
+assay_add_plugin(cnn steps.cpp plugin.cpp)
 # The images must be the same on a CPU that can fuse and on one that cannot.
 target_compile_options(cnn PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 target_link_libraries(cnn PRIVATE cnn_algorithms)

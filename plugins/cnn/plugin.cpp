@@ -1,7 +1,7 @@
 // cnn: inference of a small convolutional network. docs/cnn.md describes it and the variants.
 #include "arrays.hpp"
 #include "engines.hpp"
-#include "job.hpp"
+#include "steps.hpp"
 
 #include <assay/plugin.hpp>
 
@@ -16,14 +16,14 @@ class Workload {
     if (!c.has("data_on")) c.set("data_on", c.has("input_file") ? "host" : "device");
   }
 
-  void setup(Case& c) { job_ = set_up_job(c); }
-  void redraw(Case& c) { job_->redraw(c); }
-  void verify(Case& c) { job_->verify(c); }
-  bool next_chunk(Case& c) { return job_->next_chunk(c); }
-  void write_files(Case& c) { job_->write_files(c); }
+  void setup(Case& c) { steps_ = set_up_steps(c); }
+  void redraw(Case& c) { steps_->redraw(c); }
+  void verify(Case& c) { steps_->verify(c); }
+  bool next_chunk(Case& c) { return steps_->next_chunk(c); }
+  void write_files(Case& c) { steps_->write_files(c); }
 
  private:
-  std::unique_ptr<Job> job_;
+  std::unique_ptr<Steps> steps_;
 };
 
 // Maker::make<Real>(c) makes the engine.

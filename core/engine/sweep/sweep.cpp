@@ -58,12 +58,14 @@ SweepResult run_sweep(const Context& context, Plan& plan, CaseSource& source) {
 
   SweepResult result;
   try {
-    if (early_end) std::rethrow_exception(early_end);
-    if (!is_planned) stored.attributes["planned_cases"] = std::ssize(stored.numbers());
-    is_planned ? writer.flush() : writer.write();
-  } catch (const Stopped&) {
-    result.was_stopped = true;
-    writer.try_flush();
+    try {
+      if (early_end) std::rethrow_exception(early_end);
+    } catch (const Stopped&) {
+      result.was_stopped = true;
+    }
+    const bool is_newly_counted = !is_planned && !result.was_stopped;
+    if (is_newly_counted) stored.attributes["planned_cases"] = std::ssize(stored.numbers());
+    is_newly_counted ? writer.write() : writer.flush();
   } catch (const std::runtime_error& error) {
     if (!writer.last_write_failed()) writer.try_flush();
     result.failure = error.what();

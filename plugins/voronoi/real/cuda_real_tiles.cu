@@ -15,7 +15,7 @@ constexpr int strips_per_tile = 8;  // Of 8 x 4 pixels, one for each lane.
 constexpr int warps_per_block = 4;
 constexpr int block_threads = 32 * warps_per_block;
 
-struct Job {
+struct Arguments {
   Tree tree;
   Surface surface;
   const Vector* sites;
@@ -47,47 +47,49 @@ struct Job {
   }
 };
 
-__global__ void find_tile_champions(const __grid_constant__ Job job) {
-  if (assay::thread_index() == 0) job.crowded[0] = 0;
+__global__ void find_tile_champions(const __grid_constant__ Arguments args) {
+  if (assay::thread_index() == 0) args.crowded[0] = 0;
   const std::size_t tile = assay::thread_index() / fan;
-  if (tile < job.tile_count())
-    job.find_champion(tile, RealTile::centre(job.tile_origin(tile), job.surface.size));
+  if (tile < args.tile_count())
+    args.find_champion(tile, RealTile::centre(args.tile_origin(tile), args.surface.size));
 }
 
-__global__ __launch_bounds__(block_threads) void label_real_tiles(const __grid_constant__ Job job) {
+__global__ __launch_bounds__(block_threads) void label_real_tiles(
+    const __grid_constant__ Arguments args) {
   __shared__ RealTile::Lists lists[warps_per_block];
   const std::size_t index = assay::thread_index() / 32;
-  if (index >= job.tile_count()) return;
-  RealTile tile(job.tree, job.surface, job.tile_origin(index), lists[threadIdx.x / 32]);
-  if (!tile.label(job.sites[job.champions[index]], job.labels) && lane() == 0)
-    job.crowded[1 + atomicAdd(job.crowded, 1)] = index;
+  if (index >= args.tile_count()) return;
+  RealTile tile(args.tree, args.surface, args.tile_origin(index), lists[threadIdx.x / 32]);
+  if (!tile.label(args.sites[args.champions[index]], args.labels) && lane() == 0)
+    args.crowded[1 + atomicAdd(args.crowded, 1)] = index;
 }
 
-__global__ void find_strip_champions(const __grid_constant__ Job job) {
-  for (std::size_t strip = assay::thread_index() / fan; strip < job.strip_count();
+__global__ void find_strip_champions(const __grid_constant__ Arguments args) {
+  for (std::size_t strip = assay::thread_index() / fan; strip < args.strip_count();
        strip += gridDim.x * block_threads / fan) {
-    job.find_champion(strip, job.strip_centre(job.strip_origin(strip)));
+    args.find_champion(strip, args.strip_centre(args.strip_origin(strip)));
   }
 }
 
-__global__ __launch_bounds__(block_threads) void label_strips(const __grid_constant__ Job job) {
+__global__ __launch_bounds__(block_threads) void label_strips(
+    const __grid_constant__ Arguments args) {
   __shared__ Candidates<1024> lists[warps_per_block];
   auto& candidates = lists[threadIdx.x / 32];
-  const Surface& surface = job.surface;
-  for (std::size_t strip = assay::thread_index() / 32; strip < job.strip_count();
+  const Surface& surface = args.surface;
+  for (std::size_t strip = assay::thread_index() / 32; strip < args.strip_count();
        strip += gridDim.x * warps_per_block) {
-    const Point origin = job.strip_origin(strip);
+    const Point origin = args.strip_origin(strip);
     if (!surface.size.holds(origin)) continue;
     const Point pixel{origin.x + lane() % 8, origin.y + lane() / 8};
-    const Vector centre = surface.at(job.strip_centre(origin));
+    const Vector centre = surface.at(args.strip_centre(origin));
     const double reach = length(surface.at(on_map(pixel, surface.size)) - centre);
     const Arena arena =
-        Arena::of(centre, warp_max(__double2float_ru(reach)), job.sites[job.champions[strip]]);
-    const int count = candidates.gather(job.tree, arena);
+        Arena::of(centre, warp_max(__double2float_ru(reach)), args.sites[args.champions[strip]]);
+    const int count = candidates.gather(args.tree, arena);
     if (!surface.size.holds(pixel)) continue;
-    job.labels[surface.size.offset(pixel)] =
-        count > 0 ? candidates.nearest(job.tree, count, surface, pixel)
-                  : TreeSearch{job.tree, surface}(pixel);
+    args.labels[surface.size.offset(pixel)] =
+        count > 0 ? candidates.nearest(args.tree, count, surface, pixel)
+                  : TreeSearch{args.tree, surface}(pixel);
   }
 }
 
@@ -107,14 +109,15 @@ void CudaRealTiles::bin(std::span<const Vector> sites) {
 }
 
 void CudaRealTiles::label(std::span<Label> labels) const {
-  const Job job{tree_.view(), surface_, sites_, crowded_.data(), champions_.data(), labels.data()};
+  const Arguments args{tree_.view(),    surface_,          sites_,
+                       crowded_.data(), champions_.data(), labels.data()};
   const auto launch = [&](auto kernel, std::size_t threads) {
-    assay::launch_threads(kernel, threads, block_threads, stream_, job);
+    assay::launch_threads(kernel, threads, block_threads, stream_, args);
   };
-  launch(find_tile_champions, job.tile_count() * fan);
-  launch(label_real_tiles, job.tile_count() * 32);
+  launch(find_tile_champions, args.tile_count() * fan);
+  launch(label_real_tiles, args.tile_count() * 32);
   // Only the device knows how many strips there are.
-  const std::size_t threads = std::min<std::size_t>(job.tile_count() * strips_per_tile * 32,
+  const std::size_t threads = std::min<std::size_t>(args.tile_count() * strips_per_tile * 32,
                                                     multiprocessors_ * 32 * block_threads);
   launch(find_strip_champions, threads);
   launch(label_strips, threads);

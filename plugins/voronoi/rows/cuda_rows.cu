@@ -16,7 +16,7 @@ constexpr int band_height = 32;
 constexpr int most_rows_per_task = 8;
 constexpr int no_row = 2 * max_coordinate;
 
-struct Job {
+struct Arguments {
   Size size;
   int rows_per_task;
   const Point* sites;
@@ -42,27 +42,27 @@ __device__ void share(std::size_t items, unsigned task, Visit visit) {
   }
 }
 
-__device__ void clear(const Job& job, unsigned task) {
-  share(job.words().pixels(), task, [&](std::size_t word) { job.masks[word] = 0; });
-  share(job.count, task, [&](std::size_t label) {
-    Label* pixel = job.labels + job.size.offset(job.sites[label]);
+__device__ void clear(const Arguments& args, unsigned task) {
+  share(args.words().pixels(), task, [&](std::size_t word) { args.masks[word] = 0; });
+  share(args.count, task, [&](std::size_t label) {
+    Label* pixel = args.labels + args.size.offset(args.sites[label]);
     *pixel = UINT32_MAX;
   });
 }
 
-__device__ void mark(const Job& job, unsigned task) {
-  share(job.count, task, [&](std::size_t label) {
-    const Point site = job.sites[label];
-    if (atomicMin(job.labels + job.size.offset(site), label) != UINT32_MAX) return;
-    atomicOr(job.masks + job.words().offset({site.x, site.y / band_height}),
+__device__ void mark(const Arguments& args, unsigned task) {
+  share(args.count, task, [&](std::size_t label) {
+    const Point site = args.sites[label];
+    if (atomicMin(args.labels + args.size.offset(site), label) != UINT32_MAX) return;
+    atomicOr(args.masks + args.words().offset({site.x, site.y / band_height}),
              1U << site.y % band_height);
   });
 }
 
 // A thread walks a column, up or down. The chains are few and long, so their warps are dealt out
 // to all the tasks in turn.
-__device__ void link_bands(const Job& job, unsigned task) {
-  const Size words = job.words();
+__device__ void link_bands(const Arguments& args, unsigned task) {
+  const Size words = args.words();
   const std::size_t first = (threadIdx.x / 32 * gridDim.x + task) * 32 + lane();
   for (std::size_t index = first; index < 2 * std::size_t(words.width);
        index += gridDim.x * blockDim.x) {
@@ -78,13 +78,13 @@ __device__ void link_bands(const Job& job, unsigned task) {
 #pragma unroll
       for (int step = 0; step < together; ++step) {
         if (from + step < words.height)
-          masks[step] = __ldcg(job.masks + words.offset({x, band_at(step)}));
+          masks[step] = __ldcg(args.masks + words.offset({x, band_at(step)}));
       }
 #pragma unroll
       for (int step = 0; step < together; ++step) {
         if (from + step >= words.height) break;
         const int band = band_at(step);
-        job.neighbours[2 * words.offset({x, band}) + goes_up] = last;
+        args.neighbours[2 * words.offset({x, band}) + goes_up] = last;
         if (masks[step] != 0)
           last = band * band_height + (goes_up ? __ffs(masks[step]) - 1 : 31 - __clz(masks[step]));
       }
@@ -94,10 +94,10 @@ __device__ void link_bands(const Job& job, unsigned task) {
 
 // Brings the column's entry up to date for this row, from the row before unless `is_first`.
 template <class Row>
-__device__ void update(const Job& job, Point pixel, bool is_first, const Row& row) {
-  const std::size_t word = job.words().offset({pixel.x, pixel.y / band_height});
-  const std::uint32_t mask = __ldcg(job.masks + word);
-  const int2 beyond = __ldcg(reinterpret_cast<const int2*>(job.neighbours) + word);
+__device__ void update(const Arguments& args, Point pixel, bool is_first, const Row& row) {
+  const std::size_t word = args.words().offset({pixel.x, pixel.y / band_height});
+  const std::uint32_t mask = __ldcg(args.masks + word);
+  const int2 beyond = __ldcg(reinterpret_cast<const int2*>(args.neighbours) + word);
   const std::uint32_t before = mask << (31 - pixel.y % band_height);
   const std::uint32_t after = mask >> pixel.y % band_height;
   const int up = before != 0 ? __clz(before) : pixel.y - beyond.x;
@@ -112,52 +112,52 @@ __device__ void update(const Job& job, Point pixel, bool is_first, const Row& ro
   entry.height = Score{gap} * gap + Score{pixel.x} * pixel.x;
   // The label changes only where the site below draws level, or takes over.
   if (!is_first && static_cast<unsigned>(up - down) > 2) return;
-  entry.label = min(up <= down ? job.label_at(pixel.x, pixel.y - up) : UINT32_MAX,
-                    down <= up ? job.label_at(pixel.x, pixel.y + down) : UINT32_MAX);
+  entry.label = min(up <= down ? args.label_at(pixel.x, pixel.y - up) : UINT32_MAX,
+                    down <= up ? args.label_at(pixel.x, pixel.y + down) : UINT32_MAX);
 }
 
 template <class Row>
-__device__ void label_rows(const Job& job, unsigned task, const Row& row) {
+__device__ void label_rows(const Arguments& args, unsigned task, const Row& row) {
   __shared__ int first;  // Of the columns that have sites.
   __shared__ int last;
-  const int top = task * job.rows_per_task;
+  const int top = task * args.rows_per_task;
   if (threadIdx.x == 0) first = INT32_MAX, last = 0;
   __syncthreads();
   int own_first = INT32_MAX;
   int own_last = 0;
 #pragma unroll 4
-  for (int x = threadIdx.x; x < job.size.width; x += blockDim.x) {
-    update(job, {x, top}, true, row);
+  for (int x = threadIdx.x; x < args.size.width; x += blockDim.x) {
+    update(args, {x, top}, true, row);
     if (row.entry(x).height != Row::endless) own_first = min(own_first, x), own_last = x;
   }
   atomicMin(&first, own_first);
   atomicMax(&last, own_last);
   __syncthreads();
   for (int y = top;;) {
-    row.solve(first, last, job.labels + job.size.offset({0, y}));
-    if (++y == min(top + job.rows_per_task, job.size.height)) return;
+    row.solve(first, last, args.labels + args.size.offset({0, y}));
+    if (++y == min(top + args.rows_per_task, args.size.height)) return;
     __syncthreads();
 #pragma unroll 4
-    for (int x = first + threadIdx.x; x <= last; x += blockDim.x) update(job, {x, y}, false, row);
+    for (int x = first + threadIdx.x; x <= last; x += blockDim.x) update(args, {x, y}, false, row);
   }
 }
 
 // Blocks take tasks in order, and wait for those of earlier stages, which are all under way. So the
 // stages need no launches of their own, which would slow every map that the tiles finish.
 template <bool IsSmall>
-__global__ __launch_bounds__(1024) void transform(const __grid_constant__ Job job) {
+__global__ __launch_bounds__(1024) void transform(const __grid_constant__ Arguments args) {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
 #endif
-  if (__ldcg(&job.progress->has_given_up) == 0) return;
+  if (__ldcg(&args.progress->has_given_up) == 0) return;
   extern __shared__ int2 shared_row[];
   __shared__ unsigned task;
   constexpr unsigned last_stage = 3;
-  const unsigned tasks = last_stage * gridDim.x + divide_up(job.size.height, job.rows_per_task);
+  const unsigned tasks = last_stage * gridDim.x + divide_up(args.size.height, args.rows_per_task);
   for (;;) {
     if (threadIdx.x == 0) {
-      task = atomicAdd(&job.progress->next_task, 1);
-      const volatile std::uint32_t& done = job.progress->tasks_done;
+      task = atomicAdd(&args.progress->next_task, 1);
+      const volatile std::uint32_t& done = args.progress->tasks_done;
       while (task < tasks && done < min(task / gridDim.x, last_stage) * gridDim.x) __nanosleep(200);
       __threadfence();
     }
@@ -165,19 +165,19 @@ __global__ __launch_bounds__(1024) void transform(const __grid_constant__ Job jo
     if (task >= tasks) return;
     const unsigned stage = min(task / gridDim.x, last_stage);
     const unsigned part = task - stage * gridDim.x;
-    if (stage == 0) clear(job, part);
-    if (stage == 1) mark(job, part);
-    if (stage == 2) link_bands(job, part);
+    if (stage == 0) clear(args, part);
+    if (stage == 1) mark(args, part);
+    if (stage == 2) link_bands(args, part);
     if (stage == last_stage) {
       using Row = BlockRow<IsSmall>;
       std::byte* memory = IsSmall ? reinterpret_cast<std::byte*>(shared_row)
-                                  : job.large_rows + blockIdx.x * Row::bytes(job.size.width);
-      label_rows(job, part, Row(memory, job.size.width));
+                                  : args.large_rows + blockIdx.x * Row::bytes(args.size.width);
+      label_rows(args, part, Row(memory, args.size.width));
     }
     __syncthreads();
     if (threadIdx.x == 0) {
       __threadfence();
-      atomicAdd(&job.progress->tasks_done, 1);
+      atomicAdd(&args.progress->tasks_done, 1);
     }
   }
 }
@@ -224,8 +224,9 @@ float CudaRows::microseconds() const {
 
 void CudaRows::label(std::span<const Point> sites, Progress* progress,
                      std::span<Label> labels) const {
-  const Job job{size_,         rows_per_task_,     sites.data(),       sites.size(), progress,
-                masks_.data(), neighbours_.data(), large_rows_.data(), labels.data()};
+  const Arguments args{size_,        rows_per_task_, sites.data(),       sites.size(),
+                       progress,     masks_.data(),  neighbours_.data(), large_rows_.data(),
+                       labels.data()};
   // From Hopper on, it is launched while the tiles still run.
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
@@ -233,7 +234,7 @@ void CudaRows::label(std::span<const Point> sites, Progress* progress,
   const cudaLaunchConfig_t launch{blocks_, threads_, shared_bytes_,
                                   stream_, &early,   may_start_early_};
   check_cuda(
-      cudaLaunchKernelEx(&launch, shared_bytes_ == 0 ? transform<false> : transform<true>, job),
+      cudaLaunchKernelEx(&launch, shared_bytes_ == 0 ? transform<false> : transform<true>, args),
       "launching the rows");
 }
 

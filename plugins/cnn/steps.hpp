@@ -7,9 +7,9 @@
 namespace cnn {
 
 // The workload's steps, in the case's precision.
-class Job {
+class Steps {
  public:
-  virtual ~Job() = default;
+  virtual ~Steps() = default;
   virtual void redraw(assay::Case& c) = 0;  // The images; the network stays.
   virtual void verify(assay::Case& c) = 0;
   virtual bool next_chunk(assay::Case& c) = 0;
@@ -17,6 +17,6 @@ class Job {
 };
 
 // Reads or draws the inputs, and makes the arrays.
-std::unique_ptr<Job> set_up_job(assay::Case& c);
+std::unique_ptr<Steps> set_up_steps(assay::Case& c);
 
 }  // namespace cnn

@@ -1,4 +1,4 @@
-#include "job.hpp"
+#include "steps.hpp"
 
 #include "case_files.hpp"
 #include "exact_scores.hpp"
@@ -50,9 +50,9 @@ void record_shape(Case& c, const Shape& shape) {
 }
 
 template <class Real>
-class TypedJob : public Job {
+class TypedSteps : public Steps {
  public:
-  explicit TypedJob(Case& c) {
+  explicit TypedSteps(Case& c) {
     std::optional<NetworkFile<Real>> network;
     if (c.has("cnn_file")) network = read_network<Real>(c.text("cnn_file"));
     settle_shape(c, network ? &network->shape : nullptr);
@@ -189,9 +189,9 @@ class TypedJob : public Job {
 
 }  // namespace
 
-std::unique_ptr<Job> set_up_job(Case& c) {
-  return with_precision(c, [&]<class Real>(Real) -> std::unique_ptr<Job> {
-    return std::make_unique<TypedJob<Real>>(c);
+std::unique_ptr<Steps> set_up_steps(Case& c) {
+  return with_precision(c, [&]<class Real>(Real) -> std::unique_ptr<Steps> {
+    return std::make_unique<TypedSteps<Real>>(c);
   });
 }
 
