@@ -93,8 +93,9 @@ TEST_CASE("a parameter that some variants use is ignored by the others", "[core]
 
 TEST_CASE("an extension's variants are never preferred, and each ignores the other's parameters",
           "[core]") {
-  const auto table_of = [](void (*describe)(assay::Plugin&)) {
-    return read_plugin_table(assay::Plugin(describe).table());
+  std::deque<assay::Plugin> libraries;  // A table points into its library.
+  const auto table_of = [&](void (*describe)(assay::Plugin&)) {
+    return read_plugin_table(libraries.emplace_back(describe).table());
   };
   PluginTable plugin = table_of([](assay::Plugin& base) {
     base.workload<Idle>("idle", "");
