@@ -81,7 +81,7 @@ TEST_CASE("another library adds variants to a workload and its experiments", "[r
 TEST_CASE("once their names are known, only the libraries of the plugin in use are loaded",
           "[runner]") {
   Sandbox box;
-  box.shell("mkdir dir && cp \"$FIXTURES\"/echo.so dir/a.so && cp \"$FIXTURES\"/empty.so dir/b.so");
+  box.shell(R"(mkdir dir && cp "$FIXTURES"/echo.so dir/a.so && cp "$FIXTURES"/empty.so dir/b.so)");
   const auto loaded = [&](const std::string& command) {
     return box
         .shell("XDG_CACHE_HOME=$PWD/cache LD_DEBUG=files runner " + command +
