@@ -18,6 +18,8 @@ foreach(headers IN LISTS exporters)
 endforeach()
 
 file(GLOB programs LIST_DIRECTORIES false ${BUILD}/bin/*)
+file(GLOB python_worker ${BUILD}/lib/assay/*.so)
+file(COPY ${python_worker} DESTINATION ${stage}/lib/assay)
 file(GLOB plugins ${BUILD}/bin/plugins/*.so)
 # glibc, libstdc++ and the driver must be the target machine's own.
 file(GET_RUNTIME_DEPENDENCIES

@@ -25,6 +25,7 @@ foreach(export IN LISTS exports)
 endforeach()
 provide_folder(share/new share/assay/new)
 provide_folder(share/examples share/assay/examples)
+provide_folder(share/plugins share/assay/plugins)
 provide_folder(share/slurm share/assay/slurm)
 provide_folder(analysis share/assay/analysis)
 

@@ -2,6 +2,7 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 2 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
+find_package(nlohmann_json 3.9 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp 0.7 REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp) # Named so only from 0.8 on.
@@ -36,7 +37,7 @@ endfunction()
 
 add_part(common STATIC assay::sdk fmt::fmt Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 add_part(protocol STATIC assay_common)
-add_part(experiment STATIC assay_protocol yaml-cpp::yaml-cpp)
+add_part(experiment STATIC assay_protocol nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
 add_part(worker OBJECT assay_protocol) # Nothing refers to a probe, so an archive would lose it.
 add_part(store STATIC assay_common hdf5::hdf5 hdf5::hdf5_hl)
 add_part(compare STATIC assay_store)
@@ -71,4 +72,19 @@ add_executable(runner)
 target_link_libraries(runner PRIVATE assay_cli assay_worker)
 if(NOT ASSAY_SANITIZE) # ASan has its own.
   target_sources(runner PRIVATE worker/operator_new.cpp)
+endif()
+
+# An interpreter cannot load code that ASan watches.
+if(ASSAY_PYTHON_WORKER AND NOT ASSAY_SANITIZE)
+  set_target_properties(assay_common assay_protocol assay_worker PROPERTIES
+                        POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  add_library(python_worker MODULE python/serve.cpp)
+  target_link_libraries(python_worker PRIVATE assay_worker)
+  # Its CUDA runtime and its templates must not stand in for those of Python's libraries.
+  target_link_options(python_worker PRIVATE
+                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/python/exports.map)
+  set_target_properties(python_worker PROPERTIES PREFIX "" BUILD_RPATH $ORIGIN/..
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/assay)
+  add_dependencies(runner python_worker)
+  install(TARGETS python_worker DESTINATION lib/assay)
 endif()

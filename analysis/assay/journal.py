@@ -13,7 +13,12 @@ from numpy.typing import NDArray
 
 _HEADER = b"assay-journal 1\n"
 _FRAME = struct.Struct("<QQ")  # An entry's length and its CRC-32.
-_KINDS = {1: "i", 2: "u", 3: "f"}
+_DTYPES = {
+    **{0x100 + size: f"<i{size}" for size in (1, 2, 4, 8)},
+    **{0x200 + size: f"<u{size}" for size in (1, 2, 4, 8)},
+    **{0x300 + size: f"<f{size}" for size in (2, 4, 8)},
+    **{0x708: "<c8", 0x710: "<c16", 0x801: "?"},
+}
 
 
 @dataclass(frozen=True)
@@ -107,8 +112,8 @@ class _Decoder:
         return table
 
     def _array(self) -> NDArray[Any]:
-        kind, size = divmod(self._number(4), 256)
-        if kind not in _KINDS or size not in ((4, 8) if kind == 3 else (1, 2, 4, 8)):
+        dtype = _DTYPES.get(self._number(4))
+        if dtype is None:
             raise ValueError("an array has no known type")
         shape = self._numbers("<i8").tolist()
-        return np.frombuffer(self._take(self._number()), f"<{_KINDS[kind]}{size}").reshape(shape)
+        return np.frombuffer(self._take(self._number()), dtype).reshape(shape)

@@ -11,6 +11,7 @@ namespace {
 constexpr int max_device = 1023;
 
 constexpr const char* other_commands = R"(Other commands:
+  runner FILE.cu|FILE.cpp|FILE.py              Run every variant in it, with the flags above
   runner PLUGIN [VARIANT] [--PARAM VALUE]...   Run one case, once, verified
   runner tool PLUGIN ...                       The same, under a name that no command can take
   runner list [PLUGIN]                         List the plugins, or describe one
@@ -79,7 +80,7 @@ void add_sweep_options(CLI::App& app, CaseOptions& options) {
   add_repeated(app, "--variant", "NAME", options.overrides.variants,
                "Run this variant, glob or device's preferred one; repeatable");
   add_repeated(app, "--set", "KEY=VALUE", options.overrides.assignments,
-               "keys=2^20, 'ratio=[1.1,1.2]' or measure.budget=1s; repeatable");
+               "keys=2^20, 'ratio=[1.1,1.2]', measure.budget=1s or inputs.x=x.npy; repeatable");
   add_plugin_dir(app, options.plugin_dirs);
   add_require_gpu(app, options.requires_gpu);
 }
@@ -103,8 +104,8 @@ CLI::Option* add_threshold(CLI::App& app, double& threshold) {
 
 void add_comparison_options(CLI::App& app, RunOptions& options) {
   CLI::Option* against =
-      app.add_option("--against", "Compare with the plugin's other build in this folder")
-          ->type_name("DIR")
+      app.add_option("--against", "Compare with the plugin's other build, in this folder or file")
+          ->type_name("PATH")
           ->each([&](const std::string& folder) { options.against = folder; });
   add_threshold(app, options.threshold)->needs(against);
   app.add_flag("--share-libraries", options.shares_libraries,
@@ -136,7 +137,13 @@ CLI::Option* add_output(CLI::App& app, Destination& destination, const char* hel
 
 // What `runner FILE.yaml` and `runner submit` share.
 void add_run_options(CLI::App& app, RunOptions& options) {
-  app.add_option("FILE.yaml", options.file, "The experiment")->required()->type_name("");
+  app.add_option("FILE.yaml", options.file, "The experiment, a plugin's file, or - for stdin")
+      ->required()
+      ->type_name("");
+  add_repeated(app, "ARGUMENT", "", options.overrides.positionals,
+               "For the plugin's positional parameters")
+      ->expected(0, -1)
+      ->allow_extra_args();
   add_output(app, options.destination, "The result file (default results/<name>.h5)");
   app.add_flag("--resume", options.destination.resume, "Run only what the result file lacks")
       ->excludes("--force");
@@ -236,7 +243,9 @@ CheckOptions parse_check_arguments(const Names& arguments, const Names& plugin_d
       "Runs every variant on the plugin's awkward sizes. Every run must verify, verify\n"
       "must fail without run, and nothing may leak.",
       "runner check");
-  app.add_option("PLUGIN", options.plugin, "The plugin to test")->required()->type_name("");
+  app.add_option("PLUGIN", options.plugin, "The plugin to test, or its file")
+      ->required()
+      ->type_name("");
   add_sweep_options(app, options);
   add_device(app, options.device);
   add_one_case(app, options);
@@ -258,7 +267,7 @@ std::string parse_list_arguments(const Names& arguments) {
   std::string plugin;
   Names taken_earlier;
   CLI::App app("Lists the plugins, or describes one.", "runner list");
-  app.add_option("PLUGIN", plugin, "The plugin to describe")->type_name("");
+  app.add_option("PLUGIN", plugin, "The plugin to describe, or its file")->type_name("");
   add_plugin_dir(app, taken_earlier);
   parse(app, arguments);
   return plugin;

@@ -31,9 +31,9 @@ int submit_command(Terminal& terminal, const SubmitArguments& options);
 
 int check_command(Terminal& terminal, const CheckOptions& options);
 
-// `arguments` are those after the plugin's name: only the plugin knows how to parse them.
-int tool_command(Terminal& terminal, const PluginInfo& plugin, const Names& arguments,
-                 const Names& plugin_dirs);
+// `arguments` are those after the plugin's name or file: only the plugin knows how to parse them.
+int tool_command(Terminal& terminal, const std::string& name, const PluginInfo& plugin,
+                 const Names& arguments, const Names& plugin_dirs);
 
 // Every plugin in brief, or the named one in full.
 int list_command(Terminal& terminal, const std::string& name, const Names& plugin_dirs);

@@ -44,13 +44,23 @@ int dispatch(Terminal& terminal, const Names& arguments) {
 
   const bool long_form = first == "tool";
   const std::string name = long_form ? take_first(words) : first;
-  if (!is_identifier(name))
+  if (!is_identifier(name) && !is_plugin_file(name))
     throw UsageError("usage: runner tool PLUGIN [VARIANT] [--PARAM VALUE]...");
   std::optional<Catalog> catalog(std::in_place, terminal.context(), folders);
+  if (const std::string script = catalog->script_of(name); !script.empty() && !long_form) {
+    catalog.reset();
+    if (contains(words, "--help") || contains(words, "-h"))
+      return list_command(terminal, name, folders);
+    Names same = arguments;
+    *std::ranges::find(same, name) = script;
+    RunArguments options = parse_run_arguments(same);
+    options.command_line = "runner " + shell_command(arguments);
+    return run_command(terminal, options);
+  }
   const std::optional<PluginInfo> plugin = catalog->find(name);
   Names known = catalog->names();
   catalog.reset();  // With its worker.
-  if (plugin) return tool_command(terminal, *plugin, words, folders);
+  if (plugin) return tool_command(terminal, name, *plugin, words, folders);
   std::erase(known, name);
   if (long_form) throw UsageError(unknown_name("plugin", name, known));
   if (fs::is_regular_file(name)) return run_command(terminal, parse_run_arguments(arguments));

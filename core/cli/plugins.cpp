@@ -95,6 +95,11 @@ int list_command(Terminal& terminal, const std::string& name, const Names& plugi
   }
   std::vector<Names> rows;
   for (const std::string& known : catalog.names()) {
+    if (!catalog.script_of(known).empty()) {  // Loading it would take Python, and seconds.
+      rows.push_back(
+          {known, fmt::format("A Python plugin, which `runner list {}` describes", known)});
+      continue;
+    }
     const std::optional<PluginInfo> plugin = catalog.find(known);
     if (!plugin) continue;
     rows.push_back({plugin->name, plugin->help});

@@ -85,8 +85,8 @@ std::string format_result(const PluginInfo& plugin, const std::string& variant,
                      align_columns(rows, "", "  "));
 }
 
-std::string crash_hint(const PluginInfo& plugin, const Names& arguments, const Names& plugin_dirs) {
-  Names words{"tool", plugin.name, "--in-process"};
+std::string crash_hint(const std::string& name, const Names& arguments, const Names& plugin_dirs) {
+  Names words{"tool", name, "--in-process"};
   for (const std::string& folder : plugin_dirs) words.insert(words.end(), {"--plugin-dir", folder});
   append(words, arguments);
   return std::string(debug_hint) + own_command(words);
@@ -94,8 +94,8 @@ std::string crash_hint(const PluginInfo& plugin, const Names& arguments, const N
 
 }  // namespace
 
-int tool_command(Terminal& terminal, const PluginInfo& plugin, const Names& arguments,
-                 const Names& plugin_dirs) {
+int tool_command(Terminal& terminal, const std::string& name, const PluginInfo& plugin,
+                 const Names& arguments, const Names& plugin_dirs) {
   const Stopwatch watch;
   ToolArguments given = parse_tool_arguments(plugin, arguments);
   if (given.help) {
@@ -111,7 +111,7 @@ int tool_command(Terminal& terminal, const PluginInfo& plugin, const Names& argu
                {.gpu = given.device, .keeps_stdout = true, .in_process = given.in_process});
   // A tool's errors are mostly in the user's files, which a debugger would not help with.
   if (outcome.status == Status::crashed)
-    outcome.message += crash_hint(plugin, arguments, plugin_dirs);
+    outcome.message += crash_hint(name, arguments, plugin_dirs);
   if (outcome.status != Status::ok)
     fail("{} {}: {}: {}", plugin.name, variant, status_name(outcome.status), outcome.message);
   print(format_result(plugin, variant, outcome, watch.seconds()));

@@ -13,6 +13,34 @@
 
 namespace assay::host {
 
+fs::path cache_folder(const char* kind) {
+  fs::path folder = environment("XDG_CACHE_HOME");
+  if (!folder.is_absolute()) folder = fs::path(environment("HOME")) / ".cache";
+  return folder.is_absolute() ? folder / "assay" / kind : "";
+}
+
+fs::path find_program(const std::string& name, const Names& further_folders) {
+  const auto runs = [](const fs::path& file) {
+    std::error_code absent;
+    return fs::is_regular_file(file, absent) && access(file.c_str(), X_OK) == 0;
+  };
+  if (contains(name, '/')) return runs(name) ? name : "";
+  Names folders = split(environment("PATH"), ':');
+  append(folders, further_folders);
+  for (const fs::path folder : folders)
+    if (!folder.empty() && runs(folder / name)) return folder / name;
+  return {};
+}
+
+fs::path find_cuda_program(const std::string& name) {
+  Names folders;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH"})
+    if (const char* toolkit = std::getenv(variable))
+      folders.push_back(std::string(toolkit) + "/bin");
+  folders.emplace_back("/usr/local/cuda/bin");
+  return find_program(name, folders);
+}
+
 void make_folder_for(const fs::path& path) {
   std::error_code error;
   if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);

@@ -47,6 +47,14 @@ inline fs::perms closed_permissions(const fs::path& file) {
   return ~fs::status(file, absent).permissions() & fs::perms{0066};
 }
 
+// Where this user's cache keeps things of one kind. Empty if there is no home.
+fs::path cache_folder(const char* kind);
+
+// As a shell would find it, and failing that in these folders. Empty if it does not.
+fs::path find_program(const std::string& name, const Names& further_folders = {});
+// A program of the CUDA toolkit, likewise.
+fs::path find_cuda_program(const std::string& name);
+
 void make_folder_for(const fs::path& path);
 
 struct ProcStat {

@@ -12,7 +12,8 @@ namespace assay::host {
 namespace {
 
 Names layer_keys() {
-  return {"variants", "baseline", "seed", "params", "sweep", "cases", "exclude", "measure", "save"};
+  return {"variants", "baseline", "seed",   "params",  "sweep",
+          "cases",    "exclude",  "inputs", "measure", "save"};
 }
 
 void erase_named(Settings& settings, const std::string& name) {
@@ -101,6 +102,8 @@ void apply_layer(Experiment& experiment, const Node& layer, const Overrides& ove
     for (const Node& pattern : node->items()) match_variants(plugin, pattern);
   if (const Node* node = layer.find("baseline")) experiment.baseline = read_baseline(plugin, *node);
   if (const Node* node = layer.find("exclude")) experiment.exclude = read_exclude(plugin, *node);
+  if (const Node* node = layer.find("inputs"))
+    for (const Node& entry : node->entries()) read_input(entry, experiment.inputs);
   if (const Node* node = layer.find("save")) experiment.save = read_save(plugin, *node);
   if (const Node* node = layer.find("measure")) read_measure(*node, experiment.measure);
 }
@@ -116,7 +119,11 @@ void apply_assignment(Experiment& experiment, const std::string& assignment) {
   entry.name = trim(assignment.substr(0, equals));
 
   constexpr std::string_view measure_prefix = "measure.";
-  if (entry.name.starts_with(measure_prefix)) {
+  constexpr std::string_view inputs_prefix = "inputs.";
+  if (entry.name.starts_with(inputs_prefix)) {
+    entry.name.erase(0, inputs_prefix.size());
+    read_input(entry, experiment.inputs);
+  } else if (entry.name.starts_with(measure_prefix)) {
     entry.name.erase(0, measure_prefix.size());
     Node section = Node::argument(label, "");
     section.kind = Node::Kind::map;
@@ -132,7 +139,7 @@ PluginInfo read_plugin(const Node& root, const FindPlugin& find_plugin) {
   if (name == nullptr) root.at.reject("'plugin' is missing; `runner list` shows the choices");
   const std::string& text = name->scalar();
   try {
-    return find_plugin(text);
+    return find_plugin(is_plugin_file(text) ? (name->at.source->folder / text).string() : text);
   } catch (const UsageError& unknown) {
     name->at.reject("{}", unknown.what());
   }
@@ -145,7 +152,25 @@ std::string read_name(const Node& node) {
   return node.text;
 }
 
+void apply_positionals(Experiment& experiment, const Names& words) {
+  auto next = words.begin();
+  for (const ParameterInfo& parameter : experiment.plugin.parameters) {
+    if (!parameter.is(ASSAY_POSITIONAL) || next == words.end()) continue;
+    Node entry = Node::argument(parameter.name, *next++);
+    entry.name = parameter.name;
+    assign(experiment, read_fixed(experiment.plugin, entry), false);
+  }
+  if (next != words.end()) fail<UsageError>("unexpected argument '{}'", *next);
+}
+
+std::string text_of_experiment(const fs::path& path) {
+  if (!is_plugin_file(path)) return read_text_file(path == "-" ? "/dev/stdin" : path);
+  return fmt::format("plugin: '{}'\n",
+                     replace_all(printable(valid_utf8(path.filename().string())), "'", "''"));
+}
+
 void apply_overrides(Experiment& experiment, const Overrides& overrides) {
+  apply_positionals(experiment, overrides.positionals);
   for (const std::string& assignment : overrides.assignments)
     apply_assignment(experiment, assignment);
   if (overrides.variants.empty()) return;
@@ -184,17 +209,22 @@ Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const 
 Experiment read_experiment(const fs::path& path, const FindPlugin& find_plugin,
                            const Overrides& overrides) {
   Experiment experiment;
-  experiment.text = overrides.text ? *overrides.text : read_text_file(path);
-  const Node root = parse_yaml(experiment.text, {path.string(), path.parent_path(), true});
+  experiment.text = overrides.text ? *overrides.text : text_of_experiment(path);
+  const Node root =
+      parse_yaml(experiment.text, {path.string(), path.parent_path(), !is_plugin_file(path)});
   Names keys = layer_keys();
   keys.insert(keys.end(), {"name", "description", "plugin", "plot", "quick"});
   root.allow_only(keys);
 
   experiment.at = root.at;
-  experiment.plugin = read_plugin(root, find_plugin);
+  experiment.plugin = is_plugin_file(path) ? find_plugin(path) : read_plugin(root, find_plugin);
   experiment.variants = names_of(experiment.plugin.variants);
+  for (const VariantInfo& variant : experiment.plugin.variants)
+    if (variant.is_baseline) experiment.baseline = variant.name;
   const Node* name = root.find("name");
-  experiment.name = name != nullptr ? read_name(*name) : path.stem().string();
+  experiment.name = name != nullptr ? read_name(*name)
+                    : path == "-"   ? experiment.plugin.name
+                                    : path.stem().string();
   if (const Node* node = root.find("description");
       node != nullptr && node->kind != Node::Kind::null)
     experiment.description = trim(node->scalar());

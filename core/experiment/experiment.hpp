@@ -36,6 +36,7 @@ struct Experiment {
   std::vector<Settings> cases;  // One value each; they take precedence over `params`.
   std::vector<Exclusion> exclude;
   Measure measure;
+  std::vector<FileInput> inputs;
   Names save;
   Names notices;  // What its author should know.
 
@@ -51,12 +52,14 @@ struct Overrides {
   Names variants;
   Names assignments;                               // KEY=VALUE
   std::optional<std::string> text = std::nullopt;  // In place of the file's.
+  Names positionals = {};                          // Values of the plugin's positional parameters.
 };
 
-// Throws UsageError if there is no plugin of this name.
+// Throws UsageError if there is no plugin of this name, or in this file.
 using FindPlugin = std::function<PluginInfo(const std::string& name)>;
 
-// Checks the whole file, including the parts that this run does not use. Throws UsageError.
+// Checks the whole file, including the parts that this run does not use. A plugin's own file is an
+// experiment that only names it, and "-" is standard input. Throws UsageError.
 Experiment read_experiment(const fs::path& path, const FindPlugin& find_plugin,
                            const Overrides& overrides);
 

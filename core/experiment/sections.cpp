@@ -1,6 +1,7 @@
 #include "experiment/sections.hpp"
 
 #include "common/reserved.hpp"
+#include "experiment/array_file.hpp"
 #include "experiment/scalars.hpp"
 
 #include <fnmatch.h>
@@ -105,9 +106,31 @@ std::vector<Exclusion> read_exclude(const PluginInfo& plugin, const Node& sectio
   return exclusions;
 }
 
+void read_input(const Node& entry, std::vector<FileInput>& inputs) {
+  constexpr std::string_view ending = ".safetensors";
+  std::string file = entry.scalar();
+  std::string tensor;
+  if (const std::size_t at = file.find(std::string(ending) + ':'); at != std::string::npos) {
+    tensor = file.substr(at + ending.size() + 1);
+    file.resize(at + ending.size());
+  }
+  if (file.empty()) entry.at.reject("input '{}' needs a .npy or .safetensors file", entry.name);
+  std::erase_if(inputs, [&](const FileInput& input) { return input.name == entry.name; });
+  try {
+    inputs.push_back(find_array(entry.name, entry.at.source->folder / file, tensor));
+  } catch (const std::runtime_error& error) {
+    entry.at.reject("{}", error.what());
+  }
+}
+
 Names read_save(const PluginInfo& plugin, const Node& section) {
   Names names;
   for (const Node& item : section.items()) {
+    // A script's arrays have no names until it runs.
+    if (!plugin.libraries.empty() && is_script(plugin.libraries[0].path)) {
+      append_new(names, {item.scalar()});
+      continue;
+    }
     if (plugin.outputs.empty()) {
       item.at.reject("{} offers nothing to save; a plugin does so with plugin.output(name, help)",
                      plugin.name);

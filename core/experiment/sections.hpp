@@ -21,6 +21,8 @@ Setting read_swept(const PluginInfo& plugin, const Node& entry);
 
 std::vector<Settings> read_cases(const PluginInfo& plugin, const Node& section);
 std::vector<Exclusion> read_exclude(const PluginInfo& plugin, const Node& section);
+// An entry of `inputs`. It replaces any earlier one for that input.
+void read_input(const Node& entry, std::vector<FileInput>& inputs);
 Names read_save(const PluginInfo& plugin, const Node& section);
 // Changes only what the section names.
 void read_measure(const Node& section, Measure& measure);

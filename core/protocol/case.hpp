@@ -34,6 +34,18 @@ struct Measure {
   bool once = false;       // As a tool: the one verified run is also the one sample.
 };
 
+// An input that comes from a file, and where in that its elements are.
+struct FileInput {
+  std::string name;
+  std::string path;
+  std::string tensor;  // Its name in the file, if that has names.
+  std::uint64_t offset = 0;
+  std::uint32_t element = 0;  // Only the size, if the file does not say what kind it is.
+  std::vector<std::int64_t> shape = {};
+  bool is_column_major = false;
+  bool is_big_endian = false;
+};
+
 // What a rule of `exclude` asks of values that the plugin has yet to work out for a case.
 struct OpenRule {
   struct Condition {

@@ -73,6 +73,7 @@ struct RunCase {  // Answered by Outcome or Refusal, or by Waiting if it takes t
   Purpose purpose = Purpose::measure;
   bool writes_files = true;
   std::vector<OpenRule> exclude = {};
+  std::vector<FileInput> inputs = {};
 };
 
 // A file that the plugin names while the case runs.

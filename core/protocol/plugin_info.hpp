@@ -47,16 +47,32 @@ struct VariantInfo {
   bool preferred = false;
   bool gated = false;
   std::size_t library = 0;  // Which of the plugin's libraries has it.
+  bool is_baseline = false;
 
   std::string device() const { return name.substr(0, name.find('.')); }
   bool on_gpu() const { return is_cuda_variant(name); }
 };
 
+// A shared library or a Python script.
 struct LibraryInfo {
   std::string path;
   std::string compiler;
   std::string compiler_flags;
+  Names sources = {};  // If it was given as source: that file, and the user's others that it uses.
+
+  Names files() const { return sources.empty() ? Names{path} : sources; }  // As the user knows it.
 };
+
+inline bool is_script(const fs::path& file) {
+  return file.extension() == ".py";
+}
+inline bool needs_python(const Names& paths) {
+  return std::ranges::any_of(paths, is_script);
+}
+// Whether a plugin is named by the path of its file.
+inline bool is_plugin_file(const fs::path& file) {
+  return contains(Names{".cu", ".cpp", ".cc", ".cxx", ".py", ".so"}, file.extension().string());
+}
 
 struct PluginInfo {
   std::string name;

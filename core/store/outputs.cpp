@@ -1,8 +1,7 @@
 #include "store/outputs.hpp"
 
+#include "common/elements.hpp"
 #include "common/errors.hpp"
-
-#include <assay/abi.h>
 
 #include <fcntl.h>
 
@@ -11,7 +10,7 @@
 namespace assay::host {
 namespace {
 
-hid_t element_type(std::uint32_t element) {
+hid_t native_type(std::uint32_t element) {
   switch (element) {
     case ASSAY_INT8: return H5T_NATIVE_INT8;
     case ASSAY_INT16: return H5T_NATIVE_INT16;
@@ -25,6 +24,29 @@ hid_t element_type(std::uint32_t element) {
     case ASSAY_FLOAT64: return H5T_NATIVE_DOUBLE;
     default: fail("unknown element type {:#x}", element);
   }
+}
+
+// Those that HDF5 lacks are built as h5py builds them, so that it reads them as NumPy's.
+hdf5::Handle element_type(std::uint32_t element) {
+  if (element == ASSAY_FLOAT16) {
+    hdf5::Handle half(H5Tcopy(H5T_NATIVE_FLOAT));
+    hdf5::check(H5Tset_fields(half, 15, 10, 5, 0, 10));
+    hdf5::check(H5Tset_size(half, 2));
+    hdf5::check(H5Tset_ebias(half, 15));
+    return half;
+  }
+  if (element == ASSAY_BOOL) {
+    hdf5::Handle truth(H5Tenum_create(H5T_NATIVE_INT8));
+    for (const std::int8_t value : {0, 1})
+      hdf5::check(H5Tenum_insert(truth, value == 0 ? "FALSE" : "TRUE", &value));
+    return truth;
+  }
+  if (!is_complex(element)) return hdf5::Handle(H5Tcopy(native_type(element)));
+  hdf5::Handle pair(H5Tcreate(H5T_COMPOUND, element_size(element)));
+  const hid_t part = native_type(Numbers(element, {}).type);
+  hdf5::check(H5Tinsert(pair, "r", 0, part));
+  hdf5::check(H5Tinsert(pair, "i", element_size(element) / 2, part));
+  return pair;
 }
 
 void write_array(hid_t group, const SavedArray& array) {

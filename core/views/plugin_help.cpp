@@ -37,15 +37,19 @@ std::string format_plugin_help(const PluginInfo& plugin) {
   for (const VariantInfo& variant : plugin.variants) {
     const bool preferred = plugin.preferred(variant.device()) == &variant;
     add_entry(variants, variant.name, variant.help,
-              {preferred ? "preferred" : "", remark("ignores ", join(variant.ignored)),
-               remark("from ", variant.library == 0 ? "" : plugin.paths()[variant.library])});
+              {preferred ? "preferred" : "", variant.is_baseline ? "the baseline" : "",
+               remark("ignores ", join(variant.ignored)),
+               remark("from ",
+                      variant.library == 0 ? "" : plugin.libraries[variant.library].files()[0])});
   }
   std::vector<Names> parameters;
   std::string positionals;
   for (const ParameterInfo& parameter : plugin.parameters) {
     if (parameter.is(ASSAY_POSITIONAL))
       positionals += " [" + boost::to_upper_copy(parameter.name) + "]";
-    add_entry(parameters, flag_of(parameter), parameter.help,
+    add_entry(parameters,
+              plugin.libraries.back().sources.empty() ? flag_of(parameter) : parameter.name,
+              parameter.help,
               {allowed_values(parameter), remark("default ", to_text(parameter.default_value)),
                remark("instead of ", parameter.alternative)});
   }
@@ -54,10 +58,16 @@ std::string format_plugin_help(const PluginInfo& plugin) {
   std::vector<Names> outputs;
   for (const OutputInfo& output : plugin.outputs) outputs.push_back({output.name, output.help});
 
-  return fmt::format(
-             "{0}: {1}\nFrom {2}\n\nUsage: runner {0} [VARIANT]{3} [--PARAM VALUE]... [--seed N] "
-             "[--device N] [--plugin-dir DIR]...\n",
-             plugin.name, printable(plugin.help), plugin.paths()[0], positionals) +
+  const Names& sources = plugin.libraries.back().sources;
+  const std::string usage =
+      sources.empty()
+          ? fmt::format(
+                "{} [VARIANT]{} [--PARAM VALUE]... [--seed N] [--device N] [--plugin-dir DIR]...",
+                plugin.name, positionals)
+          : fmt::format("{}{} [--set PARAM=VALUE]... [--variant NAME]...", shell_quoted(sources[0]),
+                        positionals);
+  return fmt::format("{}: {}\nFrom {}\n\nUsage: runner {}\n", plugin.name, printable(plugin.help),
+                     plugin.libraries[0].files()[0], usage) +
          section("Variants", variants) + section("Parameters", parameters) +
          section("Metrics", metrics) + section("Outputs", outputs);
 }

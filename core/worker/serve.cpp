@@ -6,7 +6,6 @@
 #include "worker/case/measure.hpp"
 #include "worker/conditions/bandwidth.hpp"
 #include "worker/keeper.hpp"
-#include "worker/load/plugin_table.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -21,7 +20,8 @@ namespace {
 // Answers requests, and keeps plugins and the GPU open between them.
 class Worker {
  public:
-  Worker(int gpu_ordinal, Hooks hooks) : gpu_ordinal_(gpu_ordinal), hooks_(std::move(hooks)) {
+  Worker(int gpu_ordinal, Hooks hooks, LoadScript load_script = nullptr)
+      : gpu_ordinal_(gpu_ordinal), hooks_(std::move(hooks)), load_script_(load_script) {
     hooks_.gpu = [this]() -> Gpu& { return gpu(); };
     // Otherwise a kernel is loaded at its first launch, inside a tool's only timed run.
     setenv("CUDA_MODULE_LOADING", "EAGER", 0);
@@ -75,7 +75,7 @@ class Worker {
   }
 
   const PluginTable& plugin(const Names& paths) {
-    if (!plugins_.contains(paths)) plugins_.emplace(paths, load_plugin(paths));
+    if (!plugins_.contains(paths)) plugins_.emplace(paths, load_plugin(paths, load_script_));
     return plugins_.at(paths);
   }
 
@@ -86,13 +86,14 @@ class Worker {
 
   int gpu_ordinal_;
   Hooks hooks_;
+  LoadScript load_script_;
   std::map<Names, PluginTable> plugins_;
   std::unique_ptr<Gpu> gpu_;
 };
 
 }  // namespace
 
-int serve_requests(int gpu_ordinal, int progress_file) {
+int serve_requests(int gpu_ordinal, int progress_file, LoadScript load_script) {
   if (fcntl(worker_socket, F_SETFD, FD_CLOEXEC) != 0)
     throw Error(worker_command, " is for the runner's own use");
   const std::shared_ptr<Progress> progress = map_progress(progress_file);
@@ -125,7 +126,7 @@ int serve_requests(int gpu_ordinal, int progress_file) {
     send(use);
     return channel.receive().value_or("the runner has gone");
   };
-  Worker worker(gpu_ordinal, {{}, progress, report, check_file, await_turn});
+  Worker worker(gpu_ordinal, {{}, progress, report, check_file, await_turn}, load_script);
   while (const auto message = channel.receive()) {
     try {
       send(worker.answer(wire::decode<Request>(*message)));

@@ -27,6 +27,16 @@ void prepare_animation(Case& c) {
   }
 }
 
+// The host copies it in too, but only after setup has derived the largest component.
+void take_from_file(const Case& c, const char* name, std::span<Vec3> into, double limit) {
+  const auto numbers = c.from_file<float>(name);
+  for (const float number : numbers)
+    if (!(std::abs(number) <= limit))
+      throw assay::Error(name, " holds ", number, ", which is not within ", limit, " of 0");
+  if (numbers.size_bytes() == into.size_bytes())
+    std::ranges::copy(std::as_bytes(numbers), std::as_writable_bytes(into).begin());
+}
+
 HostFlock starting_flock(Case& c) {
   const Settings settings = settings_of(c);
   HostFlock flock = c.has("state_file") ? read_flock(c.text("state_file"), settings.scene_scale)
@@ -37,6 +47,9 @@ HostFlock starting_flock(Case& c) {
     make_cpu_rows(rules, flock.size(), assay::usable_cores())
         ->advance({flock.view(), flock.view(), steps}, [](const char*) {});
   }
+  take_from_file(c, "initial_positions", {flock.view().positions, flock.size()},
+                 settings.scene_scale);
+  take_from_file(c, "initial_velocities", {flock.view().velocities, flock.size()}, largest_length);
   return flock;
 }
 
@@ -85,7 +98,7 @@ void Workload::setup(Case& c) {
              {vectors(c.make_input<float>("initial_positions", {boids, 3})),
               vectors(c.make_input<float>("initial_velocities", {boids, 3}))},
              boids);
-  c.make_input<float>("largest_component", {1}, ASSAY_ON_HOST)[0] =
+  c.make_input<float>("largest_component", {1}, ASSAY_ON_HOST | ASSAY_DERIVED)[0] =
       largest_component({flock.view().velocities, boids});
   if (c.integer("warmup_steps") > 0 && !c.has("state_file")) warmed_ = std::move(flock);
   c.make_output<float>("positions", {boids, 3}, ASSAY_RUN_ONLY);

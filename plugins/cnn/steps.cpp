@@ -49,6 +49,15 @@ void record_shape(Case& c, const Shape& shape) {
   }
 }
 
+// The host copies it in too, but only after the exact scores have been worked out.
+template <class Real>
+void take_from_file(const Case& c, const char* name, std::span<Real> input) {
+  const auto numbers = c.from_file<Real>(name);
+  if (!std::ranges::all_of(numbers, [](Real number) { return std::isfinite(number); }))
+    throw assay::Error("the file of '", name, "' holds a number that is not finite");
+  if (numbers.size() == input.size()) std::ranges::copy(numbers, input.begin());
+}
+
 template <class Real>
 class TypedSteps : public Steps {
  public:
@@ -67,7 +76,7 @@ class TypedSteps : public Steps {
   }
 
   void redraw(Case& c) override {
-    if (reader_) return;
+    if (reader_ || c.is_from_file("pixels")) return;
     loaded_ = 0;
     load_batch(c);
   }
@@ -128,8 +137,11 @@ class TypedSteps : public Steps {
       draw(filters, assay::Random(c.seed(), filter_stream));
       draw(weights, assay::Random(c.seed(), weight_stream));
     }
-    std::ranges::copy(
-        filters, c.make_input<Real>("host_filter_taps", {filters.size()}, ASSAY_ON_HOST).begin());
+    take_from_file(c, "filter_taps", filters);
+    take_from_file(c, "weights", weights);
+    std::ranges::copy(filters, c.make_input<Real>("host_filter_taps", {filters.size()},
+                                                  ASSAY_ON_HOST | ASSAY_DERIVED)
+                                   .begin());
   }
 
   void make_batch(Case& c) {
@@ -149,7 +161,8 @@ class TypedSteps : public Steps {
     // Those beyond a short last chunk stay poisoned; verify rejects a NaN in the others.
     c.make_output<Real>("scores", {room, shape_.outputs},
                         place | ASSAY_MAY_HOLD_NAN | ASSAY_RUN_ONLY);
-    batch_size_ = c.make_input<std::size_t>("batch_size", {1}, ASSAY_ON_HOST).data();
+    batch_size_ =
+        c.make_input<std::size_t>("batch_size", {1}, ASSAY_ON_HOST | ASSAY_DERIVED).data();
   }
 
   void load_batch(Case& c) {
@@ -165,6 +178,7 @@ class TypedSteps : public Steps {
              assay::Random(c.seed(), first_image_stream + image));
       }
     }
+    take_from_file(c, "pixels", pixels_);
     exact_.emplace(network_of<Real>(c), batch_of<Real>(c), loaded_);
     loaded_ += size;
   }

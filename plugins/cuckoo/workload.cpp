@@ -32,20 +32,28 @@ void settle_size(Case& c) {
   c.set("slots", static_cast<std::int64_t>(slots));
 }
 
-// `what` is "keys" or "queries". Empty without such a file.
+// `what` is "keys" or "queries", which a text file may list, or an array's file.
+bool is_listed(const Case& c, const std::string& what) {
+  return c.has((what + "_file").c_str()) || c.is_from_file(what.c_str());
+}
+
+// Empty if they are not.
 std::vector<std::uint64_t> read_listed(const Case& c, const std::string& what) {
   const std::string file = what + "_file";
   const std::string column = what + "_column";
-  if (!c.has(file.c_str())) return {};
-  auto listed =
-      read_keys(c.text(file.c_str()), {c.text_or(column.c_str(), ""), column, c.boolean("hex_keys"),
-                                       static_cast<int>(c.integer_or("key_bits", 64))});
+  const auto bits = static_cast<int>(c.integer_or("key_bits", 64));
+  if (bits == 32) c.from_file<std::uint32_t>(what.c_str());  // It refuses wider ones.
+  const auto numbers = c.from_file<std::uint64_t>(what.c_str());
+  std::vector listed(numbers.begin(), numbers.end());
+  if (listed.empty() && c.has(file.c_str()))
+    listed = read_keys(c.text(file.c_str()),
+                       {c.text_or(column.c_str(), ""), column, c.boolean("hex_keys"), bits});
   if (listed.size() > most_keys) throw assay::Skipped(file, " has more than 2^31 numbers");
   return listed;
 }
 
 void check_files(const Case& c) {
-  if (c.has("keys_file") && c.integer("repeats") > 0) {
+  if (is_listed(c, "keys") && c.integer("repeats") > 0) {
     throw assay::Error("repeats applies to generated keys, not to keys_file");
   }
   if (c.has("found_file") && operation_of(c) == Operation::insert && !c.has("queries_file")) {
@@ -84,8 +92,9 @@ void Workload::resolve(Case& c) {
   if (c.has("key_bits") && c.integer("key_bits") % 32 != 0) {
     throw assay::Error("key_bits must be 32 or 64");
   }
-  if (!c.has("key_bits") && !c.has("keys_file") && !c.has("queries_file")) c.set("key_bits", 32);
-  if (!c.has("keys_file")) settle_size(c);
+  if (!c.has("key_bits") && !is_listed(c, "keys") && !is_listed(c, "queries"))
+    c.set("key_bits", 32);
+  if (!is_listed(c, "keys")) settle_size(c);
 }
 
 void Workload::setup(Case& c) {
@@ -118,7 +127,7 @@ void Workload::setup(Case& c) {
 
 void Workload::redraw(Case& c) {
   const bool inserts = operation_of(c) == Operation::insert;
-  if (c.has(inserts ? "keys_file" : "queries_file")) return;
+  if (is_listed(c, inserts ? "keys" : "queries")) return;
   with_key_type(c, [&]<class Key>(Key) {
     inserts ? this->replace_keys<Key>(c) : this->make_queries<Key>(c, {});
   });
@@ -144,11 +153,12 @@ void Workload::make_keys(Case& c, const Listed& listed) const {
   if (listed.empty()) list_keys(*keys_, keys, random);
   std::copy(listed.begin(), listed.end(), keys.begin());
   if (keys.size() > keys_->size()) {
-    list_keys(*keys_, c.make_input<Key>("distinct_keys", {keys_->size()}, ASSAY_CHECK_ONLY),
+    list_keys(*keys_,
+              c.make_input<Key>("distinct_keys", {keys_->size()}, ASSAY_CHECK_ONLY | ASSAY_DERIVED),
               random);
   }
   if (c.boolean("values")) {
-    const auto values = c.make_input<Key>("values", {keys.size()});
+    const auto values = c.make_input<Key>("values", {keys.size()}, ASSAY_DERIVED);
     fill_in_threads(values, [&](std::size_t index) { return value_for(keys[index]); });
   }
 }
@@ -159,11 +169,12 @@ void Workload::make_audit(Case& c) const {
   const assay::Random random(c.seed(), query_stream);
   const std::size_t count = keys_->size();
   const Questions names = questions_of(c).back();
-  const auto audit = c.make_input<Key>(names.queries, {count + count / 4 + 1024}, ASSAY_CHECK_ONLY);
+  const auto audit = c.make_input<Key>(names.queries, {count + count / 4 + 1024},
+                                       ASSAY_CHECK_ONLY | ASSAY_DERIVED);
   list_keys(*keys_, audit.first(count), random);
   draw_queries(*keys_, audit.subspan(count), 0, Hits::may_repeat, random);
   // All ones is in no slot, and a user's keys need not have it.
-  if (c.has("keys_file")) audit.back() = marker<Key>;
+  if (is_listed(c, "keys")) audit.back() = marker<Key>;
   make_answers<Key>(c, names, ASSAY_CHECK_ONLY);
 }
 

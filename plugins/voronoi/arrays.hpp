@@ -18,11 +18,12 @@ struct Input {
   static constexpr std::size_t columns = sizeof(Struct) / sizeof(Number);
   const char* name;
 
-  std::span<Struct> make(assay::Case& c, std::size_t count) const {
-    return {reinterpret_cast<Struct*>(c.make_input<Number>(name, {count, columns}).data()), count};
+  std::span<Struct> make(assay::Case& c, std::size_t count, std::uint32_t flags = 0) const {
+    return {reinterpret_cast<Struct*>(c.make_input<Number>(name, {count, columns}, flags).data()),
+            count};
   }
   void fill(assay::Case& c, std::span<const Struct> values) const {
-    std::ranges::copy(values, make(c, values.size()).begin());
+    std::ranges::copy(values, make(c, values.size(), ASSAY_DERIVED).begin());
   }
   std::span<const Struct> of(const assay::Case& c) const {
     const auto numbers = c.input<Number>(name);

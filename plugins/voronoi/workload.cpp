@@ -41,10 +41,21 @@ void load_sites(Case& c) {
   column_factors.fill(c, placed.map.columns);
   row_factors.fill(c, placed.map.rows);
   const auto offer = [&](const char* name, const std::vector<double>& centres) {
-    std::ranges::copy(centres, c.make_input<double>(name, {centres.size()}).begin());
+    std::ranges::copy(centres, c.make_input<double>(name, {centres.size()}, ASSAY_DERIVED).begin());
   };
   offer("pixel_x", placed.pixel_x);
   offer("pixel_y", placed.pixel_y);
+}
+
+void check_sites_from_file(const Case& c) {
+  const auto numbers = c.from_file<std::int32_t>(site_positions.name);
+  const Size size = size_of(c);
+  for (std::size_t index = 0; index < numbers.size(); ++index) {
+    if (numbers[index] >= 0 && numbers[index] < (index % 2 == 0 ? size.width : size.height))
+      continue;
+    throw assay::Error("site ", index / 2, " of the file is outside the map of ", size.width,
+                       " by ", size.height);
+  }
 }
 
 std::size_t count_sites_without_pixels(std::size_t sites, std::span<const Label> labels) {
@@ -67,6 +78,7 @@ void Workload::resolve(Case& c) {
 void Workload::setup(Case& c) {
   const Size size = size_of(c);
   c.has("sites_file") ? load_sites(c) : redraw(c);
+  check_sites_from_file(c);
   const auto labels = c.make_output<Label>("labels", {size.height, size.width}, ASSAY_RUN_ONLY);
   const std::size_t site_bytes =
       has_real_points(c) ? site_vectors.of(c).size_bytes() : site_positions.of(c).size_bytes();

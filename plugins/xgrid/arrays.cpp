@@ -8,10 +8,12 @@ namespace {
 
 using assay::Case;
 
+constexpr std::uint32_t of_the_grids = ASSAY_ALL_CHUNKS | ASSAY_DERIVED;
+
 template <class T>
 void make_copy(Case& c, const std::string& name, std::span<const T> values) {
   std::copy(values.begin(), values.end(),
-            c.make_input<T>(name.c_str(), {values.size()}, ASSAY_ALL_CHUNKS).begin());
+            c.make_input<T>(name.c_str(), {values.size()}, of_the_grids).begin());
 }
 
 GridView grid_of(const Case& c, const std::string& side, CellIndex cells) {
@@ -26,7 +28,7 @@ template <class T>
 T* make_overlap_array(Case& c, const char* name, const assay::Shape& shape) {
   return job_of(c).generates
              ? c.make_output<T>(name, shape, ASSAY_ALL_CHUNKS | ASSAY_MAY_GROW).data()
-             : c.make_input<T>(name, shape, ASSAY_ALL_CHUNKS).data();
+             : c.make_input<T>(name, shape, of_the_grids).data();
 }
 
 std::span<const char* const> overlap_arrays(const Case& c) {
@@ -46,7 +48,8 @@ Overlaps overlaps_of(const Case& c) {
 }  // namespace
 
 Job& make_job(Case& c) {
-  return *new (c.make_input<std::uint8_t>("job", {sizeof(Job)}, ASSAY_ON_HOST).data()) Job{};
+  return *new (
+      c.make_input<std::uint8_t>("job", {sizeof(Job)}, ASSAY_ON_HOST | ASSAY_DERIVED).data()) Job{};
 }
 
 const Job& job_of(const Case& c) {
@@ -92,9 +95,9 @@ void require_one_overlap_count(const Case& c) {
 
 StencilRoom make_stencil_arrays(Case& c) {
   const StencilSizes sizes(job_of(c).cube_side);
-  return {c.make_input<CellIndex>("halo", {sizes.halo}, ASSAY_ALL_CHUNKS),
-          c.make_input<double>("seam_weights", {sizes.seam_weights}, ASSAY_ALL_CHUNKS),
-          c.make_input<double>("corner_weights", {sizes.corner_weights}, ASSAY_ALL_CHUNKS)};
+  return {c.make_input<CellIndex>("halo", {sizes.halo}, of_the_grids),
+          c.make_input<double>("seam_weights", {sizes.seam_weights}, of_the_grids),
+          c.make_input<double>("corner_weights", {sizes.corner_weights}, of_the_grids)};
 }
 
 Weights weights_of(const Case& c) {
@@ -113,10 +116,11 @@ SliceRoom make_slice_arrays(Case& c, std::span<const double> target_areas) {
   if (c.boolean("target_grid")) make_copy(c, "target_areas", target_areas);
   c.make_output<double>("remapped", {job.slices, job.target_cells},
                         ASSAY_MAY_HOLD_NAN | ASSAY_RUN_ONLY);
-  return {c.make_input<Recipe>("recipes", {job.slices}),
+  return {c.make_input<Recipe>("recipes", {job.slices}, ASSAY_DERIVED),
           c.make_input<double>("fields", {job.slices, job.source_cells}),
-          job.has_scales ? c.make_input<double>("scales", {job.slices, job.source_cells})
-                         : std::span<double>()};
+          job.has_scales
+              ? c.make_input<double>("scales", {job.slices, job.source_cells}, ASSAY_DERIVED)
+              : std::span<double>()};
 }
 
 Slices slices_of(const Case& c) {

@@ -83,7 +83,7 @@ void Chunks::verify(Case& c, const Cover& cover) {
   }
   const std::vector<Integrals> integrals =
       check_slices(scene_, cover, weights_of(c), slices_of(c), as_written);
-  if (!reader_ && c.draw() == 0) {
+  if (!reader_ && c.draw() == 0 && !c.is_from_file("fields")) {
     c.report("field_error",
              test_field_error(scene_.target, test_phase_, scene_.target_areas.of_cell,
                               c.output<double>("remapped"), scene_.threads));

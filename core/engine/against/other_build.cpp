@@ -81,13 +81,34 @@ void note_differences(const Context& context, const PluginInfo& ours, const Plug
   }
 }
 
-}  // namespace
+OtherBuild in_file(const Context& context, const PluginInfo& ours, const fs::path& file,
+                   const RunOptions& options) {
+  OtherBuild other{Catalog(context, options.plugin_dirs).get(file), true, {}};
+  const PluginInfo& theirs = other.plugin;
+  if (theirs.name != ours.name && !is_script(theirs.paths()[0]))
+    fail<UsageError>("--against: {} holds {}, not {}", file.string(), theirs.name, ours.name);
+  other.has_own_workload = theirs.libraries.size() == 1 || theirs.paths()[0] != ours.paths()[0];
+  const Names our_files = ours.libraries.back().files();
+  if (is_same_file(file, our_files[0])) {
+    context.notice("--against: both builds are " + file.string());
+    return other;
+  }
+  for (const std::string& shared : theirs.libraries.back().files()) {
+    if (options.shares_libraries || !is_among(shared, our_files)) continue;
+    fail<UsageError>(
+        "--against: both builds would use {}. Give the other a folder with its own copy, or "
+        "if that has not changed, pass --share-libraries",
+        shared);
+  }
+  return other;
+}
 
-OtherBuild find_other_build(const Context& context, const PluginInfo& ours,
-                            const std::string& folder, bool may_share_libraries) {
+OtherBuild in_folder(const Context& context, const PluginInfo& ours, const std::string& folder,
+                     bool may_share_libraries) {
   std::error_code ignored;
   if (!fs::is_directory(folder, ignored))
-    fail<UsageError>("--against: there is no folder {}", folder);
+    fail<UsageError>("--against: there is no {} {}", is_plugin_file(folder) ? "file" : "folder",
+                     folder);
   const Environment searches_first{
       {"LD_LIBRARY_PATH", joined_path({fs::absolute(folder), environment("LD_LIBRARY_PATH")})}};
   Catalog found(context, {folder}, searches_first);
@@ -103,6 +124,25 @@ OtherBuild find_other_build(const Context& context, const PluginInfo& ours,
   keep_libraries_apart(context, ours.paths(), other.plugin.paths(),
                        other.has_own_workload ? Names{} : Names{ours.paths()[0]},
                        may_share_libraries, other.environment);
+  return other;
+}
+
+}  // namespace
+
+OtherBuild find_other_build(const Context& context, const PluginInfo& ours,
+                            const RunOptions& options) {
+  const std::string place = options.against.value_or("");
+  const Names& sources = ours.libraries.back().sources;
+  std::error_code absent;
+  fs::path file = place;
+  if (fs::is_directory(place, absent) && !sources.empty()) {
+    file /= fs::path(sources[0]).filename();
+    if (is_script(file) && !fs::exists(file, absent))
+      fail<UsageError>("--against: {} holds no {}", place, file.filename().string());
+  }
+  OtherBuild other = is_plugin_file(file) && fs::is_regular_file(file, absent)
+                         ? in_file(context, ours, file, options)
+                         : in_folder(context, ours, place, options.shares_libraries);
   note_differences(context, ours, other.plugin);
   return other;
 }

@@ -1,8 +1,8 @@
 // The build that --against compares with.
 #pragma once
 
+#include "engine/plan/options.hpp"
 #include "engine/workers/process.hpp"
-#include "experiment/experiment.hpp"
 
 namespace assay::host {
 
@@ -12,10 +12,10 @@ struct OtherBuild {
   Environment environment;        // For its workers, so that it runs the libraries in its folder.
 };
 
-// The build of `ours` that is in this folder, with notices of the parameters on which they differ.
+// The build of `ours` that --against names, with notices of the parameters on which they differ.
 // Throws UsageError if there is none, or it would run our code.
 OtherBuild find_other_build(const Context& context, const PluginInfo& ours,
-                            const std::string& folder, bool may_share_libraries);
+                            const RunOptions& options);
 
 // The same case, for that build. It saves and writes nothing.
 RunCase translate(const RunCase& request, const PluginInfo& ours, const PluginInfo& theirs);

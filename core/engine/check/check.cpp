@@ -11,16 +11,16 @@ namespace {
 struct CheckPlan {
   Names variants;
   Measure measure{.min_samples = 6, .max_samples = 6, .cold_cache = false, .retakes = false};
+  std::vector<FileInput> inputs;
   std::vector<Case> cases;
 };
 
 CheckPlan plan_checks(const Context& context, const PluginInfo& plugin,
                       const CheckOptions& options) {
   if (plugin.checks.empty()) {
-    context.notice(
-        plugin.name +
-        " lists no sizes, so only its defaults are tried; list some with plugin.check(\"n: [1, "
-        "33]\")");
+    context.notice(plugin.name +
+                   " lists no sizes, so only its defaults are tried; list some with plugin.check(" +
+                   (needs_python(plugin.paths()) ? "n=[1, 33])" : "\"n: [1, 33]\")"));
   }
   CheckPlan plan;
   for (const std::string& sweep : plugin.checks.empty() ? Names{""} : plugin.checks) {
@@ -28,6 +28,7 @@ CheckPlan plan_checks(const Context& context, const PluginInfo& plugin,
     for (const std::string& text : experiment.notices) context.notice(text);
     plan.variants = experiment.variants;
     plan.measure = experiment.measure;
+    plan.inputs = experiment.inputs;
     for (Case& current : expand(experiment)) {
       current.number = std::ssize(plan.cases);
       plan.cases.push_back(std::move(current));
@@ -76,7 +77,8 @@ class Checker {
 
  private:
   void check_case(const Case& current, VariantCheck& found) {
-    const RunCase request{plugin_.paths(), current, plan_.measure, {}};
+    RunCase request{plugin_.paths(), current, plan_.measure, {}};
+    request.inputs = plan_.inputs;
     files_ = {};
     files_.add(plugin_, {current});
     // It also leaves the worker's caches as this case needs them, for the search for leaks.
@@ -104,7 +106,7 @@ class Checker {
       found.declined[outcome.status] += 1;
       if (found.reason.empty()) found.reason = outcome.message;
     } else {
-      add_debug_hint(outcome, {"check", plugin_.name}, options_, options_.device, current);
+      add_debug_hint(outcome, {"check", options_.plugin}, options_, options_.device, current);
       found.failure = fmt::format("{}: {}", status_name(outcome.status), outcome.message);
       found.failed_case = current;
     }

@@ -6,7 +6,6 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
@@ -26,14 +25,7 @@ std::string first_complaint(const std::string& report) {
 }  // namespace
 
 fs::path find_sanitizer() {
-  Names folders = split(environment("PATH"), ':');
-  for (const char* name : {"CUDA_HOME", "CUDA_PATH"})
-    if (const char* toolkit = std::getenv(name)) folders.push_back(std::string(toolkit) + "/bin");
-  folders.emplace_back("/usr/local/cuda/bin");
-  for (const std::string& folder : folders) {
-    auto program = fs::path(folder) / "compute-sanitizer";
-    if (!folder.empty() && access(program.c_str(), X_OK) == 0) return program;
-  }
+  if (fs::path program = find_cuda_program("compute-sanitizer"); !program.empty()) return program;
   fail("--sanitize needs compute-sanitizer, which is neither on PATH nor in the CUDA toolkit");
 }
 
@@ -43,8 +35,12 @@ Finding run_sanitized(const Context& context, const fs::path& sanitizer, const s
   const StagedFile log(fs::temp_directory_path() / fmt::format("assay-sanitizer-{}", getpid()));
   Names launcher{sanitizer,       "--tool", tool,         "--error-exitcode", "1",
                  "--print-limit", "5",      "--log-file", log.path()};
-  if (tool == "memcheck") launcher.insert(launcher.end(), {"--leak-check", "full"});
-  WorkerClient worker(context, {.gpu = gpu, .launcher = launcher});
+  // Python's libraries keep memory until the end, and a pool would hide where an array stops.
+  if (tool == "memcheck" && !needs_python(requests.at(0).paths))
+    launcher.insert(launcher.end(), {"--leak-check", "full"});
+  WorkerClient worker(
+      context,
+      {.gpu = gpu, .launcher = launcher, .environment = {{"PYTORCH_NO_CUDA_MEMORY_CACHING", "1"}}});
 
   std::string fault;
   for (const RunCase& request : requests) {

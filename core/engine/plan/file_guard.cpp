@@ -48,7 +48,8 @@ void FileGuard::read(const fs::path& path, const std::string& owner) {
 }
 
 void FileGuard::add(const PluginInfo& plugin, const std::vector<Case>& cases) {
-  for (const std::string& library : plugin.paths()) read(library, "the plugin");
+  for (const LibraryInfo& library : plugin.libraries)
+    for (const std::string& file : library.files()) read(file, "the plugin");
   std::set<std::string> seen;
   std::map<std::string, User> input_stems;
   for (const Case& current : cases) {

@@ -1,5 +1,7 @@
 #include "engine/plan/identity.hpp"
 
+#include "store/anonymous.hpp"
+
 #include <map>
 
 namespace assay::host {
@@ -66,6 +68,11 @@ Manifest describe_plan(const Experiment& experiment, const std::vector<Case>& ca
   if (!measure.new_inputs) plan["measure.inputs"] = "same";
   if (!measure.retakes) plan["measure.disturbed"] = "keep";
   if (!experiment.baseline.empty()) plan["the baseline"] = experiment.baseline;
+  for (const FileInput& input : experiment.inputs) {
+    inputs.note(input.path);
+    plan["inputs." + input.name] =
+        inputs.portable(input.path) + (input.tensor.empty() ? "" : ":" + input.tensor);
+  }
   Names saved = experiment.save;
   std::ranges::sort(saved);
   if (!saved.empty()) plan["what is saved"] = join(saved);
@@ -91,11 +98,23 @@ std::string key_of(const PluginInfo& plugin, const Case& current, InputFiles& in
 void Binaries::add(const Context& context, const std::string& owner, const PluginInfo& plugin,
                    const Environment& environment) {
   Names added;
-  for (const std::string& path : plugin.paths())
-    added.push_back(files.emplace_back(path).checksum());
+  // What is given as source is known by that, since no two compilations need give the same bytes.
+  for (const LibraryInfo& library : plugin.libraries) {
+    Names parts;
+    for (const std::string& path : library.files())
+      parts.push_back(files.emplace_back(path).checksum());
+    added.push_back(parts.size() == 1 ? parts[0] : text_checksum(join(parts)));
+  }
   append(libraries, plugin.libraries);
   append(checksums, added);
   manifest[owner + "'s binary"] = join(added, " with ");
+  for (const LibraryInfo& library : plugin.libraries) {
+    if (library.sources.empty()) continue;
+    const std::string tools = without_own_paths(library.compiler + " " + library.compiler_flags);
+    manifest[fmt::format("{}'s toolchain for {}", owner,
+                         fs::path(library.sources[0]).filename().string())] = tools;
+    added.push_back(text_checksum(tools));
+  }
   for (const fs::path& library : linked_libraries(context, plugin.paths(), environment)) {
     added.push_back(files.emplace_back(library).checksum());
     manifest[fmt::format("{}'s {}", owner, library.filename().string())] = added.back();

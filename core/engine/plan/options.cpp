@@ -14,7 +14,7 @@ void select_case(std::vector<Case>& cases, const CaseOptions& options) {
 }
 
 Names flags_that_choose_cases(const CaseOptions& options) {
-  Names words;
+  Names words = options.overrides.positionals;
   const auto add_each = [&](const char* flag, const Names& values) {
     for (const std::string& value : values) words.insert(words.end(), {flag, value});
   };

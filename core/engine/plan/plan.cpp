@@ -33,7 +33,8 @@ std::int64_t random_sweep_id() {
 std::vector<Case> cases_of(const Context& context, const Experiment& experiment) {
   WorkerClient worker(context);
   return expand(experiment, [&](const PluginInfo& plugin, const Case& current) {
-    const RunCase request{plugin.paths(), current, experiment.measure, {}, 0, Purpose::resolve};
+    const RunCase request{plugin.paths(), current, experiment.measure, {}, 0, Purpose::resolve,
+                          true,           {},      experiment.inputs};
     return worker.run(request).parameters;
   });
 }
@@ -72,15 +73,15 @@ Plan make_plan(const Context& context, const RunOptions& options) {
   select_case(cases, options);
   FileGuard files;
   files.read(options.file, "the experiment");
+  for (const FileInput& input : experiment.inputs)
+    files.read(input.path, "input '" + input.name + "'");
   files.add(experiment.plugin, cases);
   if (!experiment.baseline.empty() && !contains(experiment.variants, experiment.baseline)) {
     context.notice(
         fmt::format("no speed-ups: the baseline, {}, is not being run", experiment.baseline));
   }
   std::optional<OtherBuild> other;
-  if (options.against)
-    other =
-        find_other_build(context, experiment.plugin, *options.against, options.shares_libraries);
+  if (options.against) other = find_other_build(context, experiment.plugin, options);
   Binaries binaries;
   binaries.add(context, "the plugin", experiment.plugin);
   if (other) binaries.add(context, "the other build", other->plugin, other->environment);

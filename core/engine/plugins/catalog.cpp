@@ -1,6 +1,7 @@
 #include "engine/plugins/catalog.hpp"
 
 #include "common/checksum.hpp"
+#include "engine/plugins/compile.hpp"
 
 #include <fmt/ranges.h>
 
@@ -28,10 +29,8 @@ class CachedName {
       : stamp_(fmt::to_string(fmt::join(stamp_of(library), "-"))) {
     std::error_code absent;
     const std::string key = text_checksum(fs::weakly_canonical(library, absent).string());
-    const fs::path home = environment("HOME");
-    fs::path folder = environment("XDG_CACHE_HOME");
-    if (!folder.is_absolute()) folder = home / ".cache";
-    if (folder.is_absolute()) file_ = folder / "assay/names" / split(key, ':')[1];
+    if (const fs::path folder = cache_folder("names"); !folder.empty())
+      file_ = folder / split(key, ':')[1];
   }
 
   // The stamp comes last, so that a part of a file is none.
@@ -78,6 +77,12 @@ Paths search_path(const Context& context, const Names& folders) {
 
 Catalog::Catalog(const Context& context, const Names& folders)
     : Catalog(context, search_path(context, folders), {}) {
+  // Only the runner's own: in a user's folder, any script would have to be run to tell.
+  std::error_code absent;
+  for (const fs::path& file :
+       fs::directory_iterator(context.prefix() / "share/assay/plugins", absent))
+    if (is_script(file) && !contains(names(), file.stem().string()))
+      libraries_.push_back({file, file.stem()});
   const Names known = names();
   for (const Library& library : libraries_)
     if (library.is_extension && !contains(known, library.name))
@@ -136,7 +141,47 @@ PluginInfo Catalog::extend(const std::string& path) {
   return plugin;
 }
 
+std::string Catalog::script_of(const std::string& name) const {
+  const Library* library = find_named(libraries_, name);
+  return library != nullptr && is_script(library->path) ? library->path : "";
+}
+
+PluginInfo Catalog::describe_file(const fs::path& file) {
+  std::error_code absent;
+  if (!fs::is_regular_file(file, absent)) fail<UsageError>("there is no file {}", file.string());
+  const bool is_source = !is_script(file) && file.extension() != ".so";
+  LibraryInfo library =
+      is_source ? compile_plugin(context_, file) : LibraryInfo{fs::absolute(file), "", ""};
+  try {
+    auto plugin = worker_.ask<PluginInfo>(DescribePlugin{{library.path}});
+    library.compiler = plugin.libraries[0].compiler;
+    if (is_source) plugin.libraries = {library};
+    return plugin;
+  } catch (const std::runtime_error& error) {
+    fail<UsageError>("{}: {}", file.string(), error.what());
+  }
+}
+
+PluginInfo Catalog::from_file(const fs::path& file) {
+  PluginInfo own = describe_file(file);
+  if (!own.is_extension) return own;
+  try {
+    PluginInfo whole =
+        is_plugin_file(own.name) ? describe_file(file.parent_path() / own.name) : get(own.name);
+    if (whole.is_extension) fail("{} has no workload to extend", own.name);
+    if (is_among(own.paths()[0], whole.paths())) return whole;
+    append(whole.libraries, own.libraries);
+    auto plugin = worker_.ask<PluginInfo>(DescribePlugin{whole.paths()});
+    plugin.libraries = whole.libraries;
+    return plugin;
+  } catch (const std::runtime_error& error) {
+    fail<UsageError>("{}: {}", file.string(), error.what());
+  }
+}
+
 std::optional<PluginInfo> Catalog::find(const std::string& name) {
+  if (is_plugin_file(name)) return from_file(name);
+  if (const std::string script = script_of(name); !script.empty()) return from_file(script);
   std::optional<PluginInfo> plugin;
   for (const Library& library : libraries_) {
     if (library.is_extension || library.name != name || name.empty()) continue;

@@ -16,8 +16,11 @@ class Catalog {
   Catalog(const Context& context, const Paths& folders, const Environment& environment);
 
   Names names() const;
+  // The file of a Python plugin that ships with the runner; empty if the name is not such a one's.
+  std::string script_of(const std::string& name) const;
 
-  // With what other libraries add to it.
+  // With what other libraries add to it. The path of a plugin's file will do for its name; such a
+  // one is compiled if need be, and throws UsageError if it cannot be used.
   std::optional<PluginInfo> find(const std::string& name);
   PluginInfo get(const std::string& name);  // Throws UsageError if there is none.
   // The plugin in a library elsewhere, likewise.
@@ -32,6 +35,8 @@ class Catalog {
     bool is_extension = false;
   };
 
+  PluginInfo describe_file(const fs::path& file);
+  PluginInfo from_file(const fs::path& file);
   void identify(const fs::path& file);
   void ignore(const std::string& path, const std::string& reason);
 

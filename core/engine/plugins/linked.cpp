@@ -18,8 +18,9 @@ Names runners_libraries(const Context& context) {
   return WorkerClient(context).ask<PluginInfo>(DescribePlugin{}).loaded;
 }
 
-Paths linked_libraries(const Context& context, const Names& plugin,
-                       const Environment& environment) {
+Paths linked_libraries(const Context& context, Names plugin, const Environment& environment) {
+  std::erase_if(plugin, is_script);  // Those list their own.
+  if (plugin.empty()) return {};
   const Names runners = runners_libraries(context);
   const auto is_the_systems = [&](const fs::path& library) {
     const auto holds = [&](const fs::path& folder) { return is_within(library, folder); };

@@ -10,8 +10,7 @@ using Paths = std::vector<fs::path>;
 Names runners_libraries(const Context& context);
 
 // Those that a worker loads with these, other than the system's and the runner's.
-Paths linked_libraries(const Context& context, const Names& plugin,
-                       const Environment& environment = {});
+Paths linked_libraries(const Context& context, Names plugin, const Environment& environment = {});
 
 bool is_within(const fs::path& file, const fs::path& folder);
 fs::path folder_of(const fs::path& file);

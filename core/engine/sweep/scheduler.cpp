@@ -118,6 +118,7 @@ class Scheduler {
       if (at.stage != Stage::sampling) writer_.flush_if_due();  // Writing would disturb samples.
     };
     RunCase request{experiment_.plugin.paths(), current, experiment_.measure, experiment_.save};
+    request.inputs = experiment_.inputs;
     request.exclude = open_rules(experiment_, current);
     Manifest expected;
     {

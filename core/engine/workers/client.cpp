@@ -15,8 +15,10 @@ WorkerClient::WorkerClient(Context context, WorkerOptions options)
 }
 
 Reply WorkerClient::insist(Request request, Stage stage) {
-  constexpr double timeout_s = 60;
-  begin(stage, {}, timeout_s);
+  const auto* asked = std::get_if<DescribePlugin>(&request);
+  const Names paths = asked != nullptr ? asked->paths : Names{};
+  const double timeout_s = needs_python(paths) ? 600 : 60;  // A script may compile as it loads.
+  begin(stage, paths, {}, timeout_s);
   Reply reply = exchange(std::move(request));
   if (const auto* refusal = std::get_if<Refusal>(&reply)) {
     if (refusal->is_not_a_plugin) throw NotAPlugin(refusal->reason);
@@ -32,7 +34,7 @@ Outcome WorkerClient::run(const RunCase& request, const Tick& tick) {
 
 WorkerClient::Pause WorkerClient::start(const RunCase& request, const Tick& tick) {
   plugin_path_ = request.paths.at(0);
-  begin(Stage::start_up, request.current.parameters, request.measure.timeout_s);
+  begin(Stage::start_up, request.paths, request.current.parameters, request.measure.timeout_s);
   ++cases_in_worker_;
   return settle(exchange(request, tick));
 }
@@ -50,10 +52,14 @@ bool WorkerClient::close() {
   return clean;
 }
 
-void WorkerClient::begin(Stage stage, const std::vector<Value>& parameters, double timeout_s) {
+void WorkerClient::begin(Stage stage, const Names& paths, const std::vector<Value>& parameters,
+                         double timeout_s) {
   if (context_.stop.stop_requested()) throw Stopped();
-  if (!in_process_ && (!process_ || process_->has_ended())) {
-    process_.emplace(context_, options_);
+  const bool in_python = needs_python(paths);
+  if (process_ && (process_->has_ended() || (in_python && !process_->is_in_python())))
+    process_.reset();
+  if (!process_ && (in_python || !in_process_)) {
+    process_.emplace(context_, options_, in_python);
     cases_in_worker_ = 0;
   }
   if (process_) {
@@ -61,7 +67,7 @@ void WorkerClient::begin(Stage stage, const std::vector<Value>& parameters, doub
     process_->progress().samples_to_repeat = 0;
   }
   parameters_ = parameters;
-  timeout_s_ = timeout_s;
+  timeout_s_ = in_process_ ? INFINITY : timeout_s;
   spent_s_ = 0;
 }
 
@@ -79,7 +85,7 @@ WorkerClient::Pause WorkerClient::settle(Reply reply) {
 }
 
 Reply WorkerClient::exchange(Request request, const Tick& tick) {
-  if (in_process_) return in_process_(request);
+  if (!process_) return in_process_(request);
   Stopwatch watch;
   const auto keep_waiting = [&] {
     if (context_.stop.stop_requested()) throw Stopped();

@@ -40,7 +40,8 @@ class WorkerClient {
   bool close();
 
  private:
-  void begin(Stage stage, const std::vector<Value>& parameters, double timeout_s);
+  void begin(Stage stage, const Names& paths, const std::vector<Value>& parameters,
+             double timeout_s);
   Reply insist(Request request, Stage stage);
   // Returns the next reply that is no Parameters or FileUse. A lost worker becomes a failed
   // Outcome.
@@ -51,7 +52,7 @@ class WorkerClient {
   Context context_;
   WorkerOptions options_;
   std::optional<WorkerProcess> process_;
-  Answerer in_process_;  // Instead of that.
+  Answerer in_process_;  // Instead of that, except for Python, which needs its own process.
   std::string plugin_path_;
   std::size_t cases_in_worker_ = 0;
   std::vector<Value> parameters_;

@@ -1,5 +1,7 @@
 #include "engine/workers/process.hpp"
 
+#include "engine/workers/python.hpp"
+
 #include <assay/support/available_memory.hpp>
 
 #include <fcntl.h>
@@ -66,8 +68,10 @@ std::int64_t count_oom_kills() {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(const Context& context, const WorkerOptions& options)
-    : has_launcher_(!options.launcher.empty()), oom_kills_(count_oom_kills()) {
+WorkerProcess::WorkerProcess(const Context& context, const WorkerOptions& options, bool in_python)
+    : has_launcher_(!options.launcher.empty()),
+      in_python_(in_python),
+      oom_kills_(count_oom_kills()) {
   std::array<int, 2> sockets{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) fail_to_start(errno);
   channel_.emplace(sockets[0]);
@@ -77,11 +81,13 @@ WorkerProcess::WorkerProcess(const Context& context, const WorkerOptions& option
   if (ftruncate(page, sizeof(Progress)) != 0) fail_to_start(errno);
   progress_ = map_progress(page);
   Names words = options.launcher;
-  words.insert(words.end(),
-               {has_launcher_ ? context.executable().string() : "runner", worker_command,
-                std::to_string(options.gpu), std::to_string(int{page})});
+  append(words, in_python ? python_worker_command(context)
+                          : Names{has_launcher_ ? context.executable().string() : "runner",
+                                  worker_command});
+  append(words, {std::to_string(options.gpu), std::to_string(int{page})});
   // This link still leads to the program after a rebuild has replaced its file.
   const std::string runner = context.runner.empty() ? "/proc/self/exe" : context.runner;
+  const std::string program = has_launcher_ || in_python ? words[0] : runner;
   Names variables = environment_with(options.environment);
   std::vector<char*> arguments = pointers_to(words);
   std::vector<char*> entries = pointers_to(variables);
@@ -90,17 +96,17 @@ WorkerProcess::WorkerProcess(const Context& context, const WorkerOptions& option
   // forks, and lasts as long as the child.
   std::promise<pid_t> forked;
   std::future<pid_t> child = forked.get_future();
-  parent_thread_ = std::async(std::launch::async, [&, parent = getpid(),
-                                                   forked = std::move(forked)]() mutable {
-    const pid_t pid = fork();
-    if (pid == 0)
-      become_worker(parent, childs_end, page, options, (has_launcher_ ? words[0] : runner).c_str(),
-                    arguments.data(), entries.data());
-    forked.set_value(pid > 0 ? pid : -errno);
-    for (siginfo_t ended{};
-         pid > 0 && waitid(P_PID, pid, &ended, WEXITED | WNOWAIT) != 0 && errno == EINTR;) {
-    }
-  });
+  parent_thread_ =
+      std::async(std::launch::async, [&, parent = getpid(), forked = std::move(forked)]() mutable {
+        const pid_t pid = fork();
+        if (pid == 0)
+          become_worker(parent, childs_end, page, options, program.c_str(), arguments.data(),
+                        entries.data());
+        forked.set_value(pid > 0 ? pid : -errno);
+        for (siginfo_t ended{};
+             pid > 0 && waitid(P_PID, pid, &ended, WEXITED | WNOWAIT) != 0 && errno == EINTR;) {
+        }
+      });
   pid_ = child.get();
   if (pid_ < 0) fail_to_start(-pid_);
 }

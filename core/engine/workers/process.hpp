@@ -22,11 +22,11 @@ struct WorkerOptions {
   FileCheck check_file = [](const FileUse&) { return std::string(); };
 };
 
-// A child that runs the runner as a worker. It dies with this process, however that ends.
-// Unless it has a launcher, the child is the worker's keeper, which passes on how it ended.
+// A child that runs the runner, or Python, as a worker. It dies with this process, however that
+// ends. Unless it has a launcher, the child is the worker's keeper, which passes on how it ended.
 class WorkerProcess {
  public:
-  WorkerProcess(const Context& context, const WorkerOptions& options);
+  WorkerProcess(const Context& context, const WorkerOptions& options, bool in_python);
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
   ~WorkerProcess();
@@ -34,6 +34,7 @@ class WorkerProcess {
   const Channel& channel() const { return *channel_; }
   Progress& progress() const { return *progress_; }
 
+  bool is_in_python() const { return in_python_; }
   bool has_ended();
   void kill();
   // While frozen it uses no CPU, not even in threads that spin when idle.
@@ -47,6 +48,7 @@ class WorkerProcess {
 
  private:
   bool has_launcher_;
+  bool in_python_;
   pid_t frozen_ = 0;
   std::int64_t oom_kills_;  // On this machine, before it started.
   rusage usage_{};

@@ -52,8 +52,15 @@ enum {
   ASSAY_UINT16 = 0x202,
   ASSAY_UINT32 = 0x204,
   ASSAY_UINT64 = 0x208,
+  ASSAY_FLOAT16 = 0x302,
   ASSAY_FLOAT32 = 0x304,
-  ASSAY_FLOAT64 = 0x308
+  ASSAY_FLOAT64 = 0x308,
+  ASSAY_BFLOAT16 = 0x402,
+  ASSAY_FLOAT8_E4M3 = 0x501, /* without infinities: "e4m3fn" */
+  ASSAY_FLOAT8_E5M2 = 0x601,
+  ASSAY_COMPLEX64 = 0x708, /* the real part, then the imaginary one */
+  ASSAY_COMPLEX128 = 0x710,
+  ASSAY_BOOL = 0x801 /* 0 or 1 */
 };
 
 /* assay_array.role */
@@ -75,7 +82,10 @@ enum {
    * in the output "<name>.length", one ASSAY_UINT64 that the host makes. Verify sees that much. */
   ASSAY_VARIABLE_LENGTH = 32,
   /* The same, but given a length beyond the room, the host moves it to more room and runs again. */
-  ASSAY_MAY_GROW = 64
+  ASSAY_MAY_GROW = 64,
+  ASSAY_DERIVED = 128, /* an input that follows from others, so that no file may replace it */
+  /* An output with a reference. If zeros or one fixed answer would pass, the case is skipped. */
+  ASSAY_REFUSE_WEAK = 256
 };
 
 /* A dense, row-major array, aligned to 64 bytes. The host owns it until the case ends. The workload
@@ -107,7 +117,9 @@ struct assay_case {
   /* Allocates the array described and sets its `data`. Legal in setup. Inputs start as zeros.
    * In redraw, it gives the array that setup made, as it is. */
   assay_status (*make_array)(assay_case*, const char* name, assay_array* array);
-  /* Of an ASSAY_IN_OUT array, gives the input if `role` is ASSAY_INPUT, and else the output. */
+  /* Of an ASSAY_IN_OUT array, gives the input if `role` is ASSAY_INPUT, and else the output.
+   * In reference, an output is room for the right answer, of the `element` asked for, and starts as
+   * zeros. With an `element` of 0 it is only described. */
   assay_status (*get_array)(assay_case*, const char* name, assay_array* array);
   /* The metric must be declared. Repeated reports are combined as its declaration says. */
   assay_status (*report_metric)(assay_case*, const char* name, double value);
@@ -133,7 +145,7 @@ struct assay_case {
   assay_status (*note_input)(assay_case*, const char* path);
 
   uint64_t draw; /* the number of that draw; 0 has the case's own seed */
-  /* Legal in run, for an output of variable length. */
+  /* Legal in run and reference, for an output of variable length. */
   assay_status (*set_length)(assay_case*, const char* name, uint64_t length);
 
   /* The case will write this file, which no output path names. Makes its folder. Fails if the file
@@ -143,6 +155,18 @@ struct assay_case {
   /* Legal in the workload's setup. For a variant that asks for this array, get_array fails with
    * ASSAY_SKIPPED and the reason. The array need not exist. */
   assay_status (*withhold)(assay_case*, const char* name, const char* reason);
+
+  /* The name of each array in turn, from 0, and then NULL. */
+  const char* (*array_name)(assay_case*, uint32_t index);
+  /* Legal in run. This output's answer is not in the host's array, but in the same kind of memory
+   * and layout at `data`. That must stay as it is until the next reset, or destroy. */
+  assay_status (*give_output)(assay_case*, const char* name, void* data);
+  /* Legal in reference. An element passes within absolute + relative * |the right one|. */
+  assay_status (*set_tolerance)(assay_case*, const char* name, double relative, double absolute);
+  /* The host fills an input from a file after setup and redraw, if the experiment names one. This
+   * gives the workload the file's array beforehand, as the `element` asked for, or with 0 only
+   * describes it. `role` is 0 if there is no such file. */
+  assay_status (*get_file_input)(assay_case*, const char* name, assay_array* array);
 };
 
 /* `*state` starts as NULL. If setup leaves anything else there, even on failure, the host passes
@@ -201,7 +225,8 @@ typedef struct assay_output {
 /* assay_variant.flags */
 enum {
   ASSAY_PREFERRED = 1, /* what "cpu" or "cuda" alone selects; at most one per device */
-  ASSAY_GATED = 2      /* run only enqueues work, so launch latency can be kept out of its time */
+  ASSAY_GATED = 2,     /* run only enqueues work, so launch latency can be kept out of its time */
+  ASSAY_BASELINE = 4   /* of experiments that name none; the last such variant counts */
 };
 
 /* One way to solve the problem. Only run is required, and only run is timed. */
@@ -236,9 +261,9 @@ typedef struct assay_plugin {
   const assay_variant* const* variants;
   assay_status (*resolve)(assay_case*); /* optional and cheap: settles the parameters in effect */
   assay_setup setup;                    /* builds the inputs from the seed */
-  assay_step verify;
-  assay_step write_files; /* optional: once, after the last verify has passed */
-  assay_destroy destroy;  /* optional */
+  assay_step verify;                    /* this, reference or both */
+  assay_step write_files;               /* optional: once, after the last verify has passed */
+  assay_destroy destroy;                /* optional */
   /* Optional, and for a tool only: called after each verified run. If it refills the inputs and
    * sets *more, they are run and verified too, and the times add up. */
   assay_status (*next_chunk)(assay_case*, void* state, int32_t* more);
@@ -251,6 +276,9 @@ typedef struct assay_plugin {
   /* Optional: refills the inputs for the seed, but for those that a variant may prepare from.
    * Without it, each draw destroys the workload and sets it up again. */
   assay_step redraw;
+  /* Writes the right answer to the outputs. The host then compares the variant's with it. */
+  assay_step reference;
+  const char* const* sources; /* of a script: its own file, then the user's others that it runs */
 } assay_plugin;
 
 /* NULL means that the plugin could not describe itself. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <assay/abi.h>
+#include <assay/elements.hpp>
 #include <assay/failure.hpp>
 
 #include <algorithm>
@@ -21,16 +22,6 @@ struct CUstream_st;  // what cudaStream_t points to
 namespace assay {
 
 namespace detail {
-
-template <class T>
-constexpr std::uint32_t element_of() {
-  static_assert(std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8,
-                "arrays hold integers, float or double; use std::uint8_t for flags");
-  const std::uint32_t kind = std::is_floating_point_v<T> ? 0x300
-                             : std::is_signed_v<T>       ? 0x100
-                                                         : 0x200;
-  return kind | sizeof(T);
-}
 
 template <class T>
 assay_value value_of(const T& value) {
@@ -69,6 +60,12 @@ struct Work {
   double items = 0;
   double bytes = 0;
   double operations = 0;
+};
+
+// An element passes within absolute + relative * |the right one|.
+struct Tolerance {
+  double relative = 0;
+  double absolute = 0;
 };
 
 // See assay_case for the steps in which each is known.
@@ -153,7 +150,7 @@ class Case {
 
   // For a case that this array does not describe: a variant that asks for it is skipped.
   void withhold(const char* name, const std::string& reason) {
-    if (raw_->size <= offsetof(assay_case, withhold)) throw Error("this runner is too old");
+    require(offsetof(assay_case, withhold));
     check(raw_->withhold(raw_, name, reason.c_str()));
   }
 
@@ -161,6 +158,7 @@ class Case {
   std::span<const T> input(const char* name) const {
     return find<T>(name, ASSAY_INPUT);
   }
+  // In reference, this is where the right answer goes. T may then be wider than the output's type.
   template <class T>
   std::span<T> output(const char* name) const {
     return find<T>(name, ASSAY_OUTPUT);
@@ -170,9 +168,23 @@ class Case {
     return {found.shape, found.shape + found.rank};
   }
 
+  // In reference, in place of the default.
+  void set_tolerance(const char* name, Tolerance tolerance) {
+    require(offsetof(assay_case, set_tolerance));
+    check(raw_->set_tolerance(raw_, name, tolerance.relative, tolerance.absolute));
+  }
+
+  // The host fills such an input after setup and redraw. These are for a workload that derives
+  // something from it before then.
+  bool is_from_file(const char* name) const { return in_file(name, 0).role != 0; }
+  template <class T>
+  std::span<const T> from_file(const char* name) const {
+    return elements<T>(in_file(name, detail::element_of<T>()));
+  }
+
   // Run says in one of two ways how much it has used of an output of variable length: with this,
   void set_length(const char* name, std::size_t length) {
-    if (raw_->size <= offsetof(assay_case, set_length)) throw Error("this runner is too old");
+    require(offsetof(assay_case, set_length));
     check(raw_->set_length(raw_, name, length));
   }
   // or by writing here, as a kernel can. It is poisoned like any output.
@@ -194,6 +206,17 @@ class Case {
     if (status != ASSAY_OK) throw Failure(status, raw_->get_message(raw_));
   }
 
+  void require(std::size_t offset) const {
+    if (raw_->size <= offset) throw Error("this runner is too old");
+  }
+
+  assay_array in_file(const char* name, std::uint32_t element) const {
+    assay_array found{element, 0, 0, 1, {}, nullptr};
+    if (raw_->size > offsetof(assay_case, get_file_input))
+      check(raw_->get_file_input(raw_, name, &found));
+    return found;
+  }
+
   assay_value value(const char* name) const {
     assay_value found{};
     check(raw_->get_parameter(raw_, name, &found));
@@ -207,8 +230,9 @@ class Case {
     return found;
   }
 
-  assay_array array(const char* name, std::uint32_t role) const {
+  assay_array array(const char* name, std::uint32_t role, std::uint32_t element = 0) const {
     assay_array found{};
+    found.element = element;
     found.role = role;
     check(raw_->get_array(raw_, name, &found));
     return found;
@@ -232,7 +256,7 @@ class Case {
 
   template <class T>
   std::span<T> find(const char* name, std::uint32_t role) const {
-    const assay_array found = array(name, role);
+    const assay_array found = array(name, role, detail::element_of<T>());
     if (found.role != role) {
       throw Error("array '", name, "' is not an ", role == ASSAY_INPUT ? "input" : "output");
     }

@@ -155,6 +155,11 @@ class Variant {
     raw_.flags |= ASSAY_GATED;
     return *this;
   }
+  // Speed-ups are relative to this one, unless the experiment names another.
+  Variant& baseline() {
+    raw_.flags |= ASSAY_BASELINE;
+    return *this;
+  }
   // Parameters that only some variants depend on. Those that do not name them ignore them.
   Variant& uses(const std::vector<std::string>& parameters) {
     raw_.uses = strings_.keep(parameters);
@@ -189,15 +194,18 @@ class Plugin {
   Plugin(const Plugin&) = delete;
   Plugin& operator=(const Plugin&) = delete;
 
-  // T has setup and verify, and may have redraw, next_chunk, write_files and a static resolve. Each
-  // takes a Case&.
+  // T has setup, and verify or reference. It may have redraw, next_chunk, write_files and a static
+  // resolve. Each takes a Case&.
   template <class T>
   void workload(Text name, Text help) {
     table_.name = strings_.keep(name);
     table_.help = strings_.keep(help);
     static_assert(detail::Setup::in<T>(), "a workload needs a public setup(assay::Case&)");
     table_.setup = detail::setup<T>;
-    table_.verify = detail::step<detail::Verify, T>;
+    static_assert(detail::Verify::in<T>() || detail::Reference::in<T>(),
+                  "a workload needs a public verify(assay::Case&) or reference(assay::Case&)");
+    table_.verify = detail::optional_step<detail::Verify, T>();
+    table_.reference = detail::optional_step<detail::Reference, T>();
     table_.destroy = detail::destroy<T>;
     if constexpr (detail::Resolve::in<T>()) table_.resolve = detail::resolve<T>;
     if constexpr (detail::NextChunk::in<T>()) table_.next_chunk = detail::next_chunk<T>;

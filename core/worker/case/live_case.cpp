@@ -70,6 +70,10 @@ Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
   }
   if (gpu_ != nullptr && lacks_device_sizes(outcome.message))
     outcome.message += fmt::format("; the GPU has {} MiB in all", gpu_->info().memory_bytes >> 20);
+  if (outcome.status == Status::wrong && !request_.inputs.empty() && at_.stage == Stage::first_run)
+    outcome.message +=
+        "; with inputs from files, mind that the workload must not rely on those that it made "
+        "itself";
   if (is_fault(outcome.status)) outcome.message += " (during " + position_text(at_) + ")";
   outcome.parameters = services_.parameters();
   outcome.metrics = services_.metrics();
@@ -142,6 +146,7 @@ void LiveCase::call(Step step, const char* name, assay_step function, Times time
 }
 
 void LiveCase::note_inputs() {
+  services_.fill_from_files();
   arrays_.note_inputs();
   ++fillings_;
 }
@@ -180,6 +185,7 @@ void LiveCase::set_up_again(Draw draw) {
 }
 
 void LiveCase::reset() {
+  arrays_.take_back();
   call(Step::reset, "reset", variant_.reset);
 }
 
@@ -217,6 +223,10 @@ void LiveCase::collect() {
 }
 
 void LiveCase::verify() {
+  if (workload_.reference != nullptr) {
+    services_.reference().check([&] { call(Step::reference, "reference", workload_.reference); },
+                                drawn_.number, workload_.verify == nullptr);
+  }
   call(Step::verify, "verify", workload_.verify);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/messages.hpp"
+#include "worker/case/cures.hpp"
 #include "worker/case/services.hpp"
 #include "worker/conditions/host_watch.hpp"
 #include "worker/gpu.hpp"
@@ -65,6 +66,9 @@ class LiveCase {
   // How many threads the variant has been told to use; every core's, if there is no such parameter.
   int declared_threads() const;
   const VariantInfo& variant() const { return info_; }
+  const Cures& cures() const {
+    return is_script(plugin_.libraries[info_.library].path) ? python_cures : compiled_cures;
+  }
   bool has_later_steps() const { return variant_.after_run != nullptr || has_untimed_collect(); }
   bool has_untimed_collect() const { return variant_.collect != nullptr && !times_collect_; }
   bool times_collect() const { return times_collect_; }

@@ -98,7 +98,10 @@ class Sampler {
       remarks_.emplace_back(
           "the time includes collect, since run wrote none of the workload's outputs");
     }
-    if (draws_.are_new() && prover_.has_kept_to_one_float_answer()) {
+    if (const std::string weakness = live_.services().reference().weakness(); !weakness.empty()) {
+      if (live_.services().reference().refuses_weakness()) throw Skipped(weakness);
+      remarks_.push_back(weakness);
+    } else if (draws_.are_new() && prover_.has_kept_to_one_float_answer()) {
       remarks_.emplace_back(
           "it gave the same bits for all inputs, so it may replay an answer that verify's "
           "tolerance lets pass");
@@ -194,7 +197,7 @@ class Sampler {
       if (timed_collect != live_.times_collect()) samples_.clear();
       if (!timing) continue;
       if (timing->gate_jammed) {
-        remove_gate("run waited for the GPU: remove .gated()");
+        remove_gate(std::string("run waited for the GPU: ") + live_.cures().leave_gate);
         continue;
       }
       note(*timing, gated_);
@@ -274,9 +277,8 @@ class Sampler {
     if (!suspect()) return;
     live_.blame({Stage::sampling});
     throw Error("the GPU was busy for ", format_time(stray_s()), " after the ",
-                format_time(timed_s),
-                " that were timed: launch on Case::stream(), or make it wait for your other "
-                "streams with cudaStreamWaitEvent before run returns");
+                format_time(timed_s), " that were timed: ", live_.cures().stay_on_stream,
+                " before run returns");
   }
 
   LiveCase& live_;

@@ -34,6 +34,8 @@ Services::Services(const PluginInfo& plugin, const RunCase& request, Arrays& arr
     : plugin_(plugin),
       case_number_(request.current.number),
       arrays_(arrays),
+      file_inputs_(request.inputs),
+      reference_(arrays),
       check_file_(std::move(check_file)),
       variant_maker_(find_named(plugin.variants, request.current.variant)->library == 0
                          ? Maker::variant
@@ -67,6 +69,15 @@ Services::Services(const PluginInfo& plugin, const RunCase& request, Arrays& arr
   raw_.note_output = serve<&Services::note_output>;
   raw_.set_length = serve<&Services::set_length>;
   raw_.withhold = serve<&Services::withhold>;
+  raw_.give_output = serve<&Services::give_output>;
+  raw_.set_tolerance = serve<&Services::set_tolerance>;
+  raw_.get_file_input = serve<&Services::get_file_input>;
+  raw_.array_name = [](assay_case* raw, std::uint32_t index) noexcept -> const char* {
+    for (const Array& array : services_of(raw).arrays_.all())
+      if (!(array.is_in_place() && array.role == ASSAY_INPUT) && index-- == 0)
+        return array.name.c_str();
+    return nullptr;
+  };
   raw_.set_message = [](assay_case* raw, const char* text) noexcept {
     services_of(raw).message_ = from_abi(text);
   };
@@ -177,7 +188,31 @@ void Services::make_array(const char* name, assay_array* array) {
 void Services::get_array(const char* name, assay_array* array) {
   const auto withheld = withheld_.find(name);
   if (withheld != withheld_.end() && is_variants(step_)) throw Skipped(withheld->second);
-  *array = arrays_.view(name, array->role, is_variants(step_));
+  const Array& found = arrays_.find(name, array->role);
+  *array = step_ == Step::reference && found.role == ASSAY_OUTPUT
+               ? reference_.view(found, array->element)
+               : arrays_.view(name, array->role, is_variants(step_));
+}
+
+void Services::give_output(const char* name, void* data) {
+  if (step_ != Step::run) throw Error("output '", name, "' must be given in run");
+  arrays_.give_output(name, data);
+}
+
+void Services::set_tolerance(const char* name, double relative, double absolute) {
+  if (step_ != Step::reference)
+    throw Error("the tolerance of '", name, "' must be set in reference");
+  reference_.set_tolerance(arrays_.find(name, ASSAY_OUTPUT), relative, absolute);
+}
+
+void Services::get_file_input(const char* name, assay_array* array) {
+  if (is_variants(step_)) throw Error("only the workload may read the file of '", name, "'");
+  *array = file_inputs_.view(name, array->element);
+}
+
+void Services::fill_from_files() {
+  for (const FileInput& file : file_inputs_.all()) note_input(file.path.c_str());
+  file_inputs_.fill(arrays_);
 }
 
 void Services::withhold(const char* name, const char* reason) {
@@ -187,8 +222,11 @@ void Services::withhold(const char* name, const char* reason) {
 }
 
 void Services::set_length(const char* name, std::uint64_t length) {
-  if (step_ != Step::run) throw Error("the length of '", name, "' must be set in run");
-  arrays_.set_length(name, length);
+  if (step_ != Step::run && step_ != Step::reference)
+    throw Error("the length of '", name, "' must be set in run");
+  const Array& output = arrays_.find(name, ASSAY_OUTPUT);
+  if (!output.varies()) throw Error("array '", name, "' was not made with ASSAY_VARIABLE_LENGTH");
+  step_ == Step::run ? arrays_.set_length(name, length) : reference_.set_length(output, length);
 }
 
 void Services::report_metric(const char* name, double value) {

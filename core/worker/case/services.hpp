@@ -2,7 +2,9 @@
 
 #include "protocol/messages.hpp"
 #include "worker/memory/arrays.hpp"
+#include "worker/memory/file_inputs.hpp"
 #include "worker/profilers.hpp"
+#include "worker/proof/reference.hpp"
 #include "worker/timer.hpp"
 
 #include <assay/abi.h>
@@ -21,6 +23,7 @@ enum class Step : std::uint8_t {
   run,
   after_run,
   collect,
+  reference,
   verify,
   redraw,
   next_chunk,
@@ -77,6 +80,10 @@ class Services {
   // Throws the Failure, with the plugin's message, that a step's status stands for.
   void check(assay_status status) const;
 
+  // Call it whenever the workload has filled its inputs.
+  void fill_from_files();
+  Reference& reference() { return reference_; }
+
   const std::vector<Value>& parameters() const { return parameters_; }
   std::vector<double> metrics() const;
   const Names& remarks() const { return remarks_; }
@@ -102,6 +109,9 @@ class Services {
   void get_array(const char* name, assay_array* array);
   void withhold(const char* name, const char* reason);
   void set_length(const char* name, std::uint64_t length);
+  void give_output(const char* name, void* data);
+  void set_tolerance(const char* name, double relative, double absolute);
+  void get_file_input(const char* name, assay_array* array);
   void report_metric(const char* name, double value);
   void declare_work(double items, double bytes, double operations);
   std::size_t phase_index(const char* name);
@@ -114,6 +124,8 @@ class Services {
   const PluginInfo& plugin_;
   std::int64_t case_number_;
   Arrays& arrays_;
+  FileInputs file_inputs_;
+  Reference reference_;
   FileCheck check_file_;
   Gpu* gpu_ = nullptr;
   Timer* timer_ = nullptr;

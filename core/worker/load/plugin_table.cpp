@@ -55,8 +55,13 @@ ParameterInfo describe(const assay_parameter& raw) {
 
 VariantInfo describe(const assay_variant& raw) {
   if (raw.run == nullptr) fail("variant '{}' has no run function", from_abi(raw.name));
-  return {from_abi(raw.name), from_abi(raw.help), copy_names(raw.ignored),
-          (raw.flags & ASSAY_PREFERRED) != 0, (raw.flags & ASSAY_GATED) != 0};
+  return {from_abi(raw.name),
+          from_abi(raw.help),
+          copy_names(raw.ignored),
+          (raw.flags & ASSAY_PREFERRED) != 0,
+          (raw.flags & ASSAY_GATED) != 0,
+          0,
+          (raw.flags & ASSAY_BASELINE) != 0};
 }
 
 // A plugin need declare only one side of a pair.
@@ -89,13 +94,14 @@ void check_rules(const PluginTable& plugin) {
 }
 
 void check_workload(const assay_plugin& raw) {
-  if (raw.extends == nullptr && (raw.setup == nullptr || raw.verify == nullptr))
-    fail("it has no workload with both setup and verify");
-  if (raw.extends != nullptr && (raw.setup != nullptr || raw.verify != nullptr))
+  const bool judges = raw.verify != nullptr || raw.reference != nullptr;
+  if (raw.extends == nullptr && (raw.setup == nullptr || !judges))
+    fail("it has no workload with both setup and verify, or a reference in its place");
+  if (raw.extends != nullptr && (raw.setup != nullptr || judges))
     fail("it extends '{}', so it cannot have a workload of its own", from_abi(raw.extends));
 }
 
-PluginTable load_library(const std::string& path) {
+const assay_plugin* open_library(const std::string& path) {
   constexpr const char* entry = "assay_plugin_entry";
   // With lazy binding, a missing symbol would surface in the middle of a sweep.
   const auto mode =
@@ -107,7 +113,16 @@ PluginTable load_library(const std::string& path) {
     fail("it cannot be loaded: {}", cause != nullptr ? cause : error.message());
   }
   if (!library.has(entry)) fail<NotAPlugin>("it is not a plugin: it does not export {}", entry);
-  PluginTable table = read_plugin_table(library.get<decltype(assay_plugin_entry)>(entry)());
+  return library.get<decltype(assay_plugin_entry)>(entry)();
+}
+
+PluginTable load_library(const std::string& path, LoadScript load_script) {
+  const assay_plugin* raw = nullptr;
+  if (!is_script(path) || load_script == nullptr)
+    raw = open_library(path);
+  else if (const char* reason = load_script(path.c_str(), &raw))
+    fail("{}", from_abi(reason));
+  PluginTable table = read_plugin_table(raw);
   table.info.libraries[0].path = path;
   return table;
 }
@@ -152,7 +167,8 @@ PluginTable read_plugin_table(const assay_plugin* raw) {
   info.is_extension = workload.extends != nullptr;
   info.name = from_abi(info.is_extension ? workload.extends : workload.name);
   info.help = from_abi(workload.help);
-  info.libraries = {{"", from_abi(workload.compiler), from_abi(workload.compiler_flags)}};
+  info.libraries = {{"", from_abi(workload.compiler), from_abi(workload.compiler_flags),
+                     copy_names(workload.sources)}};
   info.checks = copy_names(workload.checks);
   for (const assay_parameter& parameter : copy_list(workload.parameters))
     info.parameters.push_back(describe(parameter));
@@ -204,9 +220,10 @@ void extend(PluginTable& plugin, const PluginTable& extension) {
   check_rules(plugin);
 }
 
-PluginTable load_plugin(const Names& paths) {
-  PluginTable plugin = load_library(paths.at(0));
-  for (const std::string& path : std::span(paths).subspan(1)) extend(plugin, load_library(path));
+PluginTable load_plugin(const Names& paths, LoadScript load_script) {
+  PluginTable plugin = load_library(paths.at(0), load_script);
+  for (const std::string& path : std::span(paths).subspan(1))
+    extend(plugin, load_library(path, load_script));
   return plugin;
 }
 

@@ -23,9 +23,12 @@ Value from_abi(const assay_value& value);
 assay_value to_abi(const Value& value);  // Points into `value`.
 std::string from_abi(const char* text);
 
+// Python's way to load a script. It sets the table, or returns the reason why it cannot.
+using LoadScript = const char* (*)(const char* path, const assay_plugin** table);
+
 // Loads a plugin, and then its extensions, for the rest of the process's life: unloading one would
 // pull the code from under the threads it has started. Throws with the reason.
-PluginTable load_plugin(const Names& paths);
+PluginTable load_plugin(const Names& paths, LoadScript load_script = nullptr);
 
 // Throws, with the reason, if a name is malformed, repeated or reserved, or if the plugin's
 // declarations contradict each other.

@@ -5,19 +5,12 @@
 
 #include <assay/failure.hpp>
 
-#include <array>
-
 namespace assay::host {
 namespace {
 
-constexpr const char* length_suffix = ".length";
-
 void check_description(const std::string& name, const assay_array& array) {
-  constexpr auto elements = std::to_array<std::uint32_t>(
-      {ASSAY_INT8, ASSAY_INT16, ASSAY_INT32, ASSAY_INT64, ASSAY_UINT8, ASSAY_UINT16, ASSAY_UINT32,
-       ASSAY_UINT64, ASSAY_FLOAT32, ASSAY_FLOAT64});
-  if (!contains(elements, array.element) || array.role < ASSAY_INPUT || array.role > ASSAY_IN_OUT ||
-      array.rank > ASSAY_MAX_RANK)
+  if (element_name(array.element).empty() || array.role < ASSAY_INPUT ||
+      array.role > ASSAY_IN_OUT || array.rank > ASSAY_MAX_RANK)
     throw Error("array '", name, "' has an unknown element type, role or rank");
   if ((array.flags & (ASSAY_VARIABLE_LENGTH | ASSAY_MAY_GROW)) == 0) return;
   const bool may_grow = (array.flags & ASSAY_MAY_GROW) != 0;
@@ -28,7 +21,7 @@ void check_description(const std::string& name, const assay_array& array) {
 }
 
 std::size_t size_in_bytes(const std::string& name, const assay_array& array) {
-  std::size_t bytes = array.element & 0xFF;
+  std::size_t bytes = element_size(array.element);
   for (const std::int64_t side : std::span(array.shape, array.rank)) {
     if (side < 0) throw Error("array '", name, "' has a side of length ", side);
     if (__builtin_mul_overflow(bytes, side, &bytes))
@@ -42,8 +35,12 @@ bool are_alike(const assay_array& one, const assay_array& other) {
          one.rank == other.rank && std::equal(one.shape, one.shape + one.rank, other.shape);
 }
 
-bool is_length(const Array& array) {
-  return array.name.ends_with(length_suffix);
+void widen(SavedArray& array) {
+  const Numbers numbers(array.element, array.bytes);
+  std::vector<std::byte> floats(numbers.size() * sizeof(float));
+  numbers.read(0, std::span(reinterpret_cast<float*>(floats.data()), numbers.size()));
+  array.element = ASSAY_FLOAT32;
+  array.bytes = std::move(floats);
 }
 
 bool is_to_load(const Array& input) {
@@ -83,7 +80,7 @@ void Arrays::allocate(Array& array) {
   const std::size_t size = size_in_bytes(array.name, array.described(array.room));
   Gpu* gpu = array.has(ASSAY_ON_HOST) ? nullptr : gpu_;
   const bool is_output = array.role == ASSAY_OUTPUT;
-  const bool must_differ = gpu != nullptr || array.is_in_place() || is_length(array);
+  const bool must_differ = gpu != nullptr || array.is_in_place() || array.is_length();
   const bool shares = !must_differ && (is_tool_ || (is_output && !array.is_timed()));
   array.own = array.live = {};
   try {
@@ -113,7 +110,7 @@ Array* Arrays::find_again(const std::string& name, const assay_array& descriptio
 
 std::size_t Arrays::count_made_by_workload() const {
   return std::ranges::count_if(arrays_, [](const Array& array) {
-    return array.maker == Maker::workload && !is_length(array) &&
+    return array.maker == Maker::workload && !array.is_length() &&
            !(array.is_in_place() && array.role == ASSAY_OUTPUT);
   });
 }
@@ -126,9 +123,21 @@ assay_array Arrays::view(std::string_view name, std::uint32_t role, bool for_var
 }
 
 void Arrays::set_length(std::string_view name, std::uint64_t length) {
+  find(name, ASSAY_OUTPUT).said_length = length;
+}
+
+void Arrays::give_output(std::string_view name, void* data) {
   Array& array = find(name, ASSAY_OUTPUT);
-  if (!array.varies()) throw Error("array '", name, "' was not made with ASSAY_VARIABLE_LENGTH");
-  array.said_length = length;
+  if (array.role != ASSAY_OUTPUT || array.varies())
+    throw Error("array '", name, "' is no output of a fixed length, so it cannot be given");
+  if (array.live.bytes().empty()) return;
+  if (!array.set_aside) array.set_aside = array.live;
+  array.live = Block(array.live.gpu(), {static_cast<std::byte*>(data), array.live.bytes().size()});
+}
+
+void Arrays::take_back() {
+  for (Array& array : arrays_)
+    if (array.set_aside) array.live = *std::exchange(array.set_aside, std::nullopt);
 }
 
 std::vector<Array*> Arrays::due(std::uint32_t role) {
@@ -203,13 +212,15 @@ std::uint8_t Arrays::poison_of(const Array& array) const {
 }
 
 void Arrays::poison_outputs(Poisoning how) {
+  take_back();
   integer_poison_ ^= 0xFF;
   std::vector<Array*> outputs = due(ASSAY_OUTPUT);
   std::ranges::stable_sort(outputs, {}, &Array::is_timed);
   for (Array* output : outputs) {
     output->said_length.reset();
+    const std::uint8_t valid = integer_poison_ & (output->asked.element == ASSAY_BOOL ? 1 : 0xFF);
     if (how.in_place_too || !output->is_in_place())
-      output->live.fill(how.without_nan ? integer_poison_ : poison_of(*output));
+      output->live.fill(how.without_nan ? valid : poison_of(*output));
   }
 }
 
@@ -223,7 +234,7 @@ bool Arrays::holds_only_poison(const Array& output) const {
 bool Arrays::outputs_are_empty() const {
   bool any = false;
   for (const Array& array : arrays_) {
-    if (array.role != ASSAY_OUTPUT || is_length(array)) continue;
+    if (array.role != ASSAY_OUTPUT || array.is_length()) continue;
     if (!array.live.bytes().empty()) return false;
     any = true;
   }
@@ -282,9 +293,12 @@ double Arrays::download_outputs() {
 
 void Arrays::check_outputs_for_nan() {
   for (const Array* output : due(ASSAY_OUTPUT)) {
-    if (output->has(ASSAY_MAY_HOLD_NAN)) continue;
-    if (const auto index = find_nan(output->used(), output->asked.element))
-      throw Wrong(output->name, "[", *index, "] is NaN: computed so, or never written");
+    if (output->has(ASSAY_MAY_HOLD_NAN) && output->holds_floats()) continue;
+    if (const auto index = find_invalid(output->used(), output->asked.element)) {
+      throw Wrong(output->name, "[", *index, "] is ",
+                  output->holds_floats() ? "NaN" : "neither true nor false",
+                  ": computed so, or never written");
+    }
   }
 }
 
@@ -298,6 +312,7 @@ std::vector<SavedArray> Arrays::copy_out(const Names& names) const {
                      description.element,
                      {description.shape, description.shape + description.rank},
                      {array.used().begin(), array.used().end()}});
+    if (is_exotic(description.element)) widen(saved.back());
   }
   return saved;
 }

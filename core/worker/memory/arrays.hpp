@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/elements.hpp"
 #include "common/value.hpp"
 #include "worker/memory/block.hpp"
 
@@ -8,6 +9,8 @@
 namespace assay::host {
 
 enum class Maker : std::uint8_t { workload, variant, added_variant };
+
+inline constexpr const char* length_suffix = ".length";
 
 // An input, an output or scratch. An in-out array is an input and an output with one `live`.
 struct Array {
@@ -26,16 +29,18 @@ struct Array {
   std::int64_t room;    // The first side, as the variant sees it,
   std::int64_t length;  // and as the workload does.
 
-  Block own;   // The workload's copy, on the host. Scratch has none.
-  Block live;  // The variant's.
+  Block own;                       // The workload's copy, on the host. Scratch has none.
+  Block live;                      // The variant's.
+  std::optional<Block> set_aside;  // That, while `live` is memory that run has given instead.
 
   Digest drawn = 0;                          // Of an input's `own`,
   std::optional<Digest> loaded;              // and of what `live` should hold.
   std::optional<std::uint64_t> said_length;  // By set_length, in the latest run.
 
   bool has(std::uint32_t flags) const { return (asked.flags & flags) != 0; }
-  bool holds_floats() const { return asked.element >= ASSAY_FLOAT32; }
+  bool holds_floats() const { return is_floating(asked.element); }
   bool is_in_place() const { return asked.role == ASSAY_IN_OUT; }
+  bool is_length() const { return name.ends_with(length_suffix); }
   bool varies() const { return has(ASSAY_VARIABLE_LENGTH | ASSAY_MAY_GROW); }
   // Whether the timed work has to do with it. An added variant cannot excuse its own outputs.
   bool is_timed() const { return !has(ASSAY_CHECK_ONLY) || maker == Maker::added_variant; }
@@ -53,7 +58,7 @@ struct Array {
 };
 
 struct Poisoning {
-  bool without_nan = false;   // Floats get the integers' pattern, and are then finite.
+  bool without_nan = false;   // Floats are then finite, and bools 0 or 1.
   bool in_place_too = false;  // Although those arrays hold an input.
 };
 
@@ -69,7 +74,11 @@ class Arrays {
   std::size_t count_made_by_workload() const;
   // `role` chooses between the halves of an in-out array.
   assay_array view(std::string_view name, std::uint32_t role, bool for_variant);
+  Array& find(std::string_view name, std::uint32_t role);
   void set_length(std::string_view name, std::uint64_t length);
+  // Until take_back, the answer is read from there.
+  void give_output(std::string_view name, void* data);
+  void take_back();
 
   // Those of this role, but for any that serve all chunks and have had the first.
   std::vector<Array*> due(std::uint32_t role);
@@ -112,7 +121,6 @@ class Arrays {
   Array& add(const std::string& name, const assay_array& description, Maker maker,
              std::uint32_t role);
   void allocate(Array& array);
-  Array& find(std::string_view name, std::uint32_t role);
   std::uint8_t poison_of(const Array& array) const;
   std::uint64_t length_given(const Array& output);
 

@@ -19,8 +19,8 @@ void copy_bytes(Bytes from, std::byte* to);
 void stream_bytes(Bytes from, std::byte* to);
 Digest digest_of(const Region& region);
 
-// The index of the first, among floats of this ABI type.
-std::optional<std::size_t> find_nan(Bytes bytes, std::uint32_t element);
+// The index of the first NaN among floats, or of the first bool that is neither 0 nor 1.
+std::optional<std::size_t> find_invalid(Bytes bytes, std::uint32_t element);
 
 // Memory on the host or on a GPU, between two guards. Copies of a Block share it.
 class Block {
@@ -29,6 +29,9 @@ class Block {
   // Zeros on the host, if `gpu` is null. Blocks with another `number` have other guard bytes, so
   // that copying past the end of one changes the next.
   Block(Gpu* gpu, std::size_t size, std::size_t number);
+  // Someone else's memory, without guards.
+  Block(Gpu* gpu, Bytes bytes)
+      : gpu_(gpu), memory_(std::shared_ptr<void>(), bytes.data()), bytes_(bytes) {}
 
   Gpu* gpu() const { return gpu_; }
   Bytes bytes() const { return bytes_; }

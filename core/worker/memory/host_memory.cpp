@@ -1,8 +1,7 @@
 #include "worker/memory/block.hpp"
 
-#include "worker/conditions/threads.hpp"
-
-#include <assay/abi.h>
+#include "common/elements.hpp"
+#include "worker/memory/in_parts.hpp"
 
 #ifdef __x86_64__
 #include <emmintrin.h>
@@ -11,54 +10,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <system_error>
-#include <thread>
-#include <vector>
 
 namespace assay::host {
-namespace {
-
-// Calls visit(offset, size) for each part. The threads end with the pass: a pool would spin beside
-// the timed run, and OpenMP's runtime is the plugin's to choose.
-template <class Visit>
-void in_parts(std::size_t size, Visit visit) {
-  constexpr std::size_t part = 256 << 10;  // Much more, and memcpy would bypass the caches.
-  constexpr std::size_t worth_a_thread = 4 << 20;
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t offset = 0; (offset = next.fetch_add(part)) < size;)
-      visit(offset, std::min(part, size - offset));
-  };
-  std::size_t threads = size / worth_a_thread;
-  if (threads > 1) threads = std::min<std::size_t>(threads, cores_within_quota());
-  std::vector<std::jthread> helpers;
-  try {
-    while (helpers.size() + 1 < threads) {
-      helpers.emplace_back([&] {
-        unbind_this_thread();
-        work();
-      });
-    }
-  } catch (const std::system_error&) {
-    helpers.clear();  // Under a limit on threads or address space, this thread does the rest.
-  }
-  work();
-}
-
-template <class Real>
-std::optional<std::size_t> find_nan_among(Bytes bytes) {
-  const std::span values(reinterpret_cast<const Real*>(bytes.data()), bytes.size() / sizeof(Real));
-  const auto is_nan = [](Real value) { return std::isnan(value); };
-  std::atomic<bool> any = false;
-  in_parts(bytes.size(), [&](std::size_t offset, std::size_t size) {
-    const auto part = values.subspan(offset / sizeof(Real), size / sizeof(Real));
-    if (std::ranges::count_if(part, is_nan) > 0) any = true;
-  });
-  if (!any) return {};
-  return std::ranges::find_if(values, is_nan) - values.begin();
-}
-
-}  // namespace
 
 void fill_bytes(Bytes bytes, std::uint8_t value) {
   in_parts(bytes.size(), [&](std::size_t offset, std::size_t size) {
@@ -100,10 +53,28 @@ Digest digest_of(const Region& region) {
   return total;
 }
 
-std::optional<std::size_t> find_nan(Bytes bytes, std::uint32_t element) {
-  if (element == ASSAY_FLOAT32) return find_nan_among<float>(bytes);
-  if (element == ASSAY_FLOAT64) return find_nan_among<double>(bytes);
-  return {};
+std::optional<std::size_t> find_invalid(Bytes bytes, std::uint32_t element) {
+  if (!is_floating(element) && element != ASSAY_BOOL) return {};
+  const Numbers numbers(element, bytes);
+  const float most = element == ASSAY_BOOL ? 1 : INFINITY;
+  const auto is_invalid = [most](long double value) { return !(value <= most); };
+  const std::size_t width = element_size(numbers.type);
+  std::atomic<bool> any = false;
+  in_parts(bytes.size(), [&](std::size_t offset, std::size_t size) {
+    std::array<float, 1024> block;
+    for (std::size_t at = offset / width, end = (offset + size) / width; at < end;
+         at += block.size()) {
+      const auto part = std::span(block).first(std::min(block.size(), end - at));
+      numbers.read(at, part);
+      int count = 0;
+      for (const float value : part) count += value <= most ? 0 : 1;
+      if (count > 0) any = true;
+    }
+  });
+  if (!any) return {};
+  std::size_t index = 0;
+  while (!is_invalid(numbers[index])) ++index;
+  return index * width / element_size(element);
 }
 
 }  // namespace assay::host

@@ -26,15 +26,12 @@ bool Draws::try_next() {
   // Streams from the top down, which workloads seldom take. A seed is not negative.
   const Draw next{number, Random(first_.seed, ~(std::uint64_t{1} << 32) - number).next() >> 1};
   refusal_.clear();
-  if (live_.has_redraw()) {
-    live_.redraw(next);
-  } else {
-    try {
-      live_.set_up_again(next);
-    } catch (const Failure& failure) {
-      refusal_ = failure.what();
-      return false;
-    }
+  try {
+    live_.has_redraw() ? live_.redraw(next) : live_.set_up_again(next);
+  } catch (const Failure& failure) {
+    if (live_.has_redraw() && failure.status() != ASSAY_SKIPPED) throw;
+    refusal_ = failure.what();
+    return false;
   }
   return seen_.insert(live_.arrays().digest_inputs(true)).second;
 }

@@ -9,13 +9,12 @@ RunWatch Prover::begin_run() {
   live_.arrays().poison_outputs();
   live_.reset();
   static Random salts(std::random_device{}());
-  return {live_.arrays(), live_.has_later_steps(), salts.next()};
+  return {live_.arrays(), live_.cures(), live_.has_later_steps(), salts.next()};
 }
 
 Timing Prover::run(RunWatch& watch, const Manner& manner, const Timer::Call& before_run) {
-  Reading& look = watch.first_look();
-  const Timer::Call follow = [&] { look.enqueue(); };
-  const Timer::Call ended = [&] { look.read_host(); };
+  const Timer::Call follow = [&] { watch.first_look().enqueue(); };
+  const Timer::Call ended = [&] { watch.first_look().read_host(); };
   Timing timing = live_.run({manner.gated, true, before_run, follow, ended, manner.host});
   watch.take_answer();
   live_.after_run(timing);
@@ -134,7 +133,9 @@ std::string Prover::likely_cause(const RunWatch& watch, bool gated) {
                                   : "in setup or reset";
   std::string cure =
       ": do that work in run, or have the workload's redraw keep what may be prepared from";
-  if (gated) cure += "; if it needs the seed, put that in an input, or remove .gated()";
+  if (gated)
+    cure +=
+        std::string("; if it needs the seed, put that in an input, or ") + live_.cures().leave_gate;
   if (contains(earlier_answers_, watch.answer())) {
     return "; that is its answer to earlier inputs, so it keeps one, or reads its inputs " + early +
            cure;

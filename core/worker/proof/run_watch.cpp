@@ -15,17 +15,29 @@ bool is_for_run_alone(const Array& output) {
 
 }  // namespace
 
-RunWatch::RunWatch(Arrays& arrays, bool has_later_steps, std::uint64_t salt)
-    : arrays_(arrays), outputs_(arrays.due(ASSAY_OUTPUT)) {
+RunWatch::RunWatch(Arrays& arrays, const Cures& cures, bool has_later_steps, std::uint64_t salt)
+    : arrays_(arrays), cures_(cures), salt_(salt), outputs_(arrays.due(ASSAY_OUTPUT)) {
   std::erase_if(outputs_, [](const Array* output) {
     return !output->is_timed() || output->live.bytes().empty();
   });
+  aim_first_look();
+  if (has_later_steps) before_run_ = whole_outputs().take();
+}
+
+void RunWatch::aim_first_look() {
+  first_look_ = {};
   for (const Array* output : outputs_) {
     const Block& live = output->live;
     const std::size_t picks = live.gpu() != nullptr ? picks_on_gpu : picks_on_host;
-    first_look_.add(live, Region{live.data(), live.bytes().size(), picks, salt});
+    first_look_.add(live, Region{live.data(), live.bytes().size(), picks, salt_});
   }
-  if (has_later_steps) before_run_ = whole_outputs().take();
+}
+
+Reading& RunWatch::first_look() {
+  const auto is_given = [](const Array* output) { return output->set_aside.has_value(); };
+  if (!std::exchange(follows_given_, true) && std::ranges::any_of(outputs_, is_given))
+    aim_first_look();
+  return first_look_;
 }
 
 Reading RunWatch::whole_outputs() const {
@@ -58,7 +70,7 @@ void RunWatch::check_inputs_and_guards() const {
   for (const Array* input : inputs) {
     if (*found++ == input->loaded) continue;
     throw Wrong("it changed its input '", input->name,
-                "': work on a copy that run makes, or have the workload use make_in_out");
+                "': work on a copy that run makes, or have the workload ", cures_.work_in_place);
   }
 }
 
@@ -104,10 +116,7 @@ void RunWatch::refuse_late_write(const Array& output) const {
   throw Error("'", output.name, "' was written after run had ended, by ",
               has_later_steps ? "after_run, collect, or " : "", on_gpu ? "a stream or " : "a ",
               "thread that outlasted it: ", has_later_steps ? "do the work in run, and " : "",
-              on_gpu ? "launch on Case::stream(), or make it wait for your other streams with "
-                       "cudaStreamWaitEvent"
-                     : "join your threads",
-              " before run returns",
+              on_gpu ? cures_.stay_on_stream : "join your threads", " before run returns",
               could_be_excused ? "; an output that only serves verify needs ASSAY_CHECK_ONLY" : "");
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "worker/case/cures.hpp"
 #include "worker/memory/arrays.hpp"
 #include "worker/memory/reading.hpp"
 
@@ -11,11 +12,11 @@ class RunWatch {
  public:
   // Between reset and run. `has_later_steps` says whether after_run or collect will be called.
   // `salt` picks the places of the first look.
-  RunWatch(Arrays& arrays, bool has_later_steps, std::uint64_t salt);
+  RunWatch(Arrays& arrays, const Cures& cures, bool has_later_steps, std::uint64_t salt);
 
   // A few hundred places, to be read the moment that the timed work ends. Digesting all of an
   // output would give a writer that is still at work the time to finish.
-  Reading& first_look() { return first_look_; }
+  Reading& first_look();
 
   // Once the run is over. Throws Wrong.
   void take_answer();
@@ -33,11 +34,15 @@ class RunWatch {
   void check_inputs_and_guards() const;
 
  private:
+  void aim_first_look();
   Reading whole_outputs() const;
   bool was_left_alone(std::size_t index) const;
   [[noreturn]] void refuse_late_write(const Array& output) const;
 
   Arrays& arrays_;
+  const Cures& cures_;
+  std::uint64_t salt_;
+  bool follows_given_ = false;
   std::vector<Array*> outputs_;  // The timed ones.
   Reading first_look_;
   std::vector<Digest> before_run_;  // Empty without later steps.

@@ -72,6 +72,7 @@ ASSAY_STEP(Reset, reset);
 ASSAY_STEP(Run, run);
 ASSAY_STEP(AfterRun, after_run);
 ASSAY_STEP(Collect, collect);
+ASSAY_STEP(Reference, reference);
 ASSAY_STEP(Verify, verify);
 ASSAY_STEP(NextChunk, next_chunk);
 ASSAY_STEP(WriteFiles, write_files);

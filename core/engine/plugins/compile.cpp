@@ -1,0 +1,164 @@
+#include "engine/plugins/compile.hpp"
+
+#include "common/checksum.hpp"
+#include "engine/plugins/compiler.hpp"
+#include "engine/plugins/linked.hpp"
+
+#include <assay/support/staged_stream.hpp>
+
+#include <fstream>
+
+namespace assay::host {
+namespace {
+
+std::string short_checksum(const Names& texts) {
+  return split(text_checksum(join(texts, "\n")), ':')[1];
+}
+
+// The prerequisites of the make rule that -MD writes. Those with relative paths start from
+// `folder`.
+Names read_rule(const fs::path& rule, const fs::path& folder) {
+  std::string text = replace_all(read_bytes(rule), "\\\n", " ");
+  text = replace_all(text.substr(text.find(':') + 1), "\n", " ");
+  text = replace_all(replace_all(replace_all(text, "\\ ", "\n"), "\\#", "#"), "$$", "$");
+  Names files;
+  for (const std::string& word : split(text, ' '))
+    if (!word.empty()) files.push_back(folder / replace_all(word, "\n", " "));
+  return files;
+}
+
+// A source's folder in the cache. It has the list of the files that were last read, and a folder
+// for each of their contents.
+class Shelf {
+ public:
+  Shelf(const fs::path& source, const Compiler& compiler)
+      : folder_(cache_folder("plugins") /
+                short_checksum(
+                    {source, compiler.identity, join(compiler.flags), join(compiler.setting)})),
+        name_(source.stem().string() + ".so") {}
+
+  const fs::path& folder() const { return folder_; }
+
+  fs::path place_for(const Names& files) const {
+    Names contents = files;
+    for (const std::string& file : files) contents.push_back(file_checksum(file));
+    return folder_ / short_checksum(contents) / name_;
+  }
+
+  // With the files that it was made from; empty if one of them has changed or gone.
+  std::pair<fs::path, Names> find() const try {
+    const Names files = split(read_bytes(folder_ / "files"), '\n');
+    const fs::path library = place_for(files);
+    if (!fs::exists(library)) return {};
+    std::error_code read_only;
+    fs::last_write_time(library.parent_path(), fs::file_time_type::clock::now(), read_only);
+    return {library, files};
+  } catch (const std::runtime_error&) {
+    return {};
+  }
+
+  void remember(const Names& files) const {
+    StagedStream list(folder_ / "files");
+    list << join(files, "\n");
+    list.commit();
+  }
+
+ private:
+  fs::path folder_;
+  std::string name_;
+};
+
+// Every edit leaves a library behind.
+void remove_unused(const fs::path& cache) {
+  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::days(30);
+  std::error_code ignored;
+  for (const fs::path& shelf : fs::directory_iterator(cache, ignored)) {
+    for (const auto& entry : fs::directory_iterator(shelf, ignored))
+      if (entry.is_directory(ignored) && entry.last_write_time(ignored) < long_ago && !ignored)
+        fs::remove_all(entry, ignored);
+  }
+}
+
+std::pair<fs::path, Names> build(const fs::path& source, const Compiler& compiler,
+                                 const Shelf& shelf) {
+  remove_unused(shelf.folder().parent_path());
+  fs::create_directories(shelf.folder());
+  std::string work = shelf.folder() / "XXXXXX";
+  if (mkdtemp(work.data()) == nullptr)
+    throw fs::filesystem_error("", work, {errno, std::generic_category()});
+  const fs::path made = fs::path(work) / (source.stem().string() + ".so");
+  const fs::path rule = fs::path(work) / "rule";
+
+  // From the source's folder, so that its own flags mean the same wherever the runner is called.
+  Names words{compiler.program};
+  if (source.extension() == ".cu" && !contains(compiler.setting, "-DASSAY_WITH_CUDA"))
+    append(words, {"-x", "c++", source, "-x", "none"});
+  else
+    words.push_back(source);
+  append(words, compiler.setting);
+  append(words, compiler.flags);
+  append(words, {"-MD", "-MT", "plugin", "-MF", rule, "-o", made});
+  const auto began = fs::file_time_type::clock::now();
+  if (run_shell(
+          fmt::format("cd {} && {} >&2", shell_quoted(source.parent_path()), shell_command(words)))
+          .status != 0) {
+    fs::remove_all(work);
+    fail<UsageError>("{} did not compile", source.filename().string());
+  }
+  Names files = read_rule(rule, source.parent_path());
+  // The rule leaves out what is only linked.
+  for (const fs::path flag : compiler.flags)
+    if (!flag.string().starts_with('-') && fs::is_regular_file(source.parent_path() / flag))
+      files.push_back(source.parent_path() / flag);
+  const fs::path library = shelf.place_for(files);
+  for (const std::string& file : files) {
+    const auto written = fs::last_write_time(file);
+    if (written >= began && written <= fs::file_time_type::clock::now()) return {made, files};
+  }
+  fs::remove(rule);
+  std::error_code another_was_first;
+  fs::rename(work, library.parent_path(), another_was_first);
+  if (another_was_first) return {made, files};
+  shelf.remember(files);
+  return {library, files};
+}
+
+// Without the headers of the system, the compiler and the SDK.
+Names users_own(const Context& context, const fs::path& source, const Compiler& compiler,
+                const Names& files) {
+  const fs::path tools = fs::canonical(compiler.program).parent_path().parent_path();
+  Paths others{"/usr/include", "/usr/lib", "/usr/local/include", context.prefix() / "include"};
+  for (const char* part : {"include", "lib", "targets"}) others.push_back(tools / part);
+  Names own{source};
+  for (const fs::path file : files) {
+    const auto holds = [&](const fs::path& folder) {
+      return file.string().starts_with((folder / "").string());
+    };
+    if (std::ranges::any_of(others, holds) || is_same_file(file, source)) continue;
+    if (std::ranges::none_of(others,
+                             [&](const fs::path& folder) { return is_within(file, folder); }))
+      append_new(own, {file});
+  }
+  return own;
+}
+
+}  // namespace
+
+LibraryInfo compile_plugin(const Context& context, const fs::path& source) try {
+  if (cache_folder("plugins").empty())
+    fail<UsageError>("compiling {} needs a cache: set HOME or XDG_CACHE_HOME", source.string());
+  const fs::path whole = fs::absolute(source);
+  const Compiler compiler = choose_compiler(context, source);
+  const Shelf shelf(whole, compiler);
+  auto [library, files] = shelf.find();
+  if (library.empty()) {
+    context.notice("compiling " + source.string());
+    std::tie(library, files) = build(whole, compiler, shelf);
+  }
+  return {library, "", join(compiler.flags, " "), users_own(context, whole, compiler, files)};
+} catch (const fs::filesystem_error& error) {
+  fail<UsageError>("cannot keep the compiled {} in {}: {}; XDG_CACHE_HOME names another place",
+                   source.string(), error.path1().string(), error.code().message());
+}
+
+}  // namespace assay::host

@@ -1,0 +1,19 @@
+// The command that builds a plugin from one file.
+#pragma once
+
+#include "engine/context.hpp"
+
+namespace assay::host {
+
+struct Compiler {
+  fs::path program;
+  Names flags;    // Those that are worth recording. They follow the source.
+  Names setting;  // The rest: the SDK, and what makes a plugin.
+  // All else that decides what it makes of given files.
+  std::string identity;
+};
+
+// nvcc for a .cu file, if there is one, and otherwise the C++ compiler. Throws UsageError.
+Compiler choose_compiler(const Context& context, const fs::path& source);
+
+}  // namespace assay::host
