@@ -13,6 +13,7 @@ dependencies:
   - fmt>=9
   - hdf5>=1.10.7
   - libboost-devel>=1.81
+  - nlohmann_json
   - yaml-cpp>=0.7
   # For the plugins
   - fast_float
@@ -25,7 +26,7 @@ dependencies:
   - cuda-nvcc
   - cuda-nvtx-dev
   - cuda-sanitizer-api
-  # For runner report
+  # For runner report, and plugins in Python
   - python>=3.10
   - h5py
   - matplotlib-base

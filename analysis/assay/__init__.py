@@ -30,7 +30,9 @@ def __getattr__(name: str) -> Any:
     """A plugin needs neither h5py nor pandas, so they are imported only for what does."""
     if name not in __all__:
         raise AttributeError(f"module 'assay' has no attribute '{name}'")
-    return getattr(import_module("assay.running" if name in ("run", "RunError") else "assay.results"), name)
+    return getattr(
+        import_module("assay.running" if name in ("run", "RunError") else "assay.results"), name
+    )
 
 
 def __dir__() -> list[str]:

@@ -27,7 +27,14 @@ class RunError(RuntimeError):
 def find_runner() -> str:
     """ASSAY_RUNNER, the one that came with this package, or the one on the path."""
     package = Path(__file__).absolute().parent
-    own = [package / "prefix/bin/runner", *(p / "bin/runner" for p in package.parents[3:4] if package.parent.match("share/assay/analysis"))]
+    own = [
+        package / "prefix/bin/runner",
+        *(
+            p / "bin/runner"
+            for p in package.parents[3:4]
+            if package.parent.match("share/assay/analysis")
+        ),
+    ]
     chosen = os.environ.get("ASSAY_RUNNER")
     for name in [chosen] if chosen else [*map(str, own), "runner"]:
         if found := shutil.which(name):
@@ -77,7 +84,7 @@ def run(
     quiet: bool = False,
     **settings: Any,
 ) -> "Results":
-    """Runs an experiment file, a plugin's file, or a dict with an experiment's keys.
+    """Runs an experiment file, a plugin by its file or name, or a dict with an experiment's keys.
 
     `flags` are the runner's, such as "--resume". Each further keyword sets a parameter, or with a
     list sweeps it; `measure` and `inputs` take dicts. A case that fails is a row like any other.
@@ -89,16 +96,23 @@ def run(
     text = _yaml(dict(experiment)) if isinstance(experiment, Mapping) else ""
     # So that no name can be taken for a flag or a command.
     file = "-" if isinstance(experiment, Mapping) else os.path.join(os.curdir, experiment)
-    if not isinstance(experiment, Mapping) and os.fspath(experiment).isidentifier() and not os.path.exists(file):
+    if isinstance(experiment, str) and experiment.isidentifier() and not os.path.exists(file):
         file, text = "-", _yaml({"plugin": experiment})
     words = [find_runner(), file, *map(os.fspath, flags)]
-    words += [f"--variant={name}" for name in ([variants] if isinstance(variants, str) else variants)]
+    words += [
+        f"--variant={name}" for name in ([variants] if isinstance(variants, str) else variants)
+    ]
     words += [] if output is None else [f"--output={os.fspath(output)}"]
     for section in "measure", "inputs":
         if isinstance(settings.get(section), Mapping):
-            settings.update({f"{section}.{key}": value for key, value in settings.pop(section).items()})
+            settings.update(
+                {f"{section}.{key}": value for key, value in settings.pop(section).items()}
+            )
     for key, value in settings.items():
-        words += ["--set", f"{key}={os.fspath(value) if isinstance(value, str | os.PathLike) else _yaml(value)}"]
+        words += [
+            "--set",
+            f"{key}={os.fspath(value) if isinstance(value, str | os.PathLike) else _yaml(value)}",
+        ]
 
     printed, said = _follow(words, text, quiet)
     _, announced, path = "".join(printed[-1:]).partition(_FILE_ANNOUNCED)
@@ -113,7 +127,13 @@ def _follow(words: list[str], text: str, quiet: bool) -> tuple[list[str], list[s
     said: list[str] = []
     pipe = subprocess.PIPE
     with subprocess.Popen(
-        words, stdin=pipe, stdout=pipe, stderr=pipe, env=_environment(), encoding="utf-8", errors="replace"
+        words,
+        stdin=pipe,
+        stdout=pipe,
+        stderr=pipe,
+        env=_environment(),
+        encoding="utf-8",
+        errors="replace",
     ) as runner:
         assert runner.stdin and runner.stdout and runner.stderr
         reader = threading.Thread(target=_pass_on, args=(runner.stdout, None, printed))

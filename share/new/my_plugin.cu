@@ -49,7 +49,7 @@ ASSAY_PLUGIN(plugin) {
   plugin.workload<Squares>("my_plugin", "Squares an array");
   plugin.integer("n", "Elements", 1 << 20).at_least(1);
   plugin.check("n: [1, 127, 128, 129, 100003]");
-  plugin.variant<Loop>("cpu.loop", "One thread");
+  plugin.variant<Loop>("cpu.loop", "One thread").baseline();
 #ifdef __CUDACC__
   plugin.variant<Kernel>("cuda.kernel", "A thread per element").gated();
 #endif

@@ -69,25 +69,28 @@ class Problem:
             widens = self.is_double and tensor.is_floating_point()
             return tensor.to(DEVICE).to(torch.float64 if widens else tensor.dtype, copy=True)
 
-        with default_dtype(torch.float64 if self.is_double else torch.get_default_dtype()):
+        with precision(torch.float64 if self.is_double else torch.get_default_dtype()):
             answer = self.call(self.model, {name: placed(x) for name, x in tensors.items()})
         return answer if isinstance(answer, dict) else {"out": answer}
 
 
-def forbid_tf32() -> None:
-    """PyTorch's convolutions use it unasked, and would not pass for float32."""
-    torch.backends.cudnn.allow_tf32 = False
-    torch.backends.cuda.matmul.allow_tf32 = False
+def allow_tf32(in_cudnn: bool, in_cublas: bool) -> None:
+    torch.backends.cudnn.allow_tf32 = in_cudnn
+    torch.backends.cuda.matmul.allow_tf32 = in_cublas
 
 
 @contextmanager
-def default_dtype(dtype: torch.dtype) -> Iterator[None]:
-    before = torch.get_default_dtype()
+def precision(dtype: torch.dtype) -> Iterator[None]:
+    """For the reference, whatever a solution has set."""
+    default = torch.get_default_dtype()
+    tf32 = torch.backends.cudnn.allow_tf32, torch.backends.cuda.matmul.allow_tf32
     torch.set_default_dtype(dtype)
+    allow_tf32(False, False)
     try:
         yield
     finally:
-        torch.set_default_dtype(before)
+        torch.set_default_dtype(default)
+        allow_tf32(*tf32)
 
 
 def draw(case: Any, problem: str) -> list[Any]:
@@ -100,7 +103,7 @@ def inputs(case: Any, problem: str) -> dict[str, Any]:
     arguments = draw(case, problem)
     tensors = named(arguments, "x")
     task = Problem(problem, case.seed, [None if torch.is_tensor(x) else x for x in arguments])
-    forbid_tf32()
+    allow_tf32(False, False)  # Convolutions use it unasked, and would not pass for float32.
     task.model = task.build(defined_in(problem, "Model"))
     state = torch.get_rng_state(), torch.cuda.get_rng_state() if DEVICE == "cuda" else None
     plain = task.solve(tensors)

@@ -1,9 +1,13 @@
 import os
 import shutil
 import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
+
+import assay
 
 ROOT = Path(__file__).resolve().parents[2]
 RUNNER = Path(os.environ.get("RUNNER", ROOT / "build/bin/runner"))
@@ -76,3 +80,39 @@ def shipped(sweep):
 def version_1(tmp_path):
     """A copy of the file that the first release wrote for voronoi_maps.yaml --quick."""
     return Path(shutil.copy(ROOT / "tests/fixtures/results-v1.h5", tmp_path / "v1.h5"))
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Writes a file in the test's folder, which becomes the current one."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ASSAY_RUNNER", str(RUNNER))
+    monkeypatch.setenv("ASSAY_PYTHON", sys.executable)
+
+    def write(name, *texts):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text("".join(map(textwrap.dedent, texts)), encoding="utf-8")
+        return name
+
+    return write
+
+
+@pytest.fixture
+def judge(write):
+    """Runs a plugin's file briefly, and returns its cases by the idea of their variant."""
+
+    def run(file, *flags, samples=6, **settings):
+        measure = {"max_samples": samples, "disturbed": "keep", **settings.pop("measure", {})}
+        cases = assay.run(file, *flags, measure=measure, **settings).cases
+        return {case.variant.split(".")[1]: case for case in cases.itertuples()}
+
+    return run
+
+
+def assert_outcomes(cases, **expected):
+    """Each is "status: part of the message", and any other variant must be ok."""
+    assert set(expected) <= set(cases)
+    for idea, case in cases.items():
+        status, _, words = expected.get(idea, "ok").partition(": ")
+        assert case.status in status.split(" or "), (idea, case.status, case.message)
+        assert words in case.message, (idea, case.message)

@@ -1,3 +1,5 @@
+#include "common/elements.hpp"
+#include "experiment/array_file.hpp"
 #include "experiment/expand.hpp"
 #include "store/builder.hpp"
 #include "support/demo_plugin.hpp"
@@ -40,8 +42,16 @@ void journal(const std::filesystem::path& path) {
   }
 }
 
+void array(const std::filesystem::path& path) {
+  const FileInput found = find_array("x", path, "");
+  auto bytes = static_cast<double>(element_size(found.element));
+  for (const std::int64_t side : found.shape) bytes *= static_cast<double>(side);
+  require(bytes >= 0 && static_cast<double>(found.offset) + bytes <=
+                            static_cast<double>(std::filesystem::file_size(path)));
+}
+
 }  // namespace
 
 std::map<std::string, Target> host_targets() {
-  return {{"experiment", experiment}, {"journal", journal}};
+  return {{"array", array}, {"experiment", experiment}, {"journal", journal}};
 }

@@ -33,7 +33,9 @@ def bind(function: Function, case: Case, inputs: Offers, others: Offers) -> dict
                 if argument.default is argument.empty:
                     title = getattr(function, "__name__", "a function")
                     known = ", ".join(sorted(offers))
-                    raise Failure(f"{title} takes '{name}', which is none of {known}, and is an {unknown}") from None
+                    raise Failure(
+                        f"{title} takes '{name}', which is none of {known}, and is an {unknown}"
+                    ) from None
     return bound
 
 

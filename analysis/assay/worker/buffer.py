@@ -71,7 +71,12 @@ class Buffer:
         """Of a buffer in host memory."""
         size = math.prod(self.shape) * self.item_size
         # ctypes would keep a type for each size.
-        interface = {"data": (self.address, False), "shape": (size,), "typestr": "|u1", "version": 3}
+        interface = {
+            "data": (self.address, False),
+            "shape": (size,),
+            "typestr": "|u1",
+            "version": 3,
+        }
         return np.asarray(_Memory(interface))
 
     def __dlpack_device__(self) -> tuple[int, int]:

@@ -75,7 +75,9 @@ class Case:
         names = (self._raw.array_name(self._address, index) for index in itertools.count())
         return [name.decode() for name in itertools.takewhile(bool, names)]
 
-    def make(self, name: str, dtype: str, shape: tuple[int, ...], role: int, flags: int = 0) -> Buffer:
+    def make(
+        self, name: str, dtype: str, shape: tuple[int, ...], role: int, flags: int = 0
+    ) -> Buffer:
         if len(shape) > abi.MAX_RANK:
             raise Failure(f"'{name}' has over {abi.MAX_RANK} dimensions")
         raw = abi.Array(_element(name, dtype), role, flags, len(shape), tuple(shape))

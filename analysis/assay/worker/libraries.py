@@ -54,7 +54,9 @@ class HostArray:
             value = np.asarray(value)
             if value.dtype.kind in "OSU":
                 raise Failure(f"{value!r:.80} is no array of numbers")
-            dense = np.ascontiguousarray(value, value.dtype.newbyteorder("=") if not value.dtype.isnative else None)
+            dense = np.ascontiguousarray(
+                value, value.dtype.newbyteorder("=") if not value.dtype.isnative else None
+            )
             self.bytes = dense.reshape(-1).view(np.uint8)
         self.dtype = dtype_name(value.dtype)
         self.shape = tuple(value.shape)
@@ -122,7 +124,11 @@ class Torch(Library):
     def dense(self, answer: Any, like: Any) -> tuple[Any, int]:
         torch = self.torch
         if not isinstance(answer, torch.Tensor):
-            answer = torch.from_dlpack(answer) if is_array(answer) else torch.as_tensor(answer, dtype=like.dtype)
+            answer = (
+                torch.from_dlpack(answer)
+                if is_array(answer)
+                else torch.as_tensor(answer, dtype=like.dtype)
+            )
         if (
             type(answer) is not torch.Tensor
             or answer.dtype is not like.dtype

@@ -33,7 +33,9 @@ def run_file(path: str | os.PathLike[str]) -> ModuleType:
 
 def load_plugin(path: str) -> Plugin:
     sys.argv[:] = [path]
-    found = {id(value): value for value in vars(run_file(path)).values() if isinstance(value, Plugin)}
+    found = {
+        id(value): value for value in vars(run_file(path)).values() if isinstance(value, Plugin)
+    }
     if len(found) != 1:
         raise Failure(f"it must make one assay.Plugin or assay.extend, and makes {len(found)}")
     return found.popitem()[1]
@@ -41,16 +43,23 @@ def load_plugin(path: str) -> Plugin:
 
 def users_modules() -> list[str]:
     """The files of those imported so far that are neither installed nor this package's."""
-    installed = [sysconfig.get_path("stdlib"), sysconfig.get_path("platstdlib"), os.path.dirname(os.__file__)]
+    installed = [
+        sysconfig.get_path("stdlib"),
+        sysconfig.get_path("platstdlib"),
+        os.path.dirname(os.__file__),
+    ]
     installed += [*site.getsitepackages(), site.getusersitepackages()]
-    others = [Path(folder).resolve() for folder in [*installed, Path(__file__).resolve().parents[1]]]
+    others = [
+        Path(folder).resolve() for folder in [*installed, Path(__file__).resolve().parents[1]]
+    ]
     # Asking for the attribute would wake a lazy module.
     files = {vars(m).get("__file__") for m in list(sys.modules.values()) if type(m) is ModuleType}
     paths = [Path(file) for file in files if file and not file.startswith(tuple(installed))]
     return sorted(
         str(path)
         for path in paths
-        if path.is_absolute() and path.is_file()
+        if path.is_absolute()
+        and path.is_file()
         and not {"site-packages", "dist-packages"} & set(path.parts)
         and not any(map(path.resolve().is_relative_to, others))
     )

@@ -80,7 +80,9 @@ def _parameter(name: str, given: Parameter) -> abi.Parameter:
     default = default.item() if hasattr(default, "item") else default
     kind = given.kind or (str if default is None else type(default))
     if kind not in abi.TYPES:
-        raise Failure(f"the default of '{name}' must be one number, bool or text; an experiment sweeps it")
+        raise Failure(
+            f"the default of '{name}' must be one number, bool or text; an experiment sweeps it"
+        )
     return abi.Parameter(
         c.sizeof(abi.Parameter),
         abi.TYPES[kind],

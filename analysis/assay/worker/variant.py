@@ -128,7 +128,9 @@ class LiveVariant:
             answer, address = self._library.dense(value, view)
             kept.append(answer)
             shape = tuple(answer.shape)
-            if shape != buffer.shape and not (buffer.varies and shape and shape[1:] == buffer.shape[1:]):
+            if shape != buffer.shape and not (
+                buffer.varies and shape and shape[1:] == buffer.shape[1:]
+            ):
                 raise Wrong(f"it returned the shape {shape} for '{name}', not {buffer.shape}")
             if gives and buffer.varies:
                 self._case.call("set_length", name.encode(), shape[0])

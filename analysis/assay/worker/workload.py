@@ -120,7 +120,9 @@ class Workload:
 
     def _draw(self, step: Step) -> Mapping[str, Any]:
         offers = {"rng": lambda: np.random.default_rng(self._case.seed % 2**64)}
-        drawn = step.function(**bind(step.function, self._case, {}, {**offer(Workload.constants), **offers}))
+        drawn = step.function(
+            **bind(step.function, self._case, {}, {**offer(Workload.constants), **offers})
+        )
         if not isinstance(drawn, Mapping):
             raise Failure('the inputs must be returned in a dict, such as {"x": x}')
         return drawn
@@ -131,7 +133,9 @@ class Workload:
 
     def _call(self, step: Step, others: Offers) -> Any:
         inputs = self._offer(step, self._inputs, abi.INPUT)
-        return step.function(**bind(step.function, self._case, inputs, {**offer(Workload.constants), **others}))
+        return step.function(
+            **bind(step.function, self._case, inputs, {**offer(Workload.constants), **others})
+        )
 
     def _answers(self, step: Step) -> dict[str, HostArray]:
         given = self._call(step, {})
@@ -161,4 +165,6 @@ class Workload:
             flags = abi.MAY_HOLD_NAN if judges else 0  # The comparison says more.
             flags |= abi.MAY_GROW if step.variable_length and right.shape else 0
             flags |= abi.REFUSE_WEAK if step.refuse_weak else 0
-            self._case.make(name, dtype if asked is None else dtype_name(asked), right.shape, abi.OUTPUT, flags)
+            self._case.make(
+                name, dtype if asked is None else dtype_name(asked), right.shape, abi.OUTPUT, flags
+            )
