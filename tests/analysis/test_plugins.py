@@ -138,7 +138,7 @@ def test_a_workload_keeps_weights_and_has_several_outputs(write):
     assert list(cases.tiles[::2]) == [4, 2] and list(cases.ignored[:2]) == ["", "tile"]
     assert results.outputs[0]["best"] == results.outputs[0]["x"].argmax()
     assert results.path == Path("results/layer.h5") and cases.items_per_s[0] > 0
-    with pytest.raises(assay.RunError, match="one of a, b"):
+    with pytest.raises(assay.RunError, match="unknown mode 'c'"):
         assay.run(file, mode="c")
 
 

@@ -34,8 +34,7 @@ std::string counting(std::size_t count, T first = 1) {
 Exit run_typed(Sandbox& box, const std::string& file) {
   return box.sweep(
       "plugin: typed\nvariants: cpu\nsave: x\nmeasure: {max_samples: 2}\ninputs: {x: '" + file +
-          "'}\n",
-      "--force");
+      "'}\n");
 }
 
 }  // namespace
@@ -87,14 +86,14 @@ TEST_CASE("a file that does not fit its input says why", "[one_file]") {
 TEST_CASE("an input's file is watched and kept like any other", "[one_file]") {
   Sandbox box;
   box.write("x.npy", npy("'<f4'", "3, 5", counting<float>(15)));
-  REQUIRE(run_typed(box, "x.npy").status == 0);
-  const std::string again = "plugin: typed\nvariants: cpu\nsave: x\nmeasure: {max_samples: 2}\n";
-  CHECK(box.sweep(again, "--set inputs.x=x.npy --resume").status == 0);
-  CHECK_THAT(box.sweep(again, "--resume").err, Says("inputs.x"));
+  box.write("e.yaml", "plugin: typed\nvariants: cpu\nmeasure: {max_samples: 2}\n");
+  CHECK(box.runner("e.yaml --set inputs.x=x.npy -o e.h5").status == 0);
+  CHECK(box.runner("e.yaml --set inputs.x=x.npy -o e.h5 --resume").status == 0);
+  CHECK_THAT(box.runner("e.yaml -o e.h5 --resume").err, Says("inputs.x"));
   box.write("x.npy", npy("'<f4'", "3, 5", counting<float>(15, 2)));
-  CHECK_THAT(box.sweep(again, "--set inputs.x=x.npy --resume").err, Says("x.npy has changed"));
-  CHECK_THAT(box.sweep(again, "--set inputs.z=x.npy --force").err, Says("unknown input 'z'"));
-  box.write("e.yaml", again);
+  CHECK_THAT(box.runner("e.yaml --set inputs.x=x.npy -o e.h5 --resume").err,
+             Says("x.npy has changed"));
+  CHECK_THAT(box.runner("e.yaml --set inputs.z=x.npy").err, Says("unknown input 'z'"));
   CHECK_THAT(box.runner("e.yaml --set inputs.x=x.npy -o x.npy --force").err, Says("input 'x'"));
 }
 

@@ -81,3 +81,8 @@ TEST_CASE("two builds take turns on one GPU, also if a gate jams", "[runner][gpu
   for (const double seconds : Reals(box.results().cases.get<Reals>("run_against_s")))
     CHECK(seconds >= 499e-6);
 }
+
+TEST_CASE("CUDA's own element types name the same arrays", "[one_file][gpu]") {
+  if (no_gpu()) return;
+  CHECK(Sandbox().runner("check typed --variant cuda --require-gpu").status == 0);
+}

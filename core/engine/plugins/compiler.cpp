@@ -3,22 +3,21 @@
 #include "common/checksum.hpp"
 
 #include <fmt/ranges.h>
-#include <boost/token_functions.hpp>
-#include <boost/tokenizer.hpp>
+#include <wordexp.h>
 
 #include <fstream>
 
 namespace assay::host {
 namespace {
 
-// At spaces that are not within quotes.
-Names words_of(const std::string& text) try {
-  const boost::tokenizer tokens(text, boost::escaped_list_separator<char>("", " \t", "\"'"));
-  Names words(tokens.begin(), tokens.end());
-  std::erase(words, "");
+// As a shell splits them, but nothing is run.
+Names words_of(const std::string& text) {
+  wordexp_t expanded{};
+  if (wordexp(text.c_str(), &expanded, WRDE_NOCMD) != 0)
+    fail<UsageError>("cannot read the flags {}: quote them as for a shell", text);
+  Names words(expanded.we_wordv, expanded.we_wordv + expanded.we_wordc);
+  wordfree(&expanded);
   return words;
-} catch (const boost::escaped_list_error& error) {
-  fail<UsageError>("cannot read the flags {}: {}", text, error.what());
 }
 
 // From its lines of the form "// assay: -march=native".
@@ -32,8 +31,8 @@ Names flags_in(const fs::path& source) {
     constexpr std::string_view label = "assay:";
     const std::string comment = trim(text.substr(2));
     if (!comment.starts_with(label)) continue;
-    const Names words = words_of(comment.substr(label.size()));
-    if (!words.empty() && words[0].starts_with('-')) append(flags, words);
+    const std::string rest = trim(comment.substr(label.size()));
+    if (rest.starts_with('-')) append(flags, words_of(rest));
   }
   return flags;
 }
