@@ -92,7 +92,7 @@ endif()
 
 set(parts readers journal report statistics browser)
 if(TARGET python_worker)
-  list(APPEND parts plugins tolerance libraries gpu)
+  list(APPEND parts plugins tolerance libraries kernelbench gpu)
 endif()
 foreach(part IN LISTS parts)
   add_test(NAME python_${part}

@@ -34,6 +34,7 @@ class Variant:
     arrays: str
     gated: bool
     baseline: bool
+    isolated: bool
     help: str
     setup: Function | None
     reset: Function | None
@@ -91,10 +92,10 @@ class Plugin:
         )
 
     @overload
-    def inputs(self, function: F, /) -> F: ...
+    def inputs(self, function: F) -> F: ...
     @overload
     def inputs(self, *, in_place: str | Sequence[str] = ...) -> Callable[[F], F]: ...
-    def inputs(self, function: Any = None, /, *, in_place: str | Sequence[str] = ()) -> Any:
+    def inputs(self, function: Any = None, *, in_place: str | Sequence[str] = ()) -> Any:
         """The function that draws the inputs from `rng`, and returns them in a dict."""
         names = (in_place,) if isinstance(in_place, str) else tuple(in_place)
         return self._step("inputs", function, in_place=names)
@@ -105,7 +106,7 @@ class Plugin:
         return function
 
     @overload
-    def reference(self, function: F, /) -> F: ...
+    def reference(self, function: F) -> F: ...
     @overload
     def reference(
         self,
@@ -117,7 +118,7 @@ class Plugin:
         variable_length: bool = ...,
         refuse_weak: bool = ...,
     ) -> Callable[[F], F]: ...
-    def reference(self, function: Any = None, /, *, arrays: str = "numpy", **options: Any) -> Any:
+    def reference(self, function: Any = None, *, arrays: str = "numpy", **options: Any) -> Any:
         """The function that returns the right answer: one array, or a dict of them."""
         return self._step("reference", function, arrays=_library(arrays), **options)
 
@@ -139,6 +140,7 @@ class Plugin:
         arrays: str | None = None,
         gated: bool = True,
         baseline: bool = False,
+        isolated: bool = False,
         setup: Function | None = None,
         reset: Function | None = None,
         collect: Function | None = None,
@@ -156,7 +158,18 @@ class Plugin:
             text = _summary(function) if help is None else help
             is_gated = gated and on_gpu and not waits
             self.declared.variants.append(
-                Variant(name, function, library, is_gated, baseline, text, setup, reset, collect)
+                Variant(
+                    name,
+                    function,
+                    library,
+                    is_gated,
+                    baseline,
+                    isolated,
+                    text,
+                    setup,
+                    reset,
+                    collect,
+                )
             )
             return function
 

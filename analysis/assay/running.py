@@ -98,7 +98,7 @@ def run(
     file = "-" if isinstance(experiment, Mapping) else os.path.join(os.curdir, experiment)
     if isinstance(experiment, str) and experiment.isidentifier() and not os.path.exists(file):
         file, text = "-", _yaml({"plugin": experiment})
-    words = [find_runner(), file, *map(os.fspath, flags)]
+    words = [find_runner(), file, *(os.fspath(flag) for flag in flags)]
     words += [
         f"--variant={name}" for name in ([variants] if isinstance(variants, str) else variants)
     ]
@@ -109,6 +109,8 @@ def run(
                 {f"{section}.{key}": value for key, value in settings.pop(section).items()}
             )
     for key, value in settings.items():
+        if key.startswith("inputs.") and not isinstance(value, str | os.PathLike):
+            raise TypeError(f"{key} must be a file's path; numpy.save writes one")
         words += [
             "--set",
             f"{key}={os.fspath(value) if isinstance(value, str | os.PathLike) else _yaml(value)}",

@@ -75,6 +75,16 @@ std::vector<char*> pointers_to(Names& words) {
   return pointers;
 }
 
+std::string file_entry(const char* path, std::string_view key, char separator) {
+  std::ifstream lines(path);
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with(key)) continue;
+    std::erase(line, '"');
+    return trim(line.substr(line.find(separator) + 1));
+  }
+  return {};
+}
+
 ShellResult run_shell(const std::string& command) {
   // NOLINTNEXTLINE(bugprone-command-processor): its words are quoted.
   std::FILE* pipe = popen((command + " </dev/null").c_str(), "r");

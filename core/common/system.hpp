@@ -71,6 +71,9 @@ Names loaded_libraries();
 // For exec. It points into the words.
 std::vector<char*> pointers_to(Names& words);
 
+// The value of the first "key : value" or KEY="value" line of a file.
+std::string file_entry(const char* path, std::string_view key, char separator);
+
 struct ShellResult {
   int status;             // -1 if a signal ended it.
   std::string last_line;  // Of its output, since a wrapper may print others first.

@@ -58,6 +58,7 @@ struct Outcome {
   Measurement measurement;
   Names inputs;                        // The files that the plugin says it read.
   std::int64_t samples_to_repeat = 0;  // So many reach the fault; 0 if min_samples do.
+  bool spends_worker = false;          // The next case needs another.
 
   void add_remark(const std::string& remark) { message += (message.empty() ? "" : "; ") + remark; }
 };

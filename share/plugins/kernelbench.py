@@ -1,17 +1,14 @@
 """Judges a solution in KernelBench's format. docs/kernelbench.md is the guide."""
 
-import copy
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable
 from typing import Any
 
 import torch
+from kernelbench_parts.problem import DEVICE, Problem, Tensors, defined_in
 
 import assay
 from assay.failure import Failure
-from assay.worker.script import run_file
+from assay.worker.script import users_modules
 
 plugin = assay.Plugin(
     "Times a KernelBench solution beside eager PyTorch and torch.compile",
@@ -23,134 +20,67 @@ plugin = assay.Plugin(
     ),
     solution=assay.Parameter(None, "The file with ModelNew", input_path=True, positional=True),
 )
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-
-Tensors = dict[str, torch.Tensor]
 
 TYPES: dict[str, torch.dtype] = {}  # Of the answer, as Model gives it.
-
-_run_once = cache(run_file)
-
-
-def defined_in(path: str | None, name: str) -> Any:
-    if path is None:
-        raise Failure("it takes two files: runner kernelbench PROBLEM.py SOLUTION.py")
-    if not hasattr(_run_once(path), name):
-        raise Failure(f"{path} does not define {name}")
-    return getattr(_run_once(path), name)
+OWN_MODULES = set(users_modules())
 
 
-def named(values: list[Any], stem: str) -> Tensors:
-    return {f"{stem}{index}": v for index, v in enumerate(values) if isinstance(v, torch.Tensor)}
-
-
-@dataclass
-class Problem:
-    path: str
-    seed: int
-    others: list[Any]  # The arguments of a call, with None for each tensor.
-    model: Any = None  # The reference's.
-    is_double: bool = False
-
-    def build(self, kind: Callable[..., Any]) -> Any:
-        """The same seed gives a solution the same weights, if it makes its layers in order."""
-        torch.manual_seed(self.seed)
-        arguments = defined_in(self.path, "get_init_inputs")()
-        torch.manual_seed(self.seed)
-        return kind(*arguments).to(DEVICE).requires_grad_(False)
-
-    def call(self, model: Any, tensors: Tensors) -> Any:
-        with torch.no_grad():
-            answer = model(*(tensors.get(f"x{i}", other) for i, other in enumerate(self.others)))
-        return named(list(answer), "out") if isinstance(answer, tuple | list) else answer
-
-    def solve(self, tensors: Tensors) -> Tensors:
-        def placed(tensor: torch.Tensor) -> torch.Tensor:
-            widens = self.is_double and tensor.is_floating_point()
-            return tensor.to(DEVICE).to(torch.float64 if widens else tensor.dtype, copy=True)
-
-        with precision(torch.float64 if self.is_double else torch.get_default_dtype()):
-            answer = self.call(self.model, {name: placed(x) for name, x in tensors.items()})
-        return answer if isinstance(answer, dict) else {"out": answer}
-
-
-def allow_tf32(in_cudnn: bool, in_cublas: bool) -> None:
-    torch.backends.cudnn.allow_tf32 = in_cudnn
-    torch.backends.cuda.matmul.allow_tf32 = in_cublas
-
-
-@contextmanager
-def precision(dtype: torch.dtype) -> Iterator[None]:
-    """For the reference, whatever a solution has set."""
-    default = torch.get_default_dtype()
-    tf32 = torch.backends.cudnn.allow_tf32, torch.backends.cuda.matmul.allow_tf32
-    torch.set_default_dtype(dtype)
-    allow_tf32(False, False)
-    try:
-        yield
-    finally:
-        torch.set_default_dtype(default)
-        allow_tf32(*tf32)
-
-
-def draw(case: Any, problem: str) -> list[Any]:
-    torch.manual_seed(case.seed)
-    return list(defined_in(problem, "get_inputs")())
+def note_modules(case: Any) -> None:
+    for file in set(users_modules()) - OWN_MODULES:
+        case.note_input(file)
 
 
 @plugin.inputs
 def inputs(case: Any, problem: str) -> dict[str, Any]:
-    arguments = draw(case, problem)
-    tensors = named(arguments, "x")
-    task = Problem(problem, case.seed, [None if torch.is_tensor(x) else x for x in arguments])
-    allow_tf32(False, False)  # Convolutions use it unasked, and would not pass for float32.
-    task.model = task.build(defined_in(problem, "Model"))
-    state = torch.get_rng_state(), torch.cuda.get_rng_state() if DEVICE == "cuda" else None
-    plain = task.solve(tensors)
-    if not torch.equal(state[0], torch.get_rng_state()) or (
-        state[1] is not None and not torch.equal(state[1], torch.cuda.get_rng_state())
-    ):
-        raise assay.Skipped("it cannot be judged: Model draws random numbers, as dropout does")
-    TYPES.update({name: answer.dtype for name, answer in plain.items()})
-    single, task.model, task.is_double = task.model, copy.deepcopy(task.model).double(), True
-    try:
-        task.solve(tensors)
-    except RuntimeError:  # It fixes a type itself, or would not fit.
-        task.model, task.is_double = single, False
-    return {**tensors, "task": task}
+    task = Problem(problem, case.seed)
+    note_modules(case)
+    TYPES.update({name: answer.dtype for name, answer in task.answer_like.items()})
+    return {**task.draw(case.seed), "task": task}
 
 
 @plugin.redraw
-def redraw(case: Any, problem: str) -> Tensors:
-    return named(draw(case, problem), "x")
+def redraw(case: Any, task: Problem) -> Tensors:
+    return task.draw(case.seed)
 
 
 @plugin.reference(arrays="torch", dtype=TYPES, refuse_weak=True)
-def reference(task: Problem, **tensors: torch.Tensor) -> Tensors:
-    return task.solve(tensors)
+def reference(case: Any, task: Problem, **tensors: torch.Tensor) -> Tensors:
+    right, errors = task.solve(tensors)
+    for name, error in errors.items():
+        case.add_tolerance(name, error)
+    return right
 
 
-def eager(task: Problem) -> dict[str, Any]:
-    return {"model": task.build(defined_in(task.path, "Model"))}
+def eager(task: Problem, **tensors: torch.Tensor) -> dict[str, Any]:
+    return {"call": task.bind(task.build(task.model_type), tensors)}
 
 
-def compiled(task: Problem) -> dict[str, Any]:
-    torch.compiler.reset()
-    return {"model": torch.compile(eager(task)["model"])}
+def compiled(task: Problem, **tensors: torch.Tensor) -> dict[str, Any]:
+    return {"call": task.bind(torch.compile(task.build(task.model_type)), tensors)}
 
 
-def solved(task: Problem, solution: str) -> dict[str, Any]:
-    return {"model": task.build(defined_in(solution, "ModelNew"))}
+def solved(case: Any, task: Problem, solution: str, **tensors: torch.Tensor) -> dict[str, Any]:
+    model = must_succeed(lambda: task.build(defined_in(solution, "ModelNew")))
+    note_modules(case)
+    return {"call": task.bind(model, tensors)}
 
 
-def forward(task: Problem, model: Any, **tensors: torch.Tensor) -> Any:
-    return task.call(model, tensors)
+def forward(call: Callable[[], Any]) -> Any:
+    return call()
 
 
-for idea, setup, summary in (
-    ("eager", eager, "Model as it is"),
-    ("compile", compiled, "Model through torch.compile"),
-    ("solution", solved, "ModelNew"),
+def must_succeed(call: Callable[[], Any]) -> Any:
+    """A solution that is skipped would leave the exit status at 0."""
+    try:
+        return call()
+    except (MemoryError, torch.cuda.OutOfMemoryError, Failure) as error:
+        raise Failure(str(error) or "the solution ran out of memory") from None
+
+
+for idea, setup, run, summary in (
+    ("eager", eager, forward, "Model as it is"),
+    ("compile", compiled, forward, "Model through torch.compile"),
+    ("solution", solved, must_succeed, "ModelNew"),
 ):
-    name = f"{DEVICE}.{idea}"
-    plugin.variant(name, summary, arrays="torch", setup=setup, baseline=idea == "eager")(forward)
+    options = {"arrays": "torch", "setup": setup, "baseline": idea == "eager", "isolated": True}
+    plugin.variant(f"{DEVICE}.{idea}", summary, **options)(run)  # type: ignore[arg-type]

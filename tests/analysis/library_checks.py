@@ -43,7 +43,9 @@ def check_types(write, judge, device, library):
             return {{name[2:]: x.T for name, x in inputs.items()}}
         @plugin.variant("{device}.right", arrays="{library}")
         def right(**inputs):
-            assert all(name[2:] in str(x.dtype) for name, x in inputs.items())
+            for name, x in inputs.items():
+                as_bits = "{library}" == "cupy" and "float8" in name
+                assert ("uint8" if as_bits else name[2:]) in str(x.dtype)
             return {{name[2:]: x.T for name, x in inputs.items()}}
         for spoilt in TYPES:
             def wrong(spoilt=spoilt, **inputs):

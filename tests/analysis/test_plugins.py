@@ -94,6 +94,15 @@ def test_a_fault_costs_one_case(write, judge, capsys):
     assert "return x.no_such_thing" in traceback and "assay/worker" not in traceback
 
 
+def test_an_isolated_variant_leaves_nothing_to_the_next(write, judge):
+    variants = """
+        calls = []
+        plugin.variant("cpu.spoils", isolated=True)(lambda x: calls.append(1) or x * x)
+        plugin.variant("cpu.next")(lambda x: x * x + len(calls))
+    """
+    assert_outcomes(judge(write("p.py", SQUARES, variants)))
+
+
 def test_the_first_call_is_never_timed(write, judge, runner):
     variant = """
         import functools, time
@@ -142,7 +151,8 @@ def test_a_workload_keeps_weights_and_has_several_outputs(write):
         assay.run(file, mode="c")
 
 
-def test_work_in_place_and_verify(write, judge):
+def test_work_in_place_and_verify(write, judge, monkeypatch):
+    monkeypatch.setenv("PYTHONOPTIMIZE", "1")
     file = write(
         "sort.py",
         """
@@ -253,6 +263,7 @@ def test_against_runs_the_other_folders_modules(write, judge):
         ("print('hello')", "must make one assay.Plugin"),
         ("import assay; p = assay.Plugin()", "no function marked @plugin.inputs"),
         ("import assay; p = assay.Plugin(n=[1, 2])", "an experiment sweeps it"),
+        (SQUARES + "    plugin.variant('cpu.a')(max)", "names no arguments"),
         ("import assay; assay.run(__file__)", "under `if __name__"),
         ("import assay; p = assay.extend('voronoy'); p.variant('cpu.a')(len)", "unknown plugin"),
     ],
@@ -282,12 +293,13 @@ def test_inputs_come_from_files_as_numpy_saves_them(write):
 
 @pytest.mark.parametrize("dtype", ["float16", "bool", "complex64", "complex128"])
 def test_numpy_reads_what_is_saved(write, dtype):
+    values = [0, 1.5j if "complex" in dtype else 1.5, -2]
     file = write(
         "p.py",
         f"""
         import assay, numpy as np
         plugin = assay.Plugin()
-        x = np.array([0, 1.5, -2] if "complex" not in "{dtype}" else [0, 1.5j, -2]).astype("{dtype}")
+        x = np.array({values}).astype("{dtype}")
         plugin.inputs(lambda: {{"x": x}})
         plugin.reference(lambda x: x[::-1])
         plugin.variant("cpu.flip")(lambda x: x[::-1])
@@ -295,6 +307,4 @@ def test_numpy_reads_what_is_saved(write, dtype):
     )
     saved = assay.run({"plugin": file, "save": "out"}, measure={"max_samples": 1}).outputs[0]["out"]
     assert saved.dtype == dtype
-    assert np.array_equal(
-        saved, np.array([-2, 1.5j if "complex" in dtype else 1.5, 0]).astype(dtype)
-    )
+    assert np.array_equal(saved, np.array(values[::-1]).astype(dtype))

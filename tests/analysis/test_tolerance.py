@@ -136,3 +136,49 @@ def test_a_weak_problem_is_pointed_out(write, judge, answer, remark):
     """,
     )
     assert_outcomes(judge(file), right=f"ok: too weak to judge: {remark}")
+
+
+def test_converting_an_answer_cannot_make_it_right(write, judge):
+    file = write(
+        "p.py",
+        HEAD,
+        """
+        plugin.inputs(lambda rng: {"x": rng.integers(0, 1000, 100, np.int32)})
+        plugin.reference(lambda x: x // 2)
+        variants(
+            wider=lambda x: x // 2.0,
+            fraction=lambda x: x / 2,
+            wrapped=lambda x: x.astype(np.int64) // 2 + 2**40,
+        )
+    """,
+    )
+    assert_outcomes(judge(file), fraction="wrong: no int32", wrapped="wrong: no int32")
+
+
+@pytest.mark.parametrize(("scale", "outcome"), [(3, "ok"), (1e6, "error: float16 cannot hold")])
+def test_the_arrays_set_the_answers_type_and_it_must_fit(write, judge, scale, outcome):
+    file = write(
+        "p.py",
+        HEAD,
+        f"""
+        @plugin.inputs
+        def inputs(rng):
+            return {{"x": rng.random(100).astype("f2"), "scale": np.array({scale}, "f4")}}
+        plugin.reference(lambda x, scale: x.astype(float) * scale)
+        variants(half=lambda x, scale: x * scale.astype("f2"))
+    """,
+    )
+    assert_outcomes(judge(file), half=outcome)
+
+
+def test_a_reference_may_allow_more_for_some_elements(write, judge):
+    file = write(
+        "p.py",
+        HEAD,
+        """
+        plugin.inputs(lambda rng: {"x": rng.random(3, np.float32)})
+        plugin.reference(lambda x, case: case.add_tolerance("out", [0, 1, 0]) or x)
+        variants(there=lambda x: x + [0, 0.9, 0], elsewhere=lambda x: x + [0.1, 0, 0])
+    """,
+    )
+    assert_outcomes(judge(file), elsewhere=DIFFER)

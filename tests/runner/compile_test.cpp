@@ -53,6 +53,27 @@ TEST_CASE("a file is compiled again only when it or a header has changed", "[one
   CHECK_THAT(project.run_file().err, !Says("compiling") && Says(": ok"));
 }
 
+TEST_CASE("further sources and archives are watched too", "[one_file]") {
+  Project project;
+  const auto archive = [&](const char* verdict) {
+    project.write("it's/b.cpp", std::string("int b() { return ") + verdict + "; }");
+    REQUIRE(project.shell("cd \"it's\" && c++ -c -fPIC b.cpp && ar rcs libb.a b.o").status == 0);
+  };
+  archive("0");
+  project.write("it's/mine.cpp", std::string("// assay: a.cpp -L. -lb\n") + source_text);
+  project.write("it's/a.cpp", "#include \"a.h\"\nint b();\nint a() { return A + b(); }");
+  project.write("it's/a.h", "#define A 0");
+  project.write("it's/a #part.h", "int a();\n#define VERDICT a()\n");
+  CHECK(project.run_file().status == 0);
+  CHECK_THAT(project.run_file().err, !Says("compiling"));
+  archive("1");
+  CHECK_THAT(project.run_file().err, Says(": wrong"));
+  project.write("it's/a.h", "#define A -1");
+  CHECK(project.run_file().status == 0);
+  project.write("it's/a #part.h", "#define VERDICT 1\n");
+  CHECK_THAT(project.run_file().err, Says(": wrong"));
+}
+
 TEST_CASE("a compiler's errors come through", "[one_file]") {
   Project project;
   project.write("it's/a #part.h", "\n#error not yet\n");

@@ -7,7 +7,7 @@ MAX_RANK = 8
 INPUT, OUTPUT, SCRATCH, IN_OUT = 1, 2, 3, 4
 MAY_HOLD_NAN, CHECK_ONLY, ON_HOST, VARIABLE_LENGTH, MAY_GROW, REFUSE_WEAK = 1, 2, 4, 32, 64, 256
 INPUT_PATH, POSITIONAL = 1, 4
-GATED, BASELINE = 2, 4
+GATED, BASELINE, ISOLATED = 2, 4, 8
 TYPES: dict[type, int] = {int: 1, float: 2, bool: 3, str: 4}
 ELEMENTS = {
     **{f"int{8 * size}": 0x100 + size for size in (1, 2, 4, 8)},
@@ -76,6 +76,7 @@ class Case(c.Structure):
         ("array_name", c.PYFUNCTYPE(_text, _address, _u32)),
         ("give_output", _service(_text, _address)),
         ("set_tolerance", _service(_text, c.c_double, c.c_double)),
+        ("add_tolerance", _service(_text, _address, c.c_uint64)),
     ]
 
 

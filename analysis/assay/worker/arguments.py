@@ -14,7 +14,10 @@ Offers = Mapping[str, Callable[[], Any]]
 
 
 def names_taken(function: Function) -> list[str]:
-    return list(inspect.signature(function).parameters)
+    try:
+        return list(inspect.signature(function).parameters)
+    except ValueError:
+        raise Failure(f"{function} names no arguments: call it from a function that does") from None
 
 
 def bind(function: Function, case: Case, inputs: Offers, others: Offers) -> dict[str, Any]:

@@ -16,6 +16,7 @@ class Case:
     def __init__(self, address: int) -> None:
         self._address = address
         self._raw = abi.Case.from_address(address)
+        self.tolerances: dict[str, Any] = {}  # Kept until the host asks for the reference.
 
     @property
     def seed(self) -> int:
@@ -48,6 +49,10 @@ class Case:
 
     def note_input(self, path: str | os.PathLike[str]) -> None:
         self.call("note_input", os.fsencode(path))
+
+    def add_tolerance(self, name: str, each: Any) -> None:
+        """In the reference: how much further off each number of this output may be."""
+        self.tolerances[name] = each
 
     def make_output(self, name: str, shape: tuple[int, ...], dtype: Any) -> None:
         """In a variant's setup: an output of its own, which its functions then get by name."""

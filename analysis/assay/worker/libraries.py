@@ -61,6 +61,9 @@ class HostArray:
         self.dtype = dtype_name(value.dtype)
         self.shape = tuple(value.shape)
 
+    def numbers(self) -> NDArray[Any]:
+        return self.bytes.view(_numpy_dtype(self.dtype))
+
 
 class Library:
     """For one case. `gpu` is -1 on the CPU, and `stream` is then None."""
@@ -164,6 +167,8 @@ class CuPy(Library):
         if buffer.dtype not in _EXOTIC:
             return self.cupy.from_dlpack(buffer)
         bits = replace(buffer, dtype=f"uint{8 * buffer.item_size}")
+        if buffer.dtype.startswith("float8"):  # CuPy has no such type, but a raw kernel can.
+            return self.view(bits)
         return self.view(bits).view(_numpy_dtype(buffer.dtype))
 
     def private(self, buffer: Buffer) -> Any:

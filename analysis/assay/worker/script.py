@@ -43,14 +43,15 @@ def load_plugin(path: str) -> Plugin:
 
 def users_modules() -> list[str]:
     """The files of those imported so far that are neither installed nor this package's."""
-    installed = [
+    installed: list[str] = [
         sysconfig.get_path("stdlib"),
         sysconfig.get_path("platstdlib"),
         os.path.dirname(os.__file__),
     ]
     installed += [*site.getsitepackages(), site.getusersitepackages()]
     others = [
-        Path(folder).resolve() for folder in [*installed, Path(__file__).resolve().parents[1]]
+        Path(folder).resolve()
+        for folder in [*installed, os.path.dirname(os.path.dirname(__file__))]
     ]
     # Asking for the attribute would wake a lazy module.
     files = {vars(m).get("__file__") for m in list(sys.modules.values()) if type(m) is ModuleType}

@@ -105,7 +105,9 @@ def _variant(variant: Variant, declared: Declarations) -> abi.Variant:
     functions += [step.function for step in declared.steps.values()]
     raw = abi.Variant(
         c.sizeof(abi.Variant),
-        abi.GATED * variant.gated | abi.BASELINE * variant.baseline,
+        abi.GATED * variant.gated
+        | abi.BASELINE * variant.baseline
+        | abi.ISOLATED * variant.isolated,
         variant.name.encode(),
         variant.help.encode(),
         ignored=_texts(sorted(set(declared.parameters) - _parameters_of(functions, declared))),

@@ -12,7 +12,7 @@ from assay.worker import abi
 from assay.worker.arguments import bind, offer, with_out
 from assay.worker.buffer import Buffer
 from assay.worker.case import Case
-from assay.worker.libraries import LIBRARIES
+from assay.worker.libraries import LIBRARIES, HostArray
 from assay.worker.workload import Workload
 
 
@@ -25,6 +25,7 @@ class LiveVariant:
         self._views: dict[str, Any] = {}
         self._arguments: dict[str, Any] = {}
         self._answer: list[Any] = []  # The host reads its memory until the next reset.
+        self._narrowed: list[tuple[str, Any, Any]] = []  # As returned, and as converted.
 
     def setup(self) -> None:
         declared, case = self._declared, self._case
@@ -39,8 +40,10 @@ class LiveVariant:
         # Whatever compiles or tunes on its first call does so here, untimed and with no gate.
         self.reset()
         self._answer = [self._take(declared.run(**self._arguments), gives=False)]
+        self._check_conversions()
 
     def reset(self) -> None:
+        self._check_conversions()
         self._answer = []
         if any(self._case.array(b.name) != b for b in self._outputs.values() if b.varies):
             self._find_arrays()  # One has grown, and so moved.
@@ -63,8 +66,17 @@ class LiveVariant:
 
     def close(self) -> None:
         self._answer, self._prepared, self._views, self._arguments = [], {}, {}, {}
+        self._narrowed = []
         gc.collect()
         self._undo.close()
+
+    def _check_conversions(self) -> None:
+        """Truncating could make a wrong answer right. This is untimed, so it comes after a run."""
+        while self._narrowed:
+            name, returned, answer = self._narrowed.pop()
+            before, after = HostArray(returned), HostArray(answer)
+            if before.dtype != after.dtype and (before.numbers() != after.numbers()).any():
+                raise Wrong(f"it returned numbers for '{name}' that are no {after.dtype}")
 
     def _find_arrays(self) -> None:
         self._views = {}
@@ -127,6 +139,8 @@ class LiveVariant:
             buffer, view = self._outputs[name], self._view(name)
             answer, address = self._library.dense(value, view)
             kept.append(answer)
+            if answer is not value and buffer.dtype.startswith(("int", "uint", "bool")):
+                self._narrowed.append((name, value, answer))
             shape = tuple(answer.shape)
             if shape != buffer.shape and not (
                 buffer.varies and shape and shape[1:] == buffer.shape[1:]

@@ -36,6 +36,19 @@ def _answer_type(right: str, inputs: list[str]) -> str:
     return _PRECISIONS[widest][right.startswith("complex")]
 
 
+def _check_fits(name: str, right: HostArray, dtype: str) -> None:
+    """Beyond the type's range, any large number would pass."""
+    if dtype == right.dtype or dtype not in ("float16", "float32"):
+        return
+    sizes = np.abs(right.numbers())
+    largest = sizes.max(initial=0, where=np.isfinite(sizes))
+    if largest > np.finfo(dtype).max:
+        raise Failure(
+            f"'{name}' reaches {largest:.3g}, which the inputs' {dtype} cannot hold;"
+            " give its type with reference(dtype=...)"
+        )
+
+
 def _check_name(name: Any, kind: str, taken: list[str]) -> None:
     if not isinstance(name, str) or not name.isidentifier():
         raise Failure(f"an {kind} must be named like an argument, and {name!r} is not")
@@ -103,6 +116,10 @@ class Workload:
             self._case.array(name, dtype=right.dtype).bytes()[: right.bytes.size] = right.bytes
             if step.rtol is not None or step.atol is not None:
                 self._case.call("set_tolerance", name.encode(), step.rtol or 0, step.atol or 0)
+        while self._case.tolerances:
+            name, each = self._case.tolerances.popitem()
+            dense = np.ascontiguousarray(HostArray(each).numbers(), np.float64)
+            self._case.call("add_tolerance", name.encode(), dense.ctypes.data, dense.size)
 
     def verify(self) -> None:
         step = self._steps["verify"]
@@ -138,6 +155,7 @@ class Workload:
         )
 
     def _answers(self, step: Step) -> dict[str, HostArray]:
+        self._case.tolerances.clear()
         given = self._call(step, {})
         if given is None or isinstance(given, tuple) or (isinstance(given, Mapping) and not given):
             raise Failure(f"{step.function.__name__} must return one array, or a dict of them")
@@ -153,7 +171,10 @@ class Workload:
             self._outputs = list(in_place)
             return
         judges = "reference" in self._steps
-        inputs = [self._case.array(name, abi.INPUT).dtype for name in self._inputs]
+        buffers = [self._case.array(name, abi.INPUT) for name in self._inputs]
+        # A lone factor does not set the precision.
+        inputs = [b.dtype for b in buffers if b.shape and _precision(b.dtype) >= 0]
+        inputs = inputs or [b.dtype for b in buffers]
         # The answer is dropped, so that no variant can come upon it.
         for name, right in self._answers(step).items():
             self._outputs.append(name)
@@ -162,6 +183,8 @@ class Workload:
             _check_name(name, "output", ["case", "rng", *self._inputs, *self._declared.parameters])
             asked = step.dtype.get(name) if isinstance(step.dtype, Mapping) else step.dtype
             dtype = _answer_type(right.dtype, inputs) if judges else right.dtype
+            if asked is None:
+                _check_fits(name, right, dtype)
             flags = abi.MAY_HOLD_NAN if judges else 0  # The comparison says more.
             flags |= abi.MAY_GROW if step.variable_length and right.shape else 0
             flags |= abi.REFUSE_WEAK if step.refuse_weak else 0

@@ -79,6 +79,54 @@ void remove_unused(const fs::path& cache) {
   }
 }
 
+// A line of flags may name further sources.
+bool is_source(const std::string& flag) {
+  return !flag.starts_with('-') &&
+         contains(Names{".c", ".cc", ".cpp", ".cxx", ".cu"}, fs::path(flag).extension().string());
+}
+
+// From the source's folder, so that its own flags mean the same wherever the runner is called.
+void call_compiler(const fs::path& source, const Names& words, const fs::path& printed) {
+  const std::string command = fmt::format("cd {} && {} >{}", shell_quoted(source.parent_path()),
+                                          shell_command(words), shell_quoted(printed));
+  if (run_shell(command).status == 0) return;
+  fs::remove_all(printed.parent_path());
+  fail<UsageError>("{} did not compile", source.filename().string());
+}
+
+// Returns the files that went into the library.
+Names make_library(const fs::path& source, const Compiler& compiler, const fs::path& made) {
+  const fs::path folder = source.parent_path();
+  const fs::path rule = made.parent_path() / "rule";
+  const fs::path linked = made.parent_path() / "linked";
+  const auto call = [&](const fs::path& file, const Names& flags, const Names& more) {
+    Names words{compiler.program};
+    if (file.extension() == ".cu" && !contains(compiler.setting, "-DASSAY_WITH_CUDA"))
+      append(words, {"-x", "c++", file, "-x", "none"});
+    else
+      words.push_back(file);
+    for (const Names& part : {compiler.setting, flags, more, {"-MT", "plugin", "-MF", rule}})
+      append(words, part);
+    call_compiler(source, words, linked);
+    return read_rule(rule, folder);
+  };
+  Names files = call(source, compiler.flags, {"-Xlinker", "--trace", "-MD", "-o", made});
+  // The rule leaves out what is only linked.
+  for (const fs::path file : split(read_bytes(linked), '\n'))
+    if (file.extension() == ".a") append_new(files, {folder / file});
+  Names options;
+  Names sources{source};
+  for (const std::string& flag : compiler.flags) {
+    (is_source(flag) ? sources : options).push_back(flag);
+    if (!flag.starts_with('-') && fs::is_regular_file(folder / flag))
+      append_new(files, {folder / flag});
+  }
+  // Each source has written its rule over the last one's.
+  for (std::size_t index = 0; sources.size() > 1 && index < sources.size(); ++index)
+    append_new(files, call(sources[index], options, {"-M"}));
+  return files;
+}
+
 std::pair<fs::path, Names> build(const fs::path& source, const Compiler& compiler,
                                  const Shelf& shelf) {
   remove_unused(shelf.folder().parent_path());
@@ -87,35 +135,13 @@ std::pair<fs::path, Names> build(const fs::path& source, const Compiler& compile
   if (mkdtemp(work.data()) == nullptr)
     throw fs::filesystem_error("", work, {errno, std::generic_category()});
   const fs::path made = fs::path(work) / (source.stem().string() + ".so");
-  const fs::path rule = fs::path(work) / "rule";
-
-  // From the source's folder, so that its own flags mean the same wherever the runner is called.
-  Names words{compiler.program};
-  if (source.extension() == ".cu" && !contains(compiler.setting, "-DASSAY_WITH_CUDA"))
-    append(words, {"-x", "c++", source, "-x", "none"});
-  else
-    words.push_back(source);
-  append(words, compiler.setting);
-  append(words, compiler.flags);
-  append(words, {"-MD", "-MT", "plugin", "-MF", rule, "-o", made});
   const auto began = fs::file_time_type::clock::now();
-  if (run_shell(
-          fmt::format("cd {} && {} >&2", shell_quoted(source.parent_path()), shell_command(words)))
-          .status != 0) {
-    fs::remove_all(work);
-    fail<UsageError>("{} did not compile", source.filename().string());
-  }
-  Names files = read_rule(rule, source.parent_path());
-  // The rule leaves out what is only linked.
-  for (const fs::path flag : compiler.flags)
-    if (!flag.string().starts_with('-') && fs::is_regular_file(source.parent_path() / flag))
-      files.push_back(source.parent_path() / flag);
+  const Names files = make_library(source, compiler, made);
   const fs::path library = shelf.place_for(files);
   for (const std::string& file : files) {
     const auto written = fs::last_write_time(file);
     if (written >= began && written <= fs::file_time_type::clock::now()) return {made, files};
   }
-  fs::remove(rule);
   std::error_code another_was_first;
   fs::rename(work, library.parent_path(), another_was_first);
   if (another_was_first) return {made, files};
@@ -127,7 +153,8 @@ std::pair<fs::path, Names> build(const fs::path& source, const Compiler& compile
 Names users_own(const Context& context, const fs::path& source, const Compiler& compiler,
                 const Names& files) {
   const fs::path tools = fs::canonical(compiler.program).parent_path().parent_path();
-  Paths others{"/usr/include", "/usr/lib", "/usr/local/include", context.prefix() / "include"};
+  Paths others{"/usr/include", "/usr/lib", "/usr/lib64", "/usr/local/include",
+               context.prefix() / "include"};
   for (const char* part : {"include", "lib", "targets"}) others.push_back(tools / part);
   Names own{source};
   for (const fs::path file : files) {

@@ -32,7 +32,10 @@ Names flags_in(const fs::path& source) {
     const std::string comment = trim(text.substr(2));
     if (!comment.starts_with(label)) continue;
     const std::string rest = trim(comment.substr(label.size()));
-    if (rest.starts_with('-')) append(flags, words_of(rest));
+    std::error_code is_prose;
+    if (rest.starts_with('-') ||
+        fs::is_regular_file(source.parent_path() / rest.substr(0, rest.find(' ')), is_prose))
+      append(flags, words_of(rest));
   }
   return flags;
 }
@@ -133,6 +136,8 @@ Compiler choose_compiler(const Context& context, const fs::path& source) {
   append(compiler.setting, {"-shared", "-I" + (context.prefix() / "include").string()});
   for (const fs::path& program : {compiler.program, find_program("gcc")})
     compiler.identity += fmt::format("\n{} {}", program.string(), stamp_of(program));
+  if (join(compiler.flags).find("=native") != std::string::npos)
+    compiler.identity += file_entry("/proc/cpuinfo", "flags", ':');
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "NVCC_CCBIN",
                                "NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"})
     compiler.identity += '\n' + environment(variable);

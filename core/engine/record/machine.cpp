@@ -1,6 +1,7 @@
 #include "engine/record/tabulate.hpp"
 
 #include "common/build_info.hpp"
+#include "common/system.hpp"
 #include "store/anonymous.hpp"
 
 #include <assay/support/available_memory.hpp>
@@ -9,22 +10,10 @@
 #include <sys/utsname.h>
 
 #include <cmath>
-#include <fstream>
 #include <numeric>
 
 namespace assay::host {
 namespace {
-
-// The value of the first "key : value" or KEY="value" line of a file.
-std::string file_entry(const char* path, std::string_view key, char separator) {
-  std::ifstream lines(path);
-  for (std::string line; std::getline(lines, line);) {
-    if (!line.starts_with(key)) continue;
-    std::erase(line, '"');
-    return trim(line.substr(line.find(separator) + 1));
-  }
-  return {};
-}
 
 // "-O3 | kernels: -O3 -ffast-math"
 std::string on_one_line(const std::string& flags) {

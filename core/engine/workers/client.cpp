@@ -80,7 +80,7 @@ WorkerClient::Pause WorkerClient::settle(Reply reply) {
     reply = failed(Status::error, plugin_path_ + ": " + refusal->reason);
   Outcome outcome = std::get<Outcome>(std::move(reply));
   // Faulty code may have damaged the heap, or left the CUDA context with a sticky error.
-  if (is_fault(outcome.status)) process_.reset();
+  if (is_fault(outcome.status) || outcome.spends_worker) process_.reset();
   return outcome;
 }
 

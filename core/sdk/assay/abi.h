@@ -163,6 +163,9 @@ struct assay_case {
   assay_status (*give_output)(assay_case*, const char* name, void* data);
   /* Legal in reference. An element passes within absolute + relative * |the right one|. */
   assay_status (*set_tolerance)(assay_case*, const char* name, double relative, double absolute);
+  /* Legal in reference. Each of the output's numbers, of which a complex element
+   * has two, may be off by this much more. The host copies them. */
+  assay_status (*add_tolerance)(assay_case*, const char* name, const double* each, uint64_t count);
   /* The host fills an input from a file after setup and redraw, if the experiment names one. This
    * gives the workload the file's array beforehand, as the `element` asked for, or with 0 only
    * describes it. `role` is 0 if there is no such file. */
@@ -226,7 +229,8 @@ typedef struct assay_output {
 enum {
   ASSAY_PREFERRED = 1, /* what "cpu" or "cuda" alone selects; at most one per device */
   ASSAY_GATED = 2,     /* run only enqueues work, so launch latency can be kept out of its time */
-  ASSAY_BASELINE = 4   /* of experiments that name none; the last such variant counts */
+  ASSAY_BASELINE = 4,  /* of experiments that name none; the last such variant counts */
+  ASSAY_ISOLATED = 8 /* it may change its process for good, so no later case of a sweep uses that */
 };
 
 /* One way to solve the problem. Only run is required, and only run is timed. */

@@ -174,6 +174,12 @@ class Case {
     check(raw_->set_tolerance(raw_, name, tolerance.relative, tolerance.absolute));
   }
 
+  // Likewise, on top of that or the default, for each number of the output.
+  void add_tolerance(const char* name, std::span<const double> each) {
+    require(offsetof(assay_case, add_tolerance));
+    check(raw_->add_tolerance(raw_, name, each.data(), each.size()));
+  }
+
   // The host fills such an input after setup and redraw. These are for a workload that derives
   // something from it before then.
   bool is_from_file(const char* name) const { return in_file(name, 0).role != 0; }

@@ -3,9 +3,13 @@
 
 #include <assay/abi.h>
 
+#include <iterator>
 #include <sstream>
 #include <stdexcept>
 #include <string>
+
+// Unless this is instantiated first, nvcc 13.0 with GCC 13 fails on std::string's constructors.
+static_assert(std::contiguous_iterator<char*> && std::contiguous_iterator<const char*>);
 
 namespace assay {
 

@@ -160,6 +160,11 @@ class Variant {
     raw_.flags |= ASSAY_BASELINE;
     return *this;
   }
+  // For code that may change its process for good. The next case gets a new one.
+  Variant& isolated() {
+    raw_.flags |= ASSAY_ISOLATED;
+    return *this;
+  }
   // Parameters that only some variants depend on. Those that do not name them ignore them.
   Variant& uses(const std::vector<std::string>& parameters) {
     raw_.uses = strings_.keep(parameters);

@@ -79,6 +79,8 @@ Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
   outcome.metrics = services_.metrics();
   outcome.inputs = services_.inputs();
   outcome.samples_to_repeat = hooks_.progress->samples_to_repeat;
+  outcome.spends_worker =
+      (variant_.flags & ASSAY_ISOLATED) != 0 && request_.purpose == Purpose::measure;
   begin({Stage::clean_up});
   return outcome;
 }

@@ -98,14 +98,15 @@ class Sampler {
       remarks_.emplace_back(
           "the time includes collect, since run wrote none of the workload's outputs");
     }
-    if (const std::string weakness = live_.services().reference().weakness(); !weakness.empty()) {
-      if (live_.services().reference().refuses_weakness()) throw Skipped(weakness);
-      remarks_.push_back(weakness);
-    } else if (draws_.are_new() && prover_.has_kept_to_one_float_answer()) {
-      remarks_.emplace_back(
-          "it gave the same bits for all inputs, so it may replay an answer that verify's "
-          "tolerance lets pass");
+    std::string weakness = live_.services().reference().weakness();
+    const bool refuses = live_.services().reference().refuses_weakness();
+    if (weakness.empty() && draws_.are_new() && prover_.has_kept_to_one_float_answer()) {
+      weakness = refuses ? "too weak to judge: one answer passed for all inputs"
+                         : "it gave the same bits for all inputs, so it may replay an answer that "
+                           "verify's tolerance lets pass";
     }
+    if (!weakness.empty() && refuses) throw Skipped(weakness);
+    if (!weakness.empty()) remarks_.push_back(weakness);
     if (request_.writes_files)
       live_.write_files({summarize(measurement_.times_s).median, live_.upload_s(), download_s_});
     NamedValues& values = measurement_.values;

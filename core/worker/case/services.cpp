@@ -71,6 +71,7 @@ Services::Services(const PluginInfo& plugin, const RunCase& request, Arrays& arr
   raw_.withhold = serve<&Services::withhold>;
   raw_.give_output = serve<&Services::give_output>;
   raw_.set_tolerance = serve<&Services::set_tolerance>;
+  raw_.add_tolerance = serve<&Services::add_tolerance>;
   raw_.get_file_input = serve<&Services::get_file_input>;
   raw_.array_name = [](assay_case* raw, std::uint32_t index) noexcept -> const char* {
     for (const Array& array : services_of(raw).arrays_.all())
@@ -203,6 +204,12 @@ void Services::set_tolerance(const char* name, double relative, double absolute)
   if (step_ != Step::reference)
     throw Error("the tolerance of '", name, "' must be set in reference");
   reference_.set_tolerance(arrays_.find(name, ASSAY_OUTPUT), relative, absolute);
+}
+
+void Services::add_tolerance(const char* name, const double* each, std::uint64_t count) {
+  if (step_ != Step::reference)
+    throw Error("the tolerance of '", name, "' must be added to in reference");
+  reference_.add_tolerance(arrays_.find(name, ASSAY_OUTPUT), {each, count});
 }
 
 void Services::get_file_input(const char* name, assay_array* array) {

@@ -111,6 +111,7 @@ class Services {
   void set_length(const char* name, std::uint64_t length);
   void give_output(const char* name, void* data);
   void set_tolerance(const char* name, double relative, double absolute);
+  void add_tolerance(const char* name, const double* each, std::uint64_t count);
   void get_file_input(const char* name, assay_array* array);
   void report_metric(const char* name, double value);
   void declare_work(double items, double bytes, double operations);

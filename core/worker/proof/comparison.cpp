@@ -154,7 +154,7 @@ std::string describe_differences(const std::string& name, const assay_array& out
     text += fmt::format(", which is off by {:.3g}", largest);
     const double allowed = bound.around(static_cast<double>(right[worst]), worst);
     if (allowed > 0 && std::isfinite(allowed))
-      text += fmt::format(" where {:.3g} is allowed", allowed);
+      text += fmt::format(" where {:.3g} is allowed for {}", allowed, element_name(output.element));
   }
   if (not_numbers > 0)
     text += fmt::format("; NaN in {}: computed so, or never written", not_numbers);

@@ -112,6 +112,12 @@ void Reference::set_tolerance(const Array& output, double relative, double absol
   written_[output.name].bound = Bound{relative, absolute};
 }
 
+void Reference::add_tolerance(const Array& output, std::span<const double> each) {
+  if (!std::ranges::all_of(each, [](double more) { return more >= 0; }))
+    throw Error("the tolerance of '", output.name, "' must be zero or more");
+  written_[output.name].extra.assign(each.begin(), each.end());
+}
+
 Reference::Answers Reference::ask(const Call& step) {
   written_.clear();
   step();
@@ -155,10 +161,15 @@ void Reference::compare(const Array& output, Answer& answer, const Call& step) {
   Bound& bound = is_default ? answer.bound.emplace(default_bound(
                                   output.asked.element, right, likely_terms(arrays_, right.size())))
                             : *answer.bound;
+  if (!answer.extra.empty() && answer.extra.size() != right.size())
+    throw Error("the tolerance that is added to '", output.name, "' has another size than it");
+  bound.extra = std::move(answer.extra);
   if (is_within(given, right, bound)) return;
   if (is_default && output.holds_floats() && !arrays_.holds_only_poison(output)) {
-    bound.extra = sensitivity(output, right, step);
-    for (double& extra : bound.extra) extra *= 2 * bound.relative;
+    const std::vector<double> moves = sensitivity(output, right, step);
+    bound.extra.resize(moves.size());
+    for (std::size_t index = 0; index < moves.size(); ++index)
+      bound.extra[index] += 2 * bound.relative * moves[index];
     if (is_within(given, right, bound)) return;
   }
   throw Wrong(

@@ -14,10 +14,11 @@ class Reference {
 
   explicit Reference(Arrays& arrays) : arrays_(arrays) {}
 
-  // For the step. These are the ABI's get_array, set_length and set_tolerance.
+  // For the step. These are the ABI's get_array, set_length and so on.
   assay_array view(const Array& output, std::uint32_t element);
   void set_length(const Array& output, std::uint64_t length);
   void set_tolerance(const Array& output, double relative, double absolute);
+  void add_tolerance(const Array& output, std::span<const double> each);
 
   // Calls the step, and throws Wrong if an output differs. Unless a verify follows, the step must
   // answer for every output of the workload's.
@@ -33,6 +34,7 @@ class Reference {
     Block memory;
     std::optional<std::int64_t> length;
     std::optional<Bound> bound;
+    std::vector<double> extra;
   };
   using Answers = std::map<std::string, Answer>;
 
