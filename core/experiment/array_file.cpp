@@ -40,7 +40,7 @@ std::vector<std::int64_t> read_shape(const Json& sides) {
   };
   if (!sides.is_array() || !std::all_of(sides.begin(), sides.end(), is_side))
     fail("its header has no valid shape");
-  if (sides.size() > ASSAY_MAX_RANK) fail("it has over {} dimensions", int{ASSAY_MAX_RANK});
+  if (sides.size() > ASSAY_MAX_RANK) fail("it has over {} dimensions", ASSAY_MAX_RANK);
   return sides;
 }
 

@@ -72,7 +72,7 @@ Column decode_column(Decoder& in) {
 SavedArray decode_array(Decoder& in) {
   SavedArray array{in.list(), in.number<std::uint32_t>(), in.list<Integers>(),
                    in.list<std::vector<std::byte>>()};
-  double size = static_cast<double>(element_size(array.element));
+  auto size = static_cast<double>(element_size(array.element));
   for (const std::int64_t side : array.shape)
     size *= side < 0 ? not_a_number : static_cast<double>(side);
   if (size != static_cast<double>(array.bytes.size()))

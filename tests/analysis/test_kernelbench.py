@@ -43,6 +43,7 @@ def test_it_times_a_solution_beside_pytorch(write, runner):
         ("(-x.abs()).relu()", "0 * x", "skipped: too weak to judge: zeros would pass"),
         ("x.softmax(1).sum(1)", "torch.ones(64)", "skipped: too weak to judge: one answer"),
         ("torch.dropout(x, 0.5, True)", "x", "skipped: Model draws random numbers"),
+        ("x[x > 0]", "x", "skipped: the answer's shape changes"),
         ("x + self.linear.bias.mul_(-9)", "x", "skipped: Model keeps state"),
     ],
 )

@@ -182,3 +182,16 @@ def test_a_reference_may_allow_more_for_some_elements(write, judge):
     """,
     )
     assert_outcomes(judge(file), elsewhere=DIFFER)
+
+
+def test_one_answer_that_happens_to_pass_throughout_can_be_refused(write, judge):
+    file = write(
+        "p.py",
+        HEAD,
+        """
+        plugin.inputs(lambda case: {"x": np.full(1, (-1.0) ** case.draw)})
+        plugin.reference(atol=1.5, refuse_weak=True)(lambda x: x + 9)
+        variants(right=lambda x: x + 9, constant=lambda x: [9])
+    """,
+    )
+    assert_outcomes(judge(file), constant="error: too weak to judge")

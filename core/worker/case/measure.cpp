@@ -98,15 +98,17 @@ class Sampler {
       remarks_.emplace_back(
           "the time includes collect, since run wrote none of the workload's outputs");
     }
-    std::string weakness = live_.services().reference().weakness();
-    const bool refuses = live_.services().reference().refuses_weakness();
-    if (weakness.empty() && draws_.are_new() && prover_.has_kept_to_one_float_answer()) {
-      weakness = refuses ? "too weak to judge: one answer passed for all inputs"
-                         : "it gave the same bits for all inputs, so it may replay an answer that "
-                           "verify's tolerance lets pass";
+    const bool refuses_weakness = live_.services().reference().refuses_weakness();
+    if (const std::string weakness = live_.services().reference().weakness(); !weakness.empty()) {
+      if (refuses_weakness) throw Skipped(weakness);
+      remarks_.push_back(weakness);
+    } else if (draws_.are_new() && prover_.has_kept_to_one_float_answer()) {
+      // Not a skip: the other variants may be ok, and the exit status would then be 0.
+      if (refuses_weakness) throw Error("too weak to judge: it passed with one answer throughout");
+      remarks_.emplace_back(
+          "it gave the same bits for all inputs, so it may replay an answer that verify's "
+          "tolerance lets pass");
     }
-    if (!weakness.empty() && refuses) throw Skipped(weakness);
-    if (!weakness.empty()) remarks_.push_back(weakness);
     if (request_.writes_files)
       live_.write_files({summarize(measurement_.times_s).median, live_.upload_s(), download_s_});
     NamedValues& values = measurement_.values;

@@ -125,7 +125,7 @@ Reference::Answers Reference::ask(const Call& step) {
   return std::exchange(written_, {});
 }
 
-Numbers Reference::numbers_of(const Array& output, const Answer& answer) const {
+Numbers Reference::numbers_of(const Array& output, const Answer& answer) {
   if (output.varies() && !answer.length)
     throw Error("the reference did not set the length of '", output.name, "'");
   return {answer.element, answer.memory.bytes().first(bytes_of(

@@ -39,7 +39,7 @@ class Reference {
   using Answers = std::map<std::string, Answer>;
 
   Answers ask(const Call& step);
-  Numbers numbers_of(const Array& output, const Answer& answer) const;
+  static Numbers numbers_of(const Array& output, const Answer& answer);
   void compare(const Array& output, Answer& answer, const Call& step);
   std::vector<double> sensitivity(const Array& output, const Numbers& right, const Call& step);
   void look_for_weakness(Answers answers, std::uint64_t draw);

@@ -115,8 +115,6 @@ class Problem:
         """The right answer, and how far Model's own is from it in each number."""
         with self._untouched():
             own = self._run(self._model, tensors)
-            if any(own[name].shape != like.shape for name, like in self.answer_like.items()):
-                raise Skipped("it cannot be judged: the answer's shape depends on the numbers")
             if self._double is None:
                 return own, {}
             right = self._run(self._double, tensors)
@@ -157,6 +155,9 @@ class Problem:
                 raise Skipped("it cannot be judged: Model keeps state from call to call")
         self.answer_like = {name: answer.to("meta") for name, answer in first.items()}
         del given, first
+        for name, other in self._run(self._model, self.draw(self._seed + 1)).items():
+            if other.shape != self.answer_like[name].shape:
+                raise Skipped("it cannot be judged: the answer's shape changes with the inputs")
 
         self._double = self.build(self.model_type).double()
         try:
