@@ -189,7 +189,7 @@ def test_one_answer_that_happens_to_pass_throughout_can_be_refused(write, judge)
         "p.py",
         HEAD,
         """
-        plugin.inputs(lambda case: {"x": np.full(1, (-1.0) ** case.draw)})
+        plugin.inputs(lambda case, rng: {"x": (-1) ** case.draw + rng.random(1) / 9})
         plugin.reference(atol=1.5, refuse_weak=True)(lambda x: x + 9)
         variants(right=lambda x: x + 9, constant=lambda x: [9])
     """,
