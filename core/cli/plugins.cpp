@@ -79,11 +79,12 @@ int new_command(Terminal& terminal, const std::string& name, const Names& plugin
   write_project(name, files);
   Names written;
   for (const auto& entry : files) written.push_back(entry.first);
+  const std::string stem = name + "/" + name;
   print(
-      fmt::format("Wrote {1} in {0}/. To build and run it:\n\n"
-                  "  cmake -S {0} -B {0}/build && cmake --build {0}/build\n  {2}\n",
-                  name, join(written),
-                  own_command({name + "/" + name + ".yaml", "--plugin-dir", name + "/build"})));
+      fmt::format("Wrote {1} in {0}/. To run it:\n\n  {2}\n\nOr to build it as a library:\n\n"
+                  "  cmake -S {0} -B {0}/build && cmake --build {0}/build\n  {3}\n",
+                  name, join(written), own_command({stem + ".cu"}),
+                  own_command({stem + ".yaml", "--plugin-dir", name + "/build"})));
   return 0;
 }
 
