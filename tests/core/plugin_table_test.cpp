@@ -57,6 +57,19 @@ TEST_CASE("an alternative holds in both directions", "[core]") {
   CHECK(info.parameters[0].alternative == "m");
 }
 
+TEST_CASE("beside a verify, a member named reference is the workload's own", "[core]") {
+  struct WithData : Idle {
+    std::vector<float> reference;
+  };
+  struct WithHelper : Idle {
+    static int reference(assay::Case& /*c*/) { return 0; }
+  };
+  const assay::Plugin data([](assay::Plugin& plugin) { plugin.workload<WithData>("a", ""); });
+  const assay::Plugin helper([](assay::Plugin& plugin) { plugin.workload<WithHelper>("a", ""); });
+  CHECK(data.table()->reference == nullptr);
+  CHECK(helper.table()->reference == nullptr);
+}
+
 TEST_CASE("members past a table's size are taken as absent", "[core]") {
   const assay::Plugin described([](assay::Plugin& plugin) {
     plugin.workload<Idle>("idle", "");

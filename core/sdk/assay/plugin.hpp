@@ -207,10 +207,14 @@ class Plugin {
     table_.help = strings_.keep(help);
     static_assert(detail::Setup::in<T>(), "a workload needs a public setup(assay::Case&)");
     table_.setup = detail::setup<T>;
-    static_assert(detail::Verify::in<T>() || detail::Reference::in<T>(),
-                  "a workload needs a public verify(assay::Case&) or reference(assay::Case&)");
-    table_.verify = detail::optional_step<detail::Verify, T>();
-    table_.reference = detail::optional_step<detail::Reference, T>();
+    // Beside a verify, "reference" is the natural name of its helper or its data.
+    if constexpr (detail::Verify::in<T>()) {
+      table_.verify = detail::optional_step<detail::Verify, T>();
+    } else {
+      static_assert(detail::Reference::in<T>(),
+                    "a workload needs a public verify(assay::Case&) or reference(assay::Case&)");
+      table_.reference = detail::optional_step<detail::Reference, T>();
+    }
     table_.destroy = detail::destroy<T>;
     if constexpr (detail::Resolve::in<T>()) table_.resolve = detail::resolve<T>;
     if constexpr (detail::NextChunk::in<T>()) table_.next_chunk = detail::next_chunk<T>;
