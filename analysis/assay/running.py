@@ -27,14 +27,9 @@ class RunError(RuntimeError):
 def find_runner() -> str:
     """ASSAY_RUNNER, the one that came with this package, or the one on the path."""
     package = Path(__file__).absolute().parent
-    own = [
-        package / "prefix/bin/runner",
-        *(
-            p / "bin/runner"
-            for p in package.parents[3:4]
-            if package.parent.match("share/assay/analysis")
-        ),
-    ]
+    own = [package / "prefix/bin/runner"]
+    if package.parent.match("share/assay/analysis"):
+        own.append(package.parents[3] / "bin/runner")
     chosen = os.environ.get("ASSAY_RUNNER")
     for name in [chosen] if chosen else [*map(str, own), "runner"]:
         if found := shutil.which(name):

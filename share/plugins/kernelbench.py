@@ -82,5 +82,11 @@ for idea, setup, run, summary in (
     ("compile", compiled, forward, "Model through torch.compile"),
     ("solution", solved, must_succeed, "ModelNew"),
 ):
-    options = {"arrays": "torch", "setup": setup, "baseline": idea == "eager", "isolated": True}
-    plugin.variant(f"{DEVICE}.{idea}", summary, **options)(run)  # type: ignore[arg-type]
+    plugin.variant(
+        f"{DEVICE}.{idea}",
+        summary,
+        arrays="torch",
+        setup=setup,
+        baseline=idea == "eager",
+        isolated=True,
+    )(run)

@@ -80,6 +80,10 @@ PROBLEM = """
 ANSWER = "torch.relu(self.linear(x)) * scale"
 
 
+def solution_text(answer):
+    return PROBLEM.format(answer=answer).replace("Model", "ModelNew")
+
+
 def write_kernelbench(write, answer=ANSWER, solution=ANSWER):
-    solved = PROBLEM.format(answer=solution).replace("Model", "ModelNew")
+    solved = solution_text(solution)
     return write("problem.py", PROBLEM.format(answer=answer)), write("solution.py", solved)

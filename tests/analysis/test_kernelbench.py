@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 import pytest
 from conftest import assert_outcomes
-from library_checks import PROBLEM, write_kernelbench
+from library_checks import PROBLEM, solution_text, write_kernelbench
 
 import assay
 
@@ -18,10 +18,6 @@ QUICK = {"measure": {"max_samples": 6, "disturbed": "keep"}, "variants": "*.solu
 @pytest.fixture(autouse=True)
 def without_gpu(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-
-
-def solution(answer):
-    return PROBLEM.format(answer=answer).replace("Model", "ModelNew")
 
 
 def test_it_times_a_solution_beside_pytorch(write, runner):
@@ -76,10 +72,10 @@ def test_an_awkward_model_passes_as_its_own_solution(write):
 
 def test_a_solution_reaches_neither_the_reference_nor_the_next_one(write):
     write("problem.py", PROBLEM.format(answer="torch.tanh(x)"))
-    write("patches.py", solution("torch.tanh(x)"), "torch.tanh = torch.sigmoid\n")
+    write("patches.py", solution_text("torch.tanh(x)"), "torch.tanh = torch.sigmoid\n")
     for folder, answer in ("a", "x.tanh()"), ("b", "x"):
         write(f"{folder}/kernels.py", f"def op(x): return {answer}\n")
-        write(f"{folder}/new.py", solution("op(x)"), "from kernels import op\n")
+        write(f"{folder}/new.py", solution_text("op(x)"), "from kernels import op\n")
     options = {"solution": ["patches.py", "a/new.py", "b/new.py"], "output": "out.h5", **QUICK}
     cases = assay.run("kernelbench", "problem.py", **options).cases
     assert list(cases.status) == ["wrong", "ok", "wrong"]

@@ -1,6 +1,6 @@
 """PyTorch as it was before a solution was loaded, for the inputs and the reference."""
 
-import sys
+import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
@@ -21,7 +21,7 @@ def forbid_tf32() -> None:
 class Untouched:
     def __init__(self, problem: ModuleType) -> None:
         modules = [torch, torch.linalg, torch.fft, torch.special, numpy.random, problem]
-        modules += [sys.modules["random"], torch.nn, torch.nn.functional]
+        modules += [random, torch.nn, torch.nn.functional]
         classes = [torch.Tensor, *vars(torch.nn).values(), *vars(problem).values()]
         owners = [*modules, *(one for one in classes if isinstance(one, type))]
         self._members = [(owner, dict(vars(owner))) for owner in owners]
