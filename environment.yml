@@ -15,6 +15,9 @@ dependencies:
   - libboost-devel>=1.81
   - nlohmann_json
   - yaml-cpp>=0.7
+  # For tuning
+  - eigen
+  - muparser
   # For the plugins
   - fast_float
   - giflib

@@ -23,7 +23,7 @@ add_custom_target(build_info
 # of the targets that it links, since each target has an include path with a link to just its folder.
 function(add_part folder kind)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/worker/(cuda/.*|operator_new\\.cpp)$")
+  list(FILTER sources EXCLUDE REGEX "/(worker/cuda/.*|worker/operator_new\\.cpp|no_tuning\\.cpp)$")
   add_library(assay_${folder} ${kind} ${sources})
   set(path ${CMAKE_CURRENT_BINARY_DIR}/include/${folder})
   file(MAKE_DIRECTORY ${path})
@@ -38,12 +38,14 @@ endfunction()
 add_part(common STATIC assay::sdk fmt::fmt Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 add_part(protocol STATIC assay_common)
 add_part(experiment STATIC assay_protocol nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
-add_part(worker OBJECT assay_protocol) # Nothing refers to a probe, so an archive would lose it.
+add_part(kernels STATIC assay_protocol)
+add_part(worker OBJECT assay_kernels) # Nothing refers to a probe, so an archive would lose it.
 add_part(store STATIC assay_common hdf5::hdf5 hdf5::hdf5_hl)
 add_part(compare STATIC assay_store)
 add_part(engine STATIC assay_compare assay_experiment)
 add_part(views STATIC assay_compare assay_protocol)
-add_part(cli OBJECT assay_engine assay_views assay_worker CLI11::CLI11)
+add_part(tuning STATIC assay_engine)
+add_part(cli OBJECT assay_tuning assay_views assay_worker CLI11::CLI11)
 
 target_sources(assay_common PRIVATE ${build_info})
 add_dependencies(assay_common build_info)
@@ -53,9 +55,18 @@ set_source_files_properties(${build_info} PROPERTIES SKIP_UNITY_BUILD_INCLUSION 
 set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_compile_definitions(assay_worker PRIVATE BOOST_DLL_USE_STD_FS)
 
+if(ASSAY_TUNING)
+  find_package(Eigen3 NO_MODULE REQUIRED)
+  find_package(muparser 2.3 CONFIG REQUIRED)
+  target_link_libraries(assay_tuning PRIVATE Eigen3::Eigen muparser::muparser)
+else()
+  set_property(TARGET assay_tuning PROPERTY SOURCES tuning/no_tuning.cpp)
+endif()
+
 if(ASSAY_WITH_CUDA)
   target_sources(assay_worker PRIVATE worker/cuda/calibration.cpp worker/cuda/cuda_gpu.cpp
-                                      worker/cuda/event_timer.cpp worker/cuda/kernels.cu)
+                                      worker/cuda/cuda_module.cpp worker/cuda/event_timer.cpp
+                                      worker/cuda/kernels.cu)
   target_link_libraries(assay_worker PRIVATE CUDA::cudart_static)
   find_path(ASSAY_NVTX_DIR nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
   if(ASSAY_NVTX_DIR)
@@ -76,7 +87,7 @@ endif()
 
 # An interpreter cannot load code that ASan watches.
 if(ASSAY_PYTHON_WORKER AND NOT ASSAY_SANITIZE)
-  set_target_properties(assay_common assay_protocol assay_worker PROPERTIES
+  set_target_properties(assay_common assay_protocol assay_kernels assay_worker PROPERTIES
                         POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   add_library(python_worker MODULE python/serve.cpp)
   target_link_libraries(python_worker PRIVATE assay_worker)

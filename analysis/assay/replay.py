@@ -71,7 +71,10 @@ def _fill_speedups(cases: Table, machines: Table, added: Sequence[int], baseline
     groups = cases["run_group"].values
     changed = np.flatnonzero(np.isin(groups, groups[np.isin(cases["case"].values, added)]))
     rows = frame_of(cases, "case").iloc[changed].to_dict("records")
-    bases = {row["run_group"]: row for row in rows if row["variant"] == baseline}
+    # A baseline that is itself tuned has many rows, of which its best counts.
+    timed = [row for row in rows if row["variant"] == baseline and row["median_s"] > 0]
+    timed.sort(key=lambda row: (row.get("run_best", 0), -row["median_s"]))
+    bases = {row["run_group"]: row for row in timed}
     hosts = frame_of(machines, "machine").to_dict("records")
     for place, row in zip(changed, rows, strict=True):
         base = bases.get(row["run_group"])

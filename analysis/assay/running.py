@@ -82,7 +82,7 @@ def run(
     """Runs an experiment file, a plugin by its file or name, or a dict with an experiment's keys.
 
     `flags` are the runner's, such as "--resume". Each further keyword sets a parameter, or with a
-    list sweeps it; `measure` and `inputs` take dicts. A case that fails is a row like any other.
+    list sweeps it; `measure`, `inputs` and `tune` take dicts. A failed case is a row like any other.
     """
     from assay.results import load
 
@@ -98,7 +98,7 @@ def run(
         f"--variant={name}" for name in ([variants] if isinstance(variants, str) else variants)
     ]
     words += [] if output is None else [f"--output={os.fspath(output)}"]
-    for section in "measure", "inputs":
+    for section in "measure", "inputs", "tune":
         if isinstance(settings.get(section), Mapping):
             settings.update(
                 {f"{section}.{key}": value for key, value in settings.pop(section).items()}

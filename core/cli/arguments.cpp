@@ -17,7 +17,7 @@ constexpr const char* other_commands = R"(Other commands:
   runner list [PLUGIN]                         List the plugins, or describe one
   runner new NAME                              Start a plugin project in ./NAME
   runner check PLUGIN [--sanitize]             Test a plugin on awkward sizes
-  runner show FILE.h5 [--best PARAM]           Print results as a table, CSV, JSON or Markdown
+  runner show FILE.h5 [--best PARAM] [--top N] Print results as a table, CSV, JSON or Markdown
   runner compare OLD.h5 NEW.h5                 Say which cases became faster or slower
   runner report FILE.h5... [-o OUT.html]       Draw results on one page
   runner submit FILE.yaml --shards N           Run it as a Slurm job array
@@ -278,9 +278,16 @@ ShowOptions parse_show_arguments(const Names& arguments) {
   CLI::App app("Prints the cases of a result file.", "runner show");
   app.add_option("FILE.h5", options.file, "The result file")->required()->type_name("");
   add_format(app, options.format);
-  app.add_option("--best", "Print its fastest value for each combination of the others")
-      ->type_name("PARAM")
-      ->each([&](const std::string& name) { options.best = name; });
+  app.add_option("--best", "Print their fastest values for each combination of the others")
+      ->type_name("PARAM,...")
+      ->take_all()
+      ->each([&](const std::string& list) {
+        for (const std::string& name : split(list, ',')) append_new(options.best, {trim(name)});
+      });
+  app.add_option("--top", "Print the fastest cases: of each search, or of each such combination")
+      ->type_name("N")
+      ->each(
+          [&](const std::string& text) { options.top = read_within("--top", text, 1, max_cases); });
   parse(app, arguments);
   return options;
 }

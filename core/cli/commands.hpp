@@ -50,7 +50,8 @@ enum class Format : std::uint8_t { table, csv, json, markdown };
 struct ShowOptions {
   std::string file;
   Format format = Format::table;
-  std::optional<std::string> best;
+  Names best;
+  std::size_t top = 0;
 };
 int show_command(const ShowOptions& options);
 

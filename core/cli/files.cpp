@@ -1,5 +1,6 @@
 // The commands that read result files.
 #include "cli/commands.hpp"
+#include "compare/searches.hpp"
 #include "engine/merge.hpp"
 #include "store/builder.hpp"
 #include "views/best.hpp"
@@ -22,6 +23,16 @@ void print_as(Format format, const std::function<View()>& view,
   }
 }
 
+std::vector<std::size_t> rows_to_show(const Results& results, const ShowOptions& options) {
+  if (options.best.empty()) return top_rows(results, options.top);
+  std::vector<std::size_t> rows;
+  for (RankedGroup& group : rank_cases(results, options.best).groups) {
+    group.timed.resize(std::min(group.timed.size(), options.top));
+    append(rows, group.timed);
+  }
+  return rows;
+}
+
 // Each shard that has saved arrays stays open until they are copied.
 void allow_many_files() {
   rlimit limit{};
@@ -34,8 +45,13 @@ void allow_many_files() {
 
 int show_command(const ShowOptions& options) {
   const Results results = read_latest(options.file);
-  if (options.best) {
-    const Ranking best = rank_cases(results, *options.best);
+  if (options.top > 0) {
+    const std::vector<std::size_t> rows = rows_to_show(results, options);
+    const Table part = pick_rows(results.cases, rows);
+    print_as(
+        options.format, [&] { return summary_of(results, rows); }, [&] { return sheet_of(part); });
+  } else if (!options.best.empty()) {
+    const Ranking best = rank_cases(results, options.best);
     print_as(
         options.format, [&] { return view_of(results, best); },
         [&] { return sheet_of(results, best); });

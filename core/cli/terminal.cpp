@@ -64,6 +64,19 @@ void Terminal::sweep_began(const PluginInfo& plugin, std::span<const Case> cases
   since_finish_.restart();
 }
 
+void Terminal::search_began(const PluginInfo& plugin, std::span<const Case> examples,
+                            std::size_t most) {
+  labels_.emplace(plugin, examples);
+  total_ = most;
+  is_search_ = true;
+}
+
+void Terminal::search_improved(const Case& current, const std::string& value) {
+  clear();
+  std::fprintf(stderr, "%s %s: %s, the best so far\n", counter().c_str(),
+               labels_->label(current).c_str(), value.c_str());
+}
+
 void Terminal::case_runs(const Case& current, const Position& at) {
   if (!terminal_ || (drawn_ && since_draw_.seconds() < 0.09)) return;
   std::string line = fmt::format("{} {}{}: {}", counter(), time_left(), labels_->label(current),
@@ -82,7 +95,7 @@ void Terminal::case_ended(const Case& current, const Outcome& outcome) {
   const std::string place = counter();
   done_ += 1;
   const Measurement& measured = outcome.measurement;
-  if (!terminal_ || is_fault(outcome.status)) {
+  if (!is_search_ && (!terminal_ || is_fault(outcome.status))) {
     clear();
     const std::string detail = outcome.status == Status::ok
                                    ? (measured.is_upper_bound ? "≤ " : "") +
@@ -106,7 +119,8 @@ void Terminal::notice(const std::string& text) {
 }
 
 std::string Terminal::counter() const {
-  return fmt::format("[{}/{}]", done_ + 1, total_);
+  if (total_ == 0) return fmt::format("[{}]", done_ + 1);
+  return fmt::format("[{}/{}]", std::min(done_ + 1, total_), total_);
 }
 
 std::string Terminal::time_left() const {
@@ -115,7 +129,7 @@ std::string Terminal::time_left() const {
     all.done += pace.done;
     all.spent_s += pace.spent_s;
   }
-  if (all.done == 0) return {};
+  if (all.done == 0 || is_search_) return {};
   double left_s = -since_finish_.seconds();
   for (const auto& [variant, pace] : paces_) {
     const Pace& guide = pace.done > 0 ? pace : all;

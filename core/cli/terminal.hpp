@@ -17,7 +17,8 @@ void print_line(const std::string& text);
 void notice(const std::string& text);
 
 // Shows a sweep's progress on stderr. On a terminal that is one line that is rewritten, and a
-// lasting line for each fault. Anywhere else, it is a plain line for each case.
+// lasting line for each fault. Anywhere else, it is a plain line for each case. In a search, only
+// the cases that improve on the best get a lasting line.
 class Terminal final : public Observer {
  public:
   Terminal();
@@ -34,6 +35,9 @@ class Terminal final : public Observer {
   void notice(const std::string& text) override;  // Each text once.
   void sweep_began(const PluginInfo& plugin, std::span<const Case> cases,
                    const Table& machines) override;
+  void search_began(const PluginInfo& plugin, std::span<const Case> examples,
+                    std::size_t most) override;
+  void search_improved(const Case& current, const std::string& value) override;
   void case_runs(const Case& current, const Position& at) override;
   void case_ended(const Case& current, const Outcome& outcome) override;
 
@@ -55,6 +59,7 @@ class Terminal final : public Observer {
   std::size_t total_ = 0;
   std::size_t done_ = 0;
   bool terminal_;
+  bool is_search_ = false;
   bool drawn_ = false;
   std::map<std::string, Pace> paces_;
   std::set<std::string> notices_;

@@ -19,6 +19,22 @@ fs::path cache_folder(const char* kind) {
   return folder.is_absolute() ? folder / "assay" / kind : "";
 }
 
+void remove_unused_folders(const fs::path& parent) {
+  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::days(30);
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(parent, ignored))
+    if (entry.is_directory(ignored) && entry.last_write_time(ignored) < long_ago && !ignored)
+      fs::remove_all(entry, ignored);
+}
+
+fs::path make_unique_folder(const fs::path& parent) {
+  fs::create_directories(parent);
+  std::string folder = parent / "XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr)
+    throw fs::filesystem_error("", folder, {errno, std::generic_category()});
+  return folder;
+}
+
 fs::path find_program(const std::string& name, const Names& further_folders) {
   const auto runs = [](const fs::path& file) {
     std::error_code absent;

@@ -50,6 +50,11 @@ inline fs::perms closed_permissions(const fs::path& file) {
 // Where this user's cache keeps things of one kind. Empty if there is no home.
 fs::path cache_folder(const char* kind);
 
+// Those in this folder of the cache that have not been touched for a month.
+void remove_unused_folders(const fs::path& parent);
+// Throws fs::filesystem_error.
+fs::path make_unique_folder(const fs::path& parent);
+
 // As a shell would find it, and failing that in these folders. Empty if it does not.
 fs::path find_program(const std::string& name, const Names& further_folders = {});
 // A program of the CUDA toolkit, likewise.

@@ -62,6 +62,10 @@ std::string format_ratio_interval(double low, double high) {
   return std::isnan(low) ? "" : format_ratio(low) + "–" + format_ratio(high);
 }
 
+std::string format_objective(const std::string& column, double value) {
+  return column == "median_s" ? format_time(value) : fmt::format("{} {:.5g}", column, value);
+}
+
 std::string format_duration(double seconds) {
   if (seconds < 59.5) return fmt::format("{:.{}f} s", seconds, seconds < 9.95 ? 1 : 0);
   const auto whole = std::llround(seconds);

@@ -12,5 +12,7 @@ std::string format_rate(double per_second, const char* unit = "");  // 45.6 G/s,
 std::string format_ratio(double ratio);                             // 1.052
 std::string format_ratio_interval(double low, double high);         // 1.048–1.060
 std::string format_duration(double seconds);                        // 2 min 05 s
+// Of a column that a search minimizes or maximizes: a time, or else "name 1.2345".
+std::string format_objective(const std::string& column, double value);
 
 }  // namespace assay::host

@@ -21,6 +21,12 @@ class Observer {
   // `cases` are those that are left to run; none if the source cannot say.
   virtual void sweep_began(const PluginInfo& /*plugin*/, std::span<const Case> /*cases*/,
                            const Table& /*machines*/) {}
+  // Follows that, if the cases come from searches. `examples` differ in all that they may differ
+  // in. `most` cases are left to run; 0 if that is not known.
+  virtual void search_began(const PluginInfo& /*plugin*/, std::span<const Case> /*examples*/,
+                            std::size_t /*most*/) {}
+  // The case is the best of its search so far, with this value of the objective.
+  virtual void search_improved(const Case& /*current*/, const std::string& /*value*/) {}
   // At least ten times a second.
   virtual void case_runs(const Case& /*current*/, const Position& /*at*/) {}
   // It is in the journal by now.

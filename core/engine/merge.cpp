@@ -133,15 +133,13 @@ class Merger {
   // Either a shard or its merge may have been retried since, so this is decided case by case.
   void take_best_attempts(const Part& part) {
     const ResultBuilder& offered = part.stored;
-    const bool is_chosen = read_manifest(offered.attributes.text("plan")).contains(chosen_cases);
     Integers mended;
     for (const std::int64_t number : offered.numbers()) {
       const auto [holder, is_first] = holders_.try_emplace(number, &part);
       if (is_first) continue;
       const ResultBuilder& held = holder->second->stored;
-      if (is_chosen && offered.row(number)["run_key"] != held.row(number)["run_key"])
-        fail<UsageError>("{} and {} have chosen different cases as number {}", holder->second->file,
-                         part.file, number);
+      if (offered.attributes.contains("tuned"))
+        fail<UsageError>("{} is a search, and two of those cannot be merged", part.file);
       if (can_replace(offered, held, number)) {
         holder->second = &part;
       } else if (!can_replace(held, offered, number)) {

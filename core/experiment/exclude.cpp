@@ -20,6 +20,7 @@ void note_picked_settings(Experiment& experiment) {
   };
   if (experiment.exclude.empty()) return;
   note(experiment.sweep);
+  note(experiment.tune.over);
   std::ranges::for_each(experiment.cases, note);
   for (Exclusion& exclusion : experiment.exclude) {
     for (const Setting& wanted : exclusion.settings) {

@@ -173,4 +173,31 @@ std::vector<Case> expand(const Experiment& experiment, const Resolver& resolve) 
   return cases;
 }
 
+std::vector<Case> expand_untuned(const Experiment& experiment, const Resolver& resolve) {
+  const PluginInfo& plugin = experiment.plugin;
+  const Settings& over = experiment.tune.over;
+  Experiment others = experiment;
+  if (!others.baseline.empty()) append_new(others.variants, {others.baseline});
+  // So that what needs them, or is their alternative, is treated as if they were swept.
+  for (const Setting& setting : over) others.params.push_back(setting);
+  std::erase_if(others.exclude, [&](const Exclusion& rule) {
+    return std::ranges::any_of(rule.settings,
+                               [&](auto& one) { return find_named(over, one.name); });
+  });
+  std::vector<Case> cases = expand(others, resolve);
+  for (Case& current : cases) {
+    for (const NamedFile& file : named_outputs(plugin, current.parameters)) {
+      if (value_named(plugin, current, file.parameter->name) == file.parameter->default_value)
+        continue;
+      over[0].at.reject("a search writes no '{}'; for that, run the winner with --set",
+                        file.parameter->name);
+    }
+    for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
+      if (find_named(over, plugin.parameters[index].name) != nullptr)
+        current.parameters[index] = plugin.parameters[index].default_value;
+    }
+  }
+  return cases;
+}
+
 }  // namespace assay::host

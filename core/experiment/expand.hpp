@@ -22,4 +22,8 @@ bool is_excluded(const Experiment& experiment, const Case& current, const Resolv
 // variant fastest. Never empty. Throws UsageError.
 std::vector<Case> expand(const Experiment& experiment, const Resolver& resolve = {});
 
+// What an experiment with `tune` searches from: a case for each combination of the other settings,
+// and each variant or baseline. The tuned parameters are at their defaults. Throws UsageError.
+std::vector<Case> expand_untuned(const Experiment& experiment, const Resolver& resolve = {});
+
 }  // namespace assay::host

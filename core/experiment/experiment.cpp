@@ -12,8 +12,8 @@ namespace assay::host {
 namespace {
 
 Names layer_keys() {
-  return {"variants", "baseline", "seed",   "params",  "sweep",
-          "cases",    "exclude",  "inputs", "measure", "save"};
+  return {"variants", "baseline", "seed",    "params", "sweep", "cases",
+          "exclude",  "inputs",   "measure", "save",   "tune"};
 }
 
 void erase_named(Settings& settings, const std::string& name) {
@@ -40,11 +40,31 @@ void assign(Experiment& experiment, const Setting& setting, bool swept) {
   erase_from_cases(experiment.cases, setting.name);
   if (!swept) {
     erase_named(experiment.sweep, setting.name);
+    erase_named(experiment.tune.over, setting.name);
     experiment.params.push_back(setting);
+  } else if (Setting* tuned = find_named(experiment.tune.over, setting.name)) {
+    *tuned = setting;
   } else if (Setting* axis = find_named(experiment.sweep, setting.name)) {
     *axis = setting;
   } else {
     experiment.sweep.push_back(setting);
+  }
+}
+
+// `given` are the parameters that its layer sets in other ways.
+void apply_tune(Experiment& experiment, const Node& section, const Names& given) {
+  read_tune(experiment.plugin, section, experiment.tune);
+  const Node* over = section.find("over");
+  if (over == nullptr) return;
+  for (const Node& entry : over->entries()) {
+    if (contains(given, entry.name))
+      entry.name_at.reject("'{}' is given twice; keep it in one place", entry.name);
+    const Setting setting = read_swept(experiment.plugin, entry);
+    if (setting.name == "seed") entry.name_at.reject("the seed cannot be tuned, only swept");
+    erase_named(experiment.sweep, setting.name);
+    if (find_named(experiment.tune.over, setting.name) == nullptr)
+      experiment.tune.over.push_back(setting);
+    assign(experiment, setting, true);
   }
 }
 
@@ -64,6 +84,7 @@ void apply_settings(Experiment& experiment, const Node& layer) {
     if (sweep->entries().empty()) sweep->name_at.reject("'sweep' is empty");
     for (const Node& entry : sweep->entries()) give(entry, true);
   }
+  if (const Node* tune = layer.find("tune")) apply_tune(experiment, *tune, given);
   const Node* cases = layer.find("cases");
   if (cases == nullptr) return;
   if (cases->items().empty() && experiment.cases.empty()) {  // Under `quick`, it removes them.
@@ -73,6 +94,8 @@ void apply_settings(Experiment& experiment, const Node& layer) {
   experiment.cases = read_cases(experiment.plugin, *cases);
   for (const Settings& entry : experiment.cases) {
     for (const Setting& setting : entry) {
+      if (find_named(experiment.tune.over, setting.name) != nullptr)
+        setting.at.reject("'{}' is tuned, so 'cases' cannot set it too", setting.name);
       if (find_named(experiment.sweep, setting.name) == nullptr) continue;
       if (contains(given, setting.name))
         setting.at.reject("'{}' is swept, so 'cases' cannot set it too", setting.name);
@@ -118,17 +141,21 @@ void apply_assignment(Experiment& experiment, const std::string& assignment) {
   if (several) entry = parse_yaml(entry.text, *entry.at.source);
   entry.name = trim(assignment.substr(0, equals));
 
-  constexpr std::string_view measure_prefix = "measure.";
-  constexpr std::string_view inputs_prefix = "inputs.";
-  if (entry.name.starts_with(inputs_prefix)) {
-    entry.name.erase(0, inputs_prefix.size());
-    read_input(entry, experiment.inputs);
-  } else if (entry.name.starts_with(measure_prefix)) {
-    entry.name.erase(0, measure_prefix.size());
+  const std::size_t dot = entry.name.find('.');
+  const std::string prefix = entry.name.substr(0, dot + 1);
+  const auto take_prefix = [&] {
+    entry.name.erase(0, prefix.size());
     Node section = Node::argument(label, "");
     section.kind = Node::Kind::map;
     section.children = {entry};
-    read_measure(section, experiment.measure);
+    return section;
+  };
+  if (prefix == "inputs.") {
+    read_input(take_prefix().children[0], experiment.inputs);
+  } else if (prefix == "measure.") {
+    read_measure(take_prefix(), experiment.measure);
+  } else if (prefix == "tune.") {
+    apply_tune(experiment, take_prefix(), {});
   } else {
     assign(experiment, read_swept(experiment.plugin, entry), several);
   }
@@ -230,6 +257,8 @@ Experiment read_experiment(const fs::path& path, const FindPlugin& find_plugin,
     experiment.description = trim(node->scalar());
   if (const Node* node = root.find("plot")) check_plots(experiment.plugin, *node);
   apply_layer(experiment, root, overrides);
+  if (const Node* tune = root.find("tune"); tune != nullptr && !experiment.is_tuned())
+    tune->name_at.reject("'tune' needs 'over', with the values to try for some parameters");
 
   if (const Node* quick = root.find("quick")) {
     quick->allow_only(layer_keys());

@@ -22,6 +22,18 @@ struct Exclusion {
   Names as_written;   // Those of them that pick among values which `sweep` or `cases` gives.
 };
 
+// A search among the values of some parameters, for each combination of the others.
+struct Tune {
+  Settings over;
+  std::vector<Node> where;
+  std::int64_t evaluations = 0;  // This and the time are 0 if they are not given.
+  double time_s = 0;
+  std::string strategy = "model";
+  std::string objective = "median_s";
+  bool maximizes = false;
+  Names write;
+};
+
 struct Experiment {
   std::string name;
   std::string description;
@@ -35,11 +47,13 @@ struct Experiment {
   Settings sweep;
   std::vector<Settings> cases;  // One value each; they take precedence over `params`.
   std::vector<Exclusion> exclude;
+  Tune tune;
   Measure measure;
   std::vector<FileInput> inputs;
   Names save;
   Names notices;  // What its author should know.
 
+  bool is_tuned() const { return !tune.over.empty(); }
   // The value of a folder that is not given.
   std::string folder() const {
     return at.source && !at.source->folder.empty() ? at.source->folder.string() : ".";

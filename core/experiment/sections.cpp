@@ -29,6 +29,20 @@ std::int64_t read_sample_count(const Node& node) {
   return count;
 }
 
+double read_limit(const Node& node) {
+  const double seconds = read_seconds(node);
+  if (seconds == 0) node.at.reject("'{}' must be longer than zero", node.name);
+  return seconds;
+}
+
+std::string read_objective(const PluginInfo& plugin, const Node& node) {
+  Names known = names_of(plugin.metrics);
+  append(known, {"median_s", "mean_s", "min_s"});
+  for (const NamedValue& one : plugin.measured.all)
+    if (std::holds_alternative<double>(one.value)) known.push_back(one.name);
+  return read_choice(node, "metric", known);
+}
+
 // A limit given alone carries the other one with it.
 void read_sample_limits(const Node& section, Measure& measure) {
   const Node* least = section.find("min_samples");
@@ -142,15 +156,14 @@ Names read_save(const PluginInfo& plugin, const Node& section) {
 }
 
 void read_measure(const Node& section, Measure& measure) {
-  section.allow_only({"min_samples", "max_samples", "precision", "budget", "timeout", "cache",
-                      "inputs", "disturbed"});
+  section.allow_only({"min_samples", "max_samples", "precision", "budget", "timeout",
+                      "compile_timeout", "cache", "inputs", "disturbed"});
   read_sample_limits(section, measure);
   if (const Node* node = section.find("precision")) measure.precision = read_fraction(*node);
   if (const Node* node = section.find("budget")) measure.budget_s = read_seconds(*node);
-  if (const Node* node = section.find("timeout")) {
-    measure.timeout_s = read_seconds(*node);
-    if (measure.timeout_s == 0) node->at.reject("'timeout' must be longer than zero");
-  }
+  if (const Node* node = section.find("timeout")) measure.timeout_s = read_limit(*node);
+  if (const Node* node = section.find("compile_timeout"))
+    measure.compile_timeout_s = read_limit(*node);
   if (const Node* node = section.find("cache"))
     measure.cold_cache = read_choice(*node, "cache", {"cold", "warm"}) == "cold";
   if (const Node* node = section.find("inputs"))
@@ -158,6 +171,40 @@ void read_measure(const Node& section, Measure& measure) {
   if (const Node* node = section.find("disturbed")) {
     measure.retakes =
         read_choice(*node, "treatment of disturbed samples", {"retake", "keep"}) == "retake";
+  }
+}
+
+void read_tune(const PluginInfo& plugin, const Node& section, Tune& tune) {
+  section.allow_only(
+      {"over", "where", "evaluations", "time", "strategy", "minimize", "maximize", "write"});
+  if (const Node* node = section.find("where")) {
+    tune.where.assign(node->items().begin(), node->items().end());
+    for (const Node& rule : tune.where) rule.scalar();
+  }
+  if (const Node* node = section.find("evaluations")) {
+    tune.evaluations = read_integer(*node);
+    if (tune.evaluations < 1 || std::cmp_greater(tune.evaluations, max_cases))
+      node->at.reject("'evaluations' must be 1 to {}", max_cases);
+  }
+  if (const Node* node = section.find("time")) tune.time_s = read_limit(*node);
+  if (const Node* node = section.find("strategy"))
+    tune.strategy = read_choice(*node, "strategy", {"model", "exhaustive", "random"});
+  const Node* least = section.find("minimize");
+  const Node* most = section.find("maximize");
+  if (least != nullptr && most != nullptr)
+    most->name_at.reject("give 'minimize' or 'maximize', and not both");
+  if (least != nullptr || most != nullptr) {
+    tune.maximizes = most != nullptr;
+    tune.objective = read_objective(plugin, tune.maximizes ? *most : *least);
+  }
+  const Node* write = section.find("write");
+  if (write == nullptr) return;
+  tune.write.clear();
+  for (const Node& item : write->items()) {
+    const fs::path path = item.at.source->folder / item.scalar();
+    if (!contains(Names{".h", ".hpp", ".cuh", ".json"}, path.extension().string()))
+      item.at.reject("the winners' file must end in .h, .hpp, .cuh or .json");
+    append_new(tune.write, {path});
   }
 }
 

@@ -26,6 +26,8 @@ void read_input(const Node& entry, std::vector<FileInput>& inputs);
 Names read_save(const PluginInfo& plugin, const Node& section);
 // Changes only what the section names.
 void read_measure(const Node& section, Measure& measure);
+// Likewise, and leaves `over` to the caller.
+void read_tune(const PluginInfo& plugin, const Node& section, Tune& tune);
 // Plots are drawn from the stored text of the file, so here they are only checked.
 void check_plots(const PluginInfo& plugin, const Node& section);
 

@@ -3,16 +3,16 @@
 
 #include "protocol/plugin_info.hpp"
 
+#include <cmath>
+
 namespace assay::host {
 
-// The variant, the seed, the parameters and `repeat` are what it is known by.
 struct Case {
   std::int64_t number = 0;
   std::int64_t group = 0;  // Cases of one group differ only in their variant.
   std::string variant;
   std::int64_t seed = 1;
   std::vector<Value> parameters;  // In the plugin's order.
-  std::int64_t repeat = 0;        // A source raises it to have the same case run again.
 };
 
 // The value of a parameter or of the seed; unset for any other name.
@@ -28,10 +28,18 @@ struct Measure {
   double precision = 0.01;
   double budget_s = 2;
   double timeout_s = 600;
+  double compile_timeout_s = 120;
   bool cold_cache = true;
   bool new_inputs = true;  // For each sample, if the workload can draw them.
   bool retakes = true;     // Samples that were disturbed.
   bool once = false;       // As a tool: the one verified run is also the one sample.
+};
+
+// How a case is treated that is one of many in a search.
+struct Candidate {
+  bool shares_draws = false;  // With the worker's cases before and after it.
+  double best_s = HUGE_VAL;   // Sampling stops once it is clearly slower than this.
+  std::uint64_t series = 0;   // Each has other draws, after draw 0.
 };
 
 // An input that comes from a file, and where in that its elements are.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/case.hpp"
+#include "protocol/kernel_job.hpp"
 #include "protocol/outcome.hpp"
 #include "protocol/plugin_info.hpp"
 #include "protocol/progress.hpp"
@@ -53,6 +54,15 @@ struct Bandwidth {
   bool is_lower_bound = false;  // It could not be measured undisturbed.
 };
 
+struct CompileKernel {  // Into the cache. Answered by Compiled or Refusal.
+  KernelJob job;
+};
+
+struct Compiled {
+  KernelJob job;
+  std::string failure;  // Empty if it is in the cache.
+};
+
 enum class Purpose : std::uint8_t {
   measure,
   resolve,      // Stops before setup.
@@ -74,6 +84,8 @@ struct RunCase {  // Answered by Outcome or Refusal, or by Waiting if it takes t
   bool writes_files = true;
   std::vector<OpenRule> exclude = {};
   std::vector<FileInput> inputs = {};
+  Compiled ahead = {};  // So that what has failed is not compiled again.
+  Candidate candidate = {};
 };
 
 // A file that the plugin names while the case runs.
@@ -115,9 +127,10 @@ struct Parameters {
   std::vector<Value> values;
 };
 
-using Request = std::variant<DescribePlugin, DescribeGpu, MeasureBandwidth, RunCase, Turn>;
-using Reply =
-    std::variant<Refusal, PluginInfo, GpuInfo, Bandwidth, Parameters, FileUse, Waiting, Outcome>;
+using Request =
+    std::variant<DescribePlugin, DescribeGpu, MeasureBandwidth, CompileKernel, RunCase, Turn>;
+using Reply = std::variant<Refusal, PluginInfo, GpuInfo, Bandwidth, Compiled, Parameters, FileUse,
+                           Waiting, Outcome>;
 
 // Stands in for a worker, within this process.
 using Answerer = std::function<Reply(const Request&)>;

@@ -16,15 +16,28 @@ inline const char* status_name(Status status) {
   return status_names.at(static_cast<std::size_t>(status));
 }
 
+inline Status status_named(std::string_view name) {
+  return static_cast<Status>(std::ranges::find(status_names, name) - status_names.begin());
+}
+
 // `infeasible` and `skipped` are findings, not faults.
 inline bool is_fault(Status status) {
   return status == Status::wrong || status >= Status::error;
 }
 
-enum class StopReason : std::uint8_t { none, precision, budget, max_samples, disturbed, once };
+enum class StopReason : std::uint8_t {
+  none,
+  precision,
+  budget,
+  max_samples,
+  disturbed,
+  once,
+  dropped
+};
 
 inline const char* stop_reason_name(StopReason reason) {
-  constexpr std::array names{"", "precision", "budget", "max_samples", "disturbed", "once"};
+  constexpr std::array names{"",          "precision", "budget", "max_samples",
+                             "disturbed", "once",      "dropped"};
   return names.at(static_cast<std::size_t>(reason));
 }
 
@@ -45,6 +58,9 @@ struct Measurement {
   std::vector<SavedArray> saved;
 };
 
+// For a case that is measured in several rounds. A phase that `more` lacks is left short.
+void add_samples(Measurement& all, const Measurement& more);
+
 // A stored message has no other way to say these. The first comes before the command that repeats
 // a failed case; the second begins the message of a case that was skipped for want of a GPU.
 inline constexpr std::string_view debug_hint = "; to debug: ";
@@ -58,7 +74,8 @@ struct Outcome {
   Measurement measurement;
   Names inputs;                        // The files that the plugin says it read.
   std::int64_t samples_to_repeat = 0;  // So many reach the fault; 0 if min_samples do.
-  bool spends_worker = false;          // The next case needs another.
+  bool spends_worker = false;          // The next case needs another, though this was no fault.
+  bool spares_worker = false;          // It does not, though this was one: nothing has run.
 
   void add_remark(const std::string& remark) { message += (message.empty() ? "" : "; ") + remark; }
 };

@@ -33,6 +33,12 @@ std::string_view type_name(Type type) {
   return names.at(static_cast<std::size_t>(type));
 }
 
+Names PluginInfo::kernel_files() const {
+  Names files;
+  for (const VariantInfo& variant : variants) append_new(files, variant.kernel.files);
+  return files;
+}
+
 Names PluginInfo::paths() const {
   Names paths;
   for (const LibraryInfo& library : libraries) paths.push_back(library.path);

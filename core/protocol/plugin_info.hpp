@@ -40,6 +40,12 @@ struct OutputInfo {
   std::string help;
 };
 
+// A source that is compiled for each case.
+struct KernelInfo {
+  Names files;      // It, and then the user's others that it includes. None if there is no kernel.
+  Names constants;  // The parameters that it gets as macros.
+};
+
 struct VariantInfo {
   std::string name;
   std::string help;
@@ -48,7 +54,9 @@ struct VariantInfo {
   bool gated = false;
   std::size_t library = 0;  // Which of the plugin's libraries has it.
   bool is_baseline = false;
+  KernelInfo kernel = {};
 
+  bool has_kernel() const { return !kernel.files.empty(); }
   std::string device() const { return name.substr(0, name.find('.')); }
   bool on_gpu() const { return is_cuda_variant(name); }
 };
@@ -77,7 +85,8 @@ inline bool is_plugin_file(const fs::path& file) {
 struct PluginInfo {
   std::string name;
   std::string help;
-  bool is_extension = false;           // It has no workload, and adds to the plugin of its name.
+  bool is_extension = false;  // It has no workload, and adds to the plugin of its name.
+  bool has_resolve = false;
   std::vector<LibraryInfo> libraries;  // Its own, then those that add to it.
   std::vector<ParameterInfo> parameters;
   std::vector<MetricInfo> metrics;
@@ -88,6 +97,7 @@ struct PluginInfo {
   NamedValues measured;  // What a worker measures of each case, with no values yet.
 
   Names paths() const;
+  Names kernel_files() const;  // Of all variants.
   // The variant marked as preferred on "cpu" or "cuda", else the first one there, else null.
   // Never one that another library added.
   const VariantInfo* preferred(std::string_view device) const;

@@ -13,6 +13,7 @@ const char* stage_text(Stage stage) {
     case Stage::resolve: return "resolve";
     case Stage::setup:
     case Stage::variant_setup: return "setup";
+    case Stage::compiling: return "compilation";
     case Stage::first_run: return "the first run";
     case Stage::chunk_loading: return "the loading of chunk";
     case Stage::chunk: return "chunk";

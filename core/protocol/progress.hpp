@@ -16,6 +16,7 @@ enum class Stage : std::uint8_t {
   opening_gpu,
   resolve,
   setup,
+  compiling,
   variant_setup,
   first_run,
   chunk_loading,

@@ -3,6 +3,7 @@
 #include "store/origins.hpp"
 
 #include <array>
+#include <cmath>
 #include <unordered_map>
 
 namespace assay::host {
@@ -14,8 +15,16 @@ void fill_speedups(Results& results) {
   const auto& variants = results.cases.get<Texts>("variant");
   const auto& median_s = results.cases.get<Reals>("median_s");
   std::unordered_map<std::int64_t, std::size_t> baseline_rows;
-  for (std::size_t row = 0; row < groups.size(); ++row)
-    if (variants[row] == baseline) baseline_rows[groups[row]] = row;
+  // A baseline that is itself tuned has many rows, of which its best counts.
+  const auto winners = results.cases.get_or<Integers>("run_best", 0);
+  const auto rank_of = [&](std::size_t row) {
+    return std::pair(-winners[row], std::isnan(median_s[row]) ? HUGE_VAL : median_s[row]);
+  };
+  for (std::size_t row = 0; row < groups.size(); ++row) {
+    if (variants[row] != baseline) continue;
+    std::size_t& best = baseline_rows.try_emplace(groups[row], row).first->second;
+    if (rank_of(row) < rank_of(best)) best = row;
+  }
   const Origins origins(results);
   const Integers bounds = upper_bounds(results.cases);
   auto& speedups = results.cases.get<Reals>("speedup");

@@ -50,14 +50,17 @@ View view_of(const Results& results, const Ranking& ranking) {
       const std::optional<std::size_t> row = std::invoke(row_of, groups[at]);
       if (!row) return {};
       if (name == "median_s") return format_time(std::get<double>(column.at(*row)));
-      const bool is_unset = name == ranking.name && is_unset_integer(results.cases, column, *row);
+      const bool is_unset =
+          contains(ranking.names, name) && is_unset_integer(results.cases, column, *row);
       return is_unset ? "unset" : cell_text(results, column, *row);
     });
   };
   for (const std::string& other : ranking.others) add_stored(other, other, &RankedGroup::row);
-  add_stored("best " + ranking.name, ranking.name, winner_of);
+  for (const std::string& name : ranking.names) add_stored("best " + name, name, winner_of);
   add_stored("median", "median_s", winner_of);
-  add_stored("runner-up", ranking.name, &RankedGroup::runner_up);
+  for (const std::string& name : ranking.names)
+    add_stored(ranking.names.size() > 1 ? "runner-up " + name : "runner-up", name,
+               &RankedGroup::runner_up);
   add_stored("median", "median_s", &RankedGroup::runner_up);
   grid.add("runner-up/best", 'r',
            [&](std::size_t at) { return format_ratio(groups[at].ratio.median); });
@@ -83,11 +86,14 @@ Sheet sheet_of(const Results& results, const Ranking& ranking) {
   Sheet sheet{groups.size(), {}};
   for (const std::string& other : ranking.others)
     sheet.fields.push_back(stored(other, other, &RankedGroup::row));
-  for (const std::string& name : Names{ranking.name, "case", "median_s"})
-    sheet.fields.push_back(stored(name, name, winner_of));
+  for (const Names& names : {ranking.names, Names{"case", "median_s"}})
+    for (const std::string& name : names) sheet.fields.push_back(stored(name, name, winner_of));
+  for (const std::string& name : ranking.names) {
+    const std::string title = ranking.names.size() > 1 ? "run_runner_up_" + name : "run_runner_up";
+    sheet.fields.push_back(stored(title, name, &RankedGroup::runner_up));
+  }
   sheet.fields.insert(sheet.fields.end(),
-                      {stored("run_runner_up", ranking.name, &RankedGroup::runner_up),
-                       stored("run_runner_up_case", "case", &RankedGroup::runner_up),
+                      {stored("run_runner_up_case", "case", &RankedGroup::runner_up),
                        stored("run_runner_up_s", "median_s", &RankedGroup::runner_up),
                        {"run_ratio", [&](std::size_t at) { return groups[at].ratio.median; }},
                        {"run_ratio_low", [&](std::size_t at) { return groups[at].ratio.ci_low; }},

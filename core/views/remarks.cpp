@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include <set>
 #include <span>
 
 namespace assay::host {
@@ -55,7 +56,7 @@ std::string timer_warning(double error) {
       error);
 }
 
-Names remarks_on(const Results& results, bool with_messages) {
+Names remarks_on(const Results& results, bool with_messages, std::size_t most_messages) {
   const Table& cases = results.cases;
   const auto& numbers = cases.get<Integers>("case");
   const auto& statuses = cases.get<Texts>("status");
@@ -64,9 +65,18 @@ Names remarks_on(const Results& results, bool with_messages) {
   const auto processes = cases.get_or<Reals>("run_other_processes", 0);
   const Integers bounds = upper_bounds(cases);
   Remarks remarks;
+  std::set<std::string> seen_statuses;
+  std::set<std::string> shown;
+  std::size_t left_out = 0;
   for (std::size_t row = 0; row < cases.rows(); ++row) {
-    if (with_messages && !messages[row].empty())
-      remarks.add(numbers[row], statuses[row] + ": " + messages[row]);
+    if (with_messages && !messages[row].empty()) {
+      const std::string text = statuses[row] + ": " + messages[row];
+      const std::string cause = text.substr(0, text.rfind(debug_hint));
+      // Each status gets one, however many there are of another.
+      const bool is_first = seen_statuses.insert(statuses[row]).second;
+      if (is_first || shown.size() < most_messages) shown.insert(cause);
+      shown.contains(cause) ? remarks.add(numbers[row], text) : void(++left_out);
+    }
     if (bounds[row] != 0)
       remarks.add(numbers[row],
                   "warning: " + bound_warning(cases.get<Texts>("run_disturbed_by")[row]));
@@ -74,6 +84,9 @@ Names remarks_on(const Results& results, bool with_messages) {
       remarks.add(numbers[row], "warning: " + warning);
   }
   Names lines = remarks.lines();
+  if (left_out > 0)
+    lines.push_back(
+        fmt::format("{} more with a message; `runner show --format csv` has them all", left_out));
   if (const Mismatch mismatch = Origins(results).among_machines(); mismatch != Mismatch::none) {
     lines.push_back(fmt::format("warning: the cases come from more than one {}",
                                 mismatch == Mismatch::builds ? "build of the plugin" : "machine"));

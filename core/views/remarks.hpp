@@ -28,6 +28,6 @@ Names card_warnings(const std::string& throttled_by, double other_processes);
 std::string timer_warning(double error);
 
 // Reasons to doubt the file's times, and if asked, the cases' messages.
-Names remarks_on(const Results& results, bool with_messages);
+Names remarks_on(const Results& results, bool with_messages, std::size_t most_messages = SIZE_MAX);
 
 }  // namespace assay::host

@@ -3,9 +3,11 @@
 #include "common/units.hpp"
 #include "compare/case_times.hpp"
 #include "compare/row_keys.hpp"
+#include "compare/searches.hpp"
 #include "compare/verdict.hpp"
 #include "protocol/outcome.hpp"
 #include "views/remarks.hpp"
+#include "views/winners.hpp"
 
 #include <cmath>
 #include <ranges>
@@ -72,12 +74,16 @@ std::string format_share(double share) {
   return share < 0.0095 ? "<1%" : fmt::format("{:.0f}%", 100 * share);
 }
 
-Grid grid_of_cases(const Results& results) {
+// `whole` decides which settings get a column.
+Grid grid_of_cases(const Results& results, const Table& whole) {
   const Table& cases = results.cases;
   Grid grid(cases.rows());
   const auto add_stored = [&](const Column& column) {
-    grid.add(column.name, alignment_of(column),
-             [&](std::size_t row) { return cell_text(results, column, row); });
+    grid.add(column.name, alignment_of(column), [&](std::size_t row) {
+      const bool is_idle = is_listed(column.name, results.attributes.text("tuned")) &&
+                           is_listed(column.name, cases.get<Texts>("ignored")[row]);
+      return is_idle ? "" : cell_text(results, column, row);
+    });
   };
   const Integers bounds = upper_bounds(cases);
   const auto add_figure = [&](const char* title, const char* name, auto format,
@@ -91,8 +97,11 @@ Grid grid_of_cases(const Results& results) {
   };
   add_stored(cases.column("case"));
   for (const Column& column : cases.columns)
-    if (is_setting(column) && !shared_value_row(cases, column)) add_stored(column);
+    if (is_setting(column) && !shared_value_row(whole, whole.column(column.name)))
+      add_stored(column);
   add_stored(cases.column("variant"));
+  if (const std::string name = Objective(results).column; name != "median_s" && cases.has(name))
+    add_stored(cases.column(name));
   add_figure("median", "median_s", format_time, "≤ ");
   if (cases.has("run_verdict")) {
     add_comparison(grid, cases);
@@ -107,11 +116,22 @@ Grid grid_of_cases(const Results& results) {
     add_figure("speed-up", "speedup",
                [](double ratio) { return std::isnan(ratio) ? "" : format_number(ratio) + "×"; });
   }
+  const auto whole_number = [](double count) { return cell_text(count); };
+  add_figure("registers", "run_registers", whole_number, "");
+  add_figure(
+      "spills", "run_spill_bytes",
+      [](double bytes) { return bytes > 0 ? cell_text(bytes) + " B" : ""; }, "");
   if (cases.has("run_inputs")) {
     const auto& inputs = cases.get<Texts>("run_inputs");
     grid.add("inputs", 'l', [&](std::size_t row) { return inputs[row] == "same" ? "same" : ""; });
   }
   add_stored(cases.column("status"));
+  if (!is_tuned(results)) return grid;
+  grid.add("search", 'l', [&](std::size_t row) {
+    if (cases.get<Integers>("run_best")[row] != 0) return "winner";
+    if (cases.get<Integers>("run_playoff")[row] != 0) return "finalist";
+    return cases.get<Texts>("stopped_by")[row] == "dropped" ? "dropped" : "";
+  });
   return grid;
 }
 
@@ -162,8 +182,16 @@ std::string incompleteness(const Results& results) {
 }
 
 View summary_of(const Results& results) {
-  return {heading_of(results), grid_of_cases(results), remarks_on(results, true),
+  if (is_tuned(results)) return summary_of(results, top_rows(results, 10));
+  return {heading_of(results), grid_of_cases(results, results.cases), remarks_on(results, true),
           format_totals(results)};
+}
+
+View summary_of(const Results& results, const std::vector<std::size_t>& rows) {
+  constexpr std::size_t most_messages = 5;
+  const Results part{results.attributes, pick_rows(results.cases, rows), {}, {}};
+  return {heading_of(results), grid_of_cases(part, results.cases),
+          remarks_on(results, true, most_messages), format_totals(results), winners_of(results)};
 }
 
 }  // namespace assay::host

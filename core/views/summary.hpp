@@ -4,8 +4,11 @@
 
 namespace assay::host {
 
-// A result file for people: what ran where, a row per case, and each message once.
+// A result file for people: what ran where, a row per case, and each message once. Of a search, it
+// has only the best ten.
 View summary_of(const Results& results);
+// With only these rows, and a few of the messages.
+View summary_of(const Results& results, const std::vector<std::size_t>& rows);
 
 inline std::string format_summary(const Results& results) {
   return as_text(summary_of(results));

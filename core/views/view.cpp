@@ -124,13 +124,15 @@ std::string as_text(const View& view) {
   const Grid& grid = view.grid;
   return paragraphs({plain_lines(view.heading),
                      grid.alignment().empty() ? "" : align_columns(grid.rows(), grid.alignment()),
-                     plain_lines(view.remarks), plain_lines({view.totals})});
+                     plain_lines(view.remarks), plain_lines({view.totals}),
+                     plain_lines(view.conclusions)});
 }
 
 std::string as_markdown(const View& view) {
   return paragraphs({markdown_list(view.heading),
                      view.grid.alignment().empty() ? "" : markdown_table(view.grid),
-                     markdown_list(view.remarks), markdown_escaped(view.totals) + '\n'});
+                     markdown_list(view.remarks), markdown_escaped(view.totals) + '\n',
+                     markdown_list(view.conclusions)});
 }
 
 std::string cell_text(const Value& value) {

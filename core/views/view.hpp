@@ -34,6 +34,7 @@ struct View {
   Grid grid;
   Names remarks;  // One that starts with a space belongs to the one before.
   std::string totals;
+  Names conclusions = {};  // Like the remarks, but they come last.
 };
 
 std::string as_text(const View& view);

@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -46,7 +47,8 @@ class Worker {
   Reply reply_to(const DescribePlugin& request) {
     PluginInfo info = request.paths.empty() ? PluginInfo{} : plugin(request.paths).info;
     info.loaded = loaded_libraries();
-    info.measured = measured_values();
+    info.measured = measured_values(std::ranges::any_of(
+        info.variants, [](const VariantInfo& one) { return one.has_kernel() && one.on_gpu(); }));
     return info;
   }
 
@@ -60,13 +62,19 @@ class Worker {
     return request.on_gpu ? measure_gpu_bandwidth(gpu()) : measure_host_bandwidth();
   }
 
+  static Reply reply_to(const CompileKernel& request) {
+    setpriority(PRIO_PROCESS, 0, 19);  // A case on the GPU must not wait for a core.
+    compile_kernel(request.job);
+    return Compiled{request.job, ""};
+  }
+
   Reply reply_to(const RunCase& request) {
     const PluginTable& table = plugin(request.paths);
     switch (request.purpose) {
       case Purpose::resolve: return LiveCase(table, request, hooks_).conduct({});
       case Purpose::without_run: return verify_without_run(table, request, hooks_);
       case Purpose::find_leaks: return find_leaks(table, request, hooks_);
-      default: return measure_case(table, request, hooks_);
+      default: return measure_case(table, request, hooks_, kept_);
     }
   }
 
@@ -89,6 +97,7 @@ class Worker {
   LoadScript load_script_;
   std::map<Names, PluginTable> plugins_;
   std::unique_ptr<Gpu> gpu_;
+  std::unique_ptr<LiveCase> kept_;
 };
 
 }  // namespace
@@ -111,7 +120,7 @@ int serve_requests(int gpu_ordinal, int progress_file, LoadScript load_script) {
   bool had_fault = false;
   const auto send = [&](Reply reply) {
     const auto* outcome = std::get_if<Outcome>(&reply);
-    had_fault |= outcome != nullptr && is_fault(outcome->status);
+    had_fault |= outcome != nullptr && is_fault(outcome->status) && !outcome->spares_worker;
     channel.send(wire::encode(reply));
   };
   const auto report = [&](const Parameters& parameters) { send(parameters); };

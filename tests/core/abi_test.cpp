@@ -111,6 +111,11 @@ TEST_CASE("a plugin's tables grow only at their ends", "[core]") {
   MEMBER(assay_plugin, checks, 120, const char* const*);
   MEMBER(assay_plugin, extends, 128, const char*);
   MEMBER(assay_plugin, redraw, 136, Step);
+
+  MEMBER(assay_variant, kernel, 88, const char*);
+  MEMBER(assay_variant, constants, 104, const char* const*);
+  MEMBER(assay_launch, shared_bytes, 24, uint32_t);
+  MEMBER(assay_launch, sizes, 40, const uint32_t*);
 }
 
 TEST_CASE("the ABI's constants keep their values", "[core]") {

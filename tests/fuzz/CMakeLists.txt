@@ -2,7 +2,7 @@
 add_executable(fuzz entry.cpp host_targets.cpp plugin_targets.cpp)
 set_target_properties(fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(fuzz PRIVATE ..)
-target_link_libraries(fuzz PRIVATE assay_experiment assay_store boids_algorithms cnn_algorithms
+target_link_libraries(fuzz PRIVATE assay_tuning boids_algorithms cnn_algorithms
                                    cuckoo_algorithms voronoi_algorithms xgrid_algorithms)
 if(ASSAY_FUZZ)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)

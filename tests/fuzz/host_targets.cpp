@@ -4,6 +4,7 @@
 #include "store/builder.hpp"
 #include "support/demo_plugin.hpp"
 #include "target.hpp"
+#include "tuning/constraint.hpp"
 
 using namespace assay::host;
 
@@ -27,6 +28,15 @@ void experiment(const std::filesystem::path& path) {
       require(!is_set(value) || (has_type(value, parameter.type) && is_allowed(parameter, value)));
     }
   }
+}
+
+void rule(const std::filesystem::path& path) {
+  static const PluginInfo demo = demo_plugin();
+  Constraint constraint(Node::argument("where", assay::read_bytes(path)), demo);
+  for (std::size_t index = 0; index < constraint.names().size(); ++index)
+    constraint.set(index, constraint.names()[index] == "hash" ? Value("x") : Value(2.0));
+  const bool first = constraint.holds();
+  require(constraint.holds() == first);  // It assigns nothing.
 }
 
 // The checksum would keep the fuzzer from an entry's content, so the file is tried as that too.
@@ -53,5 +63,5 @@ void array(const std::filesystem::path& path) {
 }  // namespace
 
 std::map<std::string, Target> host_targets() {
-  return {{"array", array}, {"experiment", experiment}, {"journal", journal}};
+  return {{"array", array}, {"experiment", experiment}, {"journal", journal}, {"rule", rule}};
 }

@@ -4,7 +4,6 @@
 #include "support/catch.hpp"
 #include "support/demo_plugin.hpp"
 #include "support/sandbox.hpp"
-#include "views/summary.hpp"
 
 #include <atomic>
 #include <future>
@@ -46,68 +45,7 @@ struct Embedded : Observer {
   }
 };
 
-// Follows each `count` that it is told of with its half and its third, so some come up twice.
-class Dividing : public CaseSource {
- public:
-  explicit Dividing(const Plan& plan) : models_(plan.cases) {}
-
-  std::vector<Case> next() override {
-    if (counts_.empty()) return {};
-    std::vector<Case> group = models_;
-    for (Case& current : group) current.parameters[0] = counts_.back();
-    untold += std::ssize(group);
-    counts_.pop_back();
-    return group;
-  }
-
-  void tell(const Case& current, const Row& row) override {
-    --untold;
-    const auto count = std::get<std::int64_t>(row["count"]);
-    if (current.variant == "cpu.second" && count > 2 && std::get<double>(row["median_s"]) > 0)
-      counts_.insert(counts_.end(), {count / 2, count / 3});
-  }
-
-  std::int64_t untold = 0;
-
- private:
-  std::vector<Case> models_;
-  Integers counts_{36};
-};
-
-SweepResult run_dividing(Embedded& embedded) {
-  Plan plan = make_plan(embedded.context, embedded.options);
-  Dividing source(plan);
-  SweepResult result = run_sweep(embedded.context, plan, source);
-  CHECK((result.was_stopped || source.untold == 0));
-  return result;
-}
-
 }  // namespace
-
-TEST_CASE("cases that follow from results are run once each, and resumed", "[resume]") {
-  Embedded embedded("plugin: echo\nbaseline: cpu.first");
-  embedded.options.devices = GENERATE(std::vector{0}, std::vector{0, 0, 0});
-  embedded.stops_after = 5;
-  const SweepResult first = run_dividing(embedded);
-  CHECK(first.was_stopped);
-  CHECK(incompleteness(embedded.box.results()) == "incomplete: 5 cases so far");
-
-  embedded.context.stop = {};
-  CHECK_FALSE(run_dividing(embedded).was_stopped);
-  const Results whole = embedded.box.results();
-  CHECK(incompleteness(whole).empty());
-  std::ranges::sort(embedded.ran);
-  CHECK(embedded.ran == Integers{1, 1, 2, 2, 3, 3, 4, 4, 6, 6, 9, 9, 12, 12, 18, 18, 36, 36});
-  REQUIRE(whole.cases.rows() == 18);
-  std::map<std::int64_t, Integers> counts_in_group;
-  for (std::size_t row = 0; row < 18; ++row) {
-    CHECK(whole.cases.get<Reals>("speedup")[row] > 0);
-    counts_in_group[whole.cases.get<Integers>("run_group")[row]].push_back(
-        whole.cases.get<Integers>("count")[row]);
-  }
-  for (const auto& [group, counts] : counts_in_group) CHECK(counts == Integers(2, counts[0]));
-  CHECK_THROWS_WITH(embedded.run_listed(), Says("the choice of cases was by results"));
-}
 
 TEST_CASE("a case that is listed twice is run twice, also when resumed", "[resume]") {
   Embedded embedded("plugin: echo\nvariants: cpu\nsweep: {count: [7, 8, 7]}");
@@ -148,7 +86,7 @@ TEST_CASE("a worker outlives the thread that started it", "[resume]") {
   CHECK_FALSE(worker.loaded_anew());
 }
 
-TEST_CASE("a key is the same from any folder, and differs for a repeat", "[resume]") {
+TEST_CASE("a key is the same from any folder", "[resume]") {
   Sandbox box;
   PluginInfo plugin = demo_plugin();
   plugin.parameters[4].default_value = "a.txt";
@@ -159,6 +97,6 @@ TEST_CASE("a key is the same from any folder, and differs for a repeat", "[resum
   Case other = usual;
   other.parameters[4] = box.path("a.txt").string();
   CHECK(key_of(plugin, other, inputs) == key_of(plugin, usual, inputs));
-  other.repeat = 1;
+  other.seed = 2;
   CHECK(key_of(plugin, other, inputs) != key_of(plugin, usual, inputs));
 }

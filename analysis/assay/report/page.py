@@ -12,12 +12,14 @@ from assay.report.anonymous import anonymous
 from assay.report.chart import Chart
 from assay.report.markup import tag
 from assay.report.pictures import pictures_of
-from assay.report.plots import plots_of
+from assay.report.plots import asked_plots, plots_of
 from assay.report.sample_charts import phase_charts, spread_charts
+from assay.report.searches import importance_charts, progress_chart, searches_of
 from assay.report.study import Study, label_files
 from assay.report.sweep_charts import sweep_charts
 from assay.results import Results
 
+_MOST_SEARCHES = 12
 _PLOTS = (
     "Bars are 95% intervals of the median, where they are longer than the markers. "
     "Point at a marker for its case."
@@ -71,6 +73,41 @@ class Page:
             self._add_section(title, *paragraphs, grid, width="full" if figures[1:] else "half")
 
     def _add_study(self, study: Study, prefix: str) -> None:
+        if self._add_searches(study, prefix):
+            plots, complaints = asked_plots(study)
+            charts = [chart for plot in plots for chart in sweep_charts(study, plot)]
+            self._add_figures(prefix + "Plots", [_PLOTS, *complaints], charts)
+        else:
+            self._add_sweep(study, prefix)
+        charts, trajectories, note = pictures_of(study)
+        players = [trajectory.player() for trajectory in trajectories]
+        self._add_figures(prefix + "Saved arrays", [note], charts, *players)
+        self._add_figures(prefix + "Phases", [], phase_charts(study))
+        self._add_figures(prefix + "Samples", [_SAMPLES], spread_charts(study))
+        shared = tables.shared_settings(study, ["seed", *study.parameters, "cache"])
+        self._add_section(prefix + "Cases", tag("p", shared), *tables.case_table(study))
+
+    def _add_searches(self, study: Study, prefix: str) -> bool:
+        searches = list(searches_of(study))
+        content = []
+        for search in searches[:_MOST_SEARCHES]:
+            content += [tag("p", search.conclusion())]
+            content += [tables.rows_table(study, search.ranked().head(10))]
+        if searches[_MOST_SEARCHES:]:
+            more = len(searches) - _MOST_SEARCHES
+            content.append(tag("p", f"runner show prints {more} more searches."))
+        if searches:
+            self._add_section(prefix + "Winners", *content)
+        charts = [
+            chart
+            for search in searches[:_MOST_SEARCHES]
+            if not search.ranked().empty
+            for chart in (progress_chart(search), *importance_charts(search))
+        ]
+        self._add_figures(prefix + "Search", [], charts)
+        return bool(searches)
+
+    def _add_sweep(self, study: Study, prefix: str) -> None:
         plots, complaints = plots_of(study)
         notes = [tables.shared_settings(study, study.chosen), _PLOTS]
         if study.baseline and not study.has_values("speedup"):
@@ -87,14 +124,6 @@ class Page:
             if study.has_values(column) and all(plot.y != column for plot in plots):
                 charts = sweep_charts(study, replace(plots[0], y=column, title=""))
                 self._add_figures(prefix + title, [note], charts)
-
-        charts, trajectories, note = pictures_of(study)
-        players = [trajectory.player() for trajectory in trajectories]
-        self._add_figures(prefix + "Saved arrays", [note], charts, *players)
-        self._add_figures(prefix + "Phases", [], phase_charts(study))
-        self._add_figures(prefix + "Samples", [_SAMPLES], spread_charts(study))
-        shared = tables.shared_settings(study, ["seed", *study.parameters, "cache"])
-        self._add_section(prefix + "Cases", tag("p", shared), *tables.case_table(study))
 
     def _experiments(self) -> list[Element]:
         return [

@@ -43,8 +43,8 @@ def default_plot(study: Study) -> Plot:
     return Plot(max(swept, key=lambda name: cases[name].nunique()), "median_s", ("variant",))
 
 
-def plots_of(study: Study) -> tuple[list[Plot], list[str]]:
-    """At least one plot, and why any entries were left out."""
+def asked_plots(study: Study) -> tuple[list[Plot], list[str]]:
+    """Those of the experiments, and why any were left out."""
     default = default_plot(study)
     plots: list[Plot] = []
     complaints = []
@@ -61,6 +61,13 @@ def plots_of(study: Study) -> tuple[list[Plot], list[str]]:
                 )
             elif plot not in plots:
                 plots.append(plot)
+    return plots, complaints
+
+
+def plots_of(study: Study) -> tuple[list[Plot], list[str]]:
+    """Likewise, but at least one."""
+    default = default_plot(study)
+    plots, complaints = asked_plots(study)
     if not plots:
         plots.append(default)
         if study.has_values("items_per_s") and default.x != "variant":

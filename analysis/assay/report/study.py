@@ -24,6 +24,9 @@ _TITLES = {
     "bytes_per_s": "bandwidth",
     "speedup": "speed-up",
     "run_bandwidth_share": "share of the bandwidth limit",
+    "run_registers": "registers",
+    "run_spill_bytes": "spills",
+    "run_shared_bytes": "shared memory",
     "run_ratio": "time over the other build's",
 }
 _UNITS = {"speedup": "×", "run_ratio": "×", "run_bandwidth_share": "%"}

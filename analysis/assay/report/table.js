@@ -32,7 +32,7 @@ for (const box of document.querySelectorAll(".cases")) {
     });
   });
 
-  box.querySelector("input").addEventListener("input", (event) => {
+  box.querySelector("input")?.addEventListener("input", (event) => {
     const words = event.target.value.toLowerCase().split(/\s+/);
     for (const row of body.rows) {
       const text = [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();

@@ -14,6 +14,7 @@ from assay.results import Results
 _MOST_ROWS = 3000
 _MOST_MESSAGES = 30
 _FIGURES = ("items_per_s", "bytes_per_s", "run_bandwidth_share", "speedup")
+_RESOURCES = ("run_registers", "run_spill_bytes", "run_shared_bytes")
 _UNKNOWN_COUNT = 2**63 - 1
 _HEADINGS = {"run_bandwidth_share": "of limit", "run_ratio": "ratio", "run_verdict": "verdict"}
 _DEBUG_HINT = "; to debug: "
@@ -23,11 +24,19 @@ def case_table(study: Study) -> list[Element]:
     cases = study.cases
     notes = []
     if len(cases) > _MOST_ROWS:
-        failed = cases[~study.ok].head(_MOST_ROWS // 2)
-        cases = pd.concat([failed, cases.drop(index=failed.index).head(_MOST_ROWS - len(failed))])
-        cases = cases.sort_index()
-        note = f"These are {len(cases)} of {len(study.cases)} cases; runner show prints them all."
-        notes.append(tag("p", note))
+        fastest = cases[study.ok].nsmallest(_MOST_ROWS // 4, "median_s")
+        wanted = pd.concat([cases[~study.ok].head(_MOST_ROWS // 2), fastest])
+        others = cases.drop(index=wanted.index).head(_MOST_ROWS - len(wanted))
+        cases = pd.concat([wanted, others]).sort_index()
+        note = f"These are {len(cases)} of {len(study.cases)} cases, with the fastest among them;"
+        notes.append(tag("p", note + " runner show --format csv prints them all."))
+    search = tag(
+        "input", type="search", placeholder="Filter the rows", aria_label="Filter the rows"
+    )
+    return [*notes, rows_table(study, cases, search)]
+
+
+def rows_table(study: Study, cases: pd.DataFrame, *controls: Element) -> Element:
     columns = _case_columns(study)
     headings = [tag("th", tag("button", title, type="button"), scope="col") for title, _ in columns]
     rows = [
@@ -39,10 +48,7 @@ def case_table(study: Study) -> list[Element]:
         for row in cases.to_dict("records")
     ]
     table = tag("table", tag("thead", tag("tr", *headings)), tag("tbody", *rows))
-    search = tag(
-        "input", type="search", placeholder="Filter the rows", aria_label="Filter the rows"
-    )
-    return [*notes, tag("div", search, tag("div", table, class_="scroll"), class_="cases")]
+    return tag("div", *controls, tag("div", table, class_="scroll"), class_="cases")
 
 
 def _cell(value: object, text: str) -> Element:
@@ -83,6 +89,7 @@ def _case_columns(study: Study) -> list[tuple[str, Callable[[Row], Element]]]:
         columns += [figure("run_ratio"), interval("run_ratio_low", "run_ratio_high", "×")]
         columns.append(stored("run_verdict"))
     columns += [figure(name) for name in _FIGURES if study.has_values(name)]
+    columns += [figure(name) for name in _RESOURCES if study.has_values(name)]
     columns += [stored(name) for name in ["samples"] if name in study.cases]
     return columns + [figure(name) for name in study.metrics if study.has_values(name)]
 

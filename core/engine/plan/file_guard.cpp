@@ -77,6 +77,13 @@ void FileGuard::add(const PluginInfo& plugin, const std::vector<Case>& cases) {
   }
 }
 
+void FileGuard::write(const fs::path& path, const std::string& owner) {
+  std::error_code absent;
+  if (fs::is_directory(path, absent)) fail<UsageError>("{}, {}, is a folder", owner, path.string());
+  claim({owner, {no_case, path, true, ""}});
+  require_writable(path, owner);
+}
+
 void FileGuard::write_results(const fs::path& path) {
   if (path.empty()) return;
   claim({"the result file", {no_case, path, true, ""}});

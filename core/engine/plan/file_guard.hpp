@@ -16,6 +16,7 @@ class FileGuard {
   void read(const fs::path& path, const std::string& owner);
   // The plugin's libraries, and the files that the cases' parameters name.
   void add(const PluginInfo& plugin, const std::vector<Case>& cases);
+  void write(const fs::path& path, const std::string& owner);
   // With its journal.
   void write_results(const fs::path& path);
 

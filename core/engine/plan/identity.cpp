@@ -54,7 +54,34 @@ void describe_cases(const PluginInfo& plugin, const std::vector<Case>& cases, In
   plan["the list of cases"] = fmt::format("{} ({})", cases.size(), text_checksum(join(rows, ";")));
 }
 
+// Without its limits, so that a resumed search can be given more.
+void describe_tune(const Experiment& experiment, InputFiles& inputs, Manifest& plan) {
+  const Tune& tune = experiment.tune;
+  plan["what is tuned"] = join(names_of(tune.over));
+  for (const Setting& setting : tune.over) {
+    const ParameterInfo& parameter = *find_named(experiment.plugin.parameters, setting.name);
+    Names texts;
+    for (const Value& value : setting.values) texts.push_back(inputs.portable(parameter, value));
+    plan["tune.over." + setting.name] = abridged(texts);
+  }
+  Names rules;
+  for (const Node& rule : tune.where) rules.push_back(rule.text);
+  for (const Exclusion& rule : experiment.exclude) {
+    std::string& text = rules.emplace_back("not " + join(rule.variants, " "));
+    for (const Setting& setting : rule.settings)
+      for (const Value& value : setting.values) text += " " + setting.name + "=" + to_text(value);
+  }
+  plan["tune.where"] = abridged(rules);
+  plan["tune.strategy"] = tune.strategy;
+  plan["the objective"] = objective_of(tune);
+  plan["what is searched"] = join(experiment.variants);
+}
+
 }  // namespace
+
+std::string objective_of(const Tune& tune) {
+  return (tune.maximizes ? "maximize " : "minimize ") + tune.objective;
+}
 
 Manifest describe_plan(const Experiment& experiment, const std::vector<Case>& cases,
                        InputFiles& inputs) {
@@ -76,13 +103,13 @@ Manifest describe_plan(const Experiment& experiment, const std::vector<Case>& ca
   Names saved = experiment.save;
   std::ranges::sort(saved);
   if (!saved.empty()) plan["what is saved"] = join(saved);
+  if (experiment.is_tuned()) describe_tune(experiment, inputs, plan);
   describe_cases(experiment.plugin, cases, inputs, plan);
   return plan;
 }
 
 std::string key_of(const PluginInfo& plugin, const Case& current, InputFiles& inputs) {
   Manifest content{{"variant", current.variant}, {"seed", std::to_string(current.seed)}};
-  if (current.repeat > 0) content["run_repeat"] = std::to_string(current.repeat);
   for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
     const ParameterInfo& parameter = plugin.parameters[index];
     const Value& value = current.parameters[index];
@@ -107,6 +134,8 @@ void Binaries::add(const Context& context, const std::string& owner, const Plugi
   }
   append(libraries, plugin.libraries);
   append(checksums, added);
+  for (const std::string& path : plugin.kernel_files())
+    added.push_back(files.emplace_back(path).checksum());
   manifest[owner + "'s binary"] = join(added, " with ");
   for (const LibraryInfo& library : plugin.libraries) {
     if (library.sources.empty()) continue;

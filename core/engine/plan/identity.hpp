@@ -12,11 +12,11 @@ namespace assay::host {
 Manifest describe_plan(const Experiment& experiment, const std::vector<Case>& cases,
                        InputFiles& inputs);
 
-// An entry of that, for a sweep whose source is not the plan's list.
-inline constexpr const char* chosen_cases = "the choice of cases";
+// "minimize median_s"
+std::string objective_of(const Tune& tune);
 
-// What the case is known by: a checksum of its variant, its seed, the parameters that are not at
-// their defaults, and `repeat`. Files store it, so it must never change.
+// What the case is known by: a checksum of its variant, its seed, and the parameters that are not
+// at their defaults. Files store it, so it must never change.
 std::string key_of(const PluginInfo& plugin, const Case& current, InputFiles& inputs);
 
 // The plugin's libraries, and then those of the build that it is compared with.

@@ -32,11 +32,18 @@ std::int64_t random_sweep_id() {
 
 std::vector<Case> cases_of(const Context& context, const Experiment& experiment) {
   WorkerClient worker(context);
-  return expand(experiment, [&](const PluginInfo& plugin, const Case& current) {
-    const RunCase request{plugin.paths(), current, experiment.measure, {}, 0, Purpose::resolve,
-                          true,           {},      experiment.inputs};
-    return worker.run(request).parameters;
-  });
+  const Resolver resolve = [&](const PluginInfo& /*plugin*/, const Case& current) {
+    return worker.run(request_to_resolve(experiment, current)).parameters;
+  };
+  return experiment.is_tuned() ? expand_untuned(experiment, resolve) : expand(experiment, resolve);
+}
+
+void check_tunable(const RunOptions& options) {
+  if (options.shard.count > 1) throw UsageError(no_shards_of_search);
+  if (options.against || options.only_case || options.in_process != nullptr)
+    throw UsageError(
+        "a search has no list of cases for --against, --case or --in-process; fix each tuned "
+        "parameter with --set");
 }
 
 // The libraries that a plugin links may rightly differ between a cluster's nodes.
@@ -56,6 +63,12 @@ void require_as_submitted(Manifest snapshot, InputFiles& inputs, const Binaries&
 
 }  // namespace
 
+RunCase request_to_resolve(const Experiment& experiment, const Case& current) {
+  RunCase request{experiment.plugin.paths(), current, experiment.measure, {}, 0, Purpose::resolve};
+  request.inputs = experiment.inputs;
+  return request;
+}
+
 Plan make_plan(const Context& context, const RunOptions& options) {
   Manifest snapshot;
   Overrides overrides = options.overrides;
@@ -68,6 +81,7 @@ Plan make_plan(const Context& context, const RunOptions& options) {
       options.file, [&](const std::string& name) { return catalog->get(name); }, overrides);
   catalog.reset();
   for (const std::string& text : experiment.notices) context.notice(text);
+  if (experiment.is_tuned()) check_tunable(options);
   InputFiles inputs(fs::path(options.file).parent_path());
   std::vector<Case> cases = cases_of(context, experiment);
   select_case(cases, options);
@@ -76,7 +90,8 @@ Plan make_plan(const Context& context, const RunOptions& options) {
   for (const FileInput& input : experiment.inputs)
     files.read(input.path, "input '" + input.name + "'");
   files.add(experiment.plugin, cases);
-  if (!experiment.baseline.empty() && !contains(experiment.variants, experiment.baseline)) {
+  if (!experiment.is_tuned() && !experiment.baseline.empty() &&
+      !contains(experiment.variants, experiment.baseline)) {
     context.notice(
         fmt::format("no speed-ups: the baseline, {}, is not being run", experiment.baseline));
   }
@@ -87,6 +102,7 @@ Plan make_plan(const Context& context, const RunOptions& options) {
   if (other) binaries.add(context, "the other build", other->plugin, other->environment);
   for (const WatchedFile& binary : binaries.files) files.read(binary.path(), "a library");
   files.write_results(options.destination.path);
+  for (const std::string& path : experiment.tune.write) files.write(path, "the winners' file");
 
   Manifest plan = describe_plan(experiment, cases, inputs);
   if (!snapshot.empty()) require_as_submitted(snapshot, inputs, binaries);
@@ -107,6 +123,11 @@ Plan make_plan(const Context& context, const RunOptions& options) {
                         {"shards", options.shard.count},
                         {"plan", manifest_text(plan)},
                         {"binaries", manifest_text(binaries.manifest)}};
+  if (experiment.is_tuned()) {
+    attributes["tuned"] = join(names_of(experiment.tune.over), ",");
+    attributes["objective"] = objective_of(experiment.tune);
+    attributes["planned_cases"] = attributes["sweep_cases"] = unknown_count;
+  }
   return {options,          std::move(experiment), std::move(cases),
           std::move(other), std::move(binaries),   std::move(inputs),
           std::move(files), std::move(attributes)};

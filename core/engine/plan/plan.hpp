@@ -11,13 +11,18 @@ namespace assay::host {
 struct Plan {
   RunOptions options;
   Experiment experiment;
-  std::vector<Case> cases;  // The experiment's, or this shard's.
+  std::vector<Case> cases;  // The experiment's, this shard's, or those that searches start from.
   std::optional<OtherBuild> other;
   Binaries binaries;
   InputFiles inputs;
   FileGuard files;
   Attributes attributes;  // Of a new result file.
 };
+
+inline constexpr const char* no_shards_of_search =
+    "a search cannot be split into shards; several GPUs share one with --device 0,1";
+
+RunCase request_to_resolve(const Experiment& experiment, const Case& current);
 
 // Throws UsageError.
 Plan make_plan(const Context& context, const RunOptions& options);

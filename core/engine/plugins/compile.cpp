@@ -70,13 +70,8 @@ class Shelf {
 
 // Every edit leaves a library behind.
 void remove_unused(const fs::path& cache) {
-  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::days(30);
-  std::error_code ignored;
-  for (const fs::path& shelf : fs::directory_iterator(cache, ignored)) {
-    for (const auto& entry : fs::directory_iterator(shelf, ignored))
-      if (entry.is_directory(ignored) && entry.last_write_time(ignored) < long_ago && !ignored)
-        fs::remove_all(entry, ignored);
-  }
+  std::error_code absent;
+  for (const fs::path& shelf : fs::directory_iterator(cache, absent)) remove_unused_folders(shelf);
 }
 
 // A line of flags may name further sources.
@@ -130,11 +125,8 @@ Names make_library(const fs::path& source, const Compiler& compiler, const fs::p
 std::pair<fs::path, Names> build(const fs::path& source, const Compiler& compiler,
                                  const Shelf& shelf) {
   remove_unused(shelf.folder().parent_path());
-  fs::create_directories(shelf.folder());
-  std::string work = shelf.folder() / "XXXXXX";
-  if (mkdtemp(work.data()) == nullptr)
-    throw fs::filesystem_error("", work, {errno, std::generic_category()});
-  const fs::path made = fs::path(work) / (source.stem().string() + ".so");
+  const fs::path work = make_unique_folder(shelf.folder());
+  const fs::path made = work / (source.stem().string() + ".so");
   const auto began = fs::file_time_type::clock::now();
   const Names files = make_library(source, compiler, made);
   const fs::path library = shelf.place_for(files);

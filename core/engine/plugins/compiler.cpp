@@ -1,44 +1,11 @@
 #include "engine/plugins/compiler.hpp"
 
-#include "common/checksum.hpp"
-
-#include <fmt/ranges.h>
-#include <wordexp.h>
+#include "common/compilers.hpp"
 
 #include <fstream>
 
 namespace assay::host {
 namespace {
-
-// As a shell splits them, but nothing is run.
-Names words_of(const std::string& text) {
-  wordexp_t expanded{};
-  if (wordexp(text.c_str(), &expanded, WRDE_NOCMD) != 0)
-    fail<UsageError>("cannot read the flags {}: quote them as for a shell", text);
-  Names words(expanded.we_wordv, expanded.we_wordv + expanded.we_wordc);
-  wordfree(&expanded);
-  return words;
-}
-
-// From its lines of the form "// assay: -march=native".
-Names flags_in(const fs::path& source) {
-  Names flags;
-  std::ifstream lines(source);
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-    const std::string text = trim(line);
-    if (!text.starts_with("//")) continue;
-    constexpr std::string_view label = "assay:";
-    const std::string comment = trim(text.substr(2));
-    if (!comment.starts_with(label)) continue;
-    const std::string rest = trim(comment.substr(label.size()));
-    std::error_code is_prose;
-    if (rest.starts_with('-') ||
-        fs::is_regular_file(source.parent_path() / rest.substr(0, rest.find(' ')), is_prose))
-      append(flags, words_of(rest));
-  }
-  return flags;
-}
 
 // What -arch=native depends on. Asking CUDA would take longer than a whole cached start.
 std::string cards_here() {
@@ -93,18 +60,8 @@ Compiler cuda_compiler(const fs::path& nvcc, const Names& given) {
   return compiler;
 }
 
-fs::path named_program(const char* variable) {
-  fs::path program = find_program(environment(variable));
-  if (program.empty())
-    fail<UsageError>("{} names {}, which is no program", variable, environment(variable));
-  return program;
-}
-
 Compiler cpp_compiler(const Names& given) {
-  const fs::path program = environment("CXX").empty() ? find_program("c++") : named_program("CXX");
-  if (program.empty())
-    fail<UsageError>("there is no C++ compiler: install g++, or name one in CXX");
-  Compiler compiler{program,
+  Compiler compiler{find_cpp_compiler(),
                     {"-std=c++20", "-O3", "-DNDEBUG"},
                     {"-fPIC", "-fvisibility=hidden", "-fopenmp", "-Wl,--as-needed,-z,defs"},
                     ""};
@@ -134,13 +91,7 @@ Compiler choose_compiler(const Context& context, const fs::path& source) {
   Compiler compiler = nvcc.empty() ? cpp_compiler(given) : cuda_compiler(nvcc, given);
   compiler.program = fs::absolute(compiler.program);
   append(compiler.setting, {"-shared", "-I" + (context.prefix() / "include").string()});
-  for (const fs::path& program : {compiler.program, find_program("gcc")})
-    compiler.identity += fmt::format("\n{} {}", program.string(), stamp_of(program));
-  if (join(compiler.flags).find("=native") != std::string::npos)
-    compiler.identity += file_entry("/proc/cpuinfo", "flags", ':');
-  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "NVCC_CCBIN",
-                               "NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"})
-    compiler.identity += '\n' + environment(variable);
+  compiler.identity += compiler_identity(compiler.program, compiler.flags);
   return compiler;
 }
 

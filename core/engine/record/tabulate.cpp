@@ -127,6 +127,14 @@ Table tabulate_samples(const Record& record) {
 
 }  // namespace
 
+double figure_of(const PluginInfo& plugin, const Outcome& outcome, const std::string& column) {
+  if (outcome.status != Status::ok) return not_a_number;
+  Table row;
+  add_measurement(row, outcome.measurement, plugin.measured);
+  add_plugins_own(row, plugin, outcome);
+  return row.has(column) ? row.get<Reals>(column)[0] : not_a_number;
+}
+
 JournalEntry tabulate(const Experiment& experiment, const Integers& machines, Record& record) {
   const PluginInfo& plugin = experiment.plugin;
   const VariantInfo& variant = *find_named(plugin.variants, record.requested.variant);
@@ -137,6 +145,8 @@ JournalEntry tabulate(const Experiment& experiment, const Integers& machines, Re
   add_cell(entry.cases, "run_key", record.key);
   add_cell(entry.cases, "run_input_files", record.input_files);
   if (record.against) add_comparison(entry.cases, *record.against, machines);
+  for (const NamedValue& one : record.added.all)
+    add_cell(entry.cases, one.name, one.value, one.units);
   add_plugins_own(entry.cases, plugin, record.outcome);
   entry.samples = tabulate_samples(record);
   entry.saved = std::move(record.outcome.measurement.saved);

@@ -6,7 +6,7 @@
 #include "protocol/messages.hpp"
 #include "protocol/outcome.hpp"
 #include "store/journal_entry.hpp"
-#include "store/table.hpp"
+#include "store/manifest.hpp"
 
 namespace assay::host {
 
@@ -27,7 +27,12 @@ struct Record {
   std::optional<Comparison> against = std::nullopt;
   std::string key = {};
   std::string input_files = {};  // A manifest of their checksums.
+  Manifest expected = {};        // What was in those before it ran.
+  NamedValues added = {};        // Columns that its source gives it.
 };
+
+// The real that this outcome will have in the column of a metric or a measurement; NaN if none.
+double figure_of(const PluginInfo& plugin, const Outcome& outcome, const std::string& column);
 
 // Takes its saved arrays. Library n ran on machines[n]. The relative columns are NaN.
 JournalEntry tabulate(const Experiment& experiment, const Integers& machines, Record& record);

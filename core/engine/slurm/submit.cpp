@@ -39,6 +39,7 @@ class Submitter {
         plan_(make_plan(context, options)),
         takes_whole_nodes_(!asks_for_cores(options.sbatch_options) &&
                            !std::ranges::all_of(plan_.cases, is_cuda_variant, &Case::variant)) {
+    if (plan_.experiment.is_tuned()) throw UsageError(no_shards_of_search);
     plan_.attributes["shards"] = options.shards;
     Destination merged = options.destination;
     merged.stem = plan_.experiment.name;

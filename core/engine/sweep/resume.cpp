@@ -75,27 +75,4 @@ bool is_due(const Plan& plan, const ResultBuilder& stored, std::int64_t number) 
   return !stored.has(number) || (plan.options.retries && !stored.is_settled(number));
 }
 
-CaseNumbers::CaseNumbers(const ResultBuilder& stored) {
-  for (const std::int64_t number : stored.numbers()) {
-    const Row row = stored.row(number);
-    numbers_[to_text(row["run_key"])] = number;
-    groups_[number] = row.table->get<Integers>("run_group")[row.index];
-    next_number_ = std::max({next_number_, number + 1, groups_[number] + 1});
-  }
-}
-
-// A new group is named after its first case.
-void CaseNumbers::number(Plan& plan, std::vector<Case>& group) {
-  std::int64_t shared = next_number_;
-  for (Case& current : group) {
-    const auto [known, is_new] =
-        numbers_.try_emplace(key_of(plan.experiment.plugin, current, plan.inputs), next_number_);
-    current.number = known->second;
-    if (is_new) ++next_number_;
-    if (groups_.contains(current.number)) shared = groups_[current.number];
-  }
-  for (Case& current : group)
-    current.group = groups_.try_emplace(current.number, shared).first->second;
-}
-
 }  // namespace assay::host

@@ -4,8 +4,6 @@
 #include "engine/plan/plan.hpp"
 #include "store/builder.hpp"
 
-#include <unordered_map>
-
 namespace assay::host {
 
 // Why the `stored` sweep cannot go on as the plan's; nothing if it can.
@@ -22,17 +20,5 @@ ResultBuilder open_to_resume(const fs::path& path, Plan& plan);
 
 // Whether the file lacks the case of this number, or it is to be retried.
 bool is_due(const Plan& plan, const ResultBuilder& stored, std::int64_t number);
-
-// Numbers cases by their content: as in the result file, or else with the next that is free.
-class CaseNumbers {
- public:
-  explicit CaseNumbers(const ResultBuilder& stored);
-  void number(Plan& plan, std::vector<Case>& group);
-
- private:
-  std::unordered_map<std::string, std::int64_t> numbers_;  // By key.
-  std::unordered_map<std::int64_t, std::int64_t> groups_;  // By number.
-  std::int64_t next_number_ = 0;
-};
 
 }  // namespace assay::host

@@ -2,7 +2,10 @@
 
 #include "engine/against/against.hpp"
 #include "engine/record/tabulate.hpp"
+#include "engine/sweep/compile_ahead.hpp"
 #include "experiment/expand.hpp"
+
+#include <assay/support/cores.hpp>
 
 #include <deque>
 #include <mutex>
@@ -18,20 +21,22 @@ class Scheduler {
         experiment_(plan.experiment),
         plan_(plan),
         source_(source),
-
         writer_(writer) {
-    if (is_open_ended()) numbers_.emplace(writer.contents());
     plan.files.write_results(writer.path());
-    const bool needs_gpu = is_open_ended()
-                               ? std::ranges::any_of(experiment_.variants, is_cuda_variant)
-                               : std::ranges::any_of(left, is_cuda_variant, &Case::variant);
+    const bool needs_gpu = std::ranges::any_of(source.is_planned() ? left : std::span(plan.cases),
+                                               is_cuda_variant, &Case::variant);
     for (const int device : plan.options.devices) add_lane(device, needs_gpu);
     check_gpus();
-    writer.contents().add(tabulate_nothing(experiment_, plan.other.has_value()));
-    writer.write();  // So that a bad destination fails before any work is done.
     Table machines;
     for (const Lane& lane : lanes_) append_rows(machines, lane.machines);
     context.observer->sweep_began(experiment_.plugin, left, machines);
+    source.begin(writer.contents(), machines);
+    writer.contents().add(tabulate_nothing(experiment_, plan.other.has_value()));
+    writer.write();  // So that a bad destination fails before any work is done.
+    if (experiment_.plugin.kernel_files().empty() || plan.other || !calibrates()) return;
+    const int idle_cores = available_cores() - (needs_gpu ? static_cast<int>(lanes_.size()) : 0);
+    compiler_.emplace(context, std::clamp(idle_cores, 1, 32),
+                      experiment_.measure.compile_timeout_s);
   }
 
   void run() {
@@ -49,6 +54,7 @@ class Scheduler {
 
     WorkerOptions options;
     WorkerClient worker;
+    std::string capability;
     Table machines;
     Integers machine_numbers;                  // Of those rows in the result file.
     std::array<int, 2> bandwidth_tries{3, 3};  // That are left, for the host and for the GPU.
@@ -56,7 +62,6 @@ class Scheduler {
 
   // A profiler that is attached to this process should see the case's work and no other.
   bool calibrates() const { return plan_.options.in_process == nullptr; }
-  bool is_open_ended() const { return !source_.is_planned(); }
 
   void add_lane(int device, bool needs_gpu) {
     if (std::ranges::any_of(lanes_, [&](const Lane& lane) { return lane.options.gpu == device; }))
@@ -66,11 +71,15 @@ class Scheduler {
       const std::scoped_lock lock(shared_);
       return plan_.files.objection_to(use);
     };
-    Lane& lane = lanes_.emplace_back(context_, WorkerOptions{.gpu = device,
-                                                             .in_process = plan_.options.in_process,
-                                                             .check_file = check_file});
+    WorkerOptions options{
+        .gpu = device, .in_process = plan_.options.in_process, .check_file = check_file};
+    // A search starts many workers, and loading all of a library's kernels can take seconds.
+    if (!source_.is_planned() && environment("CUDA_MODULE_LOADING").empty())
+      options.environment["CUDA_MODULE_LOADING"] = "LAZY";
+    Lane& lane = lanes_.emplace_back(context_, options);
     const GpuInfo gpu =
         needs_gpu ? lane.worker.ask_or_blank<GpuInfo>(DescribeGpu{calibrates()}) : GpuInfo{};
+    lane.capability = gpu.capability;
     const Binaries& binaries = plan_.binaries;
     lane.machines =
         describe_machine(binaries.libraries, binaries.checksums, binaries.builds, gpu, device);
@@ -90,25 +99,44 @@ class Scheduler {
 
   std::vector<Case> next() {
     const std::scoped_lock lock(shared_);
-    const ResultBuilder& stored = writer_.contents();
-    for (std::vector<Case> due;;) {
+    for (;;) {
       std::vector<Case> group = source_.next();
       if (group.empty()) return {};
       if (context_.stop.stop_requested()) throw Stopped();
-      if (numbers_) numbers_->number(plan_, group);
-      for (const Case& current : group) {
-        const auto begun = begun_.find(current.number);
-        if (begun == begun_.end() && is_due(plan_, stored, current.number)) {
-          begun_[due.emplace_back(current).number] = 1;
-        } else if (begun != begun_.end() && begun->second > 0) {
-          ++begun->second;
-        } else {
-          source_.tell(current, stored.row(current.number));
-        }
-      }
-      if (is_open_ended()) plan_.files.add(experiment_.plugin, due);
-      if (!due.empty()) return due;
+      if (!source_.is_planned()) plan_.files.add(experiment_.plugin, group);
+      std::erase_if(group, [&](const Case& current) {
+        return source_.is_planned() && !is_due(plan_, writer_.contents(), current.number);
+      });
+      if (!group.empty()) return group;
     }
+  }
+
+  std::optional<KernelJob> job_of(const Lane& lane, const Case& current) const {
+    const VariantInfo& variant = *find_named(experiment_.plugin.variants, current.variant);
+    if (!variant.has_kernel() || (variant.on_gpu() && lane.capability.empty())) return {};
+    return kernel_job(experiment_.plugin, variant, current.parameters, lane.capability);
+  }
+
+  // Beside a case on the GPU the compilers go on. For one on the CPU, they compile a batch when its
+  // own kernel is missing, and it waits for all of them.
+  Compiled compile(const Lane& lane, const Case& current, const CompileAhead::Tick& tick) {
+    if (!compiler_) return {};
+    const std::optional<KernelJob> own = job_of(lane, current);
+    const bool on_gpu = is_cuda_variant(current.variant);
+    std::vector<KernelJob> jobs;
+    if (own) jobs.push_back(*own);
+    if (on_gpu || (own && !compiler_->has(*own))) {
+      const std::scoped_lock lock(shared_);
+      for (const Case& later : source_.upcoming(4 * compiler_->width())) {
+        const std::optional<KernelJob> job = job_of(lane, later);
+        if (job && !contains(jobs, *job) && !compiler_->has(*job)) jobs.push_back(*job);
+      }
+    }
+    if (!on_gpu) jobs.resize(std::min(jobs.size(), compiler_->width()));
+    compiler_->expect(jobs);
+    Compiled compiled = own ? compiler_->await(*own, tick) : Compiled{};
+    if (!on_gpu) compiler_->fall_silent(tick);
+    return compiled;
   }
 
   void run_case(Lane& lane, const Case& current) {
@@ -120,22 +148,29 @@ class Scheduler {
     RunCase request{experiment_.plugin.paths(), current, experiment_.measure, experiment_.save};
     request.inputs = experiment_.inputs;
     request.exclude = open_rules(experiment_, current);
+    request.ahead = compile(lane, current, [&] { tick({Stage::compiling}); });
     Manifest expected;
+    bool needs_new_worker = plan_.other.has_value();
     {
       const std::scoped_lock lock(shared_);
       writer_.flush_if_due();
       writer_.make_room();
       request.sweep_id = writer_.contents().attributes.number("sweep_id");
       expected = plan_.inputs.expect(experiment_.plugin, current);
+      needs_new_worker |= source_.prepare(request);
     }
-    if (plan_.other) lane.worker.close();
+    if (needs_new_worker) lane.worker.close();
     Record finished = plan_.other ? run_against(context_, plan_, lane.options, request, tick)
                                   : Record{current, lane.worker.run(request, tick)};
     // Otherwise the worker still has the first build. Overwriting that in place would crash it.
-    if (plan_.other || lane.worker.loaded_anew() || is_fault(finished.outcome.status))
+    if (plan_.other || lane.worker.loaded_anew() || is_fault(finished.outcome.status) || compiler_)
       require_same_binaries();
     const bool moves_bytes = finished.outcome.measurement.values.real("bytes_per_s") > 0;
-    record(lane, std::move(finished), expected);
+    finished.expected = std::move(expected);
+    {
+      const std::scoped_lock lock(shared_);
+      for (Record& settled : source_.settle(std::move(finished))) record(lane, settled);
+    }
     if (moves_bytes && calibrates()) measure_bandwidth(lane, is_cuda_variant(current.variant));
   }
 
@@ -147,20 +182,20 @@ class Scheduler {
   }
 
   // A case is announced only when it is safe.
-  void record(const Lane& lane, Record finished, const Manifest& expected) {
-    const std::scoped_lock lock(shared_);
+  void record(const Lane& lane, Record& finished) {
     const PluginInfo& plugin = experiment_.plugin;
     const Case& current = finished.requested;
     Outcome& outcome = finished.outcome;
     const ResultBuilder& stored = writer_.contents();
-    const bool had_failed =
-        stored.has(current.number) && stored.status(current.number) != "skipped";
+    const bool had_failed = stored.has(current.number) && !stored.is_settled(current.number) &&
+                            stored.status(current.number) != "skipped";
     if (had_failed)
       outcome.add_remark("an earlier attempt ended as " + stored.status(current.number));
     if (had_failed && outcome.status == Status::skipped) {  // Not trying does not undo a failure.
       outcome.add_remark("the file keeps that");
     } else {
-      const InputFiles::Read read = plan_.inputs.settle(plugin, current, outcome.inputs, expected);
+      const InputFiles::Read read =
+          plan_.inputs.settle(plugin, current, outcome.inputs, finished.expected);
       for (const std::string& path : read.changed) {
         const std::string remark =
             fmt::format("the input file {} has changed during the sweep", path);
@@ -168,7 +203,7 @@ class Scheduler {
         context_.notice(remark);
       }
       // --case could not find a case that is in no list.
-      if (!is_open_ended())
+      if (source_.is_planned())
         add_debug_hint(outcome, {plan_.options.file}, plan_.options, lane.options.gpu, current);
       finished.key = key_of(plugin, current, plan_.inputs);
       finished.input_files = read.checksums;
@@ -176,8 +211,6 @@ class Scheduler {
       entry.inputs = read.new_lines;
       writer_.append(std::move(entry));
     }
-    for (int& owed = begun_[current.number]; owed > 0; --owed)
-      source_.tell(current, stored.row(current.number));
     context_.observer->case_ended(current, outcome);
   }
 
@@ -200,14 +233,12 @@ class Scheduler {
   const Experiment& experiment_;
   std::deque<Lane> lanes_;
   std::optional<Bandwidth> host_bandwidth_;
+  std::optional<CompileAhead> compiler_;
 
   std::mutex shared_;  // For all that follows, and the observer.
   Plan& plan_;
   CaseSource& source_;
   ResultWriter& writer_;
-  std::optional<CaseNumbers> numbers_;
-  // The cases begun in this run, and how many times the source is still to be told of each.
-  std::unordered_map<std::int64_t, int> begun_;
 };
 
 }  // namespace

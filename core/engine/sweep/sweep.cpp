@@ -35,11 +35,6 @@ std::vector<Case> cases_left(const Context& context, const Plan& plan, const Res
 
 SweepResult run_sweep(const Context& context, Plan& plan, CaseSource& source) {
   const bool is_planned = source.is_planned();
-  if (!is_planned) {  // So that neither kind of sweep goes on with the other's file.
-    Manifest described = read_manifest(plan.attributes.text("plan"));
-    described[chosen_cases] = "by results";
-    plan.attributes["plan"] = manifest_text(described);
-  }
   const Destination destination = destination_of(context, plan);
   check_destination(destination, context.caller());
   for (const int device : plan.options.devices)
@@ -64,7 +59,9 @@ SweepResult run_sweep(const Context& context, Plan& plan, CaseSource& source) {
       result.was_stopped = true;
     }
     const bool is_newly_counted = !is_planned && !result.was_stopped;
-    if (is_newly_counted) stored.attributes["planned_cases"] = std::ssize(stored.numbers());
+    if (is_newly_counted)
+      stored.attributes["planned_cases"] = stored.attributes["sweep_cases"] =
+          std::ssize(stored.numbers());
     is_newly_counted ? writer.write() : writer.flush();
   } catch (const std::runtime_error& error) {
     if (!writer.last_write_failed()) writer.try_flush();
@@ -81,7 +78,9 @@ std::vector<Case> cases_to_run(const Context& context, Plan& plan) {
   const fs::path usual = default_path(destination.stem, 1);
   if (destination.path.empty() && !fs::exists(usual)) plan.files.write_results(usual);
   if (!resumes(plan, destination.path)) return plan.cases;
-  return cases_left(context, plan, open_to_resume(destination.path, plan), destination.path);
+  const ResultBuilder stored = open_to_resume(destination.path, plan);
+  return plan.experiment.is_tuned() ? plan.cases
+                                    : cases_left(context, plan, stored, destination.path);
 }
 
 bool has_passed(const Plan& plan, const Table& cases) {
@@ -96,9 +95,10 @@ bool has_passed(const Plan& plan, const Table& cases) {
   const auto are_all = [&](const Texts& cells, const char* name) {
     return std::cmp_equal(std::ranges::count(cells, name), cases.rows());
   };
-  for (std::size_t status = 0; status < status_names.size(); ++status)
-    if (is_fault(static_cast<Status>(status)) && contains(statuses, status_names[status]))
-      return false;
+  // A search outlives the faults of its candidates.
+  const auto choices = cases.get_or<Texts>("run_choice", "");
+  for (std::size_t row = 0; row < cases.rows(); ++row)
+    if (choices[row].empty() && is_fault(status_named(statuses[row]))) return false;
   if (contains(verdicts, "slower") || contains(verdicts, "broken") || are_all(statuses, "skipped"))
     return false;
   if (are_all(verdicts, "unpaired")) fail("no case could be compared with the other build");

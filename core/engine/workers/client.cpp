@@ -28,6 +28,19 @@ Reply WorkerClient::insist(Request request, Stage stage) {
   return reply;
 }
 
+std::string WorkerClient::compile(const KernelJob& job, double timeout_s) try {
+  begin(Stage::compiling, {}, {}, timeout_s);
+  const Reply reply = exchange(CompileKernel{job});
+  if (const auto* refusal = std::get_if<Refusal>(&reply)) return refusal->reason;
+  const auto* lost = std::get_if<Outcome>(&reply);
+  if (lost == nullptr) return {};
+  if (lost->status == Status::timeout)
+    return "over the compile_timeout of " + format_time(timeout_s);
+  return lost->message.substr(0, lost->message.rfind(" (during "));
+} catch (const std::system_error& error) {
+  return error.what();
+}
+
 Outcome WorkerClient::run(const RunCase& request, const Tick& tick) {
   return std::get<Outcome>(start(request, tick));
 }
@@ -80,7 +93,7 @@ WorkerClient::Pause WorkerClient::settle(Reply reply) {
     reply = failed(Status::error, plugin_path_ + ": " + refusal->reason);
   Outcome outcome = std::get<Outcome>(std::move(reply));
   // Faulty code may have damaged the heap, or left the CUDA context with a sticky error.
-  if (is_fault(outcome.status) || outcome.spends_worker) process_.reset();
+  if (is_fault(outcome.status) ? !outcome.spares_worker : outcome.spends_worker) process_.reset();
   return outcome;
 }
 

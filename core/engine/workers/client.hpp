@@ -25,6 +25,9 @@ class WorkerClient {
     return {};
   }
 
+  // Returns why it failed, or nothing.
+  std::string compile(const KernelJob& job, double timeout_s);
+
   // A crash or an overrun is an outcome like any other.
   Outcome run(const RunCase& request, const Tick& tick = {});
   // For a case that takes turns. While it waits, its worker is frozen and its timeout stands still.

@@ -99,6 +99,16 @@ typedef struct assay_array {
   void* data; /* device memory in a CUDA variant's steps, host memory everywhere else */
 } assay_array;
 
+/* One launch of a CUDA kernel that the host has compiled. */
+typedef struct assay_launch {
+  uint32_t grid[3];
+  uint32_t block[3];
+  uint32_t shared_bytes; /* beyond what the kernel declares */
+  uint32_t count;        /* of the arguments */
+  void** arguments;      /* the address of each */
+  const uint32_t* sizes; /* and its size in bytes */
+} assay_launch;
+
 /* The case being run, and the host's services. Valid until the case's destroy calls return.
  * A service that fails leaves its reason as the message: return its status to pass that on. */
 typedef struct assay_case assay_case;
@@ -170,6 +180,13 @@ struct assay_case {
    * gives the workload the file's array beforehand, as the `element` asked for, or with 0 only
    * describes it. `role` is 0 if there is no such file. */
   assay_status (*get_file_input)(assay_case*, const char* name, assay_array* array);
+
+  /* Legal in the steps of a variant that names a kernel's source. Gives an extern "C" function of
+   * that source: its address, or in a CUDA variant its CUfunction. Valid until destroy returns. */
+  assay_status (*get_function)(assay_case*, const char* name, void** function);
+  /* Likewise, in a CUDA variant. Enqueues that function on `stream`. Fails with ASSAY_SKIPPED if
+   * the GPU lacks the threads, registers or shared memory for such a launch. */
+  assay_status (*launch)(assay_case*, const char* name, const assay_launch*);
 };
 
 /* `*state` starts as NULL. If setup leaves anything else there, even on failure, the host passes
@@ -249,6 +266,12 @@ typedef struct assay_variant {
   /* Those of these that its own library declares become ASSAY_PER_VARIANT. An added variant whose
    * list is NULL is taken to use all of the workload's. */
   const char* const* uses;
+  /* Optional: a source file that the host compiles for each case, with a macro for each parameter
+   * in `uses` and `constants`. A relative path starts beside the library, or if there is no such
+   * file, beside the file `kernel_named_in`. */
+  const char* kernel;
+  const char* kernel_named_in;
+  const char* const* constants;
 } assay_variant;
 
 /* The problem and its variants. It and all that it points to live as long as the library. */

@@ -6,6 +6,7 @@
 #include <assay/failure.hpp>
 
 #include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -38,6 +39,15 @@ assay_value value_of(const T& value) {
   }
 }
 
+template <class T>
+const T& kernel_argument(const T& value) {
+  return value;
+}
+template <class T, std::size_t Size>
+T* kernel_argument(const std::span<T, Size>& span) {
+  return span.data();
+}
+
 }  // namespace detail
 
 // One side of an array. Any integer type converts, so that a shape needs no casts.
@@ -53,6 +63,19 @@ struct Shape : std::vector<Extent> {
   Shape(std::initializer_list<Extent> sides) : std::vector<Extent>(sides) {}
   template <std::ranges::range Sides>
   Shape(const Sides& sides) : std::vector<Extent>(std::begin(sides), std::end(sides)) {}
+};
+
+// The sides of a grid or of a block, each with one to three of them.
+struct Launch {
+  struct Sides {
+    Sides(Extent x = 1, Extent y = 1, Extent z = 1) : lengths{x.length, y.length, z.length} {}
+    template <std::integral T>
+    Sides(T x) : Sides(Extent(x)) {}
+    std::array<std::int64_t, 3> lengths;
+  };
+  Sides grid;
+  Sides block;
+  Extent shared_bytes = 0;
 };
 
 // What one run processes; the host divides it by the median time.
@@ -198,6 +221,20 @@ class Case {
     return output<unsigned long long>((name + ".length").c_str()).data();
   }
 
+  // An extern "C" function of the source that a CPU variant names with Variant::kernel.
+  template <class Function>
+  Function* function(const char* name) const {
+    require(offsetof(assay_case, get_function));
+    void* found = nullptr;
+    check(raw_->get_function(raw_, name, &found));
+    return reinterpret_cast<Function*>(found);
+  }
+  // Enqueues such a function of a CUDA variant on stream(). A span is passed as its pointer.
+  template <class... Arguments>
+  void launch(const char* name, const Launch& shape, const Arguments&... arguments) const {
+    launch_values(name, shape, detail::kernel_argument(arguments)...);
+  }
+
   void report(const char* metric, double value) { check(raw_->report_metric(raw_, metric, value)); }
   void declare(Work work) {
     check(raw_->declare_work(raw_, work.items, work.bytes, work.operations));
@@ -214,6 +251,27 @@ class Case {
 
   void require(std::size_t offset) const {
     if (raw_->size <= offset) throw Error("this runner is too old");
+  }
+
+  template <class... Values>
+  void launch_values(const char* name, const Launch& shape, Values... values) const {
+    static_assert((std::is_trivially_copyable_v<Values> && ...),
+                  "a kernel takes numbers, pointers, spans and plain structs");
+    require(offsetof(assay_case, launch));
+    std::array<void*, sizeof...(Values)> addresses{static_cast<void*>(&values)...};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer is passed as such.
+    const std::array<std::uint32_t, sizeof...(Values)> sizes{sizeof(Values)...};
+    const auto narrow = [](std::int64_t length) {
+      return static_cast<std::uint32_t>(std::clamp<std::int64_t>(length, 0, UINT32_MAX));
+    };
+    assay_launch launch{
+        {},          {}, narrow(shape.shared_bytes.length), sizeof...(Values), addresses.data(),
+        sizes.data()};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      launch.grid[axis] = narrow(shape.grid.lengths[axis]);
+      launch.block[axis] = narrow(shape.block.lengths[axis]);
+    }
+    check(raw_->launch(raw_, name, &launch));
   }
 
   assay_array in_file(const char* name, std::uint32_t element) const {

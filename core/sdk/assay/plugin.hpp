@@ -174,6 +174,15 @@ class Variant {
     raw_.ignored = strings_.keep(parameters);
     return *this;
   }
+  // A source file that the runner compiles for each case: see Case::launch and Case::function. The
+  // parameters in `uses` and `constants` are macros there, in capitals.
+  Variant& kernel(const std::string& file, const std::vector<std::string>& constants = {},
+                  const char* named_in = __builtin_FILE()) {
+    raw_.kernel = strings_.keep(file);
+    raw_.kernel_named_in = named_in;
+    raw_.constants = strings_.keep(constants);
+    return *this;
+  }
 
  private:
   assay_variant& raw_;

@@ -40,22 +40,22 @@ bool lacks_device_sizes(const std::string& message) {
 
 }  // namespace
 
-LiveCase::LiveCase(const PluginTable& plugin, const RunCase& request, const Hooks& hooks)
+LiveCase::LiveCase(const PluginTable& plugin, RunCase request, const Hooks& hooks)
     : plugin_(plugin.info),
-      request_(request),
+      request_(std::move(request)),
       hooks_(hooks),
-      info_(variant_of(plugin.info, request.current)),
+      info_(variant_of(plugin.info, request_.current)),
       workload_(plugin.workload),
       variant_(plugin.variants.at(&info_ - plugin.info.variants.data())),
-      drawn_{0, static_cast<std::uint64_t>(request.current.seed)},
+      drawn_{0, static_cast<std::uint64_t>(request_.current.seed)},
       loaded_(drawn_),
-      reported_(request.current.parameters),
-      services_(plugin.info, request, arrays_, hooks.check_file) {}
+      reported_(request_.current.parameters),
+      services_(plugin.info, request_, arrays_, hooks.check_file) {}
 
 Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
   Outcome outcome;
   try {
-    resolve();
+    if (!has_workload_) resolve();
     if (request_.purpose != Purpose::resolve) {
       set_up();
       body(outcome);
@@ -81,8 +81,40 @@ Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
   outcome.samples_to_repeat = hooks_.progress->samples_to_repeat;
   outcome.spends_worker =
       (variant_.flags & ASSAY_ISOLATED) != 0 && request_.purpose == Purpose::measure;
+  outcome.spares_worker = has_failed_to_compile_;
   begin({Stage::clean_up});
   return outcome;
+}
+
+bool LiveCase::keep_workload(const Outcome& outcome) {
+  const bool is_sound = outcome.status == Status::ok ||
+                        (made_ && (!is_fault(outcome.status) || outcome.spares_worker));
+  if (!shared_ || !is_sound) return false;
+  timer_.reset();
+  variant_state_.reset();
+  module_.reset();
+  services_.use(nullptr);
+  probes_.clear();
+  arrays_.remove_variants();
+  stage_range_.reset();
+  return true;
+}
+
+bool LiveCase::take_over(const RunCase& request) try {
+  if (!request.candidate.shares_draws || request.paths != request_.paths ||
+      request.sweep_id != request_.sweep_id || request.current.seed != request_.current.seed ||
+      request.current.variant != request_.current.variant)
+    return false;
+  request_ = request;
+  reported_ = request.current.parameters;
+  drawn_ = loaded_ = {0, static_cast<std::uint64_t>(request.current.seed)};
+  sample_ = samples_begun_ = 0;
+  times_collect_ = has_failed_to_compile_ = false;
+  services_.take_parameters(request.current);
+  resolve();
+  return services_.return_to_workload() && restore(drawn_);
+} catch (const Failure&) {
+  return false;
 }
 
 void LiveCase::begin(const Position& at) {
@@ -119,15 +151,52 @@ void LiveCase::set_up() {
   timer_ = gpu_ != nullptr ? gpu_->make_timer(request_.measure.cold_cache)
                            : std::make_unique<CpuTimer>();
   for (const auto& [name, kind] : probe_kinds()) probes_.push_back(kind.make(request_, gpu_));
-  arrays_.use(gpu_, is_tool());
   services_.use(gpu_, timer_.get());
-  set_up(Step::workload_setup, workload_.setup, workload_.destroy, workload_state_);
-  apply_exclude();
-  note_inputs();
+  has_workload_ ? apply_exclude() : set_up_workload();
+  if (info_.has_kernel()) load_kernel();
   upload_s_ = arrays_.upload_inputs();
   for (const auto& probe : probes_) probe->enter({Stage::variant_setup});
   set_up(Step::variant_setup, variant_.setup, variant_.destroy, variant_state_);
   if (gpu_ != nullptr) gpu_->synchronize();
+}
+
+void LiveCase::set_up_workload() {
+  arrays_.use(gpu_, is_tool());
+  set_up(Step::workload_setup, workload_.setup, workload_.destroy, workload_state_);
+  apply_exclude();
+  note_inputs();
+  services_.note_workload();
+  has_workload_ = true;
+  if (candidate().shares_draws) shared_.emplace(arrays_);
+  share_draw();
+}
+
+void LiveCase::load_kernel() {
+  begin({Stage::compiling});
+  const KernelJob job = kernel_job(plugin_, info_, services_.parameters(),
+                                   gpu_ != nullptr ? gpu_->info().capability : "");
+  has_failed_to_compile_ = true;
+  if (job == request_.ahead.job && !request_.ahead.failure.empty())
+    throw Error(request_.ahead.failure);
+  CompiledKernel compiled;
+  try {
+    compiled = compile_kernel(job);
+  } catch (const CompileError& error) {
+    std::fputs(printable_lines(error.log).c_str(), stderr);
+    throw;
+  }
+  has_failed_to_compile_ = false;
+  resources_ = compiled.resources;
+  module_ = gpu_ != nullptr ? load_cuda_module(compiled.file, gpu_->stream())
+                            : load_cpu_module(compiled.file);
+  services_.use(module_.get());
+  begin({Stage::setup});
+}
+
+KernelResources LiveCase::kernel_resources() const {
+  KernelResources resources = resources_;
+  if (module_) resources.shared_bytes += module_->dynamic_shared_bytes();
+  return resources;
 }
 
 void LiveCase::set_up(Step step, assay_setup setup, assay_destroy destroy, State& state) {
@@ -172,18 +241,47 @@ bool LiveCase::can_draw() {
 }
 
 void LiveCase::redraw(Draw draw) {
-  drawn_ = draw;
-  call(Step::redraw, "redraw", workload_.redraw);
-  note_inputs();
+  if (restore(draw)) return;
+  make_draw(false);
+  share_draw();
 }
 
 void LiveCase::set_up_again(Draw draw) {
-  const ProfilerRange range("setup");
+  if (restore(draw)) return;
+  make_draw(true);
+  share_draw();
+}
+
+bool LiveCase::restore(Draw draw) {
   drawn_ = draw;
-  workload_state_.reset();  // One at a time, as in a sweep: it may keep state in globals or files.
-  set_up(Step::workload_setup, workload_.setup, workload_.destroy, workload_state_);
-  services_.check_same_setup();
+  const SharedDraws::Kept* kept = shared_draw();
+  if (kept == nullptr) return false;
+  shared_->restore(*kept);
+  ++fillings_;
+  return true;
+}
+
+void LiveCase::make_draw(bool by_setup) try {
+  made_.reset();
+  if (by_setup) {
+    const ProfilerRange range("setup");
+    workload_state_
+        .reset();  // One at a time, as in a sweep: it may keep state in globals or files.
+    set_up(Step::workload_setup, workload_.setup, workload_.destroy, workload_state_);
+    services_.check_same_setup();
+  } else {
+    call(Step::redraw, "redraw", workload_.redraw);
+  }
   note_inputs();
+} catch (const Failure&) {
+  if (shared_) arrays_.note_inputs();  // So that what it has half written is restored.
+  throw;
+}
+
+void LiveCase::share_draw() {
+  made_ = drawn_.seed;
+  // The draws of another series are not met again.
+  if (shared_ && (candidate().series == 0 || drawn_.number == 0)) shared_->keep(drawn_.seed);
 }
 
 void LiveCase::reset() {
@@ -224,12 +322,27 @@ void LiveCase::collect() {
   if (gpu_ != nullptr) gpu_->synchronize();
 }
 
-void LiveCase::verify() {
+bool LiveCase::verify() {
+  Reference& reference = services_.reference();
+  const bool is_alone = workload_.verify == nullptr;
+  SharedDraws::Kept* kept = shared_draw();
+  if (kept != nullptr && is_alone && !kept->right.empty() && reference.passes(kept->right))
+    return true;
+  if (kept != nullptr && made_ != drawn_.seed) {
+    make_draw(!has_redraw() || drawn_.number == 0);
+    made_ = drawn_.seed;
+    if (!shared_->is_in_place(*kept)) {
+      shared_.reset();
+      return false;
+    }
+  }
   if (workload_.reference != nullptr) {
-    services_.reference().check([&] { call(Step::reference, "reference", workload_.reference); },
-                                drawn_.number, workload_.verify == nullptr);
+    Reference::Answers right = reference.check(
+        [&] { call(Step::reference, "reference", workload_.reference); }, drawn_.number, is_alone);
+    if (kept != nullptr && is_alone) shared_->keep(*kept, std::move(right));
   }
   call(Step::verify, "verify", workload_.verify);
+  return true;
 }
 
 bool LiveCase::next_chunk() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/compile_kernel.hpp"
 #include "protocol/messages.hpp"
 #include "worker/case/cures.hpp"
 #include "worker/case/services.hpp"
@@ -9,6 +10,7 @@
 #include "worker/memory/arrays.hpp"
 #include "worker/probes/probe.hpp"
 #include "worker/profilers.hpp"
+#include "worker/proof/shared_draws.hpp"
 
 namespace assay::host {
 
@@ -24,10 +26,16 @@ struct Hooks {
 // One case's memory and state, and the plugin's steps on them. Each step throws if it fails.
 class LiveCase {
  public:
-  LiveCase(const PluginTable& plugin, const RunCase& request, const Hooks& hooks);
+  LiveCase(const PluginTable& plugin, RunCase request, const Hooks& hooks);
 
   // Sets up, and then calls `body`. Whatever the plugin throws or returns becomes the status.
   Outcome conduct(const std::function<void(Outcome&)>& body);
+
+  // For candidates that share their draws, after `conduct`. The first lets go of the variant, and
+  // says whether the workload is worth keeping. The second says whether that serves the next case
+  // too, which it then becomes.
+  bool keep_workload(const Outcome& outcome);
+  bool take_over(const RunCase& request);
 
   // Announces a stage to the runner, the probes and any profiler.
   void begin(const Position& at);
@@ -38,10 +46,12 @@ class LiveCase {
   // Whether there are inputs, and the workload can be asked for them twice.
   bool can_draw();
   bool has_redraw() const { return workload_.redraw != nullptr; }
-  // Both fill the workload's own inputs, and leave the variant's as they are.
+  // Both fill the workload's own inputs, and leave the variant's as they are. A shared draw is only
+  // copied in.
   void redraw(Draw draw);
   void set_up_again(Draw draw);
   Draw draw() const { return drawn_; }
+  SharedDraws::Kept* shared_draw() { return shared_ ? shared_->find(drawn_.seed) : nullptr; }
   std::uint64_t fillings() const { return fillings_; }  // How often inputs were filled, from 1.
 
   // What goes with a call of run, and is not timed. `follow` and `ended` are Timer::stop's.
@@ -58,7 +68,8 @@ class LiveCase {
   Timing run(const RunPlan& plan);
   void after_run(const Timing& timing);
   void collect();
-  void verify();
+  // False if the run must be repeated, since the workload could not make a shared draw again.
+  bool verify();
   bool next_chunk();
   bool has_write_files() const { return workload_.write_files != nullptr; }
   void write_files(Times times);
@@ -74,10 +85,13 @@ class LiveCase {
   bool times_collect() const { return times_collect_; }
   void time_collect() { times_collect_ = true; }  // As the end of run, from now on.
   bool is_tool() const { return request_.measure.once; }
+  const Candidate& candidate() const { return request_.candidate; }
+  KernelResources kernel_resources() const;
   Gpu* gpu() const { return gpu_; }
   Arrays& arrays() { return arrays_; }
   Services& services() { return services_; }
   const std::vector<std::unique_ptr<Probe>>& probes() const { return probes_; }
+  double& download_s() { return download_s_; }   // Of the latest answer that was verified.
   double upload_s() const { return upload_s_; }  // Of all chunks so far.
   void prepare_sample();
   void begin_sample() { sample_ = samples_begun_; }  // Counts it, from 1.
@@ -90,26 +104,36 @@ class LiveCase {
   void resolve();
   void apply_exclude() const;
   void set_up();
+  void set_up_workload();
+  void load_kernel();
+  bool restore(Draw draw);
+  void make_draw(bool by_setup);
+  void share_draw();
   void set_up(Step step, assay_setup setup, assay_destroy destroy, State& state);
   void call(Step step, const char* name, assay_step function, Times times = {});
   void note_inputs();
 
   const PluginInfo& plugin_;
-  const RunCase& request_;
+  RunCase request_;
   const Hooks& hooks_;
   const VariantInfo& info_;
   const assay_plugin& workload_;
   const assay_variant& variant_;
 
   Gpu* gpu_ = nullptr;
-  Draw drawn_;   // In the workload's inputs,
-  Draw loaded_;  // and in the variant's.
+  Draw drawn_;                         // In the workload's inputs,
+  Draw loaded_;                        // and in the variant's.
+  std::optional<std::uint64_t> made_;  // The seed that the workload's own state belongs to.
+  bool has_workload_ = false;
+  bool has_failed_to_compile_ = false;
+  KernelResources resources_;
   std::uint64_t fillings_ = 0;
   std::uint64_t sample_ = 0;
   std::int64_t samples_begun_ = 0;  // With one that is still being drawn or rehearsed.
   std::vector<Value> reported_;
   bool times_collect_ = false;
   double upload_s_ = 0;
+  double download_s_ = 0;
   Position at_{Stage::resolve};
   std::optional<ProfilerRange> stage_range_;
   std::vector<std::unique_ptr<Probe>> probes_;
@@ -117,7 +141,9 @@ class LiveCase {
   // Destroyed last to first: the timer opens its gate, then the plugin lets go of the arrays.
   Arrays arrays_;
   Services services_;
+  std::optional<SharedDraws> shared_;
   State workload_state_;
+  std::unique_ptr<Module> module_;
   State variant_state_;
   std::unique_ptr<Timer> timer_;
 };

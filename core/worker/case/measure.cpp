@@ -16,6 +16,13 @@ double stray_beyond_waiting_s(const Timing& timing) {
   return timing.stray_s - std::clamp(0.01 * (timing.waited_s - timing.seconds), 0.0, 20e-6);
 }
 
+std::vector<NamedValue> values_of(const KernelResources& kernel) {
+  using enum NamedValue::Join;
+  return {{"run_registers", "", first, kernel.registers},
+          {"run_spill_bytes", "B", first, kernel.spill_bytes},
+          {"run_shared_bytes", "B", first, kernel.shared_bytes}};
+}
+
 class Sampler {
  public:
   Sampler(LiveCase& live, HostWatch& host, const RunCase& request, const Hooks& hooks)
@@ -27,7 +34,8 @@ class Sampler {
         gated_(live.variant().gated),
         prover_(live),
         draws_(live, request.measure.new_inputs && !request.measure.once),
-        samples_(request.measure),
+        measure_(request.measure),
+        samples_(measure_),
         remarks_(live.services().remarks()) {
     measurement_.values = measured_values();
   }
@@ -42,6 +50,7 @@ class Sampler {
  private:
   void note(const Timing& timing, bool gated = false) {
     last_run_s_ = timing.seconds;
+    least_run_s_ = std::min(least_run_s_, timing.seconds);
     measurement_.resolution_s = timing.resolution_s;
     if (live_.gpu() != nullptr && !gated) strays_s_.push_back(stray_beyond_waiting_s(timing));
   }
@@ -53,7 +62,7 @@ class Sampler {
       live_.begin(at);
       timing = prover_.prove({.host = host});
     }
-    download_s_ = prover_.download_s();
+    download_s_ = live_.download_s();
     note(*timing);
     return *timing;
   }
@@ -118,6 +127,8 @@ class Sampler {
     values.set("bytes_per_s", live_.services().work().bytes);
     values.set("run_operations_per_s", live_.services().work().operations);
     values.set<std::string>("run_inputs", draws_.are_new() ? "new" : "same");
+    if (live_.variant().has_kernel() && live_.gpu() != nullptr)
+      append(values.all, values_of(live_.kernel_resources()));
     for (const auto& probe : live_.probes()) probe->report(values);
     measurement_.saved = live_.arrays().copy_out(request_.save);
     for (const std::string& name : request_.save) {
@@ -156,11 +167,17 @@ class Sampler {
       if (counts) host_.count_threads(timing);
       note(timing);
       spent_s += last_run_s_;
+      if (is_slower_by(2)) break;
     }
     // In a longer run, what could slip past the first look is under 1%.
     constexpr double brief_s = 1e-3;
     if (live_.gpu() == nullptr || last_run_s_ > brief_s || under_a_profiler()) return;
     for (int run = 0; run < most_runs; ++run) prover_.look_for_other_streams();
+  }
+
+  // Than the best candidate. Every run so far must be, so that no hiccup can end a fast one.
+  bool is_slower_by(double factor) const {
+    return least_run_s_ > factor * request_.candidate.best_s + 2 * measurement_.resolution_s;
   }
 
   StopReason sample_alone() {
@@ -172,11 +189,14 @@ class Sampler {
       elapsed_s +=
           host_.take_suspension() ? std::min(watch.seconds(), if_suspended_s) : watch.seconds();
       const std::size_t clean = samples_.clean_s().size();
-      const StopReason reason =
-          rule.reason_to_stop(samples_.clean_s(), elapsed_s, samples_.disturbed());
+      StopReason reason = rule.reason_to_stop(samples_.clean_s(), elapsed_s, samples_.disturbed());
+      if (reason == StopReason::none && clean > 0 && is_slower_by(clean == 1 ? 1.5 : 1.15))
+        reason = StopReason::dropped;
       if (reason == StopReason::none) continue;
       look(true);
-      if (samples_.clean_s().size() == clean) return reason;
+      if (samples_.clean_s().size() != clean) continue;
+      if (reason == StopReason::dropped) measure_.min_samples = 1;
+      return reason;
     }
   }
 
@@ -252,7 +272,7 @@ class Sampler {
     if (were_new != draws_.are_new()) samples_.clear();
     live_.blame({Stage::sampling});
     // An array for work in place now holds the answer, and only the new draw could refill it.
-    const int rehearsals = in_place || last_run_s_ > short_s / 10 ? 1 : 4;
+    const int rehearsals = in_place || last_run_s_ > short_s / 10 || is_slower_by(1.5) ? 1 : 4;
     for (int count = 0; rehearses && count < rehearsals; ++count) note(prover_.rehearse());
     // The gate cannot hold back host memory, though a few scalars give nothing to work on.
     constexpr std::size_t few_scalars = 64;
@@ -292,9 +312,11 @@ class Sampler {
   bool gated_;
   Prover prover_;
   Draws draws_;
+  Measure measure_;
   Samples samples_;
   std::size_t taken_ = 0;  // With samples that were discarded.
   double last_run_s_ = 0;
+  double least_run_s_ = HUGE_VAL;
   double download_s_ = 0;
   Names remarks_;
   std::vector<double> strays_s_;
@@ -303,7 +325,7 @@ class Sampler {
 
 }  // namespace
 
-NamedValues measured_values() {
+NamedValues measured_values(bool with_cuda_kernel) {
   using enum NamedValue::Join;
   NamedValues values{{{"upload_s", "s"},
                       {"download_s", "s"},
@@ -317,14 +339,26 @@ NamedValues measured_values() {
                       {"run_load", "", most},
                       {"run_drift", "", most}}};
   for (const auto& [name, kind] : probe_kinds()) append(values.all, kind.values);
+  if (with_cuda_kernel) append(values.all, values_of({}));
   return values;
 }
 
+Outcome measure_case(const PluginTable& plugin, const RunCase& request, const Hooks& hooks,
+                     std::unique_ptr<LiveCase>& kept) {
+  std::unique_ptr<LiveCase> live = std::move(kept);
+  if (live && !live->take_over(request)) live.reset();
+  if (!live) live = std::make_unique<LiveCase>(plugin, request, hooks);
+  HostWatch host(request.paths, request.measure, live->variant().on_gpu(),
+                 live->declared_threads());
+  Outcome outcome =
+      live->conduct([&](Outcome& made) { Sampler(*live, host, request, hooks).conduct(made); });
+  if (live->keep_workload(outcome)) kept = std::move(live);
+  return outcome;
+}
+
 Outcome measure_case(const PluginTable& plugin, const RunCase& request, const Hooks& hooks) {
-  LiveCase live(plugin, request, hooks);
-  HostWatch host(request.paths, request.measure, live.variant().on_gpu(), live.declared_threads());
-  return live.conduct(
-      [&](Outcome& outcome) { Sampler(live, host, request, hooks).conduct(outcome); });
+  std::unique_ptr<LiveCase> none;
+  return measure_case(plugin, request, hooks, none);
 }
 
 }  // namespace assay::host

@@ -5,10 +5,13 @@
 namespace assay::host {
 
 // What measure_case reports, itself or through the probes, with no values yet.
-NamedValues measured_values();
+NamedValues measured_values(bool with_cuda_kernel = false);
 
 // Takes one case from setup, through its checked runs and samples, to its outcome.
 Outcome measure_case(const PluginTable& plugin, const RunCase& request, const Hooks& hooks);
+// `kept` carries a workload from one candidate of a search to the next.
+Outcome measure_case(const PluginTable& plugin, const RunCase& request, const Hooks& hooks,
+                     std::unique_ptr<LiveCase>& kept);
 
 // Tests of the plugin itself, for a case that is known to be `ok`. Each outcome is `ok` if the
 // plugin passes, and has no measurement.

@@ -32,7 +32,6 @@ assay_status Services::serve(assay_case* raw, Arguments... arguments) noexcept {
 Services::Services(const PluginInfo& plugin, const RunCase& request, Arrays& arrays,
                    FileCheck check_file)
     : plugin_(plugin),
-      case_number_(request.current.number),
       arrays_(arrays),
       file_inputs_(request.inputs),
       reference_(arrays),
@@ -40,19 +39,8 @@ Services::Services(const PluginInfo& plugin, const RunCase& request, Arrays& arr
       variant_maker_(find_named(plugin.variants, request.current.variant)->library == 0
                          ? Maker::variant
                          : Maker::added_variant),
-      parameters_(request.current.parameters),
       tallies_(plugin.metrics.size()) {
-  for (std::size_t index = 0; index < parameters_.size(); ++index) {
-    auto* threads = std::get_if<std::int64_t>(&parameters_[index]);
-    if (!plugin.parameters[index].is(ASSAY_THREADS) || threads == nullptr) continue;
-    if (*threads == 0) *threads = usable_cores();
-    const std::int64_t limit =
-        count_in_environment("OMP_THREAD_LIMIT").value_or(static_cast<int>(*threads));
-    if (*threads <= limit) continue;
-    remarks_.push_back(
-        fmt::format("OMP_THREAD_LIMIT allows {} of the {} threads", limit, *threads));
-    *threads = limit;
-  }
+  take_parameters(request.current);
   raw_.size = sizeof raw_;
   raw_.is_tool = request.measure.once ? 1 : 0;
   raw_.sweep_id = request.sweep_id;
@@ -73,6 +61,8 @@ Services::Services(const PluginInfo& plugin, const RunCase& request, Arrays& arr
   raw_.set_tolerance = serve<&Services::set_tolerance>;
   raw_.add_tolerance = serve<&Services::add_tolerance>;
   raw_.get_file_input = serve<&Services::get_file_input>;
+  raw_.get_function = serve<&Services::get_function>;
+  raw_.launch = serve<&Services::launch>;
   raw_.array_name = [](assay_case* raw, std::uint32_t index) noexcept -> const char* {
     for (const Array& array : services_of(raw).arrays_.all())
       if (!(array.is_in_place() && array.role == ASSAY_INPUT) && index-- == 0)
@@ -83,6 +73,39 @@ Services::Services(const PluginInfo& plugin, const RunCase& request, Arrays& arr
     services_of(raw).message_ = from_abi(text);
   };
   raw_.get_message = [](assay_case* raw) noexcept { return services_of(raw).message_.c_str(); };
+}
+
+void Services::take_parameters(const Case& current) {
+  case_number_ = current.number;
+  parameters_ = current.parameters;
+  remarks_.clear();
+  for (std::size_t index = 0; index < parameters_.size(); ++index) {
+    auto* threads = std::get_if<std::int64_t>(&parameters_[index]);
+    if (!plugin_.parameters[index].is(ASSAY_THREADS) || threads == nullptr) continue;
+    if (*threads == 0) *threads = usable_cores();
+    const std::int64_t limit =
+        count_in_environment("OMP_THREAD_LIMIT").value_or(static_cast<int>(*threads));
+    if (*threads <= limit) continue;
+    remarks_.push_back(
+        fmt::format("OMP_THREAD_LIMIT allows {} of the {} threads", limit, *threads));
+    *threads = limit;
+  }
+}
+
+void Services::note_workload() {
+  after_setup_ = {parameters_, tallies_, work_};
+}
+
+bool Services::return_to_workload() {
+  const auto differs = [&](std::size_t index) { return parameters_[index] != resolved_[index]; };
+  if (reports_beside_setup_ || std::ranges::any_of(workloads_parameters_, differs)) return false;
+  resolved_ = parameters_;
+  for (const std::size_t index : workloads_parameters_)
+    parameters_[index] = after_setup_.parameters[index];
+  tallies_ = after_setup_.tallies;
+  work_ = after_setup_.work;
+  phase_names_.clear();
+  return true;
 }
 
 void Services::use(Gpu* gpu, Timer* timer) {
@@ -138,11 +161,13 @@ std::vector<double> Services::metrics() const {
   return values;
 }
 
-std::size_t Services::parameter_index(const char* name) const {
+std::size_t Services::parameter_index(const char* name) {
   const ParameterInfo* parameter = find_named(plugin_.parameters, name);
   if (parameter == nullptr)
     throw Error(unknown_name("parameter", name, names_of(plugin_.parameters)));
-  return parameter - plugin_.parameters.data();
+  const std::size_t index = parameter - plugin_.parameters.data();
+  if (step_ != Step::resolve && !is_variants(step_)) workloads_parameters_.insert(index);
+  return index;
 }
 
 void Services::get_parameter(const char* name, assay_value* value) {
@@ -217,6 +242,20 @@ void Services::get_file_input(const char* name, assay_array* array) {
   *array = file_inputs_.view(name, array->element);
 }
 
+Module& Services::module_for(const char* name) const {
+  if (module_ == nullptr || !is_variants(step_))
+    throw Error("only a variant that names a kernel's source can ask for '", name, "'");
+  return *module_;
+}
+
+void Services::get_function(const char* name, void** function) {
+  *function = module_for(name).function(name);
+}
+
+void Services::launch(const char* name, const assay_launch* launch) {
+  module_for(name).launch(name, *launch);
+}
+
 void Services::fill_from_files() {
   for (const FileInput& file : file_inputs_.all()) note_input(file.path.c_str());
   file_inputs_.fill(arrays_);
@@ -244,9 +283,14 @@ void Services::report_metric(const char* name, double value) {
   // Otherwise what a workload says of its case would depend on how many samples were taken.
   if (!sampling_ && raw_.draw != 0 && !metric->keeps_largest) return;
   if (tally.from_samples && !sampling_) return;
+  note_report();
   if (sampling_ && !tally.from_samples) tally = {.from_samples = true};
   tally.add({value, value, 1});
   if (sampling_) latest_sample_[metric - plugin_.metrics.data()].add({value, value, 1});
+}
+
+void Services::note_report() {
+  reports_beside_setup_ |= !is_variants(step_) && (step_ != Step::workload_setup || raw_.draw != 0);
 }
 
 void Services::set_sampling(bool sampling) {
@@ -265,6 +309,7 @@ void Services::keep_samples(const std::vector<const Tallies*>& samples) {
 void Services::declare_work(double items, double bytes, double operations) {
   if (raw_.draw != 0 && !is_variants(step_)) return;
   if (sets_up_again()) return;  // It would undo what the variant has declared.
+  note_report();
   if (items != 0) work_.items = items;
   if (bytes != 0) work_.bytes = bytes;
   if (operations != 0) work_.operations = operations;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/messages.hpp"
+#include "worker/load/module.hpp"
 #include "worker/memory/arrays.hpp"
 #include "worker/memory/file_inputs.hpp"
 #include "worker/profilers.hpp"
@@ -11,6 +12,7 @@
 #include <assay/case.hpp>
 
 #include <map>
+#include <set>
 
 namespace assay::host {
 
@@ -64,6 +66,14 @@ class Services {
   Services& operator=(const Services&) = delete;
 
   void use(Gpu* gpu, Timer* timer);
+  void use(Module* module) { module_ = module; }
+
+  // For a workload that serves several cases. The first is called after its setup. For each later
+  // case the second comes before resolve, and the third after it. That is false if the workload
+  // has looked at a parameter that differs, or reports figures that skipping its steps would lose.
+  void note_workload();
+  void take_parameters(const Case& current);
+  bool return_to_workload();
 
   // Metrics reported while this is on take the place of any reported while it is off.
   void set_sampling(bool sampling);
@@ -102,7 +112,7 @@ class Services {
 
   bool sets_up_again() const { return step_ == Step::workload_setup && setups_ > 1; }
   std::vector<Value>& parameters_for_step() { return sets_up_again() ? set_again_ : parameters_; }
-  std::size_t parameter_index(const char* name) const;
+  std::size_t parameter_index(const char* name);
   void get_parameter(const char* name, assay_value* value);
   void set_parameter(const char* name, const assay_value* value);
   void make_array(const char* name, assay_array* array);
@@ -113,6 +123,10 @@ class Services {
   void set_tolerance(const char* name, double relative, double absolute);
   void add_tolerance(const char* name, const double* each, std::uint64_t count);
   void get_file_input(const char* name, assay_array* array);
+  Module& module_for(const char* name) const;
+  void get_function(const char* name, void** function);
+  void launch(const char* name, const assay_launch* launch);
+  void note_report();
   void report_metric(const char* name, double value);
   void declare_work(double items, double bytes, double operations);
   std::size_t phase_index(const char* name);
@@ -123,13 +137,14 @@ class Services {
   void note_file(const FileUse& use, Names& noted);
 
   const PluginInfo& plugin_;
-  std::int64_t case_number_;
+  std::int64_t case_number_ = 0;
   Arrays& arrays_;
   FileInputs file_inputs_;
   Reference reference_;
   FileCheck check_file_;
   Gpu* gpu_ = nullptr;
   Timer* timer_ = nullptr;
+  Module* module_ = nullptr;
   assay_case raw_{};
   Step step_ = Step::resolve;
   bool sampling_ = false;
@@ -146,6 +161,13 @@ class Services {
   Tallies latest_sample_;
   Names remarks_;
   Work work_{not_a_number, not_a_number, not_a_number};
+  struct {
+    std::vector<Value> parameters;
+    Tallies tallies;
+    Work work;
+  } after_setup_;
+  std::set<std::size_t> workloads_parameters_;  // That it has read or set.
+  bool reports_beside_setup_ = false;
   Names inputs_;
   Names outputs_;
   Names phase_names_;

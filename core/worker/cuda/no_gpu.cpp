@@ -1,4 +1,5 @@
 #include "worker/gpu.hpp"
+#include "worker/load/module.hpp"
 
 #include <assay/failure.hpp>
 
@@ -6,6 +7,10 @@ namespace assay::host {
 
 std::unique_ptr<Gpu> open_gpu(int /*ordinal*/) {
   throw Skipped("no GPU: this runner was built without CUDA");
+}
+
+std::unique_ptr<Module> load_cuda_module(const fs::path& /*cubin*/, void* /*stream*/) {
+  throw Error("this runner was built without CUDA");
 }
 
 }  // namespace assay::host

@@ -1,6 +1,7 @@
 #include "worker/load/plugin_table.hpp"
 
 #include "common/errors.hpp"
+#include "kernels/sources.hpp"
 #include "protocol/messages.hpp"
 
 #include <assay/case.hpp>
@@ -89,8 +90,24 @@ void ignore_unused(VariantInfo& variant, const assay_variant& raw,
 
 void check_rules(const PluginTable& plugin) {
   check_plugin_rules(plugin.info);
-  for (const assay_variant& raw : plugin.variants)
+  for (const assay_variant& raw : plugin.variants) {
     check_known(plugin.info, from_abi(raw.name) + " uses", copy_names(raw.uses));
+    check_known(plugin.info, from_abi(raw.name) + " compiles with", copy_names(raw.constants));
+  }
+}
+
+KernelInfo find_kernel(const assay_variant& raw, const fs::path& library) {
+  if (raw.kernel == nullptr) return {};
+  Names constants = copy_names(raw.uses);
+  append_new(constants, copy_names(raw.constants));
+  const fs::path named_in = raw.kernel_named_in != nullptr ? raw.kernel_named_in : library;
+  for (const fs::path& neighbour : {library, named_in}) {
+    const fs::path source = fs::absolute(neighbour).parent_path() / raw.kernel;
+    std::error_code absent;
+    if (fs::is_regular_file(source, absent)) return {kernel_files(source), constants};
+  }
+  fail("the kernel of {}, {}, is neither in {} nor beside the library", from_abi(raw.name),
+       raw.kernel, named_in.parent_path().string());
 }
 
 void check_workload(const assay_plugin& raw) {
@@ -124,6 +141,8 @@ PluginTable load_library(const std::string& path, LoadScript load_script) {
     fail("{}", from_abi(reason));
   PluginTable table = read_plugin_table(raw);
   table.info.libraries[0].path = path;
+  for (std::size_t index = 0; index < table.variants.size(); ++index)
+    table.info.variants[index].kernel = find_kernel(table.variants[index], path);
   return table;
 }
 
@@ -165,6 +184,7 @@ PluginTable read_plugin_table(const assay_plugin* raw) {
   check_workload(workload);
   PluginInfo& info = table.info;
   info.is_extension = workload.extends != nullptr;
+  info.has_resolve = workload.resolve != nullptr;
   info.name = from_abi(info.is_extension ? workload.extends : workload.name);
   info.help = from_abi(workload.help);
   info.libraries = {{"", from_abi(workload.compiler), from_abi(workload.compiler_flags),

@@ -140,6 +140,11 @@ void Arrays::take_back() {
     if (array.set_aside) array.live = *std::exchange(array.set_aside, std::nullopt);
 }
 
+void Arrays::remove_variants() {
+  take_back();
+  std::erase_if(arrays_, [](const Array& array) { return array.maker != Maker::workload; });
+}
+
 std::vector<Array*> Arrays::due(std::uint32_t role) {
   std::vector<Array*> found;
   for (Array& array : arrays_)

@@ -80,6 +80,9 @@ class Arrays {
   void give_output(std::string_view name, void* data);
   void take_back();
 
+  // Leaves the workload's, for another variant.
+  void remove_variants();
+
   // Those of this role, but for any that serve all chunks and have had the first.
   std::vector<Array*> due(std::uint32_t role);
   void end_first_chunk() { first_chunk_ = false; }

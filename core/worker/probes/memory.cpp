@@ -16,7 +16,9 @@ namespace {
 class MemoryProbe final : public Probe {
  public:
   MemoryProbe(const RunCase& request, Gpu* gpu)
-      : is_tool_(request.measure.once), before_(gpu != nullptr ? gpu->used_bytes() : 0) {
+      : is_tool_(request.measure.once), shares_(request.candidate.shares_draws) {
+    if (shares_) return;
+    before_ = gpu != nullptr ? gpu->used_bytes() : 0;
     std::ofstream("/proc/self/clear_refs") << 5;  // Resets the kernel's high-water mark.
     if (!std::isnan(before_)) gpu_ = gpu;
   }
@@ -37,6 +39,7 @@ class MemoryProbe final : public Probe {
   }
 
   void report(NamedValues& values) override {
+    if (shares_) return;
     const std::size_t host = proc_bytes("/proc/self/status", "VmHWM:", 0);
     if (host > 0) values.set("peak_host_bytes", static_cast<double>(host));
     if (!std::isnan(before_)) values.set("peak_device_bytes", peak_);
@@ -46,7 +49,8 @@ class MemoryProbe final : public Probe {
   void note_use() { peak_ = std::max(peak_, gpu_->used_bytes() - before_); }
 
   bool is_tool_;
-  double before_;
+  bool shares_;  // Its memory then cannot be told from the other candidates'.
+  double before_ = 0;
   Gpu* gpu_ = nullptr;
   double peak_ = 0;
   std::jthread watcher_;

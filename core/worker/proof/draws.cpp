@@ -24,7 +24,8 @@ void Draws::advance() {
 bool Draws::try_next() {
   const std::uint64_t number = live_.draw().number + 1;
   // Streams from the top down, which workloads seldom take. A seed is not negative.
-  const Draw next{number, Random(first_.seed, ~(std::uint64_t{1} << 32) - number).next() >> 1};
+  const std::uint64_t stream = ~((live_.candidate().series + 1) << 32) - number;
+  const Draw next{number, Random(first_.seed, stream).next() >> 1};
   refusal_.clear();
   try {
     live_.has_redraw() ? live_.redraw(next) : live_.set_up_again(next);

@@ -58,12 +58,14 @@ Digest Prover::digest_outputs() {
 bool Prover::verify(const RunWatch& watch, bool gated) {
   Arrays& arrays = live_.arrays();
   // Without outputs, verify looks at something that the host cannot compare.
-  const bool may_be_known =
-      verified_inputs_ == live_.fillings() && !arrays.due(ASSAY_OUTPUT).empty();
+  const bool has_outputs = !arrays.due(ASSAY_OUTPUT).empty();
+  const bool may_be_known = has_outputs && verified_inputs_ == live_.fillings();
   if (!may_be_known) verified_outputs_.clear();
-  const Digest outputs = may_be_known ? digest_outputs() : 0;
+  SharedDraws::Kept* shared = has_outputs && !may_be_known ? live_.shared_draw() : nullptr;
+  const Digest outputs = may_be_known || shared != nullptr ? digest_outputs() : 0;
   latest_was_known_ = contains(verified_outputs_, outputs);
-  if (!latest_was_known_) download_s_ = arrays.download_outputs();
+  const bool is_anothers = shared != nullptr && contains(shared->verified, outputs);
+  if (!latest_was_known_ && !is_anothers) live_.download_s() = arrays.download_outputs();
   // After the copy, so that nothing written late can have got into it.
   const RunWatch::LateWrites late = watch.check_answer(live_.has_untimed_collect());
   if (late.are_the_answer) {
@@ -73,24 +75,25 @@ bool Prover::verify(const RunWatch& watch, bool gated) {
   }
   append_new(filled_late_, late.names);
   if (latest_was_known_) return true;
-  try {
-    arrays.check_outputs_for_nan();
-    live_.verify();
-  } catch (const Failure& failure) {
-    if (failure.status() != ASSAY_WRONG) throw;
-    throw Wrong(failure.what(), likely_cause(watch, gated));
-  }
+  if (!is_anothers) try {
+      arrays.check_outputs_for_nan();
+      if (!live_.verify()) return false;
+      if (shared != nullptr) shared->verified.push_back(outputs);
+    } catch (const Failure& failure) {
+      if (failure.status() != ASSAY_WRONG) throw;
+      throw Wrong(failure.what(), likely_cause(watch, gated));
+    }
   verified_inputs_ = live_.fillings();
   earlier_answers_.resize(std::min<std::size_t>(earlier_answers_.size(), 1));
   earlier_answers_.push_back(watch.answer());
   answer_has_varied_ |= earlier_answers_.front() != watch.answer();
-  if (may_be_known) verified_outputs_.push_back(outputs);
+  if (may_be_known || shared != nullptr) verified_outputs_.push_back(outputs);
   if (verified_outputs_.size() > 2) verified_outputs_.pop_front();  // One for each poison.
   return true;
 }
 
 void Prover::verify_latest() {
-  if (!latest_was_known_) return;
+  if (!latest_was_known_ || live_.shared_draw() != nullptr) return;
   live_.arrays().download_outputs();
   live_.verify();
 }

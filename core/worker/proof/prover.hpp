@@ -31,7 +31,6 @@ class Prover {
   // launched. So this holds all kernels back until both are queued.
   void look_for_other_streams();
 
-  double download_s() const { return download_s_; }  // Of the latest answer that was verified.
   const Names& filled_late() const { return filled_late_; }
   bool has_kept_to_one_float_answer() const;
 
@@ -44,7 +43,6 @@ class Prover {
   std::string likely_cause(const RunWatch& watch, bool gated);
 
   LiveCase& live_;
-  double download_s_ = 0;
   int growths_ = 0;
   Names filled_late_;
   bool latest_was_known_ = false;

@@ -132,7 +132,7 @@ Numbers Reference::numbers_of(const Array& output, const Answer& answer) {
                               output, answer.length.value_or(output.room), answer.element))};
 }
 
-void Reference::check(const Call& step, std::uint64_t draw, bool is_alone) {
+Reference::Answers Reference::check(const Call& step, std::uint64_t draw, bool is_alone) {
   Answers answers = ask(step);
   if (answers.empty()) throw Error("the reference wrote no output");
   for (const Array* output : arrays_.due(ASSAY_OUTPUT)) {
@@ -141,7 +141,17 @@ void Reference::check(const Call& step, std::uint64_t draw, bool is_alone) {
     else if (is_alone && output->maker == Maker::workload && !output->is_length())
       throw Error("the reference did not write '", output->name, "', and there is no verify");
   }
-  look_for_weakness(std::move(answers), draw);
+  look_for_weakness(answers, draw);
+  return answers;
+}
+
+bool Reference::passes(const Answers& answers) {
+  return std::ranges::all_of(answers, [&](const auto& entry) {
+    const Array& output = arrays_.find(entry.first, ASSAY_OUTPUT);
+    const Numbers right = numbers_of(output, entry.second);
+    const Numbers given(output.asked.element, output.used());
+    return given.size() == right.size() && is_within(given, right, *entry.second.bound);
+  });
 }
 
 void Reference::compare(const Array& output, Answer& answer, const Call& step) {
@@ -199,7 +209,7 @@ std::vector<double> Reference::sensitivity(const Array& output, const Numbers& r
   return most;
 }
 
-void Reference::look_for_weakness(Answers answers, std::uint64_t draw) {
+void Reference::look_for_weakness(const Answers& answers, std::uint64_t draw) {
   const bool is_another = first_draw_ && *first_draw_ != draw && first_passes_.value_or(true);
   bool first_passes = true;
   for (const auto& [name, answer] : answers) {
@@ -216,7 +226,7 @@ void Reference::look_for_weakness(Answers answers, std::uint64_t draw) {
   if (!first_passes) first_.clear();
   if (first_draw_) return;
   first_draw_ = draw;
-  first_ = std::move(answers);
+  first_ = answers;
 }
 
 std::string Reference::weakness() const {

@@ -1,0 +1,161 @@
+#include "tuning/constraint.hpp"
+
+#include <muParser.h>
+
+#include <cmath>
+
+namespace assay::host {
+namespace {
+
+bool is_in_word(unsigned char letter) {
+  return std::isalnum(letter) != 0 || letter == '_' || letter == '.';
+}
+
+// The next word, quoted text or operator.
+std::string_view first_token(std::string_view text) {
+  if (text[0] == '"' || text[0] == '\'') {
+    const std::size_t close = text.find(text[0], 1);
+    return close == std::string_view::npos ? text.substr(0, 1) : text.substr(0, close + 1);
+  }
+  if (is_in_word(text[0]))
+    return text.substr(0, std::ranges::find_if_not(text, is_in_word) - text.begin());
+  for (const std::string_view pair : {"==", "!=", "<=", ">=", "&&", "||", "**", "//", "<<", ">>"})
+    if (text.starts_with(pair)) return pair;
+  return text.substr(0, 1);
+}
+
+void define_operators(mu::Parser& parser) {
+  parser.ClearConst();
+  parser.EnableOptimizer(false);  // It reorders arithmetic, which changes what equals what.
+  parser.DefineOprtChars("%@");
+  parser.DefineInfixOprtChars("+-~$");
+  parser.DefineOprt(
+      "%", +[](double left, double right) { return std::fmod(left, right); }, mu::prMUL_DIV);
+  parser.DefineOprt(
+      "@", +[](double left, double right) { return std::floor(left / right); }, mu::prMUL_DIV);
+  const auto negate = +[](double value) { return value == 0 ? 1.0 : 0.0; };
+  parser.DefineInfixOprt("$", negate);                  // C's !
+  parser.DefineInfixOprt("~", negate, mu::prLAND + 1);  // Python's not
+  parser.DefineFun(
+      "floor", +[](double value) { return std::floor(value); });
+  parser.DefineFun(
+      "ceil", +[](double value) { return std::ceil(value); });
+}
+
+}  // namespace
+
+Constraint::Constraint(const Node& expression, const PluginInfo& plugin)
+    : at_(expression.at), written_(expression.scalar()), parser_(std::make_unique<mu::Parser>()) {
+  constexpr std::size_t longest = 2000;
+  if (written_.size() > longest) at_.reject("a rule may have up to {} characters", longest);
+  try {
+    define_operators(*parser_);
+    parser_->SetExpr(translate(plugin));
+    values_.resize(names_.size());
+    for (std::size_t index = 0; index < names_.size(); ++index)
+      parser_->DefineVar(fmt::format("v{}", index), &values_[index]);
+    parser_->Eval();
+    if (parser_->GetNumResults() != 1) at_.reject("join conditions with 'and', not with a comma");
+  } catch (const mu::ParserError& error) {
+    const bool is_open = error.GetCode() == mu::ecMISSING_PARENS;
+    const bool ends_early = error.GetCode() == mu::ecUNEXPECTED_EOF;
+    at_.reject("cannot read the rule '{}': {}", written_,
+               is_open ? "a bracket is never closed"
+               : ends_early
+                   ? "it ends too early"
+                   : "it needs one operator between each two values, and matching brackets");
+  }
+}
+
+Constraint::~Constraint() = default;
+
+// Into muparser's words. It refuses what that would read otherwise than C or Python.
+std::string Constraint::translate(const PluginInfo& plugin) {
+  const std::map<std::string, const char*, std::less<>> synonyms{
+      {"and", "&&"}, {"or", "||"},  {"not", "~"},  {"!", "$"},     {"**", "^"},
+      {"//", "@"},   {"true", "1"}, {"True", "1"}, {"false", "0"}, {"False", "0"}};
+  const Names functions{"abs", "ceil", "floor", "log2", "max", "min", "sqrt"};
+  const Names comparisons{"==", "!=", "<", "<=", ">", ">="};
+  const Names separators{"&&", "||", "?", ":", ","};
+  const Names arithmetic{"+", "-", "*", "/", "%", "^", "(", ")"};
+  std::string translated;
+  std::vector<bool> has_compared{false};  // Within each open bracket.
+  for (std::string rest = trim(written_); !rest.empty();) {
+    std::string token(first_token(rest));
+    rest = trim(rest.substr(token.size()));
+    const bool is_number = std::isdigit(static_cast<unsigned char>(token[0])) || token[0] == '.';
+    const auto number_of = [](Names& known, const std::string& item) {
+      append_new(known, {item});
+      return std::to_string(std::ranges::find(known, item) - known.begin());
+    };
+    if (const auto synonym = synonyms.find(token); synonym != synonyms.end()) {
+      token = synonym->second;
+    } else if (token.size() > 1 && !is_in_word(token[0]) && token.back() == token[0] &&
+               contains(std::string_view("\"'"), token[0])) {
+      token = number_of(texts_, token.substr(1, token.size() - 2));
+    } else if (is_number) {
+      std::erase(token, '_');
+      const bool has_exponent = lower_case(token).ends_with('e');
+      translated += token + (has_exponent ? "" : " ");
+      if (has_exponent && !rest.empty()) translated += std::exchange(rest, rest.substr(1))[0];
+      continue;
+    } else if (contains(functions, token) && rest.starts_with('(')) {
+      translated += token;
+      continue;
+    } else if (is_in_word(token[0])) {
+      Names known = names_of(plugin.parameters);
+      known.emplace_back("seed");
+      if (!contains(known, token)) at_.reject("{}", unknown_name("parameter", token, known));
+      token = "v" + number_of(names_, token);
+    } else if (token == "=") {
+      at_.reject("'=' would assign; compare with '=='");
+    } else if (!contains(comparisons, token) && !contains(separators, token) &&
+               !contains(arithmetic, token)) {
+      at_.reject("cannot read the rule '{}': it cannot have what starts at '{}'", written_,
+                 excerpt(token + rest));
+    }
+    if (token == "(") has_compared.push_back(false);
+    if (token == ")" && has_compared.size() > 1) has_compared.pop_back();
+    if (contains(separators, token)) has_compared.back() = false;
+    if (contains(comparisons, token)) {
+      if (has_compared.back()) at_.reject("comparisons cannot be chained; write a < b and b < c");
+      has_compared.back() = true;
+    }
+    translated += token + ' ';
+  }
+  if (translated.empty()) at_.reject("this rule is empty");
+  // A misspelt text would quietly equal nothing.
+  Names choices;
+  for (const ParameterInfo& parameter : plugin.parameters) {
+    if (!contains(names_, parameter.name) || parameter.type < Type::text) continue;
+    if (parameter.choices.empty()) return translated;
+    append_new(choices, parameter.choices);
+  }
+  for (const std::string& text : texts_) {
+    if (choices.empty()) at_.reject("'{}' is in quotes, but no parameter here is text", text);
+    if (!contains(choices, text)) at_.reject("{}", unknown_name("choice", text, choices));
+  }
+  return translated;
+}
+
+void Constraint::set(std::size_t index, const Value& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    append_new(texts_, {*text});
+    values_[index] = static_cast<double>(std::ranges::find(texts_, *text) - texts_.begin());
+  } else if (const auto* integer = std::get_if<std::int64_t>(&value)) {
+    values_[index] = static_cast<double>(*integer);
+  } else if (const auto* real = std::get_if<double>(&value)) {
+    values_[index] = *real;
+  } else if (is_set(value)) {
+    values_[index] = std::get<bool>(value) ? 1 : 0;
+  } else {
+    at_.reject("this rule needs '{}', which is given no value", names_[index]);
+  }
+}
+
+bool Constraint::holds() {
+  const double result = parser_->Eval();
+  return result != 0 && !std::isnan(result);
+}
+
+}  // namespace assay::host

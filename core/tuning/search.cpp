@@ -1,0 +1,226 @@
+#include "tuning/search.hpp"
+
+#include "experiment/scalars.hpp"
+#include "tuning/constraint.hpp"
+
+#include <fmt/ranges.h>
+
+namespace assay::host {
+namespace {
+
+constexpr std::size_t default_evaluations = 200;
+
+// For a plugin whose resolve skips nearly all of a vast space.
+struct TooManyRefusals : std::exception {};
+
+std::vector<Value> without_repeats(const std::vector<Value>& values) {
+  std::set<Value> seen;
+  std::vector<Value> kept;
+  for (const Value& value : values)
+    if (seen.insert(value).second) kept.push_back(value);
+  return kept;
+}
+
+std::size_t limit_of(const Tune& tune) {
+  if (tune.evaluations > 0) return tune.evaluations;
+  return tune.time_s > 0 || tune.strategy == "exhaustive" ? max_cases : default_evaluations;
+}
+
+}  // namespace
+
+Names settings_that_vary(const Experiment& experiment) {
+  Names names = names_of(experiment.sweep);
+  for (const Settings& entry : experiment.cases) append_new(names, names_of(entry));
+  return names;
+}
+
+std::string case_title(const Experiment& experiment, const Case& current) {
+  Names words;
+  for (const std::string& name : settings_that_vary(experiment))
+    words.push_back(name + "=" + to_text(value_named(experiment.plugin, current, name)));
+  return current.variant + (words.empty() ? "" : " with " + join(words, " "));
+}
+
+NamedValues Evaluation::columns() const {
+  using enum NamedValue::Join;
+  return {{{"run_best", "", first, std::int64_t{is_best ? 1 : 0}},
+           {"run_choice", "", first, fmt::to_string(fmt::join(point, ","))},
+           {"run_score", "", first, score},
+           {"run_search_s", "s", first, search_s},
+           {"run_playoff", "", first, playoff}}};
+}
+
+Search::Search(const Experiment& experiment, Case start, Accepts accepts,
+               const std::stop_token& stop)
+    : experiment_(experiment),
+      tune_(experiment.tune),
+      start_(std::move(start)),
+      accepts_(std::move(accepts)),
+      space_{{}, {}, stop},
+      limit_(limit_of(tune_)) {
+  const PluginInfo& plugin = experiment.plugin;
+  for (const Setting& setting : tune_.over) {
+    if (contains(find_named(plugin.variants, start_.variant)->ignored, setting.name)) continue;
+    axes_.push_back(setting.name);
+    parameters_.push_back(find_named(plugin.parameters, setting.name) - plugin.parameters.data());
+    space_.axes.push_back(without_repeats(setting.values));
+  }
+  for (const Node& expression : tune_.where) add_rule(expression);
+  if (Random random(0); !space_.draw(random, [](const Point&) { return true; }))
+    tune_.where.at(0).at.reject("no configuration of {} was found that meets the rules", title());
+  count_planned();
+  const PointTest is_open = [this](const Point& point) { return this->is_open(point); };
+  const auto seed = static_cast<std::uint64_t>(start_.seed);
+  strategy_ = tune_.strategy == "exhaustive" ? exhaustive_strategy(space_, is_open)
+              : tune_.strategy == "random"   ? random_strategy(space_, is_open, seed)
+                                             : model_strategy(space_, is_open, seed);
+}
+
+void Search::add_rule(const Node& expression) {
+  const auto constraint = std::make_shared<Constraint>(expression, experiment_.plugin);
+  const Names& names = constraint->names();
+  const auto is_anothers = [&](const std::string& name) {
+    return !contains(axes_, name) && find_named(tune_.over, name) != nullptr;
+  };
+  if (std::ranges::any_of(names, is_anothers)) return;
+  std::vector<std::pair<std::size_t, std::size_t>> tuned;  // The index of a name, and its axis.
+  std::size_t last_axis = 0;
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    const std::size_t axis = std::ranges::find(axes_, names[index]) - axes_.begin();
+    if (axis == axes_.size()) {
+      constraint->set(index, value_named(experiment_.plugin, start_, names[index]));
+    } else {
+      tuned.emplace_back(index, axis);
+      last_axis = std::max(last_axis, axis);
+    }
+  }
+  space_.rules.push_back({last_axis, [this, constraint, tuned](const Point& point) {
+                            for (const auto& [index, axis] : tuned)
+                              constraint->set(index, space_.axes[axis][point[axis]]);
+                            return constraint->holds();
+                          }});
+}
+
+void Search::count_planned() {
+  const bool is_unlimited = limit_ == max_cases && tune_.evaluations == 0;
+  if (is_unlimited && tune_.time_s > 0) return;
+  Walk walk(space_);
+  std::uint64_t steps = is_unlimited ? 10 * max_cases : max_cases / 10;
+  while (planned_ <= limit_ && walk.next(steps)) ++planned_;
+  if (is_unlimited && planned_ > limit_) {
+    tune_.over[0].at.reject("{} has over {} configurations; give 'evaluations' or 'time'", title(),
+                            max_cases);
+  }
+  planned_ = steps > 0 ? std::min(planned_, limit_) : is_unlimited ? 0 : limit_;
+}
+
+std::vector<Case> Search::corners() const {
+  Point last;
+  for (const auto& axis : space_.axes) last.push_back(axis.size() - 1);
+  return {case_at(Point(last.size())), case_at(last)};
+}
+
+Case Search::case_at(const Point& point) const {
+  Case made = start_;
+  for (std::size_t axis = 0; axis < point.size(); ++axis)
+    made.parameters[parameters_[axis]] = space_.axes[axis][point[axis]];
+  return made;
+}
+
+void Search::restore(const Row& row, bool is_due) {
+  const auto number = std::get<std::int64_t>(row["case"]);
+  Point point;
+  for (const std::string& index : split(to_text(row["run_choice"]), ','))
+    point.push_back(std::strtoul(index.c_str(), nullptr, 10));
+  if (!std::ranges::equal(point, space_.axes, [](auto at, auto& axis) { return at < axis.size(); }))
+    fail<UsageError>("cannot resume: case {} is not a configuration of this search", number);
+  open_[point] = false;
+  const double search_s = std::get<double>(row["run_search_s"]);
+  earlier_s_ = std::max(earlier_s_, search_s);
+  if (is_due) {
+    retries_[number] = point;
+    return;
+  }
+  Case current = case_at(point);
+  current.number = number;
+  const auto integer = [&](const char* name) { return std::get<std::int64_t>(row[name]); };
+  add({current, point, std::get<double>(row["run_score"]), search_s, to_text(row["status"]) == "ok",
+       std::get<double>(row[tune_.objective]), integer("samples"), integer("run_playoff"),
+       integer("run_best") != 0});
+}
+
+bool Search::is_open(const Point& point) {
+  const auto [entry, is_new] = open_.try_emplace(point);
+  if (!is_new) return entry->second;
+  entry->second = accepts_(case_at(point));
+  refusals_in_a_row_ = entry->second ? 0 : refusals_in_a_row_ + 1;
+  if (refusals_in_a_row_ > max_cases / 5) throw TooManyRefusals();
+  return entry->second;
+}
+
+std::vector<Point> Search::choose(std::size_t most) try {
+  const std::size_t begun = evaluations_.size() + running_.size();
+  const bool is_late = tune_.time_s > 0 && spent_s() >= tune_.time_s && begun > 0;
+  if (has_ended_ || lacks_gpu_ || is_late || begun >= limit_) return {};
+  std::vector<Point> points;
+  for (const auto& [number, running] : running_) points.push_back(running.point);
+  points = strategy_->choose(std::min(most, limit_ - begun), trials_, points);
+  has_ended_ = points.empty();
+  return points;
+} catch (const TooManyRefusals&) {
+  has_ended_ = true;
+  return {};
+}
+
+std::optional<Case> Search::next(std::int64_t& free) {
+  if (!clock_) clock_.emplace();
+  if (retries_.empty())
+    for (const Point& point : choose(1)) retries_[free++] = point;
+  if (retries_.empty()) return {};
+  const auto taken = retries_.extract(retries_.begin());
+  open_[taken.mapped()] = false;
+  running_[taken.key()].point = taken.mapped();
+  Case current = case_at(taken.mapped());
+  current.number = taken.key();
+  return current;
+}
+
+std::vector<Case> Search::upcoming(std::size_t most) {
+  std::vector<Case> cases;
+  for (const Point& point : choose(most)) cases.push_back(case_at(point));
+  return cases;
+}
+
+void Search::prepare(RunCase& request) {
+  running_.at(request.current.number).watch.restart();
+  request.save.clear();
+  request.candidate.shares_draws = !tune_.objective.starts_with("peak_");
+  if (!tune_.maximizes && contains(Names{"median_s", "mean_s", "min_s"}, tune_.objective))
+    request.candidate.best_s = least_cost_;
+  // A candidate that hangs should not cost the ten minutes that are meant for any case.
+  double& timeout_s = request.measure.timeout_s;
+  if (timeout_s == Measure{}.timeout_s && longest_s_ > 0)
+    timeout_s = std::clamp(10 * longest_s_ + 2 * request.measure.budget_s, 20.0, timeout_s);
+}
+
+bool Search::settle(Record& record) {
+  const auto ended = running_.extract(record.requested.number);
+  const Outcome& outcome = record.outcome;
+  const bool is_ok = outcome.status == Status::ok;
+  if (is_ok) longest_s_ = std::max(longest_s_, ended.mapped().watch.seconds());
+  lacks_gpu_ |= outcome.status == Status::skipped && outcome.message.starts_with(no_gpu_message);
+  const double before = least_cost_;
+  const double score = figure_of(experiment_.plugin, outcome, tune_.objective);
+  add({record.requested, ended.mapped().point, score, spent_s(), is_ok, score,
+       std::ssize(outcome.measurement.times_s)});
+  record.added = evaluations_.back().columns();
+  return least_cost_ < before;
+}
+
+void Search::add(Evaluation evaluation) {
+  trials_.push_back({evaluation.point, cost_of(evaluation.score)});
+  if (evaluation.is_ok) least_cost_ = std::fmin(least_cost_, cost_of(evaluation.value));
+  evaluations_.push_back(std::move(evaluation));
+}
+
+}  // namespace assay::host
