@@ -13,6 +13,7 @@ dependencies:
   - fmt>=9
   - hdf5>=1.10.7
   - libboost-devel>=1.81
+  - liblzma-devel
   - nlohmann_json
   - yaml-cpp>=0.7
   # For tuning

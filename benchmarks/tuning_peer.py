@@ -51,7 +51,7 @@ def by_kernel_tuner() -> float:
         answer=[None, None, right],
         atol=3e-3,
         lang="NVCUDA",
-        compiler_options=["-std=c++20"],
+        compiler_options=["-std=c++20", "-default-device"],
         quiet=True,
     )
     seconds = time.perf_counter() - start

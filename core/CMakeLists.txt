@@ -2,6 +2,7 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 2 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C HL)
+find_package(LibLZMA REQUIRED) # For its CRC, since a plugin may link gigabytes.
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(yaml-cpp 0.7 REQUIRED)
@@ -35,7 +36,8 @@ function(add_part folder kind)
   endif()
 endfunction()
 
-add_part(common STATIC assay::sdk fmt::fmt Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+add_part(common STATIC assay::sdk fmt::fmt Boost::headers LibLZMA::LibLZMA Threads::Threads
+         ${CMAKE_DL_LIBS})
 add_part(protocol STATIC assay_common)
 add_part(experiment STATIC assay_protocol nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
 add_part(kernels STATIC assay_protocol)

@@ -2,8 +2,8 @@
 
 #include "common/errors.hpp"
 
+#include <lzma.h>
 #include <sys/stat.h>
-#include <boost/crc.hpp>
 
 #include <cstring>
 #include <fstream>
@@ -11,26 +11,26 @@
 namespace assay::host {
 namespace {
 
-using Crc64 = boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~0ULL, ~0ULL, true, true>;
+std::uint64_t add_bytes(std::uint64_t crc, std::string_view bytes) {
+  return lzma_crc64(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size(), crc);
+}
 
-std::string labelled(const Crc64& crc) {
-  return fmt::format("crc64:{:016x}", crc.checksum());
+std::string labelled(std::uint64_t crc) {
+  return fmt::format("crc64:{:016x}", crc);
 }
 
 }  // namespace
 
 std::string text_checksum(std::string_view text) {
-  Crc64 crc;
-  crc.process_bytes(text.data(), text.size());
-  return labelled(crc);
+  return labelled(add_bytes(0, text));
 }
 
 std::string file_checksum(const std::string& path) {
-  Crc64 crc;
+  std::uint64_t crc = 0;
   std::ifstream file(path, std::ios::binary);
   std::array<char, 1 << 16> block{};
   while (file.read(block.data(), block.size()) || file.gcount() > 0)
-    crc.process_bytes(block.data(), static_cast<std::size_t>(file.gcount()));
+    crc = add_bytes(crc, {block.data(), static_cast<std::size_t>(file.gcount())});
   if (!file.eof()) fail("cannot read {}: {}", path, std::strerror(errno));
   return labelled(crc);
 }

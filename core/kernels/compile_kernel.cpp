@@ -34,7 +34,7 @@ struct Recipe {
       const std::string number = replace_all(job.capability, ".", "");
       add_unless_given(fmt::format("-arch=sm_{}{}", number, std::stoi(number) >= 90 ? "a" : ""),
                        {"-arch", "--gpu-architecture"});
-      append(flags, {"-DNDEBUG", "-lineinfo"});
+      append(flags, {"-DNDEBUG", "-lineinfo", "-default-device"});
       compiler = nvrtc_path();
     } else {
       append(flags, {"-O3", "-DNDEBUG", "-march=native", "-fopenmp", "-fPIC", "-shared",

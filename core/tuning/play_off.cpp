@@ -4,7 +4,7 @@ namespace assay::host {
 namespace {
 
 bool has_value(const Evaluation& evaluation) {
-  return evaluation.is_ok && !std::isnan(evaluation.value);
+  return !std::isnan(evaluation.value);
 }
 
 // It grows with every new rival, also with one that succeeds when it is retried.
@@ -42,13 +42,13 @@ PlayOff::PlayOff(const Experiment& experiment, const std::vector<Search*>& searc
 void PlayOff::add_finalists(Search& search) {
   constexpr std::size_t fewest = 2;
   constexpr std::size_t most = 5;
-  constexpr double reach = 0.1;
   std::vector<Evaluation*> ranked;
   for (Evaluation& evaluation : search.evaluations())
     if (has_value(evaluation)) ranked.push_back(&evaluation);
   std::ranges::stable_sort(ranked, {}, [&](auto* one) { return search.cost_of(one->value); });
   for (std::size_t place = 0; place < ranked.size(); ++place) {
     const double best = ranked[0]->value;
+    const double reach = std::fmax(0.03, 2 * ranked[0]->drift);
     const bool is_near = std::abs(ranked[place]->value - best) <= reach * std::abs(best);
     if (place < (is_near ? most : fewest) || ranked[place]->is_best)
       players_.push_back({&search, ranked[place]});
@@ -74,9 +74,10 @@ bool PlayOff::prepare(RunCase& request) const {
   const auto share_of = [&](std::int64_t samples) {
     return std::max<std::int64_t>(1, (samples + rounds_ - 1 - round_) / rounds_);
   };
-  // As many samples in all as its precision took in the search.
-  const std::int64_t needed = players_[order_[turn_]].evaluation->samples;
-  measure.max_samples = share_of(std::max(needed, measure.min_samples));
+  // A round has too few samples to judge their precision by.
+  const double needed =
+      std::fmax(players_[order_[turn_]].evaluation->samples_needed, measure.min_samples);
+  measure.max_samples = share_of(std::llround(std::fmin(needed, measure.max_samples)));
   measure.min_samples = share_of(measure.min_samples);
   measure.budget_s /= static_cast<double>(rounds_);
   measure.precision = 0;
@@ -89,11 +90,11 @@ bool PlayOff::prepare(RunCase& request) const {
 }
 
 std::vector<Record> PlayOff::settle(Record turn) {
-  std::optional<Record>& whole = players_[order_[turn_]].record;
+  Record& whole = players_[order_[turn_]].record;
   if (turn.outcome.status != Status::ok)
     turn.outcome.message = "in the play-off: " + turn.outcome.message;
-  if (whole && turn.outcome.status == Status::ok)
-    add_turn(*whole, turn.outcome);
+  if (round_ > 0 && turn.outcome.status == Status::ok)
+    add_turn(whole, turn.outcome);
   else
     whole = std::move(turn);
   if (++turn_ < order_.size()) return {};
@@ -120,12 +121,10 @@ std::vector<Record> PlayOff::conclude() {
   std::map<Search*, std::pair<double, Evaluation*>> winners;
   for (const Player& player : players_) {
     Evaluation& evaluation = *player.evaluation;
-    evaluation.is_ok = !player.has_failed();
+    evaluation.note(player.record.outcome, experiment_);
     evaluation.is_best = false;
-    if (player.search == nullptr || !player.record) continue;
+    if (player.search == nullptr) continue;
     evaluation.playoff = count_successes(*player.search);
-    evaluation.value =
-        figure_of(experiment_.plugin, player.record->outcome, experiment_.tune.objective);
     if (!has_value(evaluation)) continue;
     const double cost = player.search->cost_of(evaluation.value);
     auto& winner = winners.try_emplace(player.search, cost, &evaluation).first->second;
@@ -136,8 +135,7 @@ std::vector<Record> PlayOff::conclude() {
   std::ranges::stable_sort(players_, {}, [](const Player& one) { return one.evaluation->is_best; });
   std::vector<Record> records;
   for (Player& player : players_) {
-    if (player.record)
-      records.emplace_back(std::move(*player.record)).added = player.evaluation->columns();
+    records.emplace_back(std::move(player.record)).added = player.evaluation->columns();
   }
   return records;
 }

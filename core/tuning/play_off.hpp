@@ -27,9 +27,9 @@ class PlayOff {
   struct Player {
     Search* search;  // Null for the baseline.
     Evaluation* evaluation;
-    std::optional<Record> record = std::nullopt;
+    Record record = {};
 
-    bool has_failed() const { return record && record->outcome.status != Status::ok; }
+    bool has_failed() const { return record.outcome.status != Status::ok; }
   };
 
   void add_finalists(Search& search);

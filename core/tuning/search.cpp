@@ -3,7 +3,7 @@
 #include "experiment/scalars.hpp"
 #include "tuning/constraint.hpp"
 
-#include <fmt/ranges.h>
+#include <set>
 
 namespace assay::host {
 namespace {
@@ -39,15 +39,6 @@ std::string case_title(const Experiment& experiment, const Case& current) {
   for (const std::string& name : settings_that_vary(experiment))
     words.push_back(name + "=" + to_text(value_named(experiment.plugin, current, name)));
   return current.variant + (words.empty() ? "" : " with " + join(words, " "));
-}
-
-NamedValues Evaluation::columns() const {
-  using enum NamedValue::Join;
-  return {{{"run_best", "", first, std::int64_t{is_best ? 1 : 0}},
-           {"run_choice", "", first, fmt::to_string(fmt::join(point, ","))},
-           {"run_score", "", first, score},
-           {"run_search_s", "s", first, search_s},
-           {"run_playoff", "", first, playoff}}};
 }
 
 Search::Search(const Experiment& experiment, Case start, Accepts accepts,
@@ -141,12 +132,15 @@ void Search::restore(const Row& row, bool is_due) {
     retries_[number] = point;
     return;
   }
-  Case current = case_at(point);
-  current.number = number;
-  const auto integer = [&](const char* name) { return std::get<std::int64_t>(row[name]); };
-  add({current, point, std::get<double>(row["run_score"]), search_s, to_text(row["status"]) == "ok",
-       std::get<double>(row[tune_.objective]), integer("samples"), integer("run_playoff"),
-       integer("run_best") != 0});
+  Evaluation evaluation{case_at(point),
+                        point,
+                        std::get<double>(row["run_score"]),
+                        search_s,
+                        std::get<std::int64_t>(row["run_playoff"]),
+                        row["run_best"] != Value(std::int64_t{0})};
+  evaluation.current.number = number;
+  evaluation.note(row, experiment_);
+  add(std::move(evaluation));
 }
 
 bool Search::is_open(const Point& point) {
@@ -194,6 +188,7 @@ std::vector<Case> Search::upcoming(std::size_t most) {
 void Search::prepare(RunCase& request) {
   running_.at(request.current.number).watch.restart();
   request.save.clear();
+  request.measure.precision *= 3;  // That is enough to pick the finalists.
   request.candidate.shares_draws = !tune_.objective.starts_with("peak_");
   if (!tune_.maximizes && contains(Names{"median_s", "mean_s", "min_s"}, tune_.objective))
     request.candidate.best_s = least_cost_;
@@ -206,20 +201,21 @@ void Search::prepare(RunCase& request) {
 bool Search::settle(Record& record) {
   const auto ended = running_.extract(record.requested.number);
   const Outcome& outcome = record.outcome;
-  const bool is_ok = outcome.status == Status::ok;
-  if (is_ok) longest_s_ = std::max(longest_s_, ended.mapped().watch.seconds());
+  if (outcome.status == Status::ok)
+    longest_s_ = std::max(longest_s_, ended.mapped().watch.seconds());
   lacks_gpu_ |= outcome.status == Status::skipped && outcome.message.starts_with(no_gpu_message);
   const double before = least_cost_;
-  const double score = figure_of(experiment_.plugin, outcome, tune_.objective);
-  add({record.requested, ended.mapped().point, score, spent_s(), is_ok, score,
-       std::ssize(outcome.measurement.times_s)});
-  record.added = evaluations_.back().columns();
+  Evaluation evaluation{record.requested, ended.mapped().point, not_a_number, spent_s()};
+  evaluation.note(outcome, experiment_);
+  evaluation.score = evaluation.value;
+  record.added = evaluation.columns();
+  add(std::move(evaluation));
   return least_cost_ < before;
 }
 
 void Search::add(Evaluation evaluation) {
   trials_.push_back({evaluation.point, cost_of(evaluation.score)});
-  if (evaluation.is_ok) least_cost_ = std::fmin(least_cost_, cost_of(evaluation.value));
+  least_cost_ = std::fmin(least_cost_, cost_of(evaluation.value));
   evaluations_.push_back(std::move(evaluation));
 }
 

@@ -2,11 +2,10 @@
 
 #include "engine/plan/plan.hpp"
 #include "engine/record/tabulate.hpp"
+#include "tuning/evaluation.hpp"
 #include "tuning/strategies/strategy.hpp"
 
 #include <assay/support/stopwatch.hpp>
-
-#include <set>
 
 namespace assay::host {
 
@@ -14,22 +13,6 @@ namespace assay::host {
 Names settings_that_vary(const Experiment& experiment);
 // "cuda.tiled with n=2048"
 std::string case_title(const Experiment& experiment, const Case& current);
-
-// One configuration that has been tried.
-struct Evaluation {
-  Case current;
-  Point point;
-  double score = not_a_number;  // The objective, as the search saw it.
-  double search_s = 0;          // How long that had been going on.
-  // The rest are as in its latest row, which may be a play-off's.
-  bool is_ok = false;
-  double value = not_a_number;  // The objective.
-  std::int64_t samples = 0;
-  std::int64_t playoff = 0;  // How many candidates had a score at its latest play-off.
-  bool is_best = false;
-
-  NamedValues columns() const;
-};
 
 // The search for one variant, with one value for each setting that is not tuned.
 class Search {

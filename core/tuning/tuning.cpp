@@ -89,7 +89,9 @@ class Tuner final : public CaseSource {
     return {};
   }
 
-  std::vector<Case> upcoming(std::size_t most) override {
+  std::vector<Case> upcoming(std::size_t compilers) override {
+    const std::size_t most =
+        compilers * (experiment_.tune.strategy == "model" ? 1 : certain_per_compiler);
     for (Search& search : problems_[first_open_].searches)
       if (std::vector<Case> cases = search.upcoming(most); !cases.empty()) return cases;
     return {};
@@ -115,8 +117,7 @@ class Tuner final : public CaseSource {
       if (search->settle(finished)) announce(search->evaluations().back());
     } else {
       Evaluation& other = *problem.other(finished.requested.variant);
-      other.is_ok = finished.outcome.status == Status::ok;
-      other.samples = std::ssize(finished.outcome.measurement.times_s);
+      other.note(finished.outcome, experiment_);
       finished.added = other.columns();
       --problem.others_running;
     }
@@ -185,8 +186,7 @@ class Tuner final : public CaseSource {
       search->restore(row, is_retried);
     } else if (Evaluation* other = problem.other(variant)) {
       other->current.number = number;
-      other->is_ok = stored.status(number) == "ok";
-      other->samples = std::get<std::int64_t>(row["samples"]);
+      other->note(row, experiment_);
       if (!is_retried) std::erase(problem.waiting, other);
     }
   }

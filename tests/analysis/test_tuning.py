@@ -35,7 +35,8 @@ def test_report_of_a_search(sweep, tmp_path):
     assert sum("search" in path.name for path in figures) == 2
     assert sum("importance" in path.name for path in figures) == 2
     page = (tmp_path / "page.html").read_text()
-    assert "cpu.bowl, n=20: of 66 configurations, the winner is a=7, b=3, label=&lt;b&gt;" in page
+    assert "cpu.bowl, n=20: of 66 configurations, the winner is a=7, b=3, label=" in page
+    assert "&lt;b&gt;$x$" in page
     assert "<b>$x$" not in page
 
     for search in searches_of(Study("tunable", {"out": results})):

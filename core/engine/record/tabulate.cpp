@@ -127,12 +127,12 @@ Table tabulate_samples(const Record& record) {
 
 }  // namespace
 
-double figure_of(const PluginInfo& plugin, const Outcome& outcome, const std::string& column) {
-  if (outcome.status != Status::ok) return not_a_number;
+Table tabulate_outcome(const PluginInfo& plugin, const Outcome& outcome) {
   Table row;
+  add_cell(row, "status", status_name(outcome.status));
   add_measurement(row, outcome.measurement, plugin.measured);
   add_plugins_own(row, plugin, outcome);
-  return row.has(column) ? row.get<Reals>(column)[0] : not_a_number;
+  return row;
 }
 
 JournalEntry tabulate(const Experiment& experiment, const Integers& machines, Record& record) {

@@ -31,8 +31,8 @@ struct Record {
   NamedValues added = {};        // Columns that its source gives it.
 };
 
-// The real that this outcome will have in the column of a metric or a measurement; NaN if none.
-double figure_of(const PluginInfo& plugin, const Outcome& outcome, const std::string& column);
+// The columns of its row that follow from the outcome alone.
+Table tabulate_outcome(const PluginInfo& plugin, const Outcome& outcome);
 
 // Takes its saved arrays. Library n ran on machines[n]. The relative columns are NaN.
 JournalEntry tabulate(const Experiment& experiment, const Integers& machines, Record& record);

@@ -127,9 +127,9 @@ class Scheduler {
     if (own) jobs.push_back(*own);
     if (on_gpu || (own && !compiler_->has(*own))) {
       const std::scoped_lock lock(shared_);
-      for (const Case& later : source_.upcoming(4 * compiler_->width())) {
+      for (const Case& later : source_.upcoming(compiler_->width())) {
         const std::optional<KernelJob> job = job_of(lane, later);
-        if (job && !contains(jobs, *job) && !compiler_->has(*job)) jobs.push_back(*job);
+        if (job && !compiler_->has(*job) && !contains(jobs, *job)) jobs.push_back(*job);
       }
     }
     if (!on_gpu) jobs.resize(std::min(jobs.size(), compiler_->width()));

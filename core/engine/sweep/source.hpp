@@ -17,8 +17,10 @@ class CaseSource {
   // One group, to be run on one GPU. If there is none for now, the sweep asks again when other
   // cases have ended; if no others are running, it is over.
   virtual std::vector<Case> next() = 0;
-  // Up to so many that are likely to follow, so that their kernels can be compiled.
-  virtual std::vector<Case> upcoming(std::size_t most) = 0;
+  // Those that follow, for so many compilers to work ahead on: a guess for each, or more if they
+  // are certain.
+  virtual std::vector<Case> upcoming(std::size_t compilers) = 0;
+  static constexpr std::size_t certain_per_compiler = 12;
 
   // Just before a case runs. Returns whether it needs a new worker.
   virtual bool prepare(RunCase& /*request*/) { return false; }
@@ -44,9 +46,9 @@ class PlannedCases final : public CaseSource {
     const std::span<const Case> group = groups_[taken_++];
     return {group.begin(), group.end()};
   }
-  std::vector<Case> upcoming(std::size_t most) override {
+  std::vector<Case> upcoming(std::size_t compilers) override {
     const auto rest = cases_.subspan(groups_.at(taken_ - 1).data() - cases_.data());
-    const auto some = rest.first(std::min(most, rest.size()));
+    const auto some = rest.first(std::min(compilers * certain_per_compiler, rest.size()));
     return {some.begin(), some.end()};
   }
   bool is_planned() const override { return true; }

@@ -261,7 +261,7 @@ bool LiveCase::restore(Draw draw) {
   return true;
 }
 
-void LiveCase::make_draw(bool by_setup) try {
+void LiveCase::make_draw(bool by_setup) {
   made_.reset();
   if (by_setup) {
     const ProfilerRange range("setup");
@@ -273,9 +273,6 @@ void LiveCase::make_draw(bool by_setup) try {
     call(Step::redraw, "redraw", workload_.redraw);
   }
   note_inputs();
-} catch (const Failure&) {
-  if (shared_) arrays_.note_inputs();  // So that what it has half written is restored.
-  throw;
 }
 
 void LiveCase::share_draw() {
@@ -331,7 +328,7 @@ bool LiveCase::verify() {
   if (kept != nullptr && made_ != drawn_.seed) {
     make_draw(!has_redraw() || drawn_.number == 0);
     made_ = drawn_.seed;
-    if (!shared_->is_in_place(*kept)) {
+    if (!shared_->is_made_again(*kept)) {
       shared_.reset();
       return false;
     }

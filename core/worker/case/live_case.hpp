@@ -46,8 +46,8 @@ class LiveCase {
   // Whether there are inputs, and the workload can be asked for them twice.
   bool can_draw();
   bool has_redraw() const { return workload_.redraw != nullptr; }
-  // Both fill the workload's own inputs, and leave the variant's as they are. A shared draw is only
-  // copied in.
+  // Both fill the workload's own inputs, and leave the variant's as they are. A shared draw spares
+  // the workload until it has to verify.
   void redraw(Draw draw);
   void set_up_again(Draw draw);
   Draw draw() const { return drawn_; }

@@ -10,7 +10,9 @@ namespace assay::host {
 // Says what disturbs a card. Without a GPU it sees nothing.
 class CardWatch {
  public:
-  explicit CardWatch(Gpu* gpu) : gpu_(gpu) {}
+  // One that `follows_on` trusts what the watch of an earlier case has just seen of other
+  // processes.
+  explicit CardWatch(Gpu* gpu, bool follows_on = false) : gpu_(gpu), follows_on_(follows_on) {}
 
   // A look takes some milliseconds, and what it sees changes slowly.
   bool is_due() const {
@@ -35,8 +37,12 @@ class CardWatch {
  private:
   // A process that only holds memory does no harm, nor does a desktop that draws now and then.
   bool is_shared() const {
-    if (!gpu_->has_other_work()) return false;
-    return gpu_->has_other_work();  // Twice in a row.
+    static std::optional<Stopwatch> since_alone;
+    if (follows_on_ && since_alone && since_alone->seconds() < 0.1) return false;
+    since_alone.reset();
+    for (int time = 0; time < 2 && !since_alone; ++time)  // It must be so twice in a row.
+      if (!gpu_->has_other_work()) since_alone.emplace();
+    return !since_alone;
   }
 
   // A heavy kernel runs into the power cap on any day, so that is part of its time.
@@ -47,6 +53,7 @@ class CardWatch {
   }
 
   Gpu* gpu_;
+  bool follows_on_;
   CardState state_;
   Disturbance latest_ = Disturbance::none;
   Stopwatch since_look_;

@@ -154,8 +154,10 @@ std::vector<Array*> Arrays::due(std::uint32_t role) {
 }
 
 void Arrays::note_inputs() {
-  for (Array* input : due(ASSAY_INPUT))
+  for (Array* input : due(ASSAY_INPUT)) {
+    input->shared.reset();
     input->drawn = digest_of({input->own.data(), input->own.bytes().size()});
+  }
 }
 
 Digest Arrays::digest_inputs(bool timed_only) {
@@ -168,7 +170,7 @@ Digest Arrays::digest_inputs(bool timed_only) {
 double Arrays::upload_inputs() {
   double total_s = 0;
   for (Array* input : due(ASSAY_INPUT)) {
-    const double seconds = input->live.copy_from(input->own.bytes());
+    const double seconds = input->live.copy_from(input->draw());
     if (input->is_timed()) total_s += seconds;
     input->loaded = input->drawn;
   }
@@ -182,11 +184,11 @@ void Arrays::load_inputs(bool warms) {
   std::ranges::stable_sort(inputs, {}, &Array::is_timed);
   for (Array* input : inputs) {
     if (input->live.gpu() != nullptr)
-      gpu_->enqueue_upload(input->own.bytes(), input->live.data());
+      gpu_->enqueue_upload(input->draw(), input->live.data());
     else if (gpu_ != nullptr)
-      stream_bytes(input->own.bytes(), input->live.data());
+      stream_bytes(input->draw(), input->live.data());
     else
-      input->live.copy_from(input->own.bytes());
+      input->live.copy_from(input->draw());
     input->loaded = input->drawn;
   }
   for (const Array* input : inputs)
@@ -206,7 +208,7 @@ bool Arrays::restore_in_place() {
   bool any = false;
   for (const Array* input : due(ASSAY_INPUT)) {
     if (!input->is_in_place()) continue;
-    input->live.copy_from(input->own.bytes());
+    input->live.copy_from(input->draw());
     any = true;
   }
   return any;

@@ -32,11 +32,13 @@ struct Array {
   Block own;                       // The workload's copy, on the host. Scratch has none.
   Block live;                      // The variant's.
   std::optional<Block> set_aside;  // That, while `live` is memory that run has given instead.
+  std::optional<Block> shared;     // An input's draw, if that is not in `own`.
 
-  Digest drawn = 0;                          // Of an input's `own`,
+  Digest drawn = 0;                          // Of an input's draw,
   std::optional<Digest> loaded;              // and of what `live` should hold.
   std::optional<std::uint64_t> said_length;  // By set_length, in the latest run.
 
+  Bytes draw() const { return shared ? shared->bytes() : own.bytes(); }
   bool has(std::uint32_t flags) const { return (asked.flags & flags) != 0; }
   bool holds_floats() const { return is_floating(asked.element); }
   bool is_in_place() const { return asked.role == ASSAY_IN_OUT; }

@@ -10,7 +10,8 @@ namespace {
 class CardProbe final : public Probe {
  public:
   CardProbe(const RunCase& request, Gpu* gpu)
-      : watch_(gpu), own_processes_(request.purpose == Purpose::take_turns ? 2 : 1) {}
+      : watch_(gpu, request.candidate.shares_draws && request.candidate.series == 0),
+        own_processes_(request.purpose == Purpose::take_turns ? 2 : 1) {}
 
   Finding look(std::size_t taken, bool is_last) override {
     if (taken > 0 && !is_last && !watch_.is_due()) return {watch_.latest(), 1};

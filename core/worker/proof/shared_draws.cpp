@@ -3,6 +3,16 @@
 #include <assay/support/available_memory.hpp>
 
 namespace assay::host {
+namespace {
+
+Block copy_of(const Array& input) {
+  Block copy(nullptr, input.own.bytes().size(), 0);
+  copy.copy_from(input.own.bytes());
+  if (Gpu* gpu = input.live.gpu()) copy.pin(*gpu);
+  return copy;
+}
+
+}  // namespace
 
 SharedDraws::SharedDraws(Arrays& arrays) : arrays_(arrays), room_(available_memory() / 8) {}
 
@@ -12,15 +22,20 @@ SharedDraws::Kept* SharedDraws::find(std::uint64_t seed) {
 }
 
 void SharedDraws::keep(std::uint64_t seed) {
-  constexpr std::size_t most = 4096;  // Each block may be a mapping, and those are limited.
+  constexpr std::size_t most_blocks = 8192;  // Each may be a mapping, and those are limited.
   const std::vector<Array*> inputs = arrays_.due(ASSAY_INPUT);
+  const Kept* first = kept_.empty() ? nullptr : &kept_.begin()->second;
+  const auto has_stayed = [&](std::size_t index) {
+    return first != nullptr && first->digests[index] == inputs[index]->drawn;
+  };
   std::size_t bytes = 0;
-  for (const Array* input : inputs) bytes += input->own.bytes().size();
-  if (kept_.size() * inputs.size() >= most || !take_room(bytes)) return;
+  for (std::size_t index = 0; index < inputs.size(); ++index)
+    if (!has_stayed(index)) bytes += inputs[index]->own.bytes().size();
+  if (kept_.size() * inputs.size() >= most_blocks || !take_room(bytes)) return;
   Kept kept;
-  for (const Array* input : inputs) {
-    kept.inputs.emplace_back(nullptr, input->own.bytes().size(), 0).copy_from(input->own.bytes());
-    kept.digests.push_back(input->drawn);
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    kept.inputs.push_back(has_stayed(index) ? first->inputs[index] : copy_of(*inputs[index]));
+    kept.digests.push_back(inputs[index]->drawn);
   }
   kept_[seed] = std::move(kept);
 }
@@ -35,12 +50,12 @@ void SharedDraws::keep(Kept& kept, Reference::Answers right) {
 void SharedDraws::restore(const Kept& kept) {
   const std::vector<Array*> inputs = arrays_.due(ASSAY_INPUT);
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    if (std::exchange(inputs[index]->drawn, kept.digests[index]) != kept.digests[index])
-      kept.inputs[index].copy_to(inputs[index]->own.bytes());
+    inputs[index]->shared = kept.inputs[index];
+    inputs[index]->drawn = kept.digests[index];
   }
 }
 
-bool SharedDraws::is_in_place(const Kept& kept) {
+bool SharedDraws::is_made_again(const Kept& kept) {
   return std::ranges::equal(arrays_.due(ASSAY_INPUT), kept.digests, {}, &Array::drawn);
 }
 

@@ -21,9 +21,10 @@ class SharedDraws {
   void keep(std::uint64_t seed);
   void keep(Kept& kept, Reference::Answers right);
 
-  // Into the workload's inputs.
+  // As what the variant is to be given. The workload's own inputs stay as they are.
   void restore(const Kept& kept);
-  bool is_in_place(const Kept& kept);
+  // Whether the workload has made just that again.
+  bool is_made_again(const Kept& kept);
 
  private:
   bool take_room(std::size_t bytes);

@@ -1,50 +1,52 @@
 // The example of docs/tuning.md: c = a b, for square matrices of float32.
-// assay: -Xcompiler=-march=native
+// It has no device code of its own, so nvcc can pass it straight to the C++ compiler.
+// assay: -x c++ -Xcompiler=-march=native
 #include <assay/plugin.hpp>
 #include <assay/support/random.hpp>
 
-#ifdef __CUDACC__
+#ifdef ASSAY_WITH_CUDA
 #include <cublas_v2.h>
 #endif
 
 struct Gemm {
   void setup(assay::Case& c) {
     const std::int64_t n = c.integer("n");
-    assay::Random random(c.seed());
-    for (const char* name : {"a", "b"})
-      for (float& value : c.make_input<float>(name, {n, n}))
-        value = static_cast<float>(2 * random.uniform() - 1);
+    const auto a = c.make_input<float>("a", {n, n}), b = c.make_input<float>("b", {n, n});
     c.make_output<float>("c", {n, n});
     c.declare({.operations = 2.0 * n * n * n});
+    const std::uint64_t seed = c.seed();
+#pragma omp parallel for
+    for (std::int64_t row = 0; row < n; ++row) {
+      assay::Random random(seed, row);
+      for (const auto matrix : {a, b})
+        for (float& value : matrix.subspan(row * n, n)) value = 0x1p-31F * random.next32() - 1;
+    }
   }
 
-  // In float64, a block of the answer at a time, so that it stays in the cache.
+  // In float64. A strip of b stays in the cache, and a tile of the answer in registers.
   void reference(assay::Case& c) {
-    constexpr std::int64_t rows = 32, columns = 128, depth = 8;
+    constexpr std::int64_t rows = 4, columns = 32;
     const std::int64_t n = c.integer("n");
-    const float* a = c.input<float>("a").data();
-    const float* b = c.input<float>("b").data();
-    double* right = c.output<double>("c").data();
-#pragma omp parallel for collapse(2) schedule(dynamic)
+    const auto a = c.input<float>("a"), b = c.input<float>("b");
+    const auto right = c.output<double>("c");
+#pragma omp parallel for schedule(dynamic)
     for (std::int64_t left = 0; left < n; left += columns) {
+      const std::int64_t width = std::min(columns, n - left);
+      std::vector<double> strip(n * columns);
+      for (std::int64_t k = 0; k < n; ++k)
+        std::copy_n(&b[k * n + left], width, &strip[k * columns]);
       for (std::int64_t top = 0; top < n; top += rows) {
-        const std::int64_t height = std::min(rows, n - top), width = std::min(columns, n - left);
-        alignas(64) double sums[rows][columns] = {};
-        alignas(64) double strip[depth][columns] = {};
-        for (std::int64_t k = 0; k < n; k += depth) {
-          const std::int64_t terms = std::min(depth, n - k);
-          for (std::int64_t d = 0; d < terms; ++d)
-            std::copy_n(b + (k + d) * n + left, width, strip[d]);
-          for (std::int64_t i = 0; i < height; ++i) {
-            double factors[depth] = {};
-            for (std::int64_t d = 0; d < depth; ++d)
-              factors[d] = d < terms ? a[(top + i) * n + k + d] : 0;
+        double sums[rows][columns] = {};
+        for (std::int64_t k = 0; k < n; ++k)
+#pragma GCC unroll 4
+          for (std::int64_t i = 0; i < rows; ++i) {
+            const double factor = a[std::min(top + i, n - 1) * n + k];
+#pragma omp simd simdlen(8)
             for (std::int64_t j = 0; j < columns; ++j)
-              for (std::int64_t d = 0; d < depth; ++d) sums[i][j] += factors[d] * strip[d][j];
+              sums[i][j] += factor * strip[k * columns + j];
           }
-        }
-        for (std::int64_t i = 0; i < height; ++i)
-          std::copy_n(sums[i], width, right + (top + i) * n + left);
+        for (std::int64_t i = 0; i < std::min(rows, n - top); ++i)
+          std::copy_n(sums[i], width, &right[(top + i) * n + left]);
       }
     }
   }
@@ -78,7 +80,7 @@ struct Tiled {
   }
 };
 
-#ifdef __CUDACC__
+#ifdef ASSAY_WITH_CUDA
 struct Cublas {
   cublasHandle_t handle = nullptr;
   ~Cublas() { cublasDestroy(handle); }
@@ -118,7 +120,7 @@ ASSAY_PLUGIN(plugin) {
       .uses({"bm", "bn", "bk", "tm", "tn"})
       .kernel("tiled.cu", {"n"})
       .gated();
-#ifdef __CUDACC__
+#ifdef ASSAY_WITH_CUDA
   plugin.variant<Cublas>("cuda.cublas", "cublasSgemm, without TF32").gated();
 #endif
 }
