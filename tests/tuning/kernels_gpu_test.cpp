@@ -51,6 +51,13 @@ extern "C" __global__ void heavy(float* x) {
                     Says("heavy.cu(4): error: identifier \"COUNT\""));
 }
 
+TEST_CASE("the tutorial's kernel compiles", "[tuning]") {
+  const std::string macros =
+      "#define N 130\n#define BM 64\n#define BN 32\n#define BK 8\n#define TM 4\n#define TN 2\n";
+  const fs::path source = bin_folder() / "../share/assay/examples/gemm/tiled.cu";
+  CHECK(compile_kernel({source, macros, "9.0"}).resources.shared_bytes == 4 * 8 * (68 + 32));
+}
+
 TEST_CASE("a search on the GPU outlives every kind of failure", "[tuning][gpu]") {
   if (no_gpu()) return;
   Kernels box;

@@ -99,3 +99,30 @@ TEST_CASE("a kernel's text stays text, and its mistakes are named", "[tuning]") 
   CHECK_THAT(box.run("variants: cpu").err,
              Says("the kernel of cpu.compiled, scale.cpp, is neither"));
 }
+
+TEST_CASE("the tutorial's example is tuned as its page shows", "[tuning]") {
+  const fs::path example = bin_folder() / "../share/assay/examples/gemm";
+  Sandbox box;
+  const Exit exit =
+      box.runner(shell_quoted(example / "cpu.yaml") +
+                 " -o out.h5 --set n=67 --set tune.evaluations=3 --set measure.max_samples=2");
+  CHECK(exit.status == 0);
+  CHECK(box.results().cases.get<Texts>("status") == Texts(4, "ok"));
+
+  std::string sources;
+  for (const fs::path& file : fs::directory_iterator(example))
+    if (fs::is_regular_file(file)) sources += assay::read_bytes(file);
+  fs::path page = bin_folder() / "../docs/tutorial-tuning.md";  // In a bundle.
+  if (!fs::exists(page)) page = fs::canonical(example) / "../../../docs/tutorial-tuning.md";
+  int lines = 0;
+  bool is_code = false;
+  for (const std::string& line : split(assay::read_bytes(page), '\n')) {
+    if (line.starts_with("```")) {
+      is_code = contains(Names{"```cpp", "```cuda", "```yaml"}, line);
+    } else if (is_code) {
+      CHECK_THAT(sources, Says(line));
+      ++lines;
+    }
+  }
+  CHECK(lines > 10);
+}
