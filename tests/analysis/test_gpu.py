@@ -6,6 +6,8 @@ import pytest
 from conftest import ROOT, assert_outcomes
 from library_checks import check_tricks, check_types, write_kernelbench
 
+import assay
+
 torch = pytest.importorskip("torch")
 if not torch.cuda.is_available() and not os.environ.get("ASSAY_REQUIRE_GPU"):
     pytest.skip("no GPU", allow_module_level=True)
@@ -82,3 +84,30 @@ def test_kernelbench(write, judge):
         "cuda.compile",
         "cuda.solution",
     ]
+
+
+def test_tritons_constants_are_tuned(write):
+    file = write(
+        "double.py",
+        """
+        import assay, triton, triton.language as tl
+        plugin = assay.Plugin(n=2**22, block=128, warps=4)
+        plugin.inputs(lambda rng, n: {"x": rng.random(n, "float32")})
+        plugin.reference(lambda x: 2 * x)
+        plugin.variant("cuda.torch", baseline=True)(lambda x: 2 * x)
+
+        @triton.jit
+        def double(x, y, block: tl.constexpr):
+            at = tl.program_id(0) * block + tl.arange(0, block)
+            tl.store(y + at, 2 * tl.load(x + at))
+
+        @plugin.variant("cuda.triton")
+        def launch(x, out, n, block, warps):
+            double[(n // block,)](x, out, block, num_warps=warps)
+    """,
+    )
+    over = {"warps": [4], "block": [100, 16, 1024, 2048]}
+    cases = assay.run(file, tune={"over": over, "strategy": "exhaustive"}).cases
+    assert list(cases.status) == ["ok", "error", "ok", "ok", "ok"]
+    assert set(cases.message[cases.status == "ok"]) == {""}
+    assert list(cases.block[cases.run_best == 1]) in ([1024], [2048])

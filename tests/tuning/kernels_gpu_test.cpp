@@ -83,3 +83,15 @@ TEST_CASE("a launch gets the shared memory that it asks for, or is skipped", "[t
   CHECK(cases.get<Reals>("run_shared_bytes").at(1) == 1024 + 60000);
   CHECK(cases.get<Reals>("run_registers").at(1) > 0);
 }
+
+TEST_CASE("a compiled plugin's parameter is tuned on the GPU, behind the gate", "[tuning][gpu]") {
+  if (no_gpu()) return;
+  Sandbox box;
+  const Exit exit = box.sweep(
+      "plugin: boids\nvariants: cuda.naive\nbaseline: cuda.rows\nparams: {boids: 4000, steps: 2}\n"
+      "tune: {over: {block_size: [32, 64, 128, 256]}}\nmeasure: {max_samples: 6, cache: " +
+      std::string(GENERATE("cold", "warm")) + "}");
+  CHECK(exit.status == 0);
+  CHECK(box.results().cases.get<Texts>("status") == Texts(5, "ok"));
+  CHECK(box.results().cases.get<Texts>("message") == Texts(5));
+}
