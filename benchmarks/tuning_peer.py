@@ -26,7 +26,9 @@ def by_assay(runner: Path) -> tuple[float, float]:
         seconds = []
         for flags in ["--dry-run"], []:
             start = time.perf_counter()
-            subprocess.run([*command, *flags], env=os.environ | {"XDG_CACHE_HOME": folder}, check=True)
+            subprocess.run(
+                [*command, *flags], env=os.environ | {"XDG_CACHE_HOME": folder}, check=True
+            )
             seconds.append(time.perf_counter() - start)
     return seconds[0], seconds[1]
 
@@ -65,7 +67,9 @@ def main() -> None:
     os.environ["CUDA_CACHE_DISABLE"] = "1"
     plugin_s, search_s = by_assay(runner.resolve())
     peer_s = by_kernel_tuner()
-    print(f"Kernel Tuner {peer_s:.1f} s; the runner {search_s:.1f} s ({search_s / peer_s:.2f} of it)")
+    print(
+        f"Kernel Tuner {peer_s:.1f} s; the runner {search_s:.1f} s ({search_s / peer_s:.2f} of it)"
+    )
     whole_s = plugin_s + search_s
     print(f"With compiling the plugin itself, {whole_s:.1f} s ({whole_s / peer_s:.2f})")
 

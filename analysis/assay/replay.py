@@ -86,6 +86,8 @@ def _fill_speedups(cases: Table, machines: Table, added: Sequence[int], baseline
 def _are_comparable(left: Row, right: Row, machines: Sequence[Row]) -> bool:
     if left.get("run_upper_bound") or right.get("run_upper_bound"):
         return False
+    if left.get("run_problem") != right.get("run_problem"):
+        return False
     for name in _MACHINE_TRAITS:
         ours, theirs = (machines[row["machine"]].get(name) for row in (left, right))
         if ours and theirs and ours != theirs:

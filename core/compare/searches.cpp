@@ -19,6 +19,7 @@ std::vector<SearchRows> searches_in(const Results& results) {
   const auto& statuses = cases.get<Texts>("status");
   const auto& winners = cases.get<Integers>("run_best");
   const auto& playoffs = cases.get<Integers>("run_playoff");
+  const auto& scores = cases.get<Reals>("run_score");
   const Objective objective(results);
   const auto& values = cases.get<Reals>(objective.column);
 
@@ -32,11 +33,14 @@ std::vector<SearchRows> searches_in(const Results& results) {
   std::vector<SearchRows> searches;
   for (auto& [key, search] : found) {
     std::int64_t last_playoff = -1;
+    // A resumed search may have found rivals that its winner has yet to meet.
+    const auto scored =
+        std::ranges::count_if(search.all, [&](auto row) { return !std::isnan(scores[row]); });
     for (const std::size_t row : search.ranked)
-      if (winners[row] != 0) last_playoff = playoffs[row];
+      if (winners[row] != 0 && playoffs[row] == scored) last_playoff = scored;
     const auto is_finalist = [&](std::size_t row) { return playoffs[row] == last_playoff; };
     std::ranges::stable_sort(search.ranked, {}, [&](std::size_t row) {
-      return std::tuple(-winners[row], !is_finalist(row),
+      return std::tuple(!is_finalist(row), is_finalist(row) && winners[row] == 0,
                         objective.maximizes ? -values[row] : values[row]);
     });
     search.finalists = std::ranges::count_if(search.ranked, is_finalist);

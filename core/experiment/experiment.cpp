@@ -143,17 +143,24 @@ void apply_assignment(Experiment& experiment, const std::string& assignment) {
 
   const std::size_t dot = entry.name.find('.');
   const std::string prefix = entry.name.substr(0, dot + 1);
-  const auto take_prefix = [&] {
-    entry.name.erase(0, prefix.size());
+  const auto section_of = [&](const char* name, const Node& only) {
     Node section = Node::argument(label, "");
     section.kind = Node::Kind::map;
-    section.children = {entry};
+    section.name = name;
+    section.children = {only};
     return section;
+  };
+  const auto take_prefix = [&] {
+    entry.name.erase(0, prefix.size());
+    return section_of("", entry);
   };
   if (prefix == "inputs.") {
     read_input(take_prefix().children[0], experiment.inputs);
   } else if (prefix == "measure.") {
     read_measure(take_prefix(), experiment.measure);
+  } else if (constexpr std::string_view over = "tune.over."; entry.name.starts_with(over)) {
+    entry.name.erase(0, over.size());
+    apply_tune(experiment, section_of("", section_of("over", entry)), {});
   } else if (prefix == "tune.") {
     apply_tune(experiment, take_prefix(), {});
   } else {

@@ -21,7 +21,7 @@ struct Recipe {
       : source(job.source),
         on_gpu(!job.capability.empty()),
         text(fmt::format("#define ASSAY_KERNEL 1\n{}#include \"{}\"\n", job.macros, job.source)) {
-    const Names given = kernel_flags(source);
+    const Names given = kernel_flags(source, on_gpu);
     const auto add_unless_given = [&](const std::string& flag, const Names& starts) {
       for (const std::string& word : given)
         for (const std::string& start : starts)
@@ -39,7 +39,6 @@ struct Recipe {
     } else {
       append(flags, {"-O3", "-DNDEBUG", "-march=native", "-fopenmp", "-fPIC", "-shared",
                      "-Wl,--as-needed,-z,defs"});
-      append(flags, words_of(environment("CXXFLAGS")));
       compiler = find_cpp_compiler();
     }
     append(flags, given);
@@ -49,7 +48,8 @@ struct Recipe {
   // In the cache, without an ending.
   fs::path place() const {
     Names parts{text, join(flags), tools};
-    for (const std::string& file : kernel_files(source)) parts.push_back(file_checksum(file));
+    for (const std::string& file : kernel_files(source, on_gpu))
+      parts.push_back(file_checksum(file));
     return cache_folder("kernels") / split(text_checksum(join(parts, "\n")), ':')[1];
   }
 
@@ -77,6 +77,11 @@ void build_in(const fs::path& folder, const Recipe& recipe) {
   write_bytes(folder / "constants.cpp", recipe.text);
   Names words{recipe.compiler, folder / "constants.cpp", "-o", folder / "kernel"};
   append(words, recipe.flags);
+  // Otherwise GCC has all kernels in a process share the static data of templates. Clang does not,
+  // and refuses the flag.
+  static const bool has_flag =
+      run_shell(shell_quoted(recipe.compiler) + " -fno-gnu-unique -E -x c++ - 2>&1").status == 0;
+  if (has_flag) words.emplace_back("-fno-gnu-unique");
   run_shell(fmt::format("cd {} && LC_ALL=C {} >{} 2>&1", shell_quoted(recipe.source.parent_path()),
                         shell_command(words), shell_quoted(folder / "log")));
 }

@@ -2,8 +2,7 @@
 
 #include "common/compilers.hpp"
 #include "common/errors.hpp"
-
-#include <fstream>
+#include "common/system.hpp"
 
 namespace assay::host {
 namespace {
@@ -21,23 +20,32 @@ Names inclusions_in(const fs::path& file) {
   return found;
 }
 
+// How much of the flag comes before a folder of headers; 0 if it names none.
+std::size_t folder_starts_at(const std::string& flag) {
+  for (const std::string_view start :
+       {"-I", "-isystem", "-iquote", "-idirafter", "--include-path="})
+    if (flag.starts_with(start)) return start.size();
+  return 0;
+}
+
 }  // namespace
 
-Names kernel_flags(const fs::path& source) {
+Names kernel_flags(const fs::path& source, bool on_gpu) {
+  Names words = on_gpu ? Names{} : words_of(environment("CXXFLAGS"));
+  append(words, flags_in(source));
   Names flags;
-  for (const std::string& word : flags_in(source)) {
-    if (!flags.empty() && flags.back() == "-I")
-      flags.back() += word;
-    else
-      flags.push_back(word);
-    if (std::string& flag = flags.back(); flag.starts_with("-I") && flag.size() > 2)
-      flag = "-I" + (source.parent_path() / flag.substr(2)).string();
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    std::string& flag = flags.emplace_back(*word == "--include-path" ? "-I" : *word);
+    const std::size_t start = folder_starts_at(flag);
+    if (start == 0) continue;
+    if (start == flag.size() && word + 1 != words.end()) flag += *++word;
+    flag = flag.substr(0, start) + (source.parent_path() / flag.substr(start)).string();
   }
   flags.push_back("-I" + source.parent_path().string());
   return flags;
 }
 
-Names kernel_files(const fs::path& source) {
+Names kernel_files(const fs::path& source, bool on_gpu) {
   Names files{source};
   const auto add = [&](const fs::path& file) {
     std::error_code absent;
@@ -45,10 +53,18 @@ Names kernel_files(const fs::path& source) {
       append_new(files, {fs::canonical(file)});
   };
   Names folders;
-  for (const std::string& flag : kernel_flags(source)) {
-    if (flag.starts_with("-I")) folders.push_back(flag.substr(2));
-    if (!flag.starts_with('-')) add(source.parent_path() / flag);
+  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
+    if (!on_gpu) append(folders, split(environment(variable), ':'));
+  Names named;  // As by -include.
+  for (const std::string& flag : kernel_flags(source, on_gpu)) {
+    if (const std::size_t start = folder_starts_at(flag)) folders.push_back(flag.substr(start));
+    if (!flag.starts_with('-') || flag.starts_with("--pre-include="))
+      named.push_back(flag.substr(flag.find('=') + 1));
   }
+  const auto look_for = [&](const std::string& name) {
+    for (const std::string& folder : folders) add(source.parent_path() / folder / name);
+  };
+  std::ranges::for_each(named, look_for);
   // NOLINTNEXTLINE(modernize-loop-convert): it grows.
   for (std::size_t index = 0; index < files.size(); ++index) {
     const fs::path file = files[index];
@@ -60,7 +76,7 @@ Names kernel_files(const fs::path& source) {
       }
       const std::string name = text.substr(1, text.find_first_of("\">", 1) - 1);
       add(file.parent_path() / name);
-      for (const fs::path folder : folders) add(folder / name);
+      look_for(name);
     }
   }
   return files;

@@ -74,6 +74,7 @@ struct Outcome {
   Measurement measurement;
   Names inputs;                        // The files that the plugin says it read.
   std::int64_t samples_to_repeat = 0;  // So many reach the fault; 0 if min_samples do.
+  std::string problem;                 // Differs between cases whose problems have different sizes.
   bool spends_worker = false;          // The next case needs another, though this was no fault.
   bool spares_worker = false;          // It does not, though this was one: nothing has run.
 

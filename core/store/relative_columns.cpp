@@ -27,11 +27,12 @@ void fill_speedups(Results& results) {
   }
   const Origins origins(results);
   const Integers bounds = upper_bounds(results.cases);
+  const auto problems = results.cases.get_or<Texts>("run_problem", "");
   auto& speedups = results.cases.get<Reals>("speedup");
   for (std::size_t row = 0; row < groups.size(); ++row) {
     const auto found = baseline_rows.find(groups[row]);
     const bool is_fair = found != baseline_rows.end() && bounds[row] == 0 &&
-                         bounds[found->second] == 0 &&
+                         bounds[found->second] == 0 && problems[row] == problems[found->second] &&
                          origins.among(std::array{row, found->second}) == Mismatch::none;
     speedups[row] = is_fair ? median_s[found->second] / median_s[row] : not_a_number;
   }

@@ -1,5 +1,7 @@
 #include "tuning/constraint.hpp"
 
+#include "experiment/scalars.hpp"
+
 #include <muParser.h>
 
 #include <cmath>
@@ -30,7 +32,8 @@ void define_operators(mu::Parser& parser) {
   parser.DefineOprtChars("%@");
   parser.DefineInfixOprtChars("+-~$");
   parser.DefineOprt(
-      "%", +[](double left, double right) { return std::fmod(left, right); }, mu::prMUL_DIV);
+      "%", +[](double left, double right) { return left - right * std::floor(left / right); },
+      mu::prMUL_DIV);
   parser.DefineOprt(
       "@", +[](double left, double right) { return std::floor(left / right); }, mu::prMUL_DIV);
   const auto negate = +[](double value) { return value == 0 ? 1.0 : 0.0; };
@@ -60,7 +63,7 @@ Constraint::Constraint(const Node& expression, const PluginInfo& plugin)
     const bool is_open = error.GetCode() == mu::ecMISSING_PARENS;
     const bool ends_early = error.GetCode() == mu::ecUNEXPECTED_EOF;
     at_.reject("cannot read the rule '{}': {}", written_,
-               is_open ? "a bracket is never closed"
+               is_open ? "a bracket is never closed; in a list, a rule with a comma needs quotes"
                : ends_early
                    ? "it ends too early"
                    : "it needs one operator between each two values, and matching brackets");
@@ -88,23 +91,38 @@ std::string Constraint::translate(const PluginInfo& plugin) {
       append_new(known, {item});
       return std::to_string(std::ranges::find(known, item) - known.begin());
     };
+    const ParameterInfo* named = find_named(plugin.parameters, token);
+    const bool is_quoted = token.size() > 1 && contains(std::string_view("\"'"), token[0]);
+    const auto is_equality = [&](const char* sign) {
+      return rest.starts_with(sign) || trim(translated).ends_with(sign);
+    };
+    if ((is_quoted || (named != nullptr && named->type >= Type::text)) && !is_equality("==") &&
+        !is_equality("!="))
+      at_.reject("{} is text, which can only be compared with == or !=", token);
     if (const auto synonym = synonyms.find(token); synonym != synonyms.end()) {
       token = synonym->second;
-    } else if (token.size() > 1 && !is_in_word(token[0]) && token.back() == token[0] &&
-               contains(std::string_view("\"'"), token[0])) {
+    } else if (is_quoted) {
       token = number_of(texts_, token.substr(1, token.size() - 2));
     } else if (is_number) {
-      std::erase(token, '_');
-      const bool has_exponent = lower_case(token).ends_with('e');
-      translated += token + (has_exponent ? "" : " ");
-      if (has_exponent && !rest.empty()) translated += std::exchange(rest, rest.substr(1))[0];
-      continue;
+      const bool is_hex = lower_case(token).starts_with("0x");
+      if (!is_hex && lower_case(token).ends_with('e') && rest.size() > 1) {  // A signed exponent.
+        const std::size_t length = 1 + first_token(std::string_view(rest).substr(1)).size();
+        token += rest.substr(0, length);
+        rest = trim(rest.substr(length));
+      }
+      Node number;
+      number.kind = Node::Kind::scalar;
+      number.at = at_;
+      number.text = token;
+      token = to_text(is_hex ? Value(read_integer(number)) : Value(read_real(number)));
     } else if (contains(functions, token) && rest.starts_with('(')) {
       translated += token;
       continue;
     } else if (is_in_word(token[0])) {
       Names known = names_of(plugin.parameters);
       known.emplace_back("seed");
+      if (!contains(known, token) && contains(Names{"in", "if", "else", "is"}, token))
+        at_.reject("a rule cannot have '{}'; write a == 1 or a == 2, and a ? b : c", token);
       if (!contains(known, token)) at_.reject("{}", unknown_name("parameter", token, known));
       token = "v" + number_of(names_, token);
     } else if (token == "=") {

@@ -1,5 +1,7 @@
 #include "tuning/evaluation.hpp"
 
+#include "common/checksum.hpp"
+
 #include <fmt/ranges.h>
 
 namespace assay::host {
@@ -9,8 +11,8 @@ void Evaluation::note(const Row& row, const Experiment& experiment) {
     const Value cell = row[name];
     return std::holds_alternative<double>(cell) ? std::get<double>(cell) : not_a_number;
   };
-  is_ok = to_text(row["status"]) == "ok";
-  value = is_ok ? real(experiment.tune.objective) : not_a_number;
+  status = status_named(to_text(row["status"]));
+  value = is_ok() ? real(experiment.tune.objective) : not_a_number;
   drift = real("run_drift");
   // An interval narrows with the root of the samples' number.
   const double median_s = real("median_s");
@@ -27,13 +29,14 @@ void Evaluation::note(const Outcome& outcome, const Experiment& experiment) {
   note(Row{&table, 0}, experiment);
 }
 
-NamedValues Evaluation::columns() const {
+void Evaluation::add_columns(Record& record) const {
   using enum NamedValue::Join;
-  return {{{"run_best", "", first, std::int64_t{is_best ? 1 : 0}},
-           {"run_choice", "", first, fmt::to_string(fmt::join(point, ","))},
-           {"run_score", "", first, score},
-           {"run_search_s", "s", first, search_s},
-           {"run_playoff", "", first, playoff}}};
+  record.added = {{{"run_best", "", first, std::int64_t{is_best ? 1 : 0}},
+                   {"run_choice", "", first, fmt::to_string(fmt::join(point, ","))},
+                   {"run_score", "", first, score},
+                   {"run_search_s", "s", first, search_s},
+                   {"run_playoff", "", first, playoff},
+                   {"run_problem", "", first, text_checksum(record.outcome.problem)}}};
 }
 
 }  // namespace assay::host

@@ -15,14 +15,15 @@ struct Evaluation {
   bool is_best = false;
 
   // The rest are from its latest row, which may be a play-off's.
-  bool is_ok = false;
+  Status status = Status::skipped;
   double value = not_a_number;  // The objective.
   double drift = 0;             // The share by which its time may differ in another run.
   double samples_needed = 0;    // For the experiment's precision, as far as can be told.
 
+  bool is_ok() const { return status == Status::ok; }
   void note(const Row& row, const Experiment& experiment);
   void note(const Outcome& outcome, const Experiment& experiment);
-  NamedValues columns() const;
+  void add_columns(Record& record) const;
 };
 
 }  // namespace assay::host

@@ -19,7 +19,7 @@ bool PlayOff::is_due(Search& search) {
   const std::vector<Evaluation>& all = search.evaluations();
   const auto winner = std::ranges::find_if(all, &Evaluation::is_best);
   if (winner == all.end()) return std::ranges::any_of(all, has_value);
-  if (winner->playoff != count_successes(search)) return true;
+  if (winner->playoff != count_successes(search) || search.has_retried()) return true;
   // The finalists may all have turned out much worse than they seemed.
   constexpr std::ptrdiff_t most_finalists = 25;
   const double bar = search.cost_of(winner->value) - 0.2 * std::abs(winner->value);
@@ -35,8 +35,11 @@ PlayOff::PlayOff(const Experiment& experiment, const std::vector<Search*>& searc
     : experiment_(experiment),
       number_(number),
       rounds_(std::min<std::int64_t>(3, experiment.measure.max_samples)) {
-  for (Search* search : searches) add_finalists(*search);
-  if (baseline != nullptr && baseline->is_ok) players_.push_back({nullptr, baseline});
+  for (Search* search : searches) {
+    add_finalists(*search);
+    search->note_play_off();
+  }
+  if (baseline != nullptr && baseline->is_ok()) players_.push_back({nullptr, baseline});
 }
 
 void PlayOff::add_finalists(Search& search) {
@@ -135,7 +138,7 @@ std::vector<Record> PlayOff::conclude() {
   std::ranges::stable_sort(players_, {}, [](const Player& one) { return one.evaluation->is_best; });
   std::vector<Record> records;
   for (Player& player : players_) {
-    records.emplace_back(std::move(player.record)).added = player.evaluation->columns();
+    player.evaluation->add_columns(records.emplace_back(std::move(player.record)));
   }
   return records;
 }

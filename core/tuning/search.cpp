@@ -57,9 +57,9 @@ Search::Search(const Experiment& experiment, Case start, Accepts accepts,
     space_.axes.push_back(without_repeats(setting.values));
   }
   for (const Node& expression : tune_.where) add_rule(expression);
-  if (Random random(0); !space_.draw(random, [](const Point&) { return true; }))
-    tune_.where.at(0).at.reject("no configuration of {} was found that meets the rules", title());
-  count_planned();
+  Random random(0);
+  has_ended_ = is_empty_ = !space_.draw(random, [](const Point&) { return true; });
+  if (!is_empty_) count_planned();
   const PointTest is_open = [this](const Point& point) { return this->is_open(point); };
   const auto seed = static_cast<std::uint64_t>(start_.seed);
   strategy_ = tune_.strategy == "exhaustive" ? exhaustive_strategy(space_, is_open)
@@ -127,6 +127,7 @@ void Search::restore(const Row& row, bool is_due) {
     fail<UsageError>("cannot resume: case {} is not a configuration of this search", number);
   open_[point] = false;
   const double search_s = std::get<double>(row["run_search_s"]);
+  if (to_text(row["status"]) == "ok") longest_s_ = std::max(longest_s_, search_s - earlier_s_);
   earlier_s_ = std::max(earlier_s_, search_s);
   if (is_due) {
     retries_[number] = point;
@@ -168,12 +169,13 @@ std::vector<Point> Search::choose(std::size_t most) try {
 
 std::optional<Case> Search::next(std::int64_t& free) {
   if (!clock_) clock_.emplace();
-  if (retries_.empty())
+  const bool is_retry = !retries_.empty();
+  if (!is_retry)
     for (const Point& point : choose(1)) retries_[free++] = point;
   if (retries_.empty()) return {};
   const auto taken = retries_.extract(retries_.begin());
   open_[taken.mapped()] = false;
-  running_[taken.key()].point = taken.mapped();
+  running_[taken.key()] = {taken.mapped(), is_retry};
   Case current = case_at(taken.mapped());
   current.number = taken.key();
   return current;
@@ -186,7 +188,8 @@ std::vector<Case> Search::upcoming(std::size_t most) {
 }
 
 void Search::prepare(RunCase& request) {
-  running_.at(request.current.number).watch.restart();
+  Running& running = running_.at(request.current.number);
+  running.watch.restart();
   request.save.clear();
   request.measure.precision *= 3;  // That is enough to pick the finalists.
   request.candidate.shares_draws = !tune_.objective.starts_with("peak_");
@@ -194,7 +197,7 @@ void Search::prepare(RunCase& request) {
     request.candidate.best_s = least_cost_;
   // A candidate that hangs should not cost the ten minutes that are meant for any case.
   double& timeout_s = request.measure.timeout_s;
-  if (timeout_s == Measure{}.timeout_s && longest_s_ > 0)
+  if (timeout_s == Measure{}.timeout_s && longest_s_ > 0 && !running.is_retry)
     timeout_s = std::clamp(10 * longest_s_ + 2 * request.measure.budget_s, 20.0, timeout_s);
 }
 
@@ -208,7 +211,8 @@ bool Search::settle(Record& record) {
   Evaluation evaluation{record.requested, ended.mapped().point, not_a_number, spent_s()};
   evaluation.note(outcome, experiment_);
   evaluation.score = evaluation.value;
-  record.added = evaluation.columns();
+  evaluation.add_columns(record);
+  has_retried_ |= ended.mapped().is_retry && evaluation.is_ok();
   add(std::move(evaluation));
   return least_cost_ < before;
 }

@@ -19,7 +19,7 @@ class Search {
  public:
   using Accepts = std::function<bool(const Case&)>;
 
-  // `start` has the other settings. Throws UsageError if the rules leave nothing.
+  // `start` has the other settings. Throws UsageError.
   Search(const Experiment& experiment, Case start, Accepts accepts, const std::stop_token& stop);
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
@@ -41,14 +41,19 @@ class Search {
   bool settle(Record& record);
 
   bool is_running() const { return !running_.empty(); }
+  bool is_empty() const { return is_empty_; }  // The rules leave nothing.
   bool lacks_gpu() const { return lacks_gpu_; }
   std::vector<Evaluation>& evaluations() { return evaluations_; }
+  // A candidate that a play-off has seen fail may succeed when it is retried.
+  bool has_retried() const { return has_retried_; }
+  void note_play_off() { has_retried_ = false; }
   double cost_of(double score) const { return tune_.maximizes ? -score : score; }
 
  private:
   struct Running {
     Point point;
-    Stopwatch watch;
+    bool is_retry = false;
+    Stopwatch watch = {};
   };
 
   void add_rule(const Node& expression);
@@ -80,7 +85,9 @@ class Search {
   double longest_s_ = 0;  // Of a candidate that was ok, from start to end.
   double earlier_s_ = 0;
   std::optional<Stopwatch> clock_;
+  bool is_empty_ = false;
   bool has_ended_ = false;
+  bool has_retried_ = false;
   bool lacks_gpu_ = false;
 };
 

@@ -52,10 +52,16 @@ class Tuner final : public CaseSource {
         problem.waiting.push_back(&problem.others.back());
       }
     }
-    if (std::ranges::any_of(plan.cases, [&](auto& one) { return is_searched(one.variant); }))
-      return;
-    experiment_.tune.over[0].at.reject("the tuned parameters have no effect on {}",
-                                       join(experiment_.variants));
+    const Tune& tune = experiment_.tune;
+    if (std::ranges::none_of(plan.cases, [&](auto& one) { return is_searched(one.variant); }))
+      tune.over[0].at.reject("the tuned parameters have no effect on {}",
+                             join(experiment_.variants));
+    const auto has_nothing = [](const Problem& problem) {
+      return std::ranges::all_of(problem.searches, &Search::is_empty);
+    };
+    if (std::ranges::all_of(problems_, has_nothing))
+      tune.where.at(0).at.reject("no configuration was found that meets the rules");
+    std::ranges::for_each(tune.write, require_replaceable);
   }
 
   void begin(const ResultBuilder& stored, const Table& machines) override {
@@ -71,7 +77,7 @@ class Tuner final : public CaseSource {
       left += problem.waiting.size();
       for (Search& search : problem.searches) {
         append(examples, search.corners());
-        is_known &= search.planned() > 0;
+        is_known &= search.planned() > 0 || search.is_empty();
         left += search.planned() - std::min(search.planned(), search.evaluations().size());
       }
     }
@@ -118,26 +124,35 @@ class Tuner final : public CaseSource {
     } else {
       Evaluation& other = *problem.other(finished.requested.variant);
       other.note(finished.outcome, experiment_);
-      finished.added = other.columns();
+      other.add_columns(finished);
       --problem.others_running;
     }
     return CaseSource::settle(std::move(finished));
   }
 
+  // As in a sweep, what is skipped is only a finding, unless there is nothing else.
   Names failures() {
-    Names lines;
+    Names failed;
+    Names skipped;
+    bool has_winner = false;
     for (Problem& problem : problems_) {
       for (Search& search : problem.searches) {
         const std::vector<Evaluation>& all = search.evaluations();
-        if (search.lacks_gpu() || std::ranges::any_of(all, &Evaluation::is_best)) continue;
+        const bool is_won = std::ranges::any_of(all, &Evaluation::is_best);
+        has_winner |= is_won;
+        if (is_won || search.lacks_gpu()) continue;
         const bool has_run = std::ranges::any_of(all, &Evaluation::is_ok);
-        lines.push_back(fmt::format("no configuration of {} {}", search.title(),
-                                    all.empty() ? "is left by 'exclude' and the plugin's resolve"
-                                    : has_run   ? "reported " + experiment_.tune.objective
-                                                : "succeeded"));
+        const auto is_skipped = [](const Evaluation& one) { return one.status == Status::skipped; };
+        (std::ranges::all_of(all, is_skipped) ? skipped : failed)
+            .push_back(fmt::format("no configuration of {} {}", search.title(),
+                                   all.empty() ? "is left by the rules and the plugin's resolve"
+                                   : has_run   ? "reported " + experiment_.tune.objective
+                                               : "succeeded"));
       }
     }
-    return lines;
+    for (const std::string& line : skipped)
+      has_winner ? context_.notice(line) : failed.push_back(line);
+    return failed;
   }
 
   Names describe() {
@@ -145,6 +160,10 @@ class Tuner final : public CaseSource {
     Names lines;
     for (Problem& problem : problems_) {
       for (const Search& search : problem.searches) {
+        if (search.is_empty()) {
+          lines.push_back(search.title() + ": no configuration meets the rules");
+          continue;
+        }
         Names limits;
         if (search.planned() > 0) limits.push_back(fmt::format("{} evaluations", search.planned()));
         if (tune.time_s > 0) limits.push_back(format_duration(tune.time_s));

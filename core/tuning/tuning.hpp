@@ -8,7 +8,7 @@ namespace assay::host {
 struct TuningResult {
   SweepResult sweep;
   Names written;   // The files of the winners.
-  Names failures;  // Why a search has no winner, unless it lacks a GPU.
+  Names failures;  // Of searches that should have had a winner.
 };
 
 // Throws as run_sweep does.

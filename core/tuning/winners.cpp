@@ -12,6 +12,8 @@
 namespace assay::host {
 namespace {
 
+constexpr const char* header_start = "// The winners of a search by Assay";
+
 class Winners {
  public:
   Winners(const Experiment& experiment, const Results& results)
@@ -54,9 +56,9 @@ class Winners {
 
   std::string as_header() const {
     std::string text = fmt::format(
-        "// The winners of a search by Assay, to {}.\n#pragma once\n\nnamespace {}_tuned {{\n\n"
+        "{}, to {}.\n#pragma once\n\nnamespace {}_tuned {{\n\n"
         "struct Winner {{\n",
-        objective_of(experiment_.tune), experiment_.plugin.name);
+        header_start, objective_of(experiment_.tune), experiment_.plugin.name);
     for (const std::string& name : settings_)
       text += fmt::format("  {} {};\n", type_of(name), member_name(name));
     text += "};\n\ninline constexpr Winner winners[] = {\n";
@@ -135,6 +137,17 @@ class Winners {
 };
 
 }  // namespace
+
+void require_replaceable(const std::string& path) {
+  std::error_code absent;
+  if (!fs::is_regular_file(path, absent)) return;
+  const std::string text = read_bytes(path);
+  if (text.empty() || text.starts_with(header_start)) return;
+  const auto json = nlohmann::json::parse(text, nullptr, false);
+  if (json.is_array() && !json.empty() && json[0].contains("variant") && json[0].contains("case"))
+    return;
+  fail<UsageError>("{} is not a file of winners, so it is not replaced; name another", path);
+}
 
 Names write_winners(const Experiment& experiment, const Results& results) {
   const Winners winners(experiment, results);

@@ -189,7 +189,12 @@ View summary_of(const Results& results) {
 
 View summary_of(const Results& results, const std::vector<std::size_t>& rows) {
   constexpr std::size_t most_messages = 5;
-  const Results part{results.attributes, pick_rows(results.cases, rows), {}, {}};
+  Results part{results.attributes, pick_rows(results.cases, rows), {}, {}};
+  for (const SearchRows& search : searches_in(results)) {
+    for (std::size_t place = 0; place < rows.size() && search.finalists == 0; ++place)
+      if (std::ranges::binary_search(search.all, rows[place]))
+        part.cases.get<Integers>("run_best")[place] = 0;
+  }
   return {heading_of(results), grid_of_cases(part, results.cases),
           remarks_on(results, true, most_messages), format_totals(results), winners_of(results)};
 }

@@ -35,7 +35,7 @@ def test_report_of_a_search(sweep, tmp_path):
     assert sum("search" in path.name for path in figures) == 2
     assert sum("importance" in path.name for path in figures) == 2
     page = (tmp_path / "page.html").read_text()
-    assert "cpu.bowl, n=20: of 66 configurations, the winner is a=7, b=3, label=" in page
+    assert "cpu.bowl, n=20: of 72 configurations, the winner is a=7, b=3, label=" in page
     assert "&lt;b&gt;$x$" in page
     assert "<b>$x$" not in page
 
@@ -76,7 +76,7 @@ def test_a_python_variant_takes_the_values_and_shares_its_references(write):
 
         @plugin.inputs
         def inputs(rng, n):
-            return {"x": rng.random((n, 12)), "scale": 2}
+            return {"x": rng.random((n, 12)), "scale": 2, "plan": {}}
 
         @plugin.reference
         def reference(x, scale):
@@ -88,7 +88,8 @@ def test_a_python_variant_takes_the_values_and_shares_its_references(write):
             return scale * x.sum(axis=1)
 
         @plugin.variant("cpu.parts")
-        def in_parts(x, scale, parts, case):
+        def in_parts(x, scale, plan, parts, case):
+            assert plan.setdefault("parts", parts) == parts
             case.report("distance", abs(parts - 4))
             return scale * sum(part.sum(axis=1) for part in np.array_split(x, parts, axis=1))
         """,

@@ -54,7 +54,10 @@ TEST_CASE("rules read as in C or in Python", "[tuning]") {
                                  "(keys > 3) == order",
                                  "(order ? keys : 1) == 12",
                                  "seed\t==\n1",
-                                 "keys - -1 == 13"}) {
+                                 "keys - -1 == 13",
+                                 "(1 - keys) % 5 == 4",
+                                 "keys == 0xC",
+                                 "ratio > 1e-3"}) {
     CAPTURE(text);
     CHECK(rule_holds(text));
     CHECK_FALSE(rule_holds("not (" + text + ")"));
@@ -76,6 +79,9 @@ TEST_CASE("a rule that could be misread is refused", "[tuning]") {
            {"(keys > 1", "never closed"},
            {"keys >", "ends too early"},
            {"keys 2", "one operator"},
+           {"keys < 48K", "48K"},
+           {"keys in [1, 2]", "cannot have 'in'"},
+           {"hash < 'x'", "only be compared"},
            {" ", "empty"},
            {"slots > 1", "given no value"},
            {std::string(3000, '('), "up to 2000"}}) {

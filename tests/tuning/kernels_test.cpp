@@ -22,7 +22,8 @@ struct CpuKernels : Kernels {
     write("parts/inner.h", "#define PART 0\n");
     // It notes each call, and hangs for mode 3.
     write("cxx",
-          "#!/bin/sh\necho begins >>log\n! grep -q 'MODE 3' \"$1\" || sleep 600\n"
+          "#!/bin/sh\n[ -f \"$1\" ] || exec c++ \"$@\"\necho begins >>log\n! grep -q 'MODE 3' "
+          "\"$1\" || sleep 600\n"
           "c++ \"$@\"; status=$?\necho ends >>log\nexit $status");
     fs::permissions(path("cxx"), fs::perms::owner_all);
   }
@@ -46,7 +47,36 @@ TEST_CASE("a kernel is compiled for each case, and again only if a file changes"
   box.run("variants: cpu");
   CHECK(box.column("status") == Texts{"wrong"});
   CHECK_THAT(box.run("variants: cpu\ntune: {over: {mode: [0]}, write: parts/part.h}").err,
-             Says("the winners' file would replace"));
+             Says("the winners' file would replace a kernel's source"));
+}
+
+TEST_CASE("a header is watched, however its folder is named", "[tuning]") {
+  const auto [flag, variable] =
+      GENERATE(table<std::string, std::string>({{"-isystem parts", ""},
+                                                {"-iquoteparts", ""},
+                                                {"-O1", "CXXFLAGS=-Iparts"},
+                                                {"-O1", "CPATH=$PWD/parts"}}));
+  CpuKernels box;
+  box.write("scale.cpp", "// assay: " + flag + R"(
+#include "inner.h"
+extern "C" void scale(const int* x, int* y) { for (int i = 0; i < N; ++i) y[i] = 3 * x[i] + PART; })");
+  const std::string command =
+      variable +
+      " XDG_CACHE_HOME=$PWD/cache runner compiled.so --variant cpu --set measure.max_samples=1";
+  CHECK(box.shell(command).status == 0);
+  box.write("parts/inner.h", "#define PART 1\n");
+  CHECK_THAT(box.shell(command).out, Says("1 wrong"));
+}
+
+TEST_CASE("each candidate has its own static data", "[tuning]") {
+  CpuKernels box;
+  box.write("scale.cpp", R"(inline volatile int mode = MODE;
+template <class T> struct Kept { static inline volatile T mode = MODE; };
+extern "C" void scale(const int* x, int* y) {
+  for (int i = 0; i < N; ++i) y[i] = 3 * x[i] + mode + Kept<int>::mode - 2 * MODE;
+})");
+  box.run("variants: cpu\nsweep: {mode: [4, 5]}");
+  CHECK(box.column("status") == Texts{"ok", "ok"});
 }
 
 TEST_CASE("a kernel that does not compile, or not in time, costs one evaluation", "[tuning]") {

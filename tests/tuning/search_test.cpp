@@ -1,6 +1,7 @@
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
+#include <cmath>
 #include <csignal>
 #include <set>
 #include <span>
@@ -120,6 +121,30 @@ TEST_CASE("a candidate that fails costs one evaluation", "[tuning]") {
   CHECK_THAT(box.tune("cpu.sleeps", "over: {a: [13]}").err, Says("the plugin's resolve"));
 }
 
+TEST_CASE("a problem without configurations leaves the others their winners", "[tuning]") {
+  Tuning box;
+  for (int time = 0; time < 2; ++time) {
+    const Exit exit = box.tune("cpu.rounds", "over: {b: [1]}, where: a < n, write: [w.json, w.h]",
+                               "sweep: {n: [1, 5]}", "--force --set tune.over.a=[1,2]");
+    CHECK(exit.status == 0);
+    CHECK_THAT(exit.err, Says("no configuration of cpu.rounds with n=1 is left"));
+    CHECK_THAT(box.read("w.json"), Says("\"n\": 5"));
+  }
+}
+
+TEST_CASE("a winner that has yet to meet later candidates is not announced", "[tuning]") {
+  Tuning box;
+  box.tune("cpu.bowl", "over: {a: [1, 2, 7]}, minimize: cost, strategy: exhaustive");
+  Results results = box.results();
+  results.cases.get<Integers>("run_best") = {0, 1, 0};
+  results.cases.get<Integers>("run_playoff") = {2, 2, 0};
+  box.store("out.h5", results);
+  CHECK_THAT(box.runner("show out.h5").out,
+             Says("Best so far for cpu.bowl, of 3 tried: a=7") && !Says("winner"));
+  box.runner("study.yaml -o out.h5 --resume");
+  CHECK(box.of_winners("a") == Integers{7});
+}
+
 TEST_CASE("without a GPU, its search ends at once", "[tuning]") {
   Tuning box;
   box.write("study.yaml",
@@ -151,6 +176,9 @@ TEST_CASE("the play-off exposes what the shared draws let pass", "[tuning]") {
   CHECK(exit.status == 0);
   CHECK(box.of_winners("a") == Integers{9});
   CHECK_THAT(box.texts("message").at(1), Says("in the play-off: "));
+  box.tune("cpu.faulty", "over: {a: [9, 10, 8]}, minimize: cost, strategy: exhaustive");
+  CHECK(box.runner("study.yaml -o out.h5 --retry-failed").status == 0);
+  CHECK(box.texts("status") == Texts{"ok", "ok", "wrong"});
 }
 
 TEST_CASE("draws and references are shared, and every answer is still judged", "[tuning]") {
@@ -172,6 +200,7 @@ TEST_CASE("draws and references are shared, and every answer is still judged", "
   const int each = has_reference || variant == "cpu.bowl" ? 0 : 4;
   CHECK(many == std::pair(few.first + 5 * each, few.second + 5 * each));
   calls_with(5, "params: {unseeded: true}");
+  if (!has_reference) calls_with(5, "params: {scribbles: true}");
 }
 
 TEST_CASE("a parameter of the workload can be tuned", "[tuning]") {
@@ -179,6 +208,11 @@ TEST_CASE("a parameter of the workload can be tuned", "[tuning]") {
   box.tune("cpu.bowl", "over: {n: [3, 4], a: [1, 2]}, strategy: exhaustive, maximize: length");
   CHECK(box.results().cases.get<Reals>("length") == Reals{3, 3, 4, 4});
   CHECK(box.of_winners("n") == Integers{4});
+
+  box.tune("cpu.rounds", "over: {n: [3, 100]}, strategy: exhaustive", "baseline: cpu.plain");
+  const Reals speedups = box.results().cases.get<Reals>("speedup");
+  CHECK(std::isnan(speedups.at(1)));  // The baseline has solved a larger problem.
+  CHECK(speedups.at(2) > 0);
 }
 
 TEST_CASE("a resumed search goes on as it would have", "[tuning]") {
@@ -258,11 +292,13 @@ TEST_CASE("mistakes in a search are reported before anything runs", "[tuning]") 
   refuses("over: {seed: [1, 2]}", "only swept");
   refuses("over: {a: [1]}", "given twice", "sweep: {a: [1, 2]}");
   refuses("over: {a: [1]}", "is tuned", "cases: [{a: 1}]");
-  refuses("over: {a: [1]}, where: a > 1", "study.yaml:3:31: no configuration of cpu.bowl");
+  refuses("over: {a: [1]}, where: a > 1", "study.yaml:3:31: no configuration");
   refuses("over: {a: [1]}, minimize: cots", "did you mean 'cost'");
   refuses("over: {a: [1]}, minimize: cost, maximize: cost", "not both");
   refuses("over: {a: [1]}, evaluations: 0", "must be 1 to");
   refuses("over: {a: [1]}, write: best.txt", "must end in");
+  box.write("mine.h", "int precious;");
+  refuses("over: {a: [1]}, write: mine.h", "is not a file of winners", "", "--force");
   refuses("over: {a: [1]}", "writes no 'image'", "params: {image: a.png}");
   refuses("over: {a: [1]}", "no effect on cpu.plain", "", "--variant cpu.plain");
   refuses("over: {a: [1]}", "shards", "", "--shard 0/2");

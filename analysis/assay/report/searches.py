@@ -27,9 +27,14 @@ class Search:
     def ranked(self) -> pd.DataFrame:
         """The winner, the other finalists, and then the rest that have a value."""
         cases = self.cases[(self.cases["status"] == "ok") & self.cases[self.objective].notna()]
-        last_playoff = cases.loc[cases["run_best"] == 1, "run_playoff"].max()
-        keys = (self.sign * cases[self.objective], cases["run_playoff"] != last_playoff)
-        return cases.iloc[np.lexsort((*keys, -cases["run_best"]))]
+        is_finalist = (cases["run_playoff"] == self.cases["run_score"].count()) & self.has_winner()
+        keys = (self.sign * cases[self.objective], cases["run_best"] * is_finalist == 0)
+        return cases.iloc[np.lexsort((*keys, ~is_finalist))]
+
+    def has_winner(self) -> bool:
+        """A resumed search may have found rivals that its winner has yet to meet."""
+        playoffs = self.cases.loc[self.cases["run_best"] == 1, "run_playoff"]
+        return bool((playoffs == self.cases["run_score"].count()).any())
 
     def value_text(self, value: float) -> str:
         return quantity(value, self.study.units.get(self.objective, ""))
@@ -41,7 +46,7 @@ class Search:
         best: Row = ranked.iloc[0].to_dict()
         return (
             f"{self.label}: of {len(self.cases)} configurations,"
-            f" {'the winner' if best['run_best'] == 1 else 'the best so far'} is"
+            f" {'the winner' if self.has_winner() else 'the best so far'} is"
             f" {self.study.describe(best, self.tuned)}, with a {title_of(self.objective)} of"
             f" {self.value_text(best[self.objective])}."
         )

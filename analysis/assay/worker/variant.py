@@ -16,11 +16,21 @@ from assay.worker.libraries import LIBRARIES, HostArray
 from assay.worker.workload import Workload
 
 
+def _own_copy(value: Any) -> Any:
+    """The candidates of a search share a workload, and must not meet in its lists and dicts."""
+    if type(value) is dict:
+        return {key: _own_copy(item) for key, item in value.items()}
+    if type(value) in (list, tuple, set):
+        return type(value)(map(_own_copy, value))
+    return value
+
+
 class LiveVariant:
     def __init__(self, declared: Variant, case: Case) -> None:
         self._declared = declared
         self._case = case
         self._undo = ExitStack()
+        self._constants = _own_copy(Workload.constants)
         self._prepared: Mapping[str, Any] = {}
         self._views: dict[str, Any] = {}
         self._arguments: dict[str, Any] = {}
@@ -66,7 +76,7 @@ class LiveVariant:
 
     def close(self) -> None:
         self._answer, self._prepared, self._views, self._arguments = [], {}, {}, {}
-        self._narrowed = []
+        self._narrowed, self._constants = [], {}
         gc.collect()
         self._undo.close()
 
@@ -102,7 +112,7 @@ class LiveVariant:
             return {name: partial(self._view, name) for name in names}
 
         others = {
-            **offer(Workload.constants),
+            **offer(self._constants),
             **views(self._outputs),
             **with_out(views(self._asked)),
             **offer(self._prepared),

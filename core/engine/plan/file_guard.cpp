@@ -50,6 +50,7 @@ void FileGuard::read(const fs::path& path, const std::string& owner) {
 void FileGuard::add(const PluginInfo& plugin, const std::vector<Case>& cases) {
   for (const LibraryInfo& library : plugin.libraries)
     for (const std::string& file : library.files()) read(file, "the plugin");
+  for (const std::string& file : plugin.kernel_files()) read(file, "a kernel's source");
   std::set<std::string> seen;
   std::map<std::string, User> input_stems;
   for (const Case& current : cases) {

@@ -81,6 +81,7 @@ Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
   outcome.samples_to_repeat = hooks_.progress->samples_to_repeat;
   outcome.spends_worker =
       (variant_.flags & ASSAY_ISOLATED) != 0 && request_.purpose == Purpose::measure;
+  outcome.problem = problem_;
   outcome.spares_worker = has_failed_to_compile_;
   begin({Stage::clean_up});
   return outcome;
@@ -166,6 +167,11 @@ void LiveCase::set_up_workload() {
   apply_exclude();
   note_inputs();
   services_.note_workload();
+  problem_ = fmt::format("{} {}", services_.work().items, services_.work().operations);
+  for (const Array* input : arrays_.due(ASSAY_INPUT))
+    if (input->is_timed())
+      problem_ +=
+          fmt::format(" {}", input->own.bytes().size() / element_size(input->asked.element));
   has_workload_ = true;
   if (candidate().shares_draws) shared_.emplace(arrays_);
   share_draw();
@@ -319,19 +325,27 @@ void LiveCase::collect() {
   if (gpu_ != nullptr) gpu_->synchronize();
 }
 
+// The workload may write to its outputs as it draws, and setup gives them their full length.
+bool LiveCase::catch_up(const SharedDraws::Kept& kept) {
+  const Digest answer = arrays_.digest_outputs();
+  make_draw(!has_redraw() || drawn_.number == 0);
+  made_ = drawn_.seed;
+  if (!shared_->is_made_again(kept) || !arrays_.all_have_room() ||
+      arrays_.digest_outputs() != answer)
+    return false;
+  arrays_.download_outputs();
+  return true;
+}
+
 bool LiveCase::verify() {
   Reference& reference = services_.reference();
   const bool is_alone = workload_.verify == nullptr;
   SharedDraws::Kept* kept = shared_draw();
   if (kept != nullptr && is_alone && !kept->right.empty() && reference.passes(kept->right))
     return true;
-  if (kept != nullptr && made_ != drawn_.seed) {
-    make_draw(!has_redraw() || drawn_.number == 0);
-    made_ = drawn_.seed;
-    if (!shared_->is_made_again(*kept)) {
-      shared_.reset();
-      return false;
-    }
+  if (kept != nullptr && made_ != drawn_.seed && !catch_up(*kept)) {
+    shared_.reset();
+    return false;
   }
   if (workload_.reference != nullptr) {
     Reference::Answers right = reference.check(

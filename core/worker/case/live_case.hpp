@@ -109,6 +109,7 @@ class LiveCase {
   bool restore(Draw draw);
   void make_draw(bool by_setup);
   void share_draw();
+  bool catch_up(const SharedDraws::Kept& kept);
   void set_up(Step step, assay_setup setup, assay_destroy destroy, State& state);
   void call(Step step, const char* name, assay_step function, Times times = {});
   void note_inputs();
@@ -127,6 +128,7 @@ class LiveCase {
   bool has_workload_ = false;
   bool has_failed_to_compile_ = false;
   KernelResources resources_;
+  std::string problem_;  // The work that the workload declares, and the lengths of its inputs.
   std::uint64_t fillings_ = 0;
   std::uint64_t sample_ = 0;
   std::int64_t samples_begun_ = 0;  // With one that is still being drawn or rehearsed.

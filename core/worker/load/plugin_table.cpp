@@ -104,7 +104,8 @@ KernelInfo find_kernel(const assay_variant& raw, const fs::path& library) {
   for (const fs::path& neighbour : {library, named_in}) {
     const fs::path source = fs::absolute(neighbour).parent_path() / raw.kernel;
     std::error_code absent;
-    if (fs::is_regular_file(source, absent)) return {kernel_files(source), constants};
+    if (fs::is_regular_file(source, absent))
+      return {kernel_files(source, is_cuda_variant(from_abi(raw.name))), constants};
   }
   fail("the kernel of {}, {}, is neither in {} nor beside the library", from_abi(raw.name),
        raw.kernel, named_in.parent_path().string());

@@ -284,6 +284,17 @@ void Arrays::grow() {
   }
 }
 
+Digest Arrays::digest_outputs() {
+  Reading reading;
+  std::vector<Digest> digests;
+  for (const Array* output : due(ASSAY_OUTPUT)) {
+    reading.add(output->live);
+    digests.push_back(output->length);
+  }
+  append(digests, reading.take());
+  return combined(digests);
+}
+
 double Arrays::download_outputs() {
   double total_s = 0;
   for (const Array* output : due(ASSAY_OUTPUT)) {

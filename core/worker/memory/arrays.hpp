@@ -112,6 +112,7 @@ class Arrays {
   bool all_have_room();
   // Moves those that lacked it.
   void grow();
+  Digest digest_outputs();  // The variant's, with their lengths.
   // Gives the workload the outputs. Returns the seconds on the bus, for those that are timed.
   double download_outputs();
   // Throws Wrong.

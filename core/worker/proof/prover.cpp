@@ -44,17 +44,6 @@ std::optional<Timing> Prover::prove(const Manner& manner) {
   return timing;
 }
 
-Digest Prover::digest_outputs() {
-  Reading reading;
-  std::vector<Digest> digests;
-  for (const Array* output : live_.arrays().due(ASSAY_OUTPUT)) {
-    reading.add(output->live);
-    digests.push_back(output->length);
-  }
-  append(digests, reading.take());
-  return combined(digests);
-}
-
 bool Prover::verify(const RunWatch& watch, bool gated) {
   Arrays& arrays = live_.arrays();
   // Without outputs, verify looks at something that the host cannot compare.
@@ -62,7 +51,7 @@ bool Prover::verify(const RunWatch& watch, bool gated) {
   const bool may_be_known = has_outputs && verified_inputs_ == live_.fillings();
   if (!may_be_known) verified_outputs_.clear();
   SharedDraws::Kept* shared = has_outputs && !may_be_known ? live_.shared_draw() : nullptr;
-  const Digest outputs = may_be_known || shared != nullptr ? digest_outputs() : 0;
+  const Digest outputs = may_be_known || shared != nullptr ? arrays.digest_outputs() : 0;
   latest_was_known_ = contains(verified_outputs_, outputs);
   const bool is_anothers = shared != nullptr && contains(shared->verified, outputs);
   if (!latest_was_known_ && !is_anothers) live_.download_s() = arrays.download_outputs();

@@ -38,7 +38,6 @@ class Prover {
   RunWatch begin_run();
   Timing run(
       RunWatch& watch, const Manner& manner, const Timer::Call& before_run = [] {});
-  Digest digest_outputs();
   bool verify(const RunWatch& watch, bool gated);
   std::string likely_cause(const RunWatch& watch, bool gated);
 
