@@ -21,7 +21,7 @@ EXAMPLE = Path(__file__).resolve().parents[1] / "share/examples/gemm"
 def by_assay(runner: Path) -> tuple[float, float]:
     """The seconds for compiling the plugin itself, and for the search."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [runner, EXAMPLE / "gpu.yaml", "-o", Path(folder, "out.h5")]
+        command: list[str | Path] = [runner, EXAMPLE / "gpu.yaml", "-o", Path(folder, "out.h5")]
         command += ["--set", "tune.strategy=exhaustive", "--set", "tune.evaluations=1000"]
         seconds = []
         for flags in ["--dry-run"], []:
