@@ -59,6 +59,8 @@ class Merger {
   }
 
   Names gaps() const {
+    if (parts_[0].stored.attributes.number("sweep_cases") == unknown_count)
+      return {"the search has not ended"};
     if (std::ranges::all_of(parts_, &Part::is_shard)) return gaps_in_shards();
     const std::int64_t planned = parts_[0].stored.attributes.number("sweep_cases");
     if (std::ssize(holders_) >= planned) return {};

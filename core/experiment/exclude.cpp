@@ -35,6 +35,11 @@ std::vector<OpenRule> open_rules(const Experiment& experiment, const Case& curre
   std::vector<OpenRule> rules;
   for (const Exclusion& exclusion : experiment.exclude) {
     if (!exclusion.any_variant && !contains(exclusion.variants, current.variant)) continue;
+    const auto is_anothers = [&](const Setting& wanted) {
+      return find_named(experiment.tune.over, wanted.name) != nullptr &&
+             !experiment.searches(current.variant, wanted.name);
+    };
+    if (std::ranges::any_of(exclusion.settings, is_anothers)) continue;
     std::vector<const Setting*> open;
     const auto may_match = [&](const Setting& wanted) {
       const Value value = value_named(experiment.plugin, current, wanted.name);

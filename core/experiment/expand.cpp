@@ -193,8 +193,11 @@ std::vector<Case> expand_untuned(const Experiment& experiment, const Resolver& r
                         file.parameter->name);
     }
     for (std::size_t index = 0; index < plugin.parameters.size(); ++index) {
-      if (find_named(over, plugin.parameters[index].name) != nullptr)
-        current.parameters[index] = plugin.parameters[index].default_value;
+      const ParameterInfo& parameter = plugin.parameters[index];
+      const bool has_made_way = find_named(over, parameter.alternative) != nullptr &&
+                                !experiment.searches(current.variant, parameter.alternative);
+      if (find_named(over, parameter.name) != nullptr || has_made_way)
+        current.parameters[index] = parameter.default_value;
     }
   }
   return cases;

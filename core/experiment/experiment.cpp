@@ -276,6 +276,12 @@ Experiment read_experiment(const fs::path& path, const FindPlugin& find_plugin,
     experiment.notices.push_back(path.string() + " has no 'quick' section, so it runs in full");
   }
   apply_overrides(experiment, overrides);
+  const auto sets = [&](const char* start) {
+    return std::ranges::any_of(overrides.assignments,
+                               [&](auto& one) { return one.starts_with(start); });
+  };
+  if (root.find("tune") == nullptr && !experiment.is_tuned() && sets("tune.") && !sets("tune.over"))
+    throw UsageError("--set: nothing is tuned; add --set 'tune.over.NAME=[1,2,4]'");
   note_picked_settings(experiment);
   return experiment;
 }

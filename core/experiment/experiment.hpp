@@ -54,6 +54,12 @@ struct Experiment {
   Names notices;  // What its author should know.
 
   bool is_tuned() const { return !tune.over.empty(); }
+  // Whether the parameter is tuned, has an effect on the variant, and that is not just the
+  // baseline.
+  bool searches(const std::string& variant, const std::string& parameter) const {
+    return find_named(tune.over, parameter) != nullptr && contains(variants, variant) &&
+           !contains(find_named(plugin.variants, variant)->ignored, parameter);
+  }
   // The value of a folder that is not given.
   std::string folder() const {
     return at.source && !at.source->folder.empty() ? at.source->folder.string() : ".";

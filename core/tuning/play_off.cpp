@@ -137,9 +137,8 @@ std::vector<Record> PlayOff::conclude() {
   // If the run is killed among these, the file has no winner, and the play-off is held again.
   std::ranges::stable_sort(players_, {}, [](const Player& one) { return one.evaluation->is_best; });
   std::vector<Record> records;
-  for (Player& player : players_) {
+  for (Player& player : players_)
     player.evaluation->add_columns(records.emplace_back(std::move(player.record)));
-  }
   return records;
 }
 

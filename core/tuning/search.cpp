@@ -51,7 +51,7 @@ Search::Search(const Experiment& experiment, Case start, Accepts accepts,
       limit_(limit_of(tune_)) {
   const PluginInfo& plugin = experiment.plugin;
   for (const Setting& setting : tune_.over) {
-    if (contains(find_named(plugin.variants, start_.variant)->ignored, setting.name)) continue;
+    if (!experiment.searches(start_.variant, setting.name)) continue;
     axes_.push_back(setting.name);
     parameters_.push_back(find_named(plugin.parameters, setting.name) - plugin.parameters.data());
     space_.axes.push_back(without_repeats(setting.values));

@@ -179,10 +179,9 @@ class Tuner final : public CaseSource {
 
  private:
   bool is_searched(const std::string& variant) const {
-    const Names& ignored = find_named(experiment_.plugin.variants, variant)->ignored;
-    const auto has_effect = [&](const Setting& one) { return !contains(ignored, one.name); };
-    return contains(experiment_.variants, variant) &&
-           std::ranges::any_of(experiment_.tune.over, has_effect);
+    return std::ranges::any_of(experiment_.tune.over, [&](const Setting& one) {
+      return experiment_.searches(variant, one.name);
+    });
   }
 
   // A resolve that fails in another way will do so again, and be recorded then.

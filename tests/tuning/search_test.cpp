@@ -77,6 +77,20 @@ TEST_CASE("a variant is searched only over what it uses", "[tuning]") {
   CHECK(box.of_winners("case").size() == 2);
 }
 
+TEST_CASE("what a search rules out or replaces does not touch the baseline", "[tuning]") {
+  Tuning box;
+  box.tune("cpu.rounds", "over: {a: [1, 2], b: [1, 2]}",
+           "baseline: cpu.plain\nexclude: [{a: 1}, {b: 1}]");
+  CHECK(box.texts("status") == Texts{"ok", "ok"});
+  CHECK(box.of_winners("a") == Integers{2});
+
+  box.plugin = "cuckoo";
+  box.tune("cpu", "over: {slots: [4096, 8192]}", "baseline: cpu.serial\nparams: {keys: 1000}");
+  CHECK(box.texts("status") == Texts(3, "ok"));
+  CHECK_THAT(box.sweep("plugin: tunable", "--force --set tune.time=1s").err,
+             Says("nothing is tuned"));
+}
+
 TEST_CASE("a metric can be maximized, in a space that could not be listed", "[tuning]") {
   Tuning box;
   const std::string range = "{from: 14, to: 1013, step: 1}";
@@ -244,6 +258,8 @@ TEST_CASE("a search that is killed loses nothing, and several GPUs share one", "
   REQUIRE(eventually([&] { return box.read("stderr").find("best so far") != std::string::npos; }));
   kill(runner, GENERATE(SIGINT, SIGKILL));
   box.wait();
+  box.runner("merge out.h5 -o copy.h5");
+  CHECK(box.results("copy.h5").attributes.number("complete") == 0);
   CHECK(box.runner("study.yaml -o out.h5 --resume --device 0,0,0").status == 0);
   const Integers tried = box.integers("a");
   CHECK(tried.size() == 12);

@@ -126,7 +126,6 @@ Plan make_plan(const Context& context, const RunOptions& options) {
   if (experiment.is_tuned()) {
     attributes["tuned"] = join(names_of(experiment.tune.over), ",");
     attributes["objective"] = objective_of(experiment.tune);
-    attributes["planned_cases"] = attributes["sweep_cases"] = unknown_count;
   }
   return {options,          std::move(experiment), std::move(cases),
           std::move(other), std::move(binaries),   std::move(inputs),

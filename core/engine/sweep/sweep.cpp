@@ -45,7 +45,10 @@ SweepResult run_sweep(const Context& context, Plan& plan, CaseSource& source) {
   if (resumes(plan, writer.path())) stored = open_to_resume(writer.path(), plan);
   stored.attributes["inputs"] = manifest_text(plan.inputs.checksums());
 
-  if (!is_planned) stored.attributes["planned_cases"] = unknown_count;
+  const auto set_count = [&](std::int64_t count) {
+    stored.attributes["planned_cases"] = stored.attributes["sweep_cases"] = count;
+  };
+  if (!is_planned) set_count(unknown_count);
   const auto left =
       is_planned ? cases_left(context, plan, stored, writer.path()) : std::vector<Case>();
   const bool is_done = is_planned && left.empty() && stored.size() > 0;
@@ -59,9 +62,7 @@ SweepResult run_sweep(const Context& context, Plan& plan, CaseSource& source) {
       result.was_stopped = true;
     }
     const bool is_newly_counted = !is_planned && !result.was_stopped;
-    if (is_newly_counted)
-      stored.attributes["planned_cases"] = stored.attributes["sweep_cases"] =
-          std::ssize(stored.numbers());
+    if (is_newly_counted) set_count(std::ssize(stored.numbers()));
     is_newly_counted ? writer.write() : writer.flush();
   } catch (const std::runtime_error& error) {
     if (!writer.last_write_failed()) writer.try_flush();
