@@ -18,13 +18,13 @@ foreach(headers IN LISTS exporters)
 endforeach()
 
 file(GLOB programs LIST_DIRECTORIES false ${BUILD}/bin/*)
-file(GLOB python_worker ${BUILD}/lib/assay/*.so)
-file(COPY ${python_worker} DESTINATION ${stage}/lib/assay)
+file(GLOB modules ${BUILD}/lib/assay/*.so)
+file(COPY ${modules} DESTINATION ${stage}/lib/assay)
 file(GLOB plugins ${BUILD}/bin/plugins/*.so)
 # glibc, libstdc++ and the driver must be the target machine's own.
 file(GET_RUNTIME_DEPENDENCIES
   EXECUTABLES ${programs}
-  MODULES ${plugins}
+  MODULES ${plugins} ${modules}
   RESOLVED_DEPENDENCIES_VAR libraries
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|mvec|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+|cuda)\\.so")
 file(COPY ${libraries} DESTINATION ${stage}/lib FOLLOW_SYMLINK_CHAIN)

@@ -213,6 +213,7 @@ void check_plots(const PluginInfo& plugin, const Node& section) {
   for (const MetricInfo& metric : plugin.metrics) columns.push_back(metric.name);
   columns.insert(columns.end(), case_column_names.begin(), case_column_names.end());
   columns.insert(columns.end(), run_column_names.begin(), run_column_names.end());
+  columns.insert(columns.end(), search_column_names.begin(), search_column_names.end());
   append(columns, names_of(plugin.measured.all));
   for (const Node& plot : section.items()) {
     plot.allow_only({"x", "y", "series", "title"});

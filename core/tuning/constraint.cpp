@@ -2,9 +2,12 @@
 
 #include "experiment/scalars.hpp"
 
-#include <muParser.h>
+#include <dlfcn.h>
+#include <sched.h>
 
+#include <array>
 #include <cmath>
+#include <map>
 
 namespace assay::host {
 namespace {
@@ -26,53 +29,36 @@ std::string_view first_token(std::string_view text) {
   return text.substr(0, 1);
 }
 
-void define_operators(mu::Parser& parser) {
-  parser.ClearConst();
-  parser.EnableOptimizer(false);  // It reorders arithmetic, which changes what equals what.
-  parser.DefineOprtChars("%@");
-  parser.DefineInfixOprtChars("+-~$");
-  parser.DefineOprt(
-      "%", +[](double left, double right) { return left - right * std::floor(left / right); },
-      mu::prMUL_DIV);
-  parser.DefineOprt(
-      "@", +[](double left, double right) { return std::floor(left / right); }, mu::prMUL_DIV);
-  const auto negate = +[](double value) { return value == 0 ? 1.0 : 0.0; };
-  parser.DefineInfixOprt("$", negate);                  // C's !
-  parser.DefineInfixOprt("~", negate, mu::prLAND + 1);  // Python's not
-  parser.DefineFun(
-      "floor", +[](double value) { return std::floor(value); });
-  parser.DefineFun(
-      "ceil", +[](double value) { return std::ceil(value); });
+std::unique_ptr<Formula> new_formula(const fs::path& prefix) {
+  cpu_set_t cores;
+  const bool has_cores = sched_getaffinity(0, sizeof cores, &cores) == 0;
+  void* library = dlopen((prefix / "lib/assay/formula.so").c_str(), RTLD_NOW);
+  if (library == nullptr) fail("the rules cannot be read: {}", dlerror());
+  // Workers would inherit what OMP_PROC_BIND has just done to this thread.
+  if (has_cores) sched_setaffinity(0, sizeof cores, &cores);
+  return std::unique_ptr<Formula>(
+      reinterpret_cast<decltype(&assay_new_formula)>(dlsym(library, "assay_new_formula"))());
 }
 
 }  // namespace
 
-Constraint::Constraint(const Node& expression, const PluginInfo& plugin)
-    : at_(expression.at), written_(expression.scalar()), parser_(std::make_unique<mu::Parser>()) {
+Constraint::Constraint(const Node& expression, const PluginInfo& plugin, const fs::path& prefix)
+    : at_(expression.at), written_(expression.scalar()), formula_(new_formula(prefix)) {
   constexpr std::size_t longest = 2000;
   if (written_.size() > longest) at_.reject("a rule may have up to {} characters", longest);
-  try {
-    define_operators(*parser_);
-    parser_->SetExpr(translate(plugin));
-    values_.resize(names_.size());
-    for (std::size_t index = 0; index < names_.size(); ++index)
-      parser_->DefineVar(fmt::format("v{}", index), &values_[index]);
-    parser_->Eval();
-    if (parser_->GetNumResults() != 1) at_.reject("join conditions with 'and', not with a comma");
-  } catch (const mu::ParserError& error) {
-    const bool is_open = error.GetCode() == mu::ecMISSING_PARENS;
-    const bool ends_early = error.GetCode() == mu::ecUNEXPECTED_EOF;
-    at_.reject("cannot read the rule '{}': {}", written_,
-               is_open ? "a bracket is never closed; in a list, a rule with a comma needs quotes"
-               : ends_early
-                   ? "it ends too early"
-                   : "it needs one operator between each two values, and matching brackets");
-  }
+  const std::string text = translate(plugin);
+  values_.resize(names_.size());
+  const Formula::Mistake mistake = formula_->read(text.c_str(), values_.data(), values_.size());
+  if (mistake == Formula::Mistake::none) return;
+  constexpr std::array causes{
+      "", "a bracket is never closed; in a list, a rule with a comma needs quotes",
+      "it ends too early", "join conditions with 'and', not with a comma",
+      "it needs one operator between each two values, and matching brackets"};
+  at_.reject("cannot read the rule '{}': {}", written_,
+             causes.at(static_cast<std::size_t>(mistake)));
 }
 
-Constraint::~Constraint() = default;
-
-// Into muparser's words. It refuses what that would read otherwise than C or Python.
+// Into a Formula's words. It refuses what that would read otherwise than C or Python.
 std::string Constraint::translate(const PluginInfo& plugin) {
   const std::map<std::string, const char*, std::less<>> synonyms{
       {"and", "&&"}, {"or", "||"},  {"not", "~"},  {"!", "$"},     {"**", "^"},
@@ -86,7 +72,8 @@ std::string Constraint::translate(const PluginInfo& plugin) {
   for (std::string rest = trim(written_); !rest.empty();) {
     std::string token(first_token(rest));
     rest = trim(rest.substr(token.size()));
-    const bool is_number = std::isdigit(static_cast<unsigned char>(token[0])) || token[0] == '.';
+    const bool is_number =
+        std::isdigit(static_cast<unsigned char>(token[0])) != 0 || token[0] == '.';
     const auto number_of = [](Names& known, const std::string& item) {
       append_new(known, {item});
       return std::to_string(std::ranges::find(known, item) - known.begin());
@@ -172,7 +159,7 @@ void Constraint::set(std::size_t index, const Value& value) {
 }
 
 bool Constraint::holds() {
-  const double result = parser_->Eval();
+  const double result = formula_->value();
   return result != 0 && !std::isnan(result);
 }
 

@@ -1,22 +1,16 @@
 #pragma once
 
 #include "experiment/node.hpp"
+#include "formula/formula.hpp"
 #include "protocol/plugin_info.hpp"
-
-#include <map>
-
-namespace mu {
-class Parser;
-}
 
 namespace assay::host {
 
 // An expression of `where`.
 class Constraint {
  public:
-  // Throws UsageError.
-  Constraint(const Node& expression, const PluginInfo& plugin);
-  ~Constraint();
+  // Throws UsageError. `prefix` is as in Context.
+  Constraint(const Node& expression, const PluginInfo& plugin, const fs::path& prefix);
 
   // The parameters that it mentions, and perhaps "seed".
   const Names& names() const { return names_; }
@@ -32,7 +26,7 @@ class Constraint {
   Names texts_;  // Each stands as its index.
   Names names_;
   std::vector<double> values_;
-  std::unique_ptr<mu::Parser> parser_;
+  std::unique_ptr<Formula> formula_;
 };
 
 }  // namespace assay::host

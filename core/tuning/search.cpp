@@ -41,13 +41,12 @@ std::string case_title(const Experiment& experiment, const Case& current) {
   return current.variant + (words.empty() ? "" : " with " + join(words, " "));
 }
 
-Search::Search(const Experiment& experiment, Case start, Accepts accepts,
-               const std::stop_token& stop)
+Search::Search(const Context& context, const Experiment& experiment, Case start, Accepts accepts)
     : experiment_(experiment),
       tune_(experiment.tune),
       start_(std::move(start)),
       accepts_(std::move(accepts)),
-      space_{{}, {}, stop},
+      space_{{}, {}, context.stop},
       limit_(limit_of(tune_)) {
   const PluginInfo& plugin = experiment.plugin;
   for (const Setting& setting : tune_.over) {
@@ -56,7 +55,7 @@ Search::Search(const Experiment& experiment, Case start, Accepts accepts,
     parameters_.push_back(find_named(plugin.parameters, setting.name) - plugin.parameters.data());
     space_.axes.push_back(without_repeats(setting.values));
   }
-  for (const Node& expression : tune_.where) add_rule(expression);
+  for (const Node& expression : tune_.where) add_rule(expression, context.prefix());
   Random random(0);
   has_ended_ = is_empty_ = !space_.draw(random, [](const Point&) { return true; });
   if (!is_empty_) count_planned();
@@ -67,8 +66,8 @@ Search::Search(const Experiment& experiment, Case start, Accepts accepts,
                                              : model_strategy(space_, is_open, seed);
 }
 
-void Search::add_rule(const Node& expression) {
-  const auto constraint = std::make_shared<Constraint>(expression, experiment_.plugin);
+void Search::add_rule(const Node& expression, const fs::path& prefix) {
+  const auto constraint = std::make_shared<Constraint>(expression, experiment_.plugin, prefix);
   const Names& names = constraint->names();
   const auto is_anothers = [&](const std::string& name) {
     return !contains(axes_, name) && find_named(tune_.over, name) != nullptr;

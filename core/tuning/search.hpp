@@ -20,7 +20,7 @@ class Search {
   using Accepts = std::function<bool(const Case&)>;
 
   // `start` has the other settings. Throws UsageError.
-  Search(const Experiment& experiment, Case start, Accepts accepts, const std::stop_token& stop);
+  Search(const Context& context, const Experiment& experiment, Case start, Accepts accepts);
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
 
@@ -56,7 +56,7 @@ class Search {
     Stopwatch watch = {};
   };
 
-  void add_rule(const Node& expression);
+  void add_rule(const Node& expression, const fs::path& prefix);
   void count_planned();
   Case case_at(const Point& point) const;
   bool is_open(const Point& point);

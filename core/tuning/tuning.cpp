@@ -44,8 +44,8 @@ class Tuner final : public CaseSource {
     for (const Case& start : plan.cases) {
       Problem& problem = problems_[start.group];
       if (is_searched(start.variant)) {
-        problem.searches.emplace_back(
-            experiment_, start, [this](const Case& one) { return accepts(one); }, context.stop);
+        problem.searches.emplace_back(context, experiment_, start,
+                                      [this](const Case& one) { return accepts(one); });
       } else {
         problem.others.emplace_back().current = start;
         problem.others.back().current.number = -1;
@@ -250,7 +250,8 @@ class Tuner final : public CaseSource {
     append(names, names_of(experiment_.tune.over));
     for (const std::string& name : names) {
       Value value = value_named(experiment_.plugin, current, name);
-      if (const Setting* tuned = find_named(experiment_.tune.over, name); tuned && !is_set(value))
+      if (const Setting* tuned = find_named(experiment_.tune.over, name);
+          tuned != nullptr && !is_set(value))
         value = tuned->values[0];
       if (is_set(value)) options.overrides.assignments.push_back(name + "=" + to_text(value));
     }

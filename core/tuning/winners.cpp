@@ -84,7 +84,7 @@ class Winners {
   // As the plugin knows it.
   Value value(const std::string& name, std::size_t row) const {
     const Column& column = cases_.column(name);
-    const Value stored = column.at(row);
+    Value stored = column.at(row);
     const auto* real = std::get_if<double>(&stored);
     if (real != nullptr && std::isnan(*real)) return {};
     if (parameter(name) == nullptr) return stored;

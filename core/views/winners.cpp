@@ -60,8 +60,8 @@ class WinnerText {
     if (objective_.column != "median_s" || objective_.maximizes)
       return fmt::format("against {:.5g} for {}", values_[second], runner_up);
     const TimeRatio ratio = compare_times(times_[second], times_[winner]);
-    const std::string lead = fmt::format("a margin of {:.1f}% over {}",
-                                         100 * (values_[second] / values_[winner] - 1), runner_up);
+    std::string lead = fmt::format("a margin of {:.1f}% over {}",
+                                   100 * (values_[second] / values_[winner] - 1), runner_up);
     if (std::isnan(ratio.ci_low)) return lead;
     return fmt::format("{} ({:.1f}% to {:.1f}%: {})", lead, 100 * (ratio.ci_low - 1),
                        100 * (ratio.ci_high - 1), ratio.ci_low > 1 ? "clear" : "within noise");

@@ -32,7 +32,7 @@ void experiment(const std::filesystem::path& path) {
 
 void rule(const std::filesystem::path& path) {
   static const PluginInfo demo = demo_plugin();
-  Constraint constraint(Node::argument("where", assay::read_bytes(path)), demo);
+  Constraint constraint(Node::argument("where", assay::read_bytes(path)), demo, ASSAY_PREFIX);
   for (std::size_t index = 0; index < constraint.names().size(); ++index)
     constraint.set(index, constraint.names()[index] == "hash" ? Value("x") : Value(2.0));
   const bool first = constraint.holds();

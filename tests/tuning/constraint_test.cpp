@@ -1,6 +1,7 @@
 #include "tuning/constraint.hpp"
 #include "support/catch.hpp"
 #include "support/demo_plugin.hpp"
+#include "support/sandbox.hpp"
 
 using namespace assay::host;
 
@@ -18,7 +19,7 @@ bool rule_holds(const std::string& text) {
                                             {"min", std::int64_t{2}},
                                             {"seed", std::int64_t{1}},
                                             {"slots", {}}};
-  Constraint constraint(Node::argument("where", text), plugin);
+  Constraint constraint(Node::argument("where", text), plugin, bin_folder().parent_path());
   for (std::size_t index = 0; index < constraint.names().size(); ++index)
     constraint.set(index, values.at(constraint.names()[index]));
   return constraint.holds();

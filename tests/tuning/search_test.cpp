@@ -91,6 +91,19 @@ TEST_CASE("what a search rules out or replaces does not touch the baseline", "[t
              Says("nothing is tuned"));
 }
 
+TEST_CASE("reading rules leaves the workers all their cores", "[tuning]") {
+  Tuning box;
+  const auto threads_with = [&](const std::string& rules) {
+    box.write("study.yaml",
+              "plugin: cuckoo\nvariants: cpu\nparams: {keys: 100}\nmeasure: {max_samples: 1, "
+              "disturbed: keep}\ntune: {over: {ratio: [2]}, where: " +
+                  rules + "}");
+    REQUIRE(box.shell("OMP_PROC_BIND=true runner study.yaml -o out.h5 --force").status == 0);
+    return box.integers("threads");
+  };
+  CHECK(threads_with("[ratio > 1]") == threads_with("[]"));
+}
+
 TEST_CASE("a metric can be maximized, in a space that could not be listed", "[tuning]") {
   Tuning box;
   const std::string range = "{from: 14, to: 1013, step: 1}";
@@ -289,7 +302,7 @@ constexpr auto& second = tunable_tuned::winners[1];
 static_assert(second.n == 6 && second.a == 7 && second.inline_ && A == 7 && INLINE);
 static_assert(sizeof LABEL == 12 && second.label[2] == '"');)");
   const Exit compiled = box.shell("c++ -std=c++17 -Wall -Werror -fsyntax-only use.cpp");
-  CHECK(compiled.err == "");
+  CHECK(compiled.err.empty());
   CHECK(compiled.status == 0);
   CHECK_THAT(box.read("best.json"), Says("\"n\": 6,\n    \"a\": 7,\n    \"inline\": true"));
 }

@@ -40,11 +40,11 @@ assay_value value_of(const T& value) {
 }
 
 template <class T>
-const T& kernel_argument(const T& value) {
+T kernel_argument(T value) {
   return value;
 }
 template <class T, std::size_t Size>
-T* kernel_argument(const std::span<T, Size>& span) {
+T* kernel_argument(std::span<T, Size> span) {
   return span.data();
 }
 

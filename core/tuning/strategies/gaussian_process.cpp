@@ -9,7 +9,7 @@
 namespace assay::host {
 
 // One term of the distance: how far apart the places of two values are, but at most 1.
-struct DistanceTerm {
+struct DistanceTerm {  // NOLINT(misc-use-internal-linkage): Parts holds it.
   std::size_t axis;
   std::vector<float> places;
   float prior = 0;  // Its likely weight, times the number of axes.
@@ -109,9 +109,9 @@ struct GaussianProcess::Parts {
   ArrayXf gradient(const MatrixXf& places, const VectorXf& scores) {
     const MatrixXf alike = covariance(places, places);
     factorize(alike);
-    const VectorXf solved = factor.solve(scores);
-    MatrixXf pull =
-        solved * solved.transpose() - factor.solve(MatrixXf::Identity(alike.rows(), alike.cols()));
+    const MatrixXf inverse = factor.solve(MatrixXf::Identity(alike.rows(), alike.cols()));
+    const VectorXf solved = inverse.lazyProduct(scores);
+    MatrixXf pull = solved * solved.transpose() - inverse;
     ArrayXf slopes = ArrayXf::Zero(count + 2);
     slopes[count + 1] = pull.trace() * std::exp(logs[count + 1]);
     pull.array() *= alike.array();
@@ -133,7 +133,7 @@ struct GaussianProcess::Parts {
 
   MatrixXf known;
   Eigen::LLT<MatrixXf> factor;
-  VectorXf whitened;  // The scores, over the factor.
+  MatrixXf whitened;  // The scores, over the factor.
   float least = 0;
 };
 
@@ -158,11 +158,11 @@ void GaussianProcess::condition(const std::vector<Point>& points,
   Parts& own = *parts_;
   own.known = own.places_of(points);
   own.factorize(own.covariance(own.known, own.known));
-  own.whitened = VectorXf::Zero(own.known.rows());
-  own.whitened.head(std::ssize(scores)) = vector_of(scores);
-  own.least = own.whitened.head(std::ssize(scores)).minCoeff();
+  own.whitened = MatrixXf::Zero(own.known.rows(), 1);
+  own.whitened.topRows(std::ssize(scores)) = vector_of(scores);
+  own.least = own.whitened.topRows(std::ssize(scores)).minCoeff();
   own.factor.matrixL().solveInPlace(own.whitened);
-  own.whitened.tail(std::ssize(points) - std::ssize(scores)).setZero();
+  own.whitened.bottomRows(std::ssize(points) - std::ssize(scores)).setZero();
 }
 
 std::vector<float> GaussianProcess::expected_improvement(const std::vector<Point>& points) const {

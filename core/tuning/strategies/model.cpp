@@ -92,7 +92,8 @@ class Model final : public Strategy {
   // A few steps for each trial, so that no one choice takes long.
   void learn(std::span<const Trial> trials) {
     while (learned_ < trials.size()) {
-      if (++learned_ < first_random || (learned_ > most_modelled && learned_ % 16 != 0)) continue;
+      ++learned_;
+      if (learned_ < first_random || (learned_ > most_modelled && learned_ % 16 != 0)) continue;
       const Evidence evidence = evidence_of(trials.first(learned_));
       process_.learn(evidence.points, evidence.scores, learned_ < 60 ? 8 : learned_ < 120 ? 3 : 1);
     }

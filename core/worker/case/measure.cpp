@@ -346,7 +346,7 @@ NamedValues measured_values(bool with_cuda_kernel) {
 Outcome measure_case(const PluginTable& plugin, const RunCase& request, const Hooks& hooks,
                      std::unique_ptr<LiveCase>& kept) {
   std::unique_ptr<LiveCase> live = std::move(kept);
-  if (live && !live->take_over(request)) live.reset();
+  if (live && !live->take_over(request)) live = nullptr;
   if (!live) live = std::make_unique<LiveCase>(plugin, request, hooks);
   HostWatch host(request.paths, request.measure, live->variant().on_gpu(),
                  live->declared_threads());
