@@ -95,3 +95,11 @@ TEST_CASE("a compiled plugin's parameter is tuned on the GPU, behind the gate", 
   CHECK(box.results().cases.get<Texts>("status") == Texts(5, "ok"));
   CHECK(box.results().cases.get<Texts>("message") == Texts(5));
 }
+
+TEST_CASE("launching a compiled kernel is clean under the sanitizer", "[tuning][gpu]") {
+  if (no_gpu()) return;
+  Kernels box;
+  box.write("scale.cu", scale_on_gpu);
+  CHECK_THAT(box.runner("check compiled.so --variant cuda --sanitize").out,
+             Says("clean under compute-sanitizer"));
+}

@@ -1,6 +1,7 @@
 // Through the driver, which is loaded by now: linking it would keep the runner from starting
 // without one.
 #include "worker/load/module.hpp"
+#include "worker/profilers.hpp"
 
 #include <assay/failure.hpp>
 #include <assay/support/cuda.hpp>
@@ -10,6 +11,7 @@
 #include <fmt/ranges.h>
 
 #include <map>
+#include <optional>
 
 namespace assay::host {
 namespace {
@@ -34,6 +36,17 @@ void check_driver(CUresult result, const char* action) {
   throw Error(action, " failed: ", cause);
 }
 
+// Only a failing call tells how many arguments there are, and a sanitizer would report that.
+std::vector<std::uint32_t> sizes_of(CUfunction function, std::size_t expected) {
+  const std::size_t most = under_compute_sanitizer() ? expected : SIZE_MAX;
+  std::vector<std::uint32_t> sizes;
+  for (std::size_t offset = 0, size = 0;
+       sizes.size() < most &&
+       ASSAY_DRIVER(cuFuncGetParamInfo)(function, sizes.size(), &offset, &size) == CUDA_SUCCESS;)
+    sizes.push_back(size);
+  return sizes;
+}
+
 class CudaModule final : public Module {
  public:
   CudaModule(const fs::path& cubin, void* stream) : stream_(static_cast<CUstream>(stream)) {
@@ -48,9 +61,10 @@ class CudaModule final : public Module {
   void launch(const char* name, const assay_launch& launch) override {
     Function& function = find(name);
     const std::span sizes(launch.sizes, launch.count);
-    if (!std::ranges::equal(sizes, function.sizes)) {
+    if (!function.sizes) function.sizes = sizes_of(function.handle, launch.count);
+    if (!std::ranges::equal(sizes, *function.sizes)) {
       throw Error(fmt::format("the arguments of '{}' have {} bytes, and those given have {}", name,
-                              function.sizes, sizes));
+                              *function.sizes, sizes));
     }
     const auto [x, y, z] = launch.block;
     if (const double threads = 1.0 * x * y * z; threads > function.most_threads) {
@@ -70,7 +84,7 @@ class CudaModule final : public Module {
  private:
   struct Function {
     CUfunction handle = nullptr;
-    std::vector<std::uint32_t> sizes;
+    std::optional<std::vector<std::uint32_t>> sizes;
     int most_threads = 0;
     std::uint32_t shared_bytes = 0;  // That it has been allowed.
   };
@@ -85,10 +99,6 @@ class CudaModule final : public Module {
     check_driver(ASSAY_DRIVER(cuFuncGetAttribute)(
                      &made.most_threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, made.handle),
                  "loading the kernel");
-    for (std::size_t offset = 0, size = 0;
-         ASSAY_DRIVER(cuFuncGetParamInfo)(made.handle, made.sizes.size(), &offset, &size) ==
-         CUDA_SUCCESS;)
-      made.sizes.push_back(size);
     return functions_[std::string(name)] = made;
   }
 
