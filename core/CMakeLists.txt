@@ -90,7 +90,9 @@ endif()
 
 add_executable(runner)
 target_link_libraries(runner PRIVATE assay_cli assay_worker)
-if(NOT ASSAY_SANITIZE) # ASan has its own.
+if(ASSAY_SANITIZE) # Or every start relocates the sanitizers' tables.
+  target_link_options(runner PRIVATE -no-pie)
+else() # ASan has its own.
   target_sources(runner PRIVATE worker/operator_new.cpp)
 endif()
 

@@ -75,6 +75,9 @@ foreach(group IN LISTS groups)
   set_tests_properties(${group} PROPERTIES
                        SKIP_REGULAR_EXPRESSION "SKIPPED: " FAIL_REGULAR_EXPRESSION "No tests ran")
 endforeach()
+if(ASSAY_TUNING) # The long tests start first, so that no core waits for the last one.
+  set_tests_properties(tuning PROPERTIES COST 80)
+endif()
 if(ASSAY_WITH_CUDA)
   add_dependencies(assay_tests cuckoo_example)
   add_test(NAME gpu COMMAND assay_tests "[gpu]")

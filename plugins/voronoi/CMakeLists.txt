@@ -5,6 +5,7 @@ if(NOT PNG_FOUND)
 endif()
 
 assay_add_algorithms(voronoi_algorithms
+  brute/brute.cpp
   brute/brute.cu
   check/check.cpp
   check/kd_tree.cpp

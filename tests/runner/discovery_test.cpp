@@ -53,7 +53,7 @@ TEST_CASE("another library adds variants to a workload and its experiments", "[r
   CHECK(results.machines.get<Texts>("plugin_path").at(1) == "voronoi_mine.so");
   CHECK_THAT(box.shell("runner list voronoi" + added).out, Says("added/voronoi_mine.so"));
   CHECK_THAT(box.shell("runner voronoi cpu.mine --width 9" + added).out, Says("cpu.mine: ok"));
-  CHECK(box.shell("runner check voronoi --variant '*.mine' --set width=40" + added).status == 0);
+  CHECK(box.shell("runner check voronoi --variant '*.mine' --set width=9" + added).status == 0);
 
   const Exit twice =
       box.shell("cp -r \"$FIXTURES\"/added twin && runner list --plugin-dir twin" + added);

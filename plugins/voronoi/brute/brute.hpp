@@ -3,8 +3,6 @@
 
 #include "real/space.hpp"
 
-#include <assay/support/simd.hpp>
-
 #include <span>
 
 struct CUstream_st;
@@ -41,16 +39,9 @@ struct RealBruteSearch {
   }
 };
 
-inline void solve_brute(Size size, std::span<const Point> sites, std::span<Label> labels) {
-  for_each_pixel(size, labels, BruteSearch{sites.data(), static_cast<Label>(sites.size())});
-}
-
-inline void solve_real_brute(const Surface& surface, std::span<const Vector> sites,
-                             std::span<Label> labels) {
-  assay::with_simd([&] {  // For FMA.
-    for_each_pixel(surface.size, labels, RealBruteSearch{surface, sites.data(), sites.size()});
-  });
-}
+void solve_brute(Size size, std::span<const Point> sites, std::span<Label> labels);
+void solve_real_brute(const Surface& surface, std::span<const Vector> sites,
+                      std::span<Label> labels);
 
 // All arrays are in device memory.
 void solve_brute_cuda(Size size, std::span<const Point> sites, std::span<Label> labels,
