@@ -4,6 +4,7 @@ project(assay VERSION 0.1.0 LANGUAGES C CXX)
 option(ASSAY_HOST "Build the runner and the plugins, not just offer the SDK" ${PROJECT_IS_TOP_LEVEL})
 option(ASSAY_TESTS "Build the tests if Catch2 is found" ON)
 option(ASSAY_PYTHON_WORKER "Build the library through which Python plugins run" ON)
+option(ASSAY_PROBES "Build the probes behind --explain" ON)
 option(ASSAY_TUNING "Build the searches of experiments with `tune`" ON)
 option(ASSAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 

@@ -24,7 +24,7 @@ add_custom_target(build_info
 # of the targets that it links, since each target has an include path with a link to just its folder.
 function(add_part folder kind)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(worker/cuda/.*|worker/operator_new\\.cpp|no_tuning\\.cpp)$")
+  list(FILTER sources EXCLUDE REGEX "/core/([a-z]+/cuda/.*|worker/operator_new\\.cpp|[a-z]+/no_.*)$")
   add_library(assay_${folder} ${kind} ${sources})
   set(path ${CMAKE_CURRENT_BINARY_DIR}/include/${folder})
   file(MAKE_DIRECTORY ${path})
@@ -41,7 +41,8 @@ add_part(common STATIC assay::sdk fmt::fmt Boost::headers LibLZMA::LibLZMA Threa
 add_part(protocol STATIC assay_common)
 add_part(experiment STATIC assay_protocol nlohmann_json::nlohmann_json yaml-cpp::yaml-cpp)
 add_part(kernels STATIC assay_protocol)
-add_part(worker OBJECT assay_kernels) # Nothing refers to a probe, so an archive would lose it.
+add_part(explain STATIC assay_protocol)
+add_part(worker OBJECT assay_explain assay_kernels) # Nothing refers to a probe, so an archive would lose it.
 add_part(store STATIC assay_common hdf5::hdf5 hdf5::hdf5_hl)
 add_part(compare STATIC assay_store)
 add_part(engine STATIC assay_compare assay_experiment)
@@ -73,6 +74,21 @@ else()
 endif()
 
 if(ASSAY_WITH_CUDA)
+  find_path(ASSAY_CUPTI_DIR cupti_range_profiler.h
+            HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+endif()
+if(NOT ASSAY_PROBES)
+  set_property(TARGET assay_explain PROPERTY SOURCES explain/no_probes.cpp)
+elseif(ASSAY_WITH_CUDA AND ASSAY_CUPTI_DIR)
+  target_sources(assay_explain PRIVATE explain/cuda/counting.cpp explain/cuda/cupti.cpp
+                                       explain/cuda/metrics.cpp explain/cuda/tracing.cpp)
+  target_include_directories(assay_explain SYSTEM PRIVATE ${ASSAY_CUPTI_DIR})
+  target_link_libraries(assay_explain PRIVATE CUDA::cudart_static)
+else()
+  target_sources(assay_explain PRIVATE explain/no_cupti.cpp)
+endif()
+
+if(ASSAY_WITH_CUDA)
   target_sources(assay_worker PRIVATE worker/cuda/calibration.cpp worker/cuda/cuda_gpu.cpp
                                       worker/cuda/cuda_module.cpp worker/cuda/event_timer.cpp
                                       worker/cuda/kernels.cu)
@@ -98,8 +114,8 @@ endif()
 
 # An interpreter cannot load code that ASan watches.
 if(ASSAY_PYTHON_WORKER AND NOT ASSAY_SANITIZE)
-  set_target_properties(assay_common assay_protocol assay_kernels assay_worker PROPERTIES
-                        POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  set_target_properties(assay_common assay_protocol assay_explain assay_kernels assay_worker
+                        PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
   add_library(python_worker MODULE python/serve.cpp)
   target_link_libraries(python_worker PRIVATE assay_worker)
   # Its CUDA runtime and its templates must not stand in for those of Python's libraries.

@@ -41,6 +41,7 @@ class Entry:
     machines: Table
     saved: dict[str, NDArray[Any]]
     inputs: str
+    kernels: Table
 
 
 def read_journal(results: Path) -> list[Entry]:
@@ -77,7 +78,9 @@ class _Decoder:
         sweep_id = self._number()
         cases, samples, machines = self._table(), self._table(), self._table()
         saved = {self._text(): self._array() for _ in range(self._number())}
-        return Entry(sweep_id, cases, samples, machines, saved, self._text())
+        inputs = self._text()
+        kernels = self._table() if self._rest else {}
+        return Entry(sweep_id, cases, samples, machines, saved, inputs, kernels)
 
     def _take(self, size: int) -> memoryview:
         if size > len(self._rest):

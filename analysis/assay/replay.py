@@ -23,24 +23,27 @@ def add_entries(
 ) -> dict[str, Table]:
     """A case replaces an earlier one of its number."""
     latest = {int(entry.cases["case"].values[0]): entry for entry in entries if entry.cases}
-    joined = {
-        "cases": _join(tables["cases"], list(latest), [e.cases for e in latest.values()]),
-        "samples": _join(tables["samples"], list(latest), [e.samples for e in latest.values()]),
-        "machines": tables["machines"],
-    }
-    joined["samples"]["sample"].values[:] = np.arange(len(joined["samples"]["sample"].values))
+    joined = dict(tables)
+    for name, scale in ("cases", ""), ("samples", "sample"), ("kernels", "kernel"):
+        added = [getattr(entry, name) for entry in latest.values()]
+        joined[name] = _join(tables[name], list(latest), [part for part in added if part])
+        if scale in joined[name]:
+            joined[name][scale].values[:] = np.arange(len(joined[name][scale].values))
     for entry in entries:
         _keep_larger_measurements(joined["machines"], entry.machines)
     _fill_speedups(joined["cases"], joined["machines"], list(latest), baseline)
     _fill_bandwidth_shares(joined["cases"], joined["machines"])
+    _fill_roof_shares(joined["cases"], joined["machines"])
     return joined
 
 
 def _join(stored: Table, replaced: Sequence[int], added: Sequence[Table]) -> Table:
     """In the order of the cases. A column that only some have is empty in the others' rows."""
-    parts = [stored, *added]
+    parts = [stored, *added] if stored else list(added)
+    if not parts:
+        return {}
     numbers = np.concatenate([part["case"].values for part in parts])
-    is_added = np.arange(len(numbers)) >= len(stored["case"].values)
+    is_added = np.arange(len(numbers)) >= (len(stored["case"].values) if stored else 0)
     rows = np.flatnonzero(is_added | ~np.isin(numbers, replaced))
     rows = rows[np.argsort(numbers[rows], kind="stable")]
     joined = {}
@@ -106,3 +109,23 @@ def _fill_bandwidth_shares(cases: Table, machines: Table) -> None:
     if "run_upper_bound" in cases:
         shares[cases["run_upper_bound"].values != 0] = np.nan
     cases["run_bandwidth_share"].values[:] = shares
+
+
+def peak_of(machine: Row, device: str, precision: str) -> float:
+    """The most operations a second on any of the device's cores; NaN if that is not known."""
+    kinds = ("gpu", "gpu_tensor") if device == "cuda" else ("cpu",)
+    peaks = [machine.get(f"{kind}_{precision}_operations_per_s", np.nan) for kind in kinds]
+    return float(np.fmax.reduce(peaks))
+
+
+def _fill_roof_shares(cases: Table, machines: Table) -> None:
+    if "run_roof_share" not in cases:
+        return
+    hosts = frame_of(machines, "machine").to_dict("records")
+    names = ("machine", "device", "run_precision")
+    keys = list(zip(*(cases[name].values for name in names), strict=True))
+    peaks = {key: peak_of(hosts[key[0]], *key[1:]) for key in set(keys)}
+    shares = cases["run_operations_per_s"].values / [peaks[key] for key in keys]
+    shares[cases["run_upper_bound"].values != 0] = np.nan
+    cases["run_compute_share"].values[:] = shares
+    cases["run_roof_share"].values[:] = np.fmax(shares, cases["run_bandwidth_share"].values)

@@ -34,6 +34,7 @@ _NEEDED = {
     ),
     "samples": ("case", "time_s"),
     "machines": (),
+    "kernels": ("kernel", "case", "name", "start_s", "time_s"),
 }
 
 
@@ -99,6 +100,7 @@ class Results:
     metrics: list[str]
     phases: list[str]
     units: dict[str, str] = field(repr=False)  # Of the columns of `cases` that have one.
+    kernels: pd.DataFrame = field(repr=False, default_factory=pd.DataFrame)  # Empty unless traced.
 
     @property
     def complete(self) -> bool:
@@ -133,6 +135,7 @@ def load(path: str | os.PathLike[str]) -> Results:
         metrics=_with_role(tables["cases"], "metric"),
         phases=_with_role(tables["samples"], "phase"),
         units={name: column.units for name, column in tables["cases"].items() if column.units},
+        kernels=frame_of(tables["kernels"], "kernel"),
     )
 
 
@@ -186,6 +189,8 @@ def _check_format(path: Path, attrs: Mapping[str, Any]) -> None:
 
 def _table(path: Path, file: h5py.File, name: str) -> Table:
     group = file.get(name)
+    if group is None and name == "kernels":
+        return {}
     if not isinstance(group, h5py.Group):
         raise ResultFileError(path, f"it has no /{name}")
     for needed in _NEEDED[name]:

@@ -151,6 +151,8 @@ void add_run_options(CLI::App& app, RunOptions& options) {
       ->excludes("--force")
       ->each([&](const std::string&) { options.destination.resume = true; });
   app.add_flag("--quick", options.overrides.quick, "Apply the file's `quick` section");
+  app.add_flag("--explain", options.overrides.explains,
+               "Say what bounds each case, with all probes");
   add_sweep_options(app, options);
   app.add_option("--device", "The GPU to use (default 0), or several, with commas")
       ->type_name("N")
@@ -284,10 +286,13 @@ ShowOptions parse_show_arguments(const Names& arguments) {
       ->each([&](const std::string& list) {
         for (const std::string& name : split(list, ',')) append_new(options.best, {trim(name)});
       });
+  app.add_flag("--kernels", options.kernels, "Print the launches that a probe has traced")
+      ->excludes("--best");
   app.add_option("--top", "Print the fastest cases: of each search, or of each such combination")
       ->type_name("N")
       ->each(
-          [&](const std::string& text) { options.top = read_within("--top", text, 1, max_cases); });
+          [&](const std::string& text) { options.top = read_within("--top", text, 1, max_cases); })
+      ->excludes("--kernels");
   parse(app, arguments);
   return options;
 }

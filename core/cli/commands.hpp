@@ -52,6 +52,7 @@ struct ShowOptions {
   Format format = Format::table;
   Names best;
   std::size_t top = 0;
+  bool kernels = false;
 };
 int show_command(const ShowOptions& options);
 

@@ -5,9 +5,8 @@
 #include "store/builder.hpp"
 #include "views/best.hpp"
 #include "views/comparison.hpp"
+#include "views/kernels.hpp"
 #include "views/summary.hpp"
-
-#include <sys/resource.h>
 
 namespace assay::host {
 namespace {
@@ -33,19 +32,17 @@ std::vector<std::size_t> rows_to_show(const Results& results, const ShowOptions&
   return rows;
 }
 
-// Each shard that has saved arrays stays open until they are copied.
-void allow_many_files() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 }  // namespace
 
 int show_command(const ShowOptions& options) {
   const Results results = read_latest(options.file);
-  if (options.top > 0) {
+  if (options.kernels) {
+    if (results.kernels.rows() == 0)
+      fail("{} has no kernels; run a CUDA variant with --explain", options.file);
+    print_as(
+        options.format, [&] { return kernels_of(results); },
+        [&] { return sheet_of(results.kernels); });
+  } else if (options.top > 0) {
     const std::vector<std::size_t> rows = rows_to_show(results, options);
     const Table part = pick_rows(results.cases, rows);
     print_as(
@@ -90,7 +87,7 @@ int compare_command(const CompareOptions& options) {
 
 int merge_command(Terminal& terminal, const MergeOptions& options) {
   std::signal(SIGXFSZ, SIG_IGN);
-  allow_many_files();
+  allow_many_files();  // Each shard that has saved arrays stays open until they are copied.
   const MergeResult merged = merge_files(terminal.context(), options.parts, options.destination);
   print(format_summary(merged.results));
   print_line(fmt::format("Merged {} file{} into {}", options.parts.size(),

@@ -1,6 +1,7 @@
 // A plugin as a tool: its positional arguments, and the lines that it prints.
 #include "engine/tool.hpp"
 #include "cli/commands.hpp"
+#include "common/precisions.hpp"
 #include "common/units.hpp"
 #include "engine/workers/client.hpp"
 #include "experiment/sections.hpp"
@@ -68,6 +69,8 @@ std::string format_result(const PluginInfo& plugin, const std::string& variant,
   if (values.real("download_s") > 0) add("download", format_time(values.real("download_s")));
   add("throughput", format_rate(values.real("items_per_s") / seconds));
   add("bandwidth", format_rate(values.real("bytes_per_s") / seconds, "B"));
+  add("compute", format_rate(values.real("run_operations_per_s") / seconds,
+                             operation_unit(values.text("run_precision"))));
   for (std::size_t index = 0; index < plugin.metrics.size(); ++index) {
     if (std::isnan(outcome.metrics[index])) continue;
     const MetricInfo& metric = plugin.metrics[index];

@@ -25,8 +25,9 @@ inline constexpr auto case_column_names = std::to_array<std::string_view>({
 // The host's other columns, but for those that PluginInfo::measured lists.
 inline constexpr auto run_column_names = std::to_array<std::string_view>({
     "run_key", "run_chosen", "run_unset", "run_group", "run_input_files", "run_bandwidth_share",
-    "run_upper_bound", "run_resolution_s", "run_against_status", "run_against_s",
-    "run_against_machine", "run_ratio", "run_ratio_low", "run_ratio_high", "run_verdict"});
+    "run_compute_share", "run_roof_share", "run_upper_bound", "run_resolution_s",
+    "run_against_status", "run_against_s", "run_against_machine", "run_ratio", "run_ratio_low",
+    "run_ratio_high", "run_verdict"});
 
 // Those that a search adds.
 inline constexpr auto search_column_names = std::to_array<std::string_view>({

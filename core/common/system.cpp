@@ -1,5 +1,7 @@
 #include "common/system.hpp"
 
+#include <sys/resource.h>
+
 #include "common/errors.hpp"
 
 #include <link.h>
@@ -55,6 +57,18 @@ fs::path find_cuda_program(const std::string& name) {
       folders.push_back(std::string(toolkit) + "/bin");
   folders.emplace_back("/usr/local/cuda/bin");
   return find_program(name, folders);
+}
+
+fs::path cuda_toolkit_folder() {
+  const fs::path nvcc = find_cuda_program("nvcc");
+  return nvcc.empty() ? "/usr/local/cuda" : fs::canonical(nvcc).parent_path().parent_path();
+}
+
+void allow_many_files() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 void make_folder_for(const fs::path& path) {

@@ -59,6 +59,10 @@ fs::path make_unique_folder(const fs::path& parent);
 fs::path find_program(const std::string& name, const Names& further_folders = {});
 // A program of the CUDA toolkit, likewise.
 fs::path find_cuda_program(const std::string& name);
+fs::path cuda_toolkit_folder();
+
+// As many as the hard limit allows.
+void allow_many_files();
 
 void make_folder_for(const fs::path& path);
 

@@ -4,6 +4,7 @@
 #include "experiment/expand.hpp"
 #include "experiment/sections.hpp"
 #include "experiment/yaml.hpp"
+#include "protocol/probes.hpp"
 
 #include <map>
 #include <set>
@@ -118,6 +119,7 @@ void apply_variants(Experiment& experiment, const Node& patterns) {
 
 void apply_layer(Experiment& experiment, const Node& layer, const Overrides& overrides) {
   const PluginInfo& plugin = experiment.plugin;
+  if (const Node* node = layer.find("measure")) read_measure(*node, experiment);
   apply_settings(experiment, layer);
   if (const Node* node = layer.find("variants"); node != nullptr && overrides.variants.empty())
     apply_variants(experiment, *node);
@@ -128,7 +130,6 @@ void apply_layer(Experiment& experiment, const Node& layer, const Overrides& ove
   if (const Node* node = layer.find("inputs"))
     for (const Node& entry : node->entries()) read_input(entry, experiment.inputs);
   if (const Node* node = layer.find("save")) experiment.save = read_save(plugin, *node);
-  if (const Node* node = layer.find("measure")) read_measure(*node, experiment.measure);
 }
 
 void apply_assignment(Experiment& experiment, const std::string& assignment) {
@@ -157,7 +158,7 @@ void apply_assignment(Experiment& experiment, const std::string& assignment) {
   if (prefix == "inputs.") {
     read_input(take_prefix().children[0], experiment.inputs);
   } else if (prefix == "measure.") {
-    read_measure(take_prefix(), experiment.measure);
+    read_measure(take_prefix(), experiment);
   } else if (constexpr std::string_view over = "tune.over."; entry.name.starts_with(over)) {
     entry.name.erase(0, over.size());
     apply_tune(experiment, section_of("", section_of("over", entry)), {});
@@ -215,6 +216,18 @@ void apply_overrides(Experiment& experiment, const Overrides& overrides) {
   apply_variants(experiment, patterns);
 }
 
+// With those that are implied, and in one order however they were written.
+void settle_probes(Experiment& experiment, bool explains) {
+  Measure& measure = experiment.measure;
+  Names asked = explains ? probe_names() : measure.probes;
+  if (!measure.counters.empty()) asked.emplace_back("counters");
+  append(asked, experiment.probes_of_objective());
+  measure.probes = probe_names();
+  std::erase_if(measure.probes, [&](const std::string& name) { return !contains(asked, name); });
+  if (!asked.empty() && find_named(experiment.plugin.measured.all, "run_explanation") == nullptr)
+    throw UsageError("this runner has no probes; build it with -DASSAY_PROBES=ON");
+}
+
 }  // namespace
 
 Experiment read_check(const PluginInfo& plugin, const std::string& sweep, const Measure& measure,
@@ -262,8 +275,8 @@ Experiment read_experiment(const fs::path& path, const FindPlugin& find_plugin,
   if (const Node* node = root.find("description");
       node != nullptr && node->kind != Node::Kind::null)
     experiment.description = trim(node->scalar());
-  if (const Node* node = root.find("plot")) check_plots(experiment.plugin, *node);
   apply_layer(experiment, root, overrides);
+  if (const Node* node = root.find("plot")) check_plots(experiment.plugin, *node);
   if (const Node* tune = root.find("tune"); tune != nullptr && !experiment.is_tuned())
     tune->name_at.reject("'tune' needs 'over', with the values to try for some parameters");
 
@@ -282,6 +295,7 @@ Experiment read_experiment(const fs::path& path, const FindPlugin& find_plugin,
   };
   if (root.find("tune") == nullptr && !experiment.is_tuned() && sets("tune.") && !sets("tune.over"))
     throw UsageError("--set: nothing is tuned; add --set 'tune.over.NAME=[1,2,4]'");
+  settle_probes(experiment, overrides.explains);
   note_picked_settings(experiment);
   return experiment;
 }

@@ -60,6 +60,11 @@ struct Experiment {
     return find_named(tune.over, parameter) != nullptr && contains(variants, variant) &&
            !contains(find_named(plugin.variants, variant)->ignored, parameter);
   }
+  // The probe that measures a search's objective, if it takes one.
+  Names probes_of_objective() const {
+    const NamedValue* objective = find_named(plugin.measured.all, tune.objective);
+    return objective != nullptr && !objective->probe.empty() ? Names{objective->probe} : Names{};
+  }
   // The value of a folder that is not given.
   std::string folder() const {
     return at.source && !at.source->folder.empty() ? at.source->folder.string() : ".";
@@ -73,6 +78,7 @@ struct Overrides {
   Names assignments;                               // KEY=VALUE
   std::optional<std::string> text = std::nullopt;  // In place of the file's.
   Names positionals = {};                          // Values of the plugin's positional parameters.
+  bool explains = false;
 };
 
 // Throws UsageError if there is no plugin of this name, or in this file.

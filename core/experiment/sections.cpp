@@ -3,6 +3,7 @@
 #include "common/reserved.hpp"
 #include "experiment/array_file.hpp"
 #include "experiment/scalars.hpp"
+#include "protocol/probes.hpp"
 
 #include <fnmatch.h>
 
@@ -53,6 +54,43 @@ void read_sample_limits(const Node& section, Measure& measure) {
   if (least != nullptr && most != nullptr) most->at.reject("'max_samples' is below 'min_samples'");
   measure.min_samples = measure.max_samples =
       least != nullptr ? measure.min_samples : measure.max_samples;
+}
+
+// A list, or as on a command line, one text with commas.
+std::vector<Node> words_of(const Node& list) {
+  std::vector<Node> words;
+  for (const Node& item : list.items())
+    for (const std::string& word : split(item.scalar(), ','))
+      if (!trim(word).empty()) words.emplace_back(item).text = trim(word);
+  return words;
+}
+
+// Each becomes a column, which may be plotted or tuned for.
+Names read_counters(const Node& list, NamedValues& columns) {
+  constexpr std::size_t most = 200;
+  Names names;
+  Names own_columns;
+  for (const Node& word : words_of(list)) {
+    const std::string column = counter_column(word.text);
+    if (contains(names, word.text)) continue;
+    if (names.size() == most) word.at.reject("'counters' may name up to {}", most);
+    if (!is_gpu_counter(word.text)) try {
+        perf_event_named(word.text);
+      } catch (const std::runtime_error& unknown) {
+        word.at.reject("{}", unknown.what());
+      }
+    else if (word.text.size() > 200 || !is_identifier(replace_all(word.text, ".", "_")) ||
+             !contains(word.text, '.'))
+      word.at.reject(
+          "a GPU's counter is named as in `ncu --metrics`, with its suffix: lts__t_sectors.sum");
+    if (contains(own_columns, column))
+      word.at.reject("two counters would share the column {}", column);
+    names.push_back(word.text);
+    own_columns.push_back(column);
+    if (find_named(columns.all, column) == nullptr)
+      columns.all.push_back({.name = column, .units = "", .probe = "counters"});
+  }
+  return names;
 }
 
 }  // namespace
@@ -155,9 +193,10 @@ Names read_save(const PluginInfo& plugin, const Node& section) {
   return names;
 }
 
-void read_measure(const Node& section, Measure& measure) {
+void read_measure(const Node& section, Experiment& experiment) {
+  Measure& measure = experiment.measure;
   section.allow_only({"min_samples", "max_samples", "precision", "budget", "timeout",
-                      "compile_timeout", "cache", "inputs", "disturbed"});
+                      "compile_timeout", "cache", "inputs", "disturbed", "probes", "counters"});
   read_sample_limits(section, measure);
   if (const Node* node = section.find("precision")) measure.precision = read_fraction(*node);
   if (const Node* node = section.find("budget")) measure.budget_s = read_seconds(*node);
@@ -172,6 +211,13 @@ void read_measure(const Node& section, Measure& measure) {
     measure.retakes =
         read_choice(*node, "treatment of disturbed samples", {"retake", "keep"}) == "retake";
   }
+  if (const Node* node = section.find("probes")) {
+    measure.probes.clear();
+    for (const Node& item : words_of(*node))
+      measure.probes.push_back(read_choice(item, "probe", probe_names()));
+  }
+  if (const Node* node = section.find("counters"))
+    measure.counters = read_counters(*node, experiment.plugin.measured);
 }
 
 void read_tune(const PluginInfo& plugin, const Node& section, Tune& tune) {

@@ -25,7 +25,7 @@ std::vector<Exclusion> read_exclude(const PluginInfo& plugin, const Node& sectio
 void read_input(const Node& entry, std::vector<FileInput>& inputs);
 Names read_save(const PluginInfo& plugin, const Node& section);
 // Changes only what the section names.
-void read_measure(const Node& section, Measure& measure);
+void read_measure(const Node& section, Experiment& experiment);
 // Likewise, and leaves `over` to the caller.
 void read_tune(const PluginInfo& plugin, const Node& section, Tune& tune);
 // Plots are drawn from the stored text of the file, so here they are only checked.

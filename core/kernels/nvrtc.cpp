@@ -11,13 +11,8 @@
 namespace assay::host {
 namespace {
 
-fs::path toolkit_folder() {
-  const fs::path nvcc = find_cuda_program("nvcc");
-  return nvcc.empty() ? "/usr/local/cuda" : fs::canonical(nvcc).parent_path().parent_path();
-}
-
 void* open_nvrtc() {
-  const fs::path toolkit = toolkit_folder();
+  const fs::path toolkit = cuda_toolkit_folder();
   for (const fs::path& folder : {toolkit / "lib64", toolkit / "lib", fs::path()})
     if (void* library = dlopen((folder / "libnvrtc.so.13").c_str(), RTLD_LAZY)) return library;
   fail("compiling a CUDA kernel needs libnvrtc.so.13: set CUDA_HOME, or LD_LIBRARY_PATH");
@@ -58,7 +53,7 @@ Cubin compile_cubin(const std::string& text, Names flags) {
   for (const char* folder :
        {"include", "targets/x86_64-linux/include", "targets/sbsa-linux/include"})
     for (const char* part : {"", "cccl"})
-      flags.push_back("-I" + (toolkit_folder() / folder / part).string());
+      flags.push_back("-I" + (cuda_toolkit_folder() / folder / part).string());
   void* program = nullptr;
   if (!call_nvrtc("nvrtcCreateProgram", &program, text.c_str(), +"constants", 0, nullptr, nullptr))
     fail("NVRTC could not start");

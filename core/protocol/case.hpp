@@ -33,6 +33,8 @@ struct Measure {
   bool new_inputs = true;  // For each sample, if the workload can draw them.
   bool retakes = true;     // Samples that were disturbed.
   bool once = false;       // As a tool: the one verified run is also the one sample.
+  Names probes = {};
+  Names counters = {};  // Beyond the usual ones.
 };
 
 // How a case is treated that is one of many in a search.

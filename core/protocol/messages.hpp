@@ -54,6 +54,18 @@ struct Bandwidth {
   bool is_lower_bound = false;  // It could not be measured undisturbed.
 };
 
+struct MeasurePeaks {  // Answered by Peaks or Refusal.
+  bool on_gpu = false;
+};
+
+struct Peaks {
+  struct Peak {
+    std::string column;  // Of /machines.
+    double operations_per_s = 0;
+  };
+  std::vector<Peak> all;
+};
+
 struct CompileKernel {  // Into the cache. Answered by Compiled or Refusal.
   KernelJob job;
 };
@@ -68,7 +80,8 @@ enum class Purpose : std::uint8_t {
   resolve,      // Stops before setup.
   take_turns,   // Measures, but waits for a Turn before each sample.
   without_run,  // `ok` if verify notices that run was left out.
-  find_leaks    // `ok` if repeating the case uses up nothing.
+  find_leaks,   // `ok` if repeating the case uses up nothing.
+  probe         // Its measurement has only what the probes find.
 };
 
 // find_leaks needs this in GLIBC_TUNABLES: freed blocks that a thread has cached count as in use.
@@ -86,6 +99,7 @@ struct RunCase {  // Answered by Outcome or Refusal, or by Waiting if it takes t
   std::vector<FileInput> inputs = {};
   Compiled ahead = {};  // So that what has failed is not compiled again.
   Candidate candidate = {};
+  Timed timed = {};  // For probes.
 };
 
 // A file that the plugin names while the case runs.
@@ -127,10 +141,10 @@ struct Parameters {
   std::vector<Value> values;
 };
 
-using Request =
-    std::variant<DescribePlugin, DescribeGpu, MeasureBandwidth, CompileKernel, RunCase, Turn>;
-using Reply = std::variant<Refusal, PluginInfo, GpuInfo, Bandwidth, Compiled, Parameters, FileUse,
-                           Waiting, Outcome>;
+using Request = std::variant<DescribePlugin, DescribeGpu, MeasureBandwidth, MeasurePeaks,
+                             CompileKernel, RunCase, Turn>;
+using Reply = std::variant<Refusal, PluginInfo, GpuInfo, Bandwidth, Peaks, Compiled, Parameters,
+                           FileUse, Waiting, Outcome>;
 
 // Stands in for a worker, within this process.
 using Answerer = std::function<Reply(const Request&)>;

@@ -15,7 +15,12 @@ struct NamedValue {
   Join join = Join::first;
   Value value = not_a_number;  // An integer, a real or a text. At first, what stands for none.
   bool is_rate = false;        // The value is one run's amount, and is stored over the median time.
+  std::string probe = {};      // That has to be asked for, if any.
 };
+
+inline NamedValue text_value(std::string name) {
+  return {std::move(name), "", NamedValue::Join::first, std::string()};
+}
 
 struct NamedValues {
   std::vector<NamedValue> all;

@@ -1,7 +1,7 @@
 // What came of a case.
 #pragma once
 
-#include "protocol/named_values.hpp"
+#include "protocol/probes.hpp"
 
 #include <array>
 
@@ -56,6 +56,7 @@ struct Measurement {
   StopReason stopped_by = StopReason::none;
   NamedValues values;
   std::vector<SavedArray> saved;
+  std::vector<Activity> activities;
 };
 
 // For a case that is measured in several rounds. A phase that `more` lacks is left short.

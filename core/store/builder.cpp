@@ -88,18 +88,32 @@ Integers ResultBuilder::add_machines(const Table& machines) {
 }
 
 void ResultBuilder::add_tables(Results part) {
-  for (const Table* table : {&part.cases, &part.samples, &part.machines})
+  for (const Table* table : {&part.cases, &part.samples, &part.machines, &part.kernels})
     require_even_columns(*table);
   if (!part.machines.columns.empty()) renumber_machines(part.cases, add_machines(part.machines));
   if (part.cases.columns.empty()) return;
   std::size_t row = cases_.rows();
   for (const std::int64_t number : part.cases.get<Integers>("case")) row_of_[number] = row++;
-  for (const std::int64_t number : part.samples.get<Integers>("case")) {
-    if (!has(number)) fail("there are samples of case {}, which has no row", number);
-    owners_.push_back(row_of_[number]);
-  }
+  add_details(samples_, std::move(part.samples), "samples");
+  if (!part.kernels.columns.empty()) add_details(kernels_, std::move(part.kernels), "kernels");
   append_rows(cases_, std::move(part.cases));
-  append_rows(samples_, std::move(part.samples));
+}
+
+void ResultBuilder::add_details(Details& details, Table more, const char* name) {
+  for (const std::int64_t number : more.get<Integers>("case")) {
+    if (!has(number)) fail("there are {} of case {}, which has no row", name, number);
+    details.owners.push_back(row_of_[number]);
+  }
+  append_rows(details.table, std::move(more));
+}
+
+Table ResultBuilder::details_of(const Details& details, const Rows& cases) const {
+  std::vector<Rows> rows_of(cases_.rows());
+  for (std::size_t row = 0; row < details.owners.size(); ++row)
+    rows_of[details.owners[row]].push_back(row);
+  Rows rows;
+  for (const std::size_t owner : cases) append(rows, rows_of[owner]);
+  return pick_rows(details.table, rows);
 }
 
 Integers ResultBuilder::numbers() const {
@@ -109,19 +123,14 @@ Integers ResultBuilder::numbers() const {
 }
 
 Results ResultBuilder::results() const {
-  std::vector<Rows> samples_of(cases_.rows());
-  for (std::size_t sample = 0; sample < owners_.size(); ++sample)
-    samples_of[owners_[sample]].push_back(sample);
   Rows cases;
-  Rows samples;
-  for (const auto& [number, row] : row_of_) {
-    cases.push_back(row);
-    samples.insert(samples.end(), samples_of[row].begin(), samples_of[row].end());
-  }
+  for (const auto& [number, row] : row_of_) cases.push_back(row);
   const auto planned = attributes.number("planned_cases");
-  Results results{attributes, pick_rows(cases_, cases), pick_rows(samples_, samples), machines_};
+  Results results{attributes, pick_rows(cases_, cases), details_of(samples_, cases), machines_,
+                  details_of(kernels_, cases)};
   results.attributes["complete"] = std::int64_t{std::ssize(cases) >= planned ? 1 : 0};
   number_rows(results.samples, "sample");
+  number_rows(results.kernels, "kernel");
   number_rows(results.machines, "machine");
   fill_relative_columns(results);
   return results;
@@ -151,7 +160,11 @@ ResultBuilder ResultBuilder::open(const fs::path& path) {
 void ResultBuilder::add(JournalEntry entry) {
   if (!entry.inputs.empty()) attributes["inputs"] = attributes.text("inputs") + entry.inputs;
   const Integers numbers = entry.cases.rows() > 0 ? entry.cases.get<Integers>("case") : Integers{};
-  add_tables({{}, std::move(entry.cases), std::move(entry.samples), std::move(entry.machines)});
+  add_tables({{},
+              std::move(entry.cases),
+              std::move(entry.samples),
+              std::move(entry.machines),
+              std::move(entry.kernels)});
   if (!numbers.empty()) outputs_.add(numbers[0], std::move(entry.saved));
 }
 

@@ -42,14 +42,22 @@ class ResultBuilder {
   Attributes attributes;
 
  private:
+  // A table with any number of rows for each case.
+  struct Details {
+    Table table;
+    std::vector<std::size_t> owners;  // For each row, its row of cases_.
+  };
+
   void add_tables(Results part);
+  void add_details(Details& details, Table more, const char* name);
+  Table details_of(const Details& details, const std::vector<std::size_t>& cases) const;
 
   Table cases_;
-  Table samples_;
+  Details samples_;
+  Details kernels_;
   Table machines_;
   Outputs outputs_;
   std::map<std::int64_t, std::size_t> row_of_;
-  std::vector<std::size_t> owners_;  // For each sample, its row of cases_.
 };
 
 // A file's tables, with the cases that are still in its journal. Throws UsageError.
@@ -57,7 +65,7 @@ Results read_latest(const fs::path& path, const ColumnFilter& is_wanted = nullpt
 
 std::string utc_now();
 
-// `speedup` and `run_bandwidth_share`, which set a case against another, or against its machine.
+// `speedup` and the shares, which set a case against another, or against its machine.
 void fill_relative_columns(Results& results);
 
 }  // namespace assay::host

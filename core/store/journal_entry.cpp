@@ -58,6 +58,15 @@ struct Decoder {
   }
 };
 
+void encode_table(Encoder& out, const Table& table) {
+  out.number<std::uint64_t>(table.columns.size());
+  for (const Column& column : table.columns) {
+    for (const std::string* text : {&column.name, &column.role, &column.units}) out.list(*text);
+    out.number<std::uint64_t>(column.values.index());
+    std::visit([&](const auto& values) { out.list(values); }, column.values);
+  }
+}
+
 Column decode_column(Decoder& in) {
   Column column{in.list(), in.list(), in.list(), {}};
   switch (in.number()) {
@@ -67,6 +76,12 @@ Column decode_column(Decoder& in) {
     default: fail("column '{}' has no known type", column.name);
   }
   return column;
+}
+
+Table decode_table(Decoder& in) {
+  Table table;
+  for (auto left = in.number(); left > 0; --left) table.columns.push_back(decode_column(in));
+  return table;
 }
 
 SavedArray decode_array(Decoder& in) {
@@ -85,16 +100,13 @@ SavedArray decode_array(Decoder& in) {
 std::string encode_entry(const JournalEntry& entry) {
   Encoder out;
   out.number(entry.sweep_id);
-  for (const Table* table : {&entry.cases, &entry.samples, &entry.machines}) {
-    out.number<std::uint64_t>(table->columns.size());
-    for (const Column& column : table->columns) {
-      for (const std::string* text : {&column.name, &column.role, &column.units}) out.list(*text);
-      out.number<std::uint64_t>(column.values.index());
-      std::visit([&](const auto& values) { out.list(values); }, column.values);
-    }
-  }
+  for (const Table* table : {&entry.cases, &entry.samples, &entry.machines})
+    encode_table(out, *table);
+  Encoder last;
+  last.list(entry.inputs);
+  if (entry.kernels.rows() > 0) encode_table(last, entry.kernels);
   // A string that grew by doubling would need three times a saved array's memory.
-  std::size_t room = out.bytes.size() + entry.inputs.size() + 16;
+  std::size_t room = out.bytes.size() + last.bytes.size() + 8;
   for (const SavedArray& array : entry.saved) room += array.bytes.size() + array.name.size() + 128;
   out.bytes.reserve(room);
   out.number<std::uint64_t>(entry.saved.size());
@@ -104,7 +116,7 @@ std::string encode_entry(const JournalEntry& entry) {
     out.list(array.shape);
     out.list(array.bytes);
   }
-  out.list(entry.inputs);
+  out.bytes += last.bytes;
   return std::move(out.bytes);
 }
 
@@ -112,10 +124,10 @@ JournalEntry decode_entry(std::string_view bytes) {
   Decoder in{bytes};
   JournalEntry entry;
   entry.sweep_id = in.number<std::int64_t>();
-  for (Table* table : {&entry.cases, &entry.samples, &entry.machines})
-    for (auto left = in.number(); left > 0; --left) table->columns.push_back(decode_column(in));
+  for (Table* table : {&entry.cases, &entry.samples, &entry.machines}) *table = decode_table(in);
   for (auto left = in.number(); left > 0; --left) entry.saved.push_back(decode_array(in));
   entry.inputs = in.list();
+  if (!in.rest.empty()) entry.kernels = decode_table(in);
   return entry;
 }
 

@@ -12,6 +12,7 @@ struct JournalEntry {
   Table machines;
   std::vector<SavedArray> saved;
   std::string inputs;  // More lines for that attribute.
+  Table kernels = {};
 };
 
 // Journal version 1, as docs/results.md describes it.

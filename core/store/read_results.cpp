@@ -132,6 +132,8 @@ Results read_results(const fs::path& path, const ColumnFilter& is_wanted) {
   return read_checked(path, [&](hid_t file, Attributes attributes) {
     Results results{std::move(attributes), read_table(file, "cases", is_wanted),
                     read_table(file, "samples", is_wanted), read_table(file, "machines", nullptr)};
+    if (!is_wanted && check(H5Lexists(file, "kernels", H5P_DEFAULT)) > 0)
+      results.kernels = read_table(file, "kernels", nullptr);
     check_columns(results);
     return results;
   });

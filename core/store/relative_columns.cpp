@@ -51,6 +51,25 @@ void fill_bandwidth_shares(Results& results, const Integers& machine) {
   }
 }
 
+void fill_roof_shares(Results& results, const Integers& machine) {
+  Table& cases = results.cases;
+  if (!cases.has("run_roof_share")) return;
+  const auto& devices = cases.get<Texts>("device");
+  const auto& precisions = cases.get<Texts>("run_precision");
+  const auto& rates = cases.get<Reals>("run_operations_per_s");
+  const auto& of_bandwidth = cases.get<Reals>("run_bandwidth_share");
+  auto& of_peak = cases.get<Reals>("run_compute_share");
+  auto& of_roof = cases.get<Reals>("run_roof_share");
+  const Integers bounds = upper_bounds(cases);
+  for (std::size_t row = 0; row < cases.rows(); ++row) {
+    const Row host{&results.machines, static_cast<std::size_t>(machine[row])};
+    of_peak[row] = bounds[row] == 0 && !precisions[row].empty()
+                       ? rates[row] / peak_of(host, devices[row] == "cuda", precisions[row])
+                       : not_a_number;
+    of_roof[row] = std::fmax(of_peak[row], of_bandwidth[row]);
+  }
+}
+
 }  // namespace
 
 void fill_relative_columns(Results& results) {
@@ -60,6 +79,7 @@ void fill_relative_columns(Results& results) {
     if (number >= results.machines.rows()) fail("there is no machine {}", number);
   fill_speedups(results);
   fill_bandwidth_shares(results, machine);
+  fill_roof_shares(results, machine);
 }
 
 }  // namespace assay::host

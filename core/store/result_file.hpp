@@ -11,7 +11,7 @@ inline constexpr std::int64_t format_version = 1;
 
 void write_results(const fs::path& path, const Results& results, const Outputs& outputs);
 
-// Says which columns of /cases and /samples to read. Without one, all are.
+// Says which columns of /cases and /samples to read. Without one, all are, and /kernels.
 using ColumnFilter = std::function<bool(const std::string& name, const std::string& role)>;
 
 Results read_results(const fs::path& path, const ColumnFilter& is_wanted = nullptr);

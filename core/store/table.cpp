@@ -1,5 +1,9 @@
 #include "store/table.hpp"
 
+#include "common/precisions.hpp"
+
+#include <cmath>
+
 namespace assay::host {
 namespace {
 
@@ -51,6 +55,11 @@ void append_rows(Table& table, Table more) {
     ++place;
   }
   for (Column& column : columns) pad(column, before + added);
+}
+
+double peak_of(const Row& machine, bool on_gpu, std::string_view precision) {
+  const auto peak = [&](Cores cores) { return machine.real(peak_column(cores, precision)); };
+  return on_gpu ? std::fmax(peak(Cores::gpu), peak(Cores::tensor)) : peak(Cores::cpu);
 }
 
 }  // namespace assay::host

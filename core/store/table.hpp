@@ -75,6 +75,11 @@ struct Row {
     const Column* column = find_named(table->columns, name);
     return column != nullptr ? column->at(index) : Value{};
   }
+  // NaN if there is no such column.
+  double real(std::string_view name) const {
+    const Reals* values = table->find<Reals>(name);
+    return values != nullptr ? (*values)[index] : not_a_number;
+  }
 };
 
 // For each row of /cases, 1 if too few of its samples were undisturbed.
@@ -86,6 +91,10 @@ inline Integers upper_bounds(const Table& cases) {
 inline std::string bandwidth_column(bool on_gpu, bool is_lower_bound = false) {
   return fmt::format("{}{}_bytes_per_s", is_lower_bound ? "least_" : "", on_gpu ? "gpu" : "memory");
 }
+
+// The most operations a second that a row of /machines can do, on any of the device's cores. NaN if
+// that is not known.
+double peak_of(const Row& machine, bool on_gpu, std::string_view precision);
 
 struct Attributes : std::map<std::string, std::variant<std::int64_t, std::string>, std::less<>> {
   using map::map;
@@ -111,6 +120,7 @@ struct Results {
   Table cases;
   Table samples;
   Table machines;
+  Table kernels = {};  // Without columns unless a case has been traced.
 };
 
 }  // namespace assay::host

@@ -83,6 +83,7 @@ void write_results(const fs::path& path, const Results& results, const Outputs& 
   write_table(file, "cases", results.cases);
   write_table(file, "samples", results.samples);
   write_table(file, "machines", results.machines);
+  if (results.kernels.rows() > 0) write_table(file, "kernels", results.kernels);
   outputs.write(file);
   file.close();
 }

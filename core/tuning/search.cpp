@@ -190,6 +190,7 @@ void Search::prepare(RunCase& request) {
   Running& running = running_.at(request.current.number);
   running.watch.restart();
   request.save.clear();
+  request.measure.probes = experiment_.probes_of_objective();  // The others wait for the play-off.
   request.measure.precision *= 3;  // That is enough to pick the finalists.
   request.candidate.shares_draws = !tune_.objective.starts_with("peak_");
   if (!tune_.maximizes && contains(Names{"median_s", "mean_s", "min_s"}, tune_.objective))

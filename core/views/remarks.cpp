@@ -63,6 +63,7 @@ Names remarks_on(const Results& results, bool with_messages, std::size_t most_me
   const auto& messages = cases.get<Texts>("message");
   const auto throttled_by = cases.get_or<Texts>("run_throttled_by", "");
   const auto processes = cases.get_or<Reals>("run_other_processes", 0);
+  const auto missing = cases.get_or<Texts>("run_missing", "");
   const Integers bounds = upper_bounds(cases);
   Remarks remarks;
   std::set<std::string> seen_statuses;
@@ -77,6 +78,7 @@ Names remarks_on(const Results& results, bool with_messages, std::size_t most_me
       if (is_first || shown.size() < most_messages) shown.insert(cause);
       shown.contains(cause) ? remarks.add(numbers[row], text) : void(++left_out);
     }
+    if (!missing[row].empty()) remarks.add(numbers[row], "note: " + missing[row]);
     if (bounds[row] != 0)
       remarks.add(numbers[row],
                   "warning: " + bound_warning(cases.get<Texts>("run_disturbed_by")[row]));

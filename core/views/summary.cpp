@@ -6,6 +6,7 @@
 #include "compare/searches.hpp"
 #include "compare/verdict.hpp"
 #include "protocol/outcome.hpp"
+#include "views/figures.hpp"
 #include "views/remarks.hpp"
 #include "views/winners.hpp"
 
@@ -69,9 +70,15 @@ void add_comparison(Grid& grid, const Table& cases) {
   grid.add("verdict", 'l', [&](std::size_t row) { return verdicts[row]; });
 }
 
-std::string format_share(double share) {
-  if (std::isnan(share)) return {};
-  return share < 0.0095 ? "<1%" : fmt::format("{:.0f}%", 100 * share);
+Names explanations_of(const Table& cases) {
+  const auto sentences = cases.get_or<Texts>("run_explanation", "");
+  Names lines;
+  for (std::size_t row = 0; row < cases.rows(); ++row) {
+    if (sentences[row].empty()) continue;
+    lines.push_back(fmt::format("case {}, {}: {}", cases.get<Integers>("case")[row],
+                                cases.get<Texts>("variant")[row], sentences[row]));
+  }
+  return lines;
 }
 
 // `whole` decides which settings get a column.
@@ -85,24 +92,13 @@ Grid grid_of_cases(const Results& results, const Table& whole) {
       return is_idle ? "" : cell_text(results, column, row);
     });
   };
-  const Integers bounds = upper_bounds(cases);
-  const auto add_figure = [&](const char* title, const char* name, auto format,
-                              const char* if_bound = "≥ ") {
-    if (!cases.has(name)) return;
-    const auto& values = cases.get<Reals>(name);
-    grid.add(title, 'r', [&](std::size_t row) {
-      const std::string text = format(values[row]);
-      return bounds[row] != 0 && !text.empty() ? if_bound + text : text;
-    });
-  };
+  Figures figures(grid, cases);
   add_stored(cases.column("case"));
   for (const Column& column : cases.columns)
     if (is_setting(column) && !shared_value_row(whole, whole.column(column.name)))
       add_stored(column);
   add_stored(cases.column("variant"));
-  if (const std::string name = Objective(results).column; name != "median_s" && cases.has(name))
-    add_stored(cases.column(name));
-  add_figure("median", "median_s", format_time, "≤ ");
+  figures.add_median();
   if (cases.has("run_verdict")) {
     add_comparison(grid, cases);
   } else {
@@ -110,17 +106,12 @@ Grid grid_of_cases(const Results& results, const Table& whole) {
     const auto& high = cases.get<Reals>("ci_high_s");
     grid.add("95% interval", 'r',
              [&](std::size_t row) { return format_interval(low[row], high[row]); });
-    add_figure("throughput", "items_per_s", [](double rate) { return format_rate(rate); });
-    add_figure("bandwidth", "bytes_per_s", [](double rate) { return format_rate(rate, "B"); });
-    add_figure("of limit", "run_bandwidth_share", format_share);
-    add_figure("speed-up", "speedup",
-               [](double ratio) { return std::isnan(ratio) ? "" : format_number(ratio) + "×"; });
+    figures.add_rates();
   }
-  const auto whole_number = [](double count) { return cell_text(count); };
-  add_figure("registers", "run_registers", whole_number, "");
-  add_figure(
-      "spills", "run_spill_bytes",
-      [](double bytes) { return bytes > 0 ? cell_text(bytes) + " B" : ""; }, "");
+  figures.add_resources();
+  figures.add_probed(results.attributes);
+  figures.add_metrics();
+  figures.add_stored(Objective(results).column);
   if (cases.has("run_inputs")) {
     const auto& inputs = cases.get<Texts>("run_inputs");
     grid.add("inputs", 'l', [&](std::size_t row) { return inputs[row] == "same" ? "same" : ""; });
@@ -184,7 +175,7 @@ std::string incompleteness(const Results& results) {
 View summary_of(const Results& results) {
   if (is_tuned(results)) return summary_of(results, top_rows(results, 10));
   return {heading_of(results), grid_of_cases(results, results.cases), remarks_on(results, true),
-          format_totals(results)};
+          format_totals(results), explanations_of(results.cases)};
 }
 
 View summary_of(const Results& results, const std::vector<std::size_t>& rows) {
@@ -195,8 +186,10 @@ View summary_of(const Results& results, const std::vector<std::size_t>& rows) {
       if (std::ranges::binary_search(search.all, rows[place]))
         part.cases.get<Integers>("run_best")[place] = 0;
   }
+  Names conclusions = explanations_of(part.cases);
+  append(conclusions, winners_of(results));
   return {heading_of(results), grid_of_cases(part, results.cases),
-          remarks_on(results, true, most_messages), format_totals(results), winners_of(results)};
+          remarks_on(results, true, most_messages), format_totals(results), conclusions};
 }
 
 }  // namespace assay::host

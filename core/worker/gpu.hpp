@@ -38,18 +38,21 @@ class Gpu {
   virtual double download(Bytes host, const std::byte* device) = 0;
   virtual void enqueue_upload(Bytes host, std::byte* device) = 0;
   virtual void enqueue_read(Bytes device) = 0;  // Brings it into L2.
+  virtual void enqueue_marker() = 0;            // For a trace.
   virtual void enqueue_digests(std::span<const Region> regions) = 0;
   virtual std::vector<Digest> await_digests() = 0;
   // Fills every multiprocessor for a moment, so that kernels of all streams queue up.
   virtual void occupy() = 0;
   virtual void synchronize() = 0;
   virtual double used_bytes() = 0;  // By this process, or NaN. Any thread may ask.
+  virtual double joules() = 0;      // By the whole card so far, or NaN. Likewise.
   virtual CardState state() = 0;
   virtual bool has_other_work() = 0;  // Another process's, just now.
 
   virtual std::unique_ptr<Timer> make_timer(bool cold_cache) = 0;
   virtual std::vector<TimerReading> check_timer() = 0;
   virtual double measure_bandwidth() = 0;  // The best of reading, writing and copying, in B/s.
+  virtual Peaks measure_peaks() = 0;
 };
 
 // Throws Skipped, with the reason, if there is no such GPU to use.

@@ -1,10 +1,12 @@
 #include "worker/serve.hpp"
 
 #include "common/system.hpp"
+#include "explain/explain.hpp"
 #include "protocol/channel.hpp"
 #include "protocol/wire.hpp"
 #include "worker/case/measure.hpp"
 #include "worker/conditions/bandwidth.hpp"
+#include "worker/conditions/peaks.hpp"
 #include "worker/keeper.hpp"
 
 #include <fcntl.h>
@@ -49,6 +51,7 @@ class Worker {
     info.loaded = loaded_libraries();
     info.measured = measured_values(std::ranges::any_of(
         info.variants, [](const VariantInfo& one) { return one.has_kernel() && one.on_gpu(); }));
+    append(info.measured.all, probe_values().all);
     return info;
   }
 
@@ -60,6 +63,10 @@ class Worker {
 
   Reply reply_to(const MeasureBandwidth& request) {
     return request.on_gpu ? measure_gpu_bandwidth(gpu()) : measure_host_bandwidth();
+  }
+
+  Reply reply_to(const MeasurePeaks& request) {
+    return request.on_gpu ? measure_gpu_peaks(gpu()) : measure_host_peaks();
   }
 
   static Reply reply_to(const CompileKernel& request) {
@@ -74,6 +81,7 @@ class Worker {
       case Purpose::resolve: return LiveCase(table, request, hooks_).conduct({});
       case Purpose::without_run: return verify_without_run(table, request, hooks_);
       case Purpose::find_leaks: return find_leaks(table, request, hooks_);
+      case Purpose::probe: kept_.reset(); return probe_case(table, request, hooks_);
       default: return measure_case(table, request, hooks_, kept_);
     }
   }

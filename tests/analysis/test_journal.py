@@ -22,7 +22,7 @@ JOURNAL = (ROOT / "tests/fixtures/killed-v1.h5.journal").read_bytes()
 def check_against_merge(runner, path, copy):
     runner("merge", path, "-o", copy, status=None)
     ours, theirs = assay.load(path), assay.load(copy)
-    for table in "cases", "samples", "machines":
+    for table in "cases", "samples", "machines", "kernels":
         pd.testing.assert_frame_equal(getattr(ours, table), getattr(theirs, table), check_like=True)
     assert (ours.phases, ours.units, ours.complete) == (
         theirs.phases,
@@ -66,6 +66,30 @@ def load_with(journal, tmp_path):
     shutil.copy(KILLED, tmp_path / "k.h5")
     (tmp_path / "k.h5.journal").write_bytes(journal)
     return assay.load(tmp_path / "k.h5")
+
+
+def test_kernels_end_an_entry(runner, tmp_path):
+    def text(words):
+        return struct.pack("<Q", len(words)) + words.encode()
+
+    def column(name, kind, *values):
+        cells = (
+            map(text, values)
+            if kind == 2
+            else [struct.pack(f"<{len(values)}{'qd'[kind]}", *values)]
+        )
+        start = text(name) + text("host") + text("") + struct.pack("<QQ", kind, len(values))
+        return start + b"".join(cells)
+
+    (size,) = struct.unpack_from("<Q", JOURNAL, 16)
+    body = JOURNAL[32 : 32 + size] + struct.pack("<Q", 5)
+    body += column("kernel", 0, 7, 7) + column("case", 0, 0, 0) + column("name", 2, "a", "b")
+    body += column("start_s", 1, 0, 2) + column("time_s", 1, 1, 3)
+    traced = struct.pack("<QQ", len(body), zlib.crc32(body)) + body
+    load_with(JOURNAL + traced, tmp_path)
+    kernels = check_against_merge(runner, tmp_path / "k.h5", tmp_path / "copy.h5").kernels
+    assert kernels[["kernel", "name", "time_s"]].to_numpy().tolist() == [[0, "a", 1], [1, "b", 3]]
+    assert load_with(JOURNAL[:16] + traced + JOURNAL[16:], tmp_path).kernels.empty  # Run again.
 
 
 def test_a_journal_that_is_cut_short_or_foreign(tmp_path):

@@ -53,6 +53,12 @@ struct Recording {
     for (double& time_s : measured.times_s) time_s = random.uniform();
     if (random.below(2) == 0)
       measured.phases = {{fmt::format("p{}", number % 3), measured.times_s}};
+    measured.activities.resize(measured.times_s.size() / 3);
+    for (Activity& activity : measured.activities) {
+      activity.name = any_text();
+      if (random.below(2) == 0)
+        activity.counters.all = {{"run_dram_use", "", {}, random.uniform()}};
+    }
     if (measured.times_s.empty()) outcome.status = Status::wrong;
     if (!measured.times_s.empty())
       measured.saved = {{"table", ASSAY_UINT8, {1}, {std::byte(number)}}};
@@ -74,8 +80,8 @@ std::string bytes_of(const Column& column) {
 void require_same_columns(const Table& ours, const Table& expected) {
   for (const Column& column : expected.columns) {
     CAPTURE(column.name);
-    const bool is_relative =
-        column.name == "sample" || column.name == "speedup" || column.name == "run_bandwidth_share";
+    const bool is_relative = contains(Names{"sample", "kernel", "speedup"}, column.name) ||
+                             column.name.ends_with("_share");
     if (!is_relative) REQUIRE((bytes_of(ours.column(column.name)) == bytes_of(column)));
   }
 }
@@ -103,10 +109,12 @@ TEST_CASE_METHOD(Recording,
   for (const auto& [number, record] : latest) {
     append_rows(expected.cases, entry_of(record).cases);
     append_rows(expected.samples, entry_of(record).samples);
+    append_rows(expected.kernels, entry_of(record).kernels);
     CHECK(box.saved(number, "table") == Reals(record.outcome.measurement.saved.size(), number));
   }
   require_same_columns(box.results().cases, expected.cases);
   require_same_columns(box.results().samples, expected.samples);
+  require_same_columns(box.results().kernels, expected.kernels);
 }
 
 TEST_CASE_METHOD(Recording, "a journal that is cut or damaged gives the entries before that",

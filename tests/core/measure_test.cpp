@@ -87,6 +87,9 @@ struct FakeGpu : Gpu {
   bool has_other_work() override { return other_work-- > 0; }
   std::vector<TimerReading> check_timer() override { return {}; }
   double measure_bandwidth() override { return 0; }
+  Peaks measure_peaks() override { return {}; }
+  void enqueue_marker() override {}
+  double joules() override { return not_a_number; }
   std::unique_ptr<Timer> make_timer(bool /*cold_cache*/) override {
     return std::make_unique<FakeTimer>(*this);
   }
@@ -147,20 +150,13 @@ struct Idle {
 };
 
 // All that a new measurement takes.
-class PassProbe final : public Probe {
+class CheckCounter final : public Probe {
  public:
-  PassProbe(const RunCase& request, Gpu* /*gpu*/)
-      : is_asked_(request.current.variant == "cuda.probed") {}
-  void enter(const Position& at) override {
-    checks_ += at.stage == Stage::probe && at.is_check ? 1 : 0;
-  }
-  void make_pass(const std::function<void()>& run) override {
-    for (int count = 0; is_asked_ && count < 3; ++count) run();
-  }
-  void report(NamedValues& values) override { values.set("run_proved_passes", checks_); }
+  CheckCounter(const RunCase& /*request*/, Gpu* /*gpu*/) {}
+  void enter(const Position& at) override { checks_ += at.is_check ? 1 : 0; }
+  void report(NamedValues& values) override { values.set("run_checks", checks_); }
 
  private:
-  bool is_asked_;
   double checks_ = 0;
 };
 
@@ -177,7 +173,6 @@ Outcome run_on(FakeGpu& gpu, const char* variant, const Measure& measure = {}) {
     plugin.variant<Peek>("cuda.peek", "");
     plugin.variant<Peek>("cuda.gated_peek", "").gated();
     plugin.variant<Idle>("cuda.idle", "");
-    plugin.variant<Copy>("cuda.probed", "");
   });
   const RunCase request{{}, {0, 0, variant, 1, {}}, measure, {"y"}};
   return measure_case(read_plugin_table(described.table()), request,
@@ -309,11 +304,11 @@ TEST_CASE("bandwidth is measured again while the card is shared, or is only a bo
   CHECK(measure_gpu_bandwidth(gpu).is_lower_bound);
 }
 
-TEST_CASE("a probe makes a pass of its own, which adds values and no samples", "[core]") {
-  REQUIRE(add_probe<PassProbe>({{"run_proved_passes", "1"}}));
+TEST_CASE("a probe sees the stages of a case, and adds its values", "[core]") {
+  REQUIRE(add_probe<CheckCounter>({{"run_checks", "1"}}));
   FakeGpu gpu;
-  const Measurement measured = run_on(gpu, "cuda.probed").measurement;
-  probe_kinds().erase("run_proved_passes");
-  CHECK(measured.values.real("run_proved_passes") == 3);
-  CHECK(measured.times_s.size() == 6);
+  const Measurement measured = run_on(gpu, "cuda.copy").measurement;
+  probe_kinds().erase("run_checks");
+  CHECK(measured.values.real("run_checks") ==
+        2);  // Of the first run, and of the one that is saved.
 }

@@ -16,6 +16,8 @@ TEST_CASE("what NVML tells is read, and what it lacks or refuses is unknown", "[
   CHECK(state.processes == 2);
   CHECK(Nvml("0000:07:00.0", library.c_str()).bytes_by_process() ==
         std::map<unsigned, double>{{11, 4096}});
+  CHECK(Nvml("0000:07:00.0", library.c_str()).joules() == 5e9);
+  CHECK(std::isnan(Nvml("0000:08:00.0", library.c_str()).joules()));
   CHECK(std::isnan(Nvml("0000:08:00.0", library.c_str()).state().sm_clock_hz));
   CHECK(std::isnan(Nvml("0000:07:00.0", "libabsent.so").state().processes));
 }

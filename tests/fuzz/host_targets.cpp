@@ -15,6 +15,7 @@ void experiment(const std::filesystem::path& path) {
     PluginInfo plugin = demo_plugin();
     add_parameter(plugin, "loud", Type::boolean, false);
     add_parameter(plugin, "names", Type::list, {});
+    plugin.measured.all.push_back(text_value("run_explanation"));
     return plugin;
   }();
   const Experiment read = read_experiment(path, only(demo), {});

@@ -63,7 +63,7 @@ TEST_CASE("a case that always waits for its core has only an upper bound", "[bus
   CHECK(exit.status == 0);
   CHECK_THAT(exit.out, Says("≤ ") && Says("disturbed by waiting for a core") &&
                            Says("1 with only an upper bound"));
-  const auto [attributes, cases, samples, machines] = box.results();
+  const auto [attributes, cases, samples, machines, kernels] = box.results();
   CHECK(cases.get<Integers>("run_upper_bound") == Integers{1, 0});
   CHECK(cases.get<Texts>("stopped_by")[0] == "disturbed");
   CHECK(cases.get<Integers>("samples")[0] >= 6);

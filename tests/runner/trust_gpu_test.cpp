@@ -14,7 +14,7 @@ TEST_CASE("a GPU run records the timer's check, the card's state and its bandwid
   const Exit exit =
       box.sweep("plugin: my_plugin\nvariants: cuda\nparams: {n: 2^26}\nmeasure: {budget: 100ms}");
   REQUIRE(exit.status == 0);
-  const auto [attributes, cases, samples, machines] = box.results();
+  const auto [attributes, cases, samples, machines, kernels] = box.results();
   CHECK(machines.get<Reals>("gpu_timer_zero_s")[0] > 0);
   CHECK(machines.get<Reals>("gpu_timer_error")[0] >= 0);
   CHECK(cases.get<Reals>("run_bandwidth_share")[0] > 0);

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from assay.report.study import COMBINATION, FILE, Study
+from assay.report.titles import SHARES_OF_ROOFS
 
-_RATES = ("items_per_s", "bytes_per_s", "run_operations_per_s", "run_bandwidth_share")
+_RATES = ("items_per_s", "bytes_per_s", "run_operations_per_s", *SHARES_OF_ROOFS)
 
 Bounds = tuple["pd.Series[float]", "pd.Series[float]"]
 
@@ -26,6 +27,9 @@ def interval_of(study: Study, column: str) -> Bounds:
     if column in _RATES:
         work = cases[column] * cases["median_s"]
         return work / cases["ci_high_s"], work / cases["ci_low_s"]
+    if column == "run_energy_j":
+        error = cases["run_energy_error_j"]
+        return cases[column] - error, cases[column] + error
     nothing = pd.Series(np.nan, index=cases.index)
     return nothing, nothing
 

@@ -10,13 +10,16 @@ from xml.etree.ElementTree import Element, tostring
 from assay.report import tables
 from assay.report.anonymous import anonymous
 from assay.report.chart import Chart
+from assay.report.explanations import explanations_of
 from assay.report.markup import tag
 from assay.report.pictures import pictures_of
 from assay.report.plots import asked_plots, plots_of
+from assay.report.roofline import rooflines_of
 from assay.report.sample_charts import phase_charts, spread_charts
 from assay.report.searches import importance_charts, progress_chart, searches_of
 from assay.report.study import Study, label_files
 from assay.report.sweep_charts import sweep_charts
+from assay.report.timeline import timelines_of
 from assay.results import Results
 
 _MOST_SEARCHES = 12
@@ -27,6 +30,18 @@ _PLOTS = (
 _BANDWIDTH = (
     "The bytes that each variant declares, over its time and the measured limit of its own device. "
     "Data that stays in a cache can pass 100%."
+)
+_PEAK = (
+    "The operations that each variant declares, over its time and the measured peak of its own "
+    "device for their precision."
+)
+_ROOFLINE = (
+    "No case can lie above the roof of its precision, unless its data stays in a cache. A filled "
+    "marker has the bytes that counters saw move, and a hollow one those that the plugin declares."
+)
+_TIMELINE = (
+    "One run of each case, as it was traced. Tracing slows launches, so the gaps are wider than "
+    "when it was timed. Point at a bar for its launch."
 )
 _SAMPLES = (
     "Each dot is a sample, with the first at the top of its row; the box holds the middle half. "
@@ -79,6 +94,10 @@ class Page:
             self._add_figures(prefix + "Plots", [_PLOTS, *complaints], charts)
         else:
             self._add_sweep(study, prefix)
+        if explanations := explanations_of(study):
+            self._add_section(prefix + "Why", *explanations)
+        self._add_figures(prefix + "Roofline", [_ROOFLINE], rooflines_of(study))
+        self._add_figures(prefix + "Kernels", [_TIMELINE], timelines_of(study))
         charts, trajectories, note = pictures_of(study)
         players = [trajectory.player() for trajectory in trajectories]
         self._add_figures(prefix + "Saved arrays", [note], charts, *players)
@@ -120,6 +139,8 @@ class Page:
             ("Speed-up", "speedup", speedup),
             ("Against the other build", "run_ratio", "Below 1×, this build is faster."),
             ("Bandwidth", "run_bandwidth_share", _BANDWIDTH),
+            ("Compute", "run_compute_share", _PEAK),
+            ("Energy", "run_energy_j", "Of one run, with the power of the idle device."),
         ):
             if study.has_values(column) and all(plot.y != column for plot in plots):
                 charts = sweep_charts(study, replace(plots[0], y=column, title=""))

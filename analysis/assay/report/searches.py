@@ -9,8 +9,9 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
 from assay.report import scales
 from assay.report.chart import COLOURS, Chart, new_figure
-from assay.report.study import FILE, Row, Study, title_of
+from assay.report.study import FILE, Row, Study
 from assay.report.text import quantity
+from assay.report.titles import title_of
 
 _MOST_DOTS = 2000
 

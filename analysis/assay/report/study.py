@@ -10,6 +10,7 @@ import pandas as pd
 
 from assay.report.anonymous import without_homes
 from assay.report.text import value_text
+from assay.report.titles import title_of, units_of
 from assay.results import Results
 
 # Columns of our own. No stored column starts with an underscore.
@@ -17,25 +18,7 @@ FILE = "_file"
 COMBINATION = "_combination"  # The same for a file's cases that differ only in their variant.
 IS_BOUND = "_is_bound"  # Its time is only an upper bound.
 
-_TITLES = {
-    FILE: "file",
-    "median_s": "median time",
-    "items_per_s": "throughput",
-    "bytes_per_s": "bandwidth",
-    "speedup": "speed-up",
-    "run_bandwidth_share": "share of the bandwidth limit",
-    "run_registers": "registers",
-    "run_spill_bytes": "spills",
-    "run_shared_bytes": "shared memory",
-    "run_ratio": "time over the other build's",
-}
-_UNITS = {"speedup": "×", "run_ratio": "×", "run_bandwidth_share": "%"}
-
 Row = Mapping[Any, Any]
-
-
-def title_of(column: str) -> str:
-    return _TITLES.get(column, column)
 
 
 def label_files(files: Sequence[Results]) -> dict[str, Results]:
@@ -71,12 +54,13 @@ class Study:
         self.files = files
         self.parameters = _union(file.parameters for file in files.values())
         self.metrics = _union(file.metrics for file in files.values())
-        self.units = {k: unit for file in files.values() for k, unit in file.units.items()} | _UNITS
         tables = [
             file.cases[file.cases["plugin"] == plugin].assign(**{FILE: label})
             for label, file in files.items()
         ]
         self.cases = pd.concat(tables, ignore_index=True)
+        stored = {name: unit for file in files.values() for name, unit in file.units.items()}
+        self.units = stored | units_of(self.cases)
         self._restore_settings()
         self.ok = self.cases["status"] == "ok"
         self.cases[IS_BOUND] = self.cases.get("run_upper_bound", 0) == 1
@@ -105,7 +89,8 @@ class Study:
         words = []
         for column in columns:
             text = value_text(row[column])
-            words.append(text if column in ("variant", FILE) else f"{column}={text or 'unset'}")
+            named = f"{title_of(column)}={text or 'unset'}"
+            words.append(text if column in ("variant", FILE) else named)
         return ", ".join(words)
 
     def borrowed(self, column: str) -> "pd.Series[Any]":

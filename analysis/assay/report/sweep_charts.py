@@ -14,8 +14,9 @@ from assay.report import scales
 from assay.report.chart import Chart, new_figure
 from assay.report.panels import HIGH, LOW, Panel, Series, X, Y, place_cases, split_into_panels
 from assay.report.plots import Plot
-from assay.report.study import Row, Study, title_of
+from assay.report.study import Row, Study
 from assay.report.text import quantity, shortened, value_text
+from assay.report.titles import SHARES_OF_ROOFS, title_of
 
 _MOST_PANELS = 12
 _MOST_MARKERS = 80  # On one line.
@@ -29,7 +30,8 @@ def sweep_charts(study: Study, plot: Plot) -> list[Chart]:
     has_names = not pd.api.types.is_numeric_dtype(cases[X])
     notes = []
     if missing := len(study.cases) - len(cases):
-        notes.append(f"Left out for want of a {plot.x} or a {plot.y}: {missing} of the ok cases.")
+        wanted = f"a {title_of(plot.x)} or a {title_of(plot.y)}"
+        notes.append(f"Left out for want of {wanted}: {missing} of the ok cases.")
     if has_names and cases[X].nunique() > _MOST_NAMES:
         notes.append(f"{plot.x} has too many values to name, so the cases stand by their numbers.")
         cases = cases.assign(**{X: cases["case"]})
@@ -55,7 +57,7 @@ class _Drawing:
     def __init__(self, study: Study, plot: Plot, cases: pd.DataFrame) -> None:
         self.study, self.plot, self.cases = study, plot, cases
         self.unit = study.units.get(plot.y, "")
-        self.reference = 1.0 if plot.y in (*_RATIOS, "run_bandwidth_share") else math.nan
+        self.reference = 1.0 if plot.y in (*_RATIOS, *SHARES_OF_ROOFS) else math.nan
         self.values = np.append(cases[Y].to_numpy(float), self.reference)
 
     def limits(self, log: bool) -> tuple[float, float]:
@@ -63,7 +65,7 @@ class _Drawing:
         return scales.value_limits(np.append(self.values, ends), log)
 
     def wants_log(self, factor: float) -> bool:
-        if self.plot.y == "run_bandwidth_share":
+        if self.unit == "%":
             return False
         return scales.spans(self.values, 4 if self.plot.y in _RATIOS else factor)
 

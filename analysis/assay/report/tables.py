@@ -7,17 +7,32 @@ from xml.etree.ElementTree import Element
 import pandas as pd
 
 from assay.report.markup import tag
-from assay.report.study import FILE, IS_BOUND, Row, Study, title_of
+from assay.report.study import FILE, IS_BOUND, Row, Study
 from assay.report.text import case_list, quantity, value_text
+from assay.report.titles import machine_title, title_of
 from assay.results import Results
 
 _MOST_ROWS = 3000
 _MOST_MESSAGES = 30
-_FIGURES = ("items_per_s", "bytes_per_s", "run_bandwidth_share", "speedup")
+_RATES = ("items_per_s", "bytes_per_s", "run_operations_per_s")
+_FIGURES = (*_RATES, "run_bandwidth_share", "run_compute_share", "speedup")
 _RESOURCES = ("run_registers", "run_spill_bytes", "run_shared_bytes")
 _UNKNOWN_COUNT = 2**63 - 1
-_HEADINGS = {"run_bandwidth_share": "of limit", "run_ratio": "ratio", "run_verdict": "verdict"}
+_HEADINGS = {
+    "run_bandwidth_share": "of limit",
+    "run_compute_share": "of peak",
+    "run_ratio": "ratio",
+}
+_MACHINE_UNITS = {
+    "int8_operations_per_s": "OP/s",
+    "operations_per_s": "FLOP/s",
+    "bytes_per_s": "B/s",
+    "bytes": "B",
+    "_s": "s",
+}
 _DEBUG_HINT = "; to debug: "
+
+_Column = tuple[str, Callable[[Row], Element]]
 
 
 def case_table(study: Study) -> list[Element]:
@@ -37,7 +52,18 @@ def case_table(study: Study) -> list[Element]:
 
 
 def rows_table(study: Study, cases: pd.DataFrame, *controls: Element) -> Element:
-    columns = _case_columns(study)
+    return _table(_case_columns(study), cases, *controls)
+
+
+def probe_table(study: Study, cases: pd.DataFrame, names: Sequence[str]) -> Element:
+    columns = [_stored(name) for name in _naming(study)]
+    for name in names:
+        is_number = pd.api.types.is_numeric_dtype(cases[name])
+        columns.append(_figure(study, name) if is_number else _stored(name))
+    return _table(columns, cases.head(_MOST_ROWS))
+
+
+def _table(columns: Sequence[_Column], cases: pd.DataFrame, *controls: Element) -> Element:
     headings = [tag("th", tag("button", title, type="button"), scope="col") for title, _ in columns]
     rows = [
         tag(
@@ -58,40 +84,50 @@ def _cell(value: object, text: str) -> Element:
     return tag("td", text)
 
 
-def _case_columns(study: Study) -> list[tuple[str, Callable[[Row], Element]]]:
-    def heading(name: str) -> str:
-        return _HEADINGS.get(name, title_of(name))
+def _heading(name: str) -> str:
+    return _HEADINGS.get(name, title_of(name))
 
-    def stored(name: str) -> tuple[str, Callable[[Row], Element]]:
-        return heading(name), lambda row: _cell(row[name], value_text(row[name]))
 
-    def figure(name: str) -> tuple[str, Callable[[Row], Element]]:
-        unit = study.units.get(name, "")
-        sign = {"median_s": "≤ ", "items_per_s": "≥ ", "bytes_per_s": "≥ "}.get(name, "")
+def _stored(name: str) -> _Column:
+    return _heading(name), lambda row: _cell(row[name], value_text(row[name]))
 
-        def cell(row: Row) -> Element:
-            text = quantity(row[name], unit)
-            return _cell(row[name], sign + text if row[IS_BOUND] and text else text)
 
-        return heading(name), cell
+def _figure(study: Study, name: str) -> _Column:
+    unit = study.units.get(name, "")
+    sign = "≤ " if name == "median_s" else "≥ " if name in _RATES else ""
 
-    def interval(low: str, high: str, unit: str) -> tuple[str, Callable[[Row], Element]]:
-        def cell(row: Row) -> Element:
-            text = f"{quantity(row[low], unit)} – {quantity(row[high], unit)}"
-            return _cell(row[low], "" if math.isnan(row[low]) else text)
+    def cell(row: Row) -> Element:
+        text = quantity(row[name], unit)
+        return _cell(row[name], sign + text if row[IS_BOUND] and text else text)
 
-        return "95% interval", cell
+    return _heading(name), cell
 
+
+def _interval(low: str, high: str, unit: str) -> _Column:
+    def cell(row: Row) -> Element:
+        text = f"{quantity(row[low], unit)} – {quantity(row[high], unit)}"
+        return _cell(row[low], "" if math.isnan(row[low]) else text)
+
+    return "95% interval", cell
+
+
+def _naming(study: Study) -> list[str]:
     files = [FILE] if len(study.files) > 1 else []
-    columns = [stored(name) for name in (*files, "case", "variant", *study.axes, "status")]
-    columns += [figure("median_s"), interval("ci_low_s", "ci_high_s", "s")]
+    return [*files, "case", "variant", *study.axes]
+
+
+def _case_columns(study: Study) -> list[_Column]:
+    def figures(*names: str) -> list[_Column]:
+        return [_figure(study, name) for name in names if study.has_values(name)]
+
+    columns = [_stored(name) for name in (*_naming(study), "status")]
+    columns += [_figure(study, "median_s"), _interval("ci_low_s", "ci_high_s", "s")]
     if "run_verdict" in study.cases:
-        columns += [figure("run_ratio"), interval("run_ratio_low", "run_ratio_high", "×")]
-        columns.append(stored("run_verdict"))
-    columns += [figure(name) for name in _FIGURES if study.has_values(name)]
-    columns += [figure(name) for name in _RESOURCES if study.has_values(name)]
-    columns += [stored(name) for name in ["samples"] if name in study.cases]
-    return columns + [figure(name) for name in study.metrics if study.has_values(name)]
+        columns += [_figure(study, "run_ratio"), _interval("run_ratio_low", "run_ratio_high", "×")]
+        columns.append(_stored("run_verdict"))
+    columns += figures(*_FIGURES, *_RESOURCES, "run_energy_j", "run_power_w")
+    columns += [_stored(name) for name in ["samples"] if name in study.cases]
+    return columns + figures(*study.metrics)
 
 
 def shared_settings(study: Study, names: Sequence[str]) -> str:
@@ -131,6 +167,8 @@ def remarks_on(file: Results) -> list[Element]:
     if "run_inputs" in cases:
         repeated = cases.index[cases["run_inputs"] == "same"]
         notes.append(pd.Series("every sample had the same inputs", repeated, object))
+    if "run_missing" in cases:
+        notes.append("note: " + cases["run_missing"][cases["run_missing"] != ""].astype(object))
     if "run_other_processes" in cases:
         shared = cases.index[cases["run_other_processes"] > 0]
         notes.insert(0, pd.Series("warning: another process was using the GPU", shared, object))
@@ -155,14 +193,15 @@ def machine_table(files: Mapping[str, Results]) -> Element:
         texts = [_machine_text(str(name), row.get(name)) for _, row in machines]
         if any(texts):
             differs = {"class_": "differs"} if len(set(texts)) > 1 else {}
-            rows.append(tag("tr", tag("th", str(name)), *(tag("td", t) for t in texts), **differs))
+            heading = tag("th", machine_title(str(name)))
+            rows.append(tag("tr", heading, *(tag("td", text) for text in texts), **differs))
     return tag("div", tag("table", *rows, class_="machines"), class_="scroll")
 
 
 def _machine_text(name: str, value: object) -> str:
     if not isinstance(value, int | float):
         return value_text(value)
-    for ending, unit in ("bytes_per_s", "B/s"), ("bytes", "B"), ("_s", "s"):
+    for ending, unit in _MACHINE_UNITS.items():
         if name.endswith(ending):
             return quantity(value, unit) if value else ""
     return quantity(value) if isinstance(value, float) else str(value)

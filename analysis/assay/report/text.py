@@ -42,11 +42,13 @@ def quantity(value: float, unit: str = "") -> str:
     rounded = float(f"{value:.3g}")
     if unit == "×":
         return f"{rounded:g}×"
+    if unit == "ns":
+        return quantity(value / 1e9, "s")
     unit = "/s" if unit == "1/s" else unit
     power = math.floor(math.log10(abs(rounded)) / 3) if rounded else 0
     if unit == "s":
         power = min(power, 0)
-    elif power in _PREFIXES and power < 0 or (not unit and abs(rounded) < 10_000):
+    elif power in _PREFIXES and power < 0 and unit != "J" or (not unit and abs(rounded) < 10_000):
         power = 0
     if power not in _PREFIXES:
         power = 0

@@ -77,6 +77,8 @@ class Case(c.Structure):
         ("give_output", _service(_text, _address)),
         ("set_tolerance", _service(_text, c.c_double, c.c_double)),
         ("add_tolerance", _service(_text, _address, c.c_uint64)),
+        *_each(_address, "get_file_input get_function launch"),
+        ("declare_precision", _service(_text)),
     ]
 
 

@@ -37,9 +37,13 @@ class Case:
         stream: int | None = self._raw.stream
         return stream
 
-    def declare(self, *, items: float = 0, bytes: float = 0, operations: float = 0) -> None:
+    def declare(
+        self, *, items: float = 0, bytes: float = 0, operations: float = 0, precision: str = ""
+    ) -> None:
         """What one run processes, for the throughput columns."""
         self.call("declare_work", items, bytes, operations)
+        if precision:
+            self.call("declare_precision", precision.encode())
 
     def report(self, metric: str, value: float) -> None:
         self.call("report_metric", metric.encode(), value)

@@ -94,6 +94,8 @@ Manifest describe_plan(const Experiment& experiment, const std::vector<Case>& ca
                 {"measure.cache", measure.cold_cache ? "cold" : "warm"}};
   if (!measure.new_inputs) plan["measure.inputs"] = "same";
   if (!measure.retakes) plan["measure.disturbed"] = "keep";
+  if (!measure.probes.empty()) plan["measure.probes"] = join(measure.probes);
+  if (!measure.counters.empty()) plan["measure.counters"] = join(measure.counters);
   if (!experiment.baseline.empty()) plan["the baseline"] = experiment.baseline;
   for (const FileInput& input : experiment.inputs) {
     inputs.note(input.path);

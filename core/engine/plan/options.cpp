@@ -19,6 +19,7 @@ Names flags_that_choose_cases(const CaseOptions& options) {
     for (const std::string& value : values) words.insert(words.end(), {flag, value});
   };
   if (options.overrides.quick) words.emplace_back("--quick");
+  if (options.overrides.explains) words.emplace_back("--explain");
   add_each("--variant", options.overrides.variants);
   add_each("--set", options.overrides.assignments);
   add_each("--plugin-dir", options.plugin_dirs);

@@ -36,7 +36,7 @@ struct RunOptions : CaseOptions {
 // Leaves only the case that --case names, if it does. Throws UsageError.
 void select_case(std::vector<Case>& cases, const CaseOptions& options);
 
-// Positional arguments, --quick, --variant, --set and --plugin-dir, as they were given.
+// Positional arguments, --quick, --explain, --variant, --set and --plugin-dir, as they were given.
 Names flags_that_choose_cases(const CaseOptions& options);
 
 // If the outcome is a fault, ends its message with the command that repeats the case in-process.

@@ -13,6 +13,7 @@ namespace {
 std::string mode_of(const RunOptions& options) {
   Names flags;
   if (options.overrides.quick) flags.emplace_back("--quick");
+  if (options.overrides.explains) flags.emplace_back("--explain");
   if (options.only_case) flags.push_back(fmt::format("--case {}", *options.only_case));
   if (options.against) flags.push_back(fmt::format("--against, to {:g}%", 100 * options.threshold));
   return flags.empty() ? "plain" : join(flags, " ");

@@ -1,6 +1,7 @@
 #include "engine/record/tabulate.hpp"
 
 #include "common/build_info.hpp"
+#include "common/precisions.hpp"
 #include "common/system.hpp"
 #include "store/anonymous.hpp"
 
@@ -88,6 +89,8 @@ Table describe_machine(const std::vector<LibraryInfo>& libraries, const Names& c
           {bandwidth_column(on_gpu, is_lower_bound), "host", "B/s", Reals(rows, not_a_number)});
     }
   }
+  for (const std::string& name : peak_columns())
+    table.columns.push_back({name, "host", "1/s", Reals(rows, not_a_number)});
   return table;
 }
 

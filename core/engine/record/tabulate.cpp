@@ -62,11 +62,13 @@ void add_measurement(Table& row, const Measurement& measured, const NamedValues&
   add_cell(row, "ci_high_s", times.ci_high, "s");
   add_cell(row, "speedup", not_a_number);
   for (const NamedValue& one : (measured.values.all.empty() ? blanks : measured.values).all) {
+    if (!one.probe.empty()) continue;
     add_cell(row, one.name,
              one.is_rate ? Value(std::get<double>(one.value) / times.median) : one.value,
              one.units);
   }
-  add_cell(row, "run_bandwidth_share", not_a_number);
+  for (const char* share : {"run_bandwidth_share", "run_compute_share", "run_roof_share"})
+    add_cell(row, share, not_a_number);
   add_cell(row, "run_upper_bound", measured.is_upper_bound);
   add_cell(row, "run_resolution_s", measured.resolution_s, "s");
 }
@@ -125,6 +127,39 @@ Table tabulate_samples(const Record& record) {
   return table;
 }
 
+Table tabulate_activities(const Record& record) {
+  Table table;
+  std::int64_t number = 0;
+  for (const Activity& activity : record.outcome.measurement.activities) {
+    Table row;
+    add_cell(row, "kernel", number++);
+    add_cell(row, "case", record.requested.number);
+    add_cell(row, "kind", activity.kind);
+    add_cell(row, "name", activity.name);
+    add_cell(row, "signature", activity.signature);
+    add_cell(row, "stream", activity.stream);
+    add_cell(row, "start_s", activity.start_s, "s");
+    add_cell(row, "time_s", activity.time_s, "s");
+    add_cell(row, "gap_s", activity.gap_s, "s");
+    add_cell(row, "bytes", activity.bytes, "B");
+    const Activity::Shape& shape = activity.shape;
+    add_cell(row, "grid_x", shape.grid_x);
+    add_cell(row, "grid_y", shape.grid_y);
+    add_cell(row, "grid_z", shape.grid_z);
+    add_cell(row, "block_x", shape.block_x);
+    add_cell(row, "block_y", shape.block_y);
+    add_cell(row, "block_z", shape.block_z);
+    add_cell(row, "registers", shape.registers);
+    add_cell(row, "shared_bytes", shape.shared_bytes, "B");
+    add_cell(row, "local_bytes", shape.local_bytes, "B");
+    add_cell(row, "occupancy", shape.occupancy);
+    for (const NamedValue& one : activity.counters.all)
+      add_cell(row, one.name.substr(reserved_prefix.size()), one.value, one.units);
+    append_rows(table, std::move(row));
+  }
+  return table;
+}
+
 }  // namespace
 
 Table tabulate_outcome(const PluginInfo& plugin, const Outcome& outcome) {
@@ -149,6 +184,7 @@ JournalEntry tabulate(const Experiment& experiment, const Integers& machines, Re
     add_cell(entry.cases, one.name, one.value, one.units);
   add_plugins_own(entry.cases, plugin, record.outcome);
   entry.samples = tabulate_samples(record);
+  entry.kernels = tabulate_activities(record);
   entry.saved = std::move(record.outcome.measurement.saved);
   return entry;
 }

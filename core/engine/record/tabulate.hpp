@@ -40,8 +40,8 @@ JournalEntry tabulate(const Experiment& experiment, const Integers& machines, Re
 // The same columns, without rows.
 JournalEntry tabulate_nothing(const Experiment& experiment, bool is_compared);
 
-// /machines: this machine and this runner, in a row for each of the libraries. Its bandwidths are
-// NaN until they are measured.
+// /machines: this machine and this runner, in a row for each of the libraries. Its bandwidths and
+// peaks are NaN until they are measured.
 Table describe_machine(const std::vector<LibraryInfo>& libraries, const Names& checksums,
                        const Names& builds, const GpuInfo& gpu, int ordinal = 0);
 

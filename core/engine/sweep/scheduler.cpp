@@ -3,6 +3,8 @@
 #include "engine/against/against.hpp"
 #include "engine/record/tabulate.hpp"
 #include "engine/sweep/compile_ahead.hpp"
+#include "engine/sweep/probing.hpp"
+#include "engine/sweep/roofs.hpp"
 #include "experiment/expand.hpp"
 
 #include <assay/support/cores.hpp>
@@ -50,14 +52,18 @@ class Scheduler {
   // One GPU, and all that works with it.
   struct Lane {
     Lane(const Context& context, const WorkerOptions& options)
-        : options(options), worker(context, options) {}
+        : options(options),
+          worker(context, options),
+          host_roofs(context, worker, false),
+          gpu_roofs(context, worker, true) {}
 
     WorkerOptions options;
     WorkerClient worker;
     std::string capability;
     Table machines;
-    Integers machine_numbers;                  // Of those rows in the result file.
-    std::array<int, 2> bandwidth_tries{3, 3};  // That are left, for the host and for the GPU.
+    Integers machine_numbers;  // Of those rows in the result file.
+    Roofs host_roofs;
+    Roofs gpu_roofs;
   };
 
   // A profiler that is attached to this process should see the case's work and no other.
@@ -165,13 +171,21 @@ class Scheduler {
     // Otherwise the worker still has the first build. Overwriting that in place would crash it.
     if (plan_.other || lane.worker.loaded_anew() || is_fault(finished.outcome.status) || compiler_)
       require_same_binaries();
-    const bool moves_bytes = finished.outcome.measurement.values.real("bytes_per_s") > 0;
+    const NamedValues& values = finished.outcome.measurement.values;
+    const bool moves_bytes = values.real("bytes_per_s") > 0;
+    const bool computes = !contains(Names{"", "integer"}, values.text("run_precision"));
+    const bool is_probed = finished.outcome.status == Status::ok && !request.measure.probes.empty();
+    if (is_probed) {
+      measure_roofs(lane, current, true, computes);
+      add_probes(lane.worker, request, {&lane.machines, 0}, finished.outcome, tick);
+      require_same_binaries();
+    }
     finished.expected = std::move(expected);
     {
       const std::scoped_lock lock(shared_);
       for (Record& settled : source_.settle(std::move(finished))) record(lane, settled);
     }
-    if (moves_bytes && calibrates()) measure_bandwidth(lane, is_cuda_variant(current.variant));
+    if (!is_probed) measure_roofs(lane, current, moves_bytes, computes);
   }
 
   void require_same_binaries() {
@@ -214,25 +228,19 @@ class Scheduler {
     context_.observer->case_ended(current, outcome);
   }
 
-  void measure_bandwidth(Lane& lane, bool of_gpu) {
-    int& tries = lane.bandwidth_tries[of_gpu ? 1 : 0];
-    if (tries == 0) return;
-    // Freeing the host's large buffers would change how malloc treats the cases to come.
-    if (!of_gpu && (!host_bandwidth_ || host_bandwidth_->is_lower_bound))
-      host_bandwidth_ = WorkerClient(context_).ask_or_blank<Bandwidth>(MeasureBandwidth{false});
-    const Bandwidth measured =
-        of_gpu ? lane.worker.ask_or_blank<Bandwidth>(MeasureBandwidth{true}) : *host_bandwidth_;
-    tries = measured.is_lower_bound ? tries - 1 : 0;
-    std::ranges::fill(lane.machines.get<Reals>(bandwidth_column(of_gpu, measured.is_lower_bound)),
-                      measured.bytes_per_s);
+  // Those that the case can be set against.
+  void measure_roofs(Lane& lane, const Case& current, bool of_bandwidth, bool of_peaks) {
+    if (!calibrates()) return;
+    Roofs& roofs = is_cuda_variant(current.variant) ? lane.gpu_roofs : lane.host_roofs;
+    bool has_news = of_bandwidth && roofs.measure_bandwidth(lane.machines);
+    has_news |= of_peaks && roofs.measure_peaks(lane.machines);
     const std::scoped_lock lock(shared_);
-    writer_.append({0, {}, {}, lane.machines, {}, {}});
+    if (has_news) writer_.append({0, {}, {}, lane.machines, {}, {}});
   }
 
   const Context& context_;
   const Experiment& experiment_;
   std::deque<Lane> lanes_;
-  std::optional<Bandwidth> host_bandwidth_;
   std::optional<CompileAhead> compiler_;
 
   std::mutex shared_;  // For all that follows, and the observer.

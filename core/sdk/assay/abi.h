@@ -187,6 +187,10 @@ struct assay_case {
   /* Likewise, in a CUDA variant. Enqueues that function on `stream`. Fails with ASSAY_SKIPPED if
    * the GPU lacks the threads, registers or shared memory for such a launch. */
   assay_status (*launch)(assay_case*, const char* name, const assay_launch*);
+
+  /* Of the operations that are declared, if it is not that of the largest input: "float64",
+   * "float32", "tf32", "float16", "bfloat16", "float8", "int8" or "integer". */
+  assay_status (*declare_precision)(assay_case*, const char* precision);
 };
 
 /* `*state` starts as NULL. If setup leaves anything else there, even on failure, the host passes

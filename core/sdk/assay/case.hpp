@@ -83,6 +83,7 @@ struct Work {
   double items = 0;
   double bytes = 0;
   double operations = 0;
+  const char* precision = nullptr;  // As in the ABI.
 };
 
 // An element passes within absolute + relative * |the right one|.
@@ -238,6 +239,9 @@ class Case {
   void report(const char* metric, double value) { check(raw_->report_metric(raw_, metric, value)); }
   void declare(Work work) {
     check(raw_->declare_work(raw_, work.items, work.bytes, work.operations));
+    if (work.precision == nullptr) return;
+    require(offsetof(assay_case, declare_precision));
+    check(raw_->declare_precision(raw_, work.precision));
   }
   void phase(const char* name) { check(raw_->begin_phase(raw_, name)); }
   void report_phase(const char* name, double seconds) {

@@ -80,7 +80,8 @@ Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
   outcome.inputs = services_.inputs();
   outcome.samples_to_repeat = hooks_.progress->samples_to_repeat;
   outcome.spends_worker =
-      (variant_.flags & ASSAY_ISOLATED) != 0 && request_.purpose == Purpose::measure;
+      (variant_.flags & ASSAY_ISOLATED) != 0 &&
+      (request_.purpose == Purpose::measure || request_.purpose == Purpose::probe);
   outcome.problem = problem_;
   outcome.spares_worker = has_failed_to_compile_;
   begin({Stage::clean_up});
@@ -193,7 +194,7 @@ void LiveCase::load_kernel() {
   }
   has_failed_to_compile_ = false;
   resources_ = compiled.resources;
-  module_ = gpu_ != nullptr ? load_cuda_module(compiled.file, gpu_->stream())
+  module_ = gpu_ != nullptr ? load_cuda_module(read_bytes(compiled.file), gpu_->stream())
                             : load_cpu_module(compiled.file);
   services_.use(module_.get());
   begin({Stage::setup});
@@ -303,17 +304,34 @@ Timing LiveCase::run(const RunPlan& plan) {
     if (plan.host != nullptr) plan.host->begin();
   });
   plan.before();
-  {
-    const ProfilerRange range("run");
-    assay_status status = variant_.run(raw, variant_state_.get());
-    if (times_collect_ && status == ASSAY_OK) status = variant_.collect(raw, variant_state_.get());
-    services_.end_phase();
-    services_.check(status);
-  }
+  call_run(raw);
+  plan.after();
   Timing timing = timer_->stop(plan.follow, plan.ended);
   if (plan.host != nullptr) plan.host->end(timing);
   loaded_ = next;
   return timing;
+}
+
+void LiveCase::call_run(assay_case* raw) {
+  const ProfilerRange range("run");
+  assay_status status = variant_.run(raw, variant_state_.get());
+  if (times_collect_ && status == ASSAY_OK) status = variant_.collect(raw, variant_state_.get());
+  services_.end_phase();
+  services_.check(status);
+}
+
+Timing LiveCase::run_untimed(bool with_run) {
+  const auto wait = [&] {
+    if (gpu_ != nullptr) gpu_->synchronize();
+  };
+  const auto nothing = [] {};
+  CpuTimer clock;
+  clock.start(false, wait, nothing);
+  services_.use(gpu_, &clock);  // For its phases.
+  if (with_run) call_run(services_.enter(Step::run, loaded_, sample_));
+  services_.use(gpu_, timer_.get());
+  wait();
+  return clock.stop(nothing, nothing);
 }
 
 void LiveCase::after_run(const Timing& timing) {

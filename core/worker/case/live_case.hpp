@@ -62,10 +62,13 @@ class LiveCase {
     Timer::Call follow = [] {};
     Timer::Call ended = [] {};
     HostWatch* host = nullptr;
+    Timer::Call after = [] {};
   };
 
   void reset();
   Timing run(const RunPlan& plan);
+  // On the host's clock, and with the cache as it is. Unless `with_run`, it only waits for the GPU.
+  Timing run_untimed(bool with_run);
   void after_run(const Timing& timing);
   void collect();
   // False if the run must be repeated, since the workload could not make a shared draw again.
@@ -112,6 +115,7 @@ class LiveCase {
   bool catch_up(const SharedDraws::Kept& kept);
   void set_up(Step step, assay_setup setup, assay_destroy destroy, State& state);
   void call(Step step, const char* name, assay_step function, Times times = {});
+  void call_run(assay_case* raw);
   void note_inputs();
 
   const PluginInfo& plugin_;

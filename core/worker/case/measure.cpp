@@ -126,6 +126,7 @@ class Sampler {
     values.set("items_per_s", live_.services().work().items);
     values.set("bytes_per_s", live_.services().work().bytes);
     values.set("run_operations_per_s", live_.services().work().operations);
+    values.set("run_precision", live_.services().precision());
     values.set<std::string>("run_inputs", draws_.are_new() ? "new" : "same");
     if (live_.variant().has_kernel() && live_.gpu() != nullptr)
       append(values.all, values_of(live_.kernel_resources()));
@@ -149,7 +150,6 @@ class Sampler {
     prover_.verify_latest();
     live_.blame({Stage::sampling});
     check_for_stray_work(summarize(measurement_.times_s).median);
-    for (const auto& probe : live_.probes()) probe->make_pass([&] { checked_run({Stage::probe}); });
     return_to_own_inputs();
   }
 
@@ -332,6 +332,7 @@ NamedValues measured_values(bool with_cuda_kernel) {
                       {"items_per_s", "1/s", first, not_a_number, true},
                       {"bytes_per_s", "B/s", first, not_a_number, true},
                       {"run_operations_per_s", "1/s", first, not_a_number, true},
+                      text_value("run_precision"),
                       {"run_inputs", "", most, std::string()},  // "same" outweighs "new".
                       {"run_disturbed", "", sum, std::int64_t{0}},
                       {"run_disturbed_by", "", list, std::string()},

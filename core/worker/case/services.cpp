@@ -1,5 +1,6 @@
 #include "worker/case/services.hpp"
 
+#include "common/precisions.hpp"
 #include "common/system.hpp"
 #include "worker/load/plugin_table.hpp"
 
@@ -51,6 +52,7 @@ Services::Services(const PluginInfo& plugin, const RunCase& request, Arrays& arr
   raw_.get_array = serve<&Services::get_array>;
   raw_.report_metric = serve<&Services::report_metric>;
   raw_.declare_work = serve<&Services::declare_work>;
+  raw_.declare_precision = serve<&Services::declare_precision>;
   raw_.begin_phase = serve<&Services::begin_phase>;
   raw_.report_phase = serve<&Services::report_phase>;
   raw_.note_input = serve<&Services::note_input>;
@@ -306,13 +308,39 @@ void Services::keep_samples(const std::vector<const Tallies*>& samples) {
   }
 }
 
-void Services::declare_work(double items, double bytes, double operations) {
-  if (raw_.draw != 0 && !is_variants(step_)) return;
-  if (sets_up_again()) return;  // It would undo what the variant has declared.
+bool Services::may_declare() {
+  if (raw_.draw != 0 && !is_variants(step_)) return false;
+  if (sets_up_again()) return false;  // It would undo what the variant has declared.
   note_report();
+  return true;
+}
+
+void Services::declare_work(double items, double bytes, double operations) {
+  if (!may_declare()) return;
   if (items != 0) work_.items = items;
   if (bytes != 0) work_.bytes = bytes;
   if (operations != 0) work_.operations = operations;
+}
+
+void Services::declare_precision(const char* precision) {
+  const auto* known = std::ranges::find(precision_names, precision);
+  if (known == precision_names.end())
+    throw Error(unknown_name("precision", precision, {precision_names.begin(), known}));
+  if (may_declare()) work_.precision = known->data();  // NOLINT(bugprone-suspicious-*): a literal.
+}
+
+std::string Services::precision() const {
+  if (std::isnan(work_.operations)) return {};
+  if (work_.precision != nullptr) return work_.precision;
+  const auto rank = [](const Array& array) {
+    return std::tuple(array.is_timed() && array.holds_floats(), array.role == ASSAY_INPUT,
+                      array.live.bytes().size());
+  };
+  const auto largest = std::ranges::max_element(arrays_.all(), {}, rank);
+  if (largest == arrays_.all().end()) return {};
+  if (!std::get<0>(rank(*largest))) return "integer";
+  const std::string_view name = element_name(Numbers(largest->asked.element, {}).type);
+  return std::string(name.substr(0, name.find('_')));
 }
 
 std::size_t Services::phase_index(const char* name) {

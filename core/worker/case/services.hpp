@@ -99,6 +99,8 @@ class Services {
   const Names& remarks() const { return remarks_; }
   const Names& inputs() const { return inputs_; }
   Work work() const { return work_; }
+  // Of its operations: as declared, or as the arrays suggest. Empty if there are none.
+  std::string precision() const;
   const Names& phase_names() const { return phase_names_; }
   // For each mark of the latest run, the index of the phase that it began.
   const std::vector<std::size_t>& phases_begun() const { return phases_begun_; }
@@ -129,6 +131,8 @@ class Services {
   void note_report();
   void report_metric(const char* name, double value);
   void declare_work(double items, double bytes, double operations);
+  void declare_precision(const char* precision);
+  bool may_declare();
   std::size_t phase_index(const char* name);
   void begin_phase(const char* name);
   void report_phase(const char* name, double seconds);

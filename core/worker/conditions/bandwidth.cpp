@@ -1,16 +1,14 @@
 #include "worker/conditions/bandwidth.hpp"
 
 #include "worker/conditions/card_watch.hpp"
-#include "worker/conditions/core_watch.hpp"
+#include "worker/conditions/team.hpp"
 
 #include <assay/support/available_memory.hpp>
 #include <assay/support/stopwatch.hpp>
 
-#include <barrier>
 #include <cstring>
 #include <memory>
 #include <span>
-#include <thread>
 
 namespace assay::host {
 namespace {
@@ -37,52 +35,6 @@ void make_pass(int kind, std::span<char> ones) {
   static_cast<void>(kept);
 }
 
-// A buffer and a thread for each core. The calling thread is one of them.
-class Team {
- public:
-  Team(int cores, std::size_t bytes) : bytes_(bytes), together_(cores) {
-    // Untouched, so that each thread's pages are placed near it.
-    for (int core = 0; core < cores; ++core) buffers_.emplace_back(new char[bytes]);
-    // Should one fail to start, these end the worker; a jthread would wait at the barrier for ever.
-    for (const auto& buffer : std::span(buffers_).subspan(1)) {
-      helpers_.emplace_back([this, own = buffer.get()] {
-        while (take_part(own)) {
-        }
-      });
-    }
-    pass(fill);  // Some CPUs skip writing zeros over zeros.
-  }
-  Team(const Team&) = delete;
-  Team& operator=(const Team&) = delete;
-  ~Team() {
-    pass(leave);
-    for (std::thread& helper : helpers_) helper.join();
-  }
-
-  void pass(int kind) {
-    kind_ = kind;
-    take_part(buffers_[0].get());
-  }
-
- private:
-  static constexpr int fill = 1;
-  static constexpr int leave = -1;
-
-  bool take_part(char* buffer) {
-    together_.arrive_and_wait();
-    if (kind_ == leave) return false;
-    make_pass(kind_, {buffer, bytes_});
-    together_.arrive_and_wait();
-    return true;
-  }
-
-  std::size_t bytes_;
-  int kind_ = fill;
-  std::barrier<> together_;
-  std::vector<std::unique_ptr<char[]>> buffers_;
-  std::vector<std::thread> helpers_;
-};
-
 constexpr double patience_s = 1;
 
 }  // namespace
@@ -95,25 +47,18 @@ Bandwidth measure_host_bandwidth() {
 #else
   const std::size_t bytes = bytes_per_core(cores);
 #endif
-  Team team(cores, bytes);
-  CoreWatch core_watch;
-  core_watch.set_scope(CoreWatch::Scope::all_threads);
-  constexpr int enough = 3;
-  std::array<int, kinds_of_pass> clean{};
-  double best_s = std::numeric_limits<double>::infinity();
-  for (const Stopwatch whole; std::ranges::min(clean) < enough;) {
-    for (int kind = 0; kind < kinds_of_pass; ++kind) {
-      core_watch.begin();
-      const Stopwatch watch;
-      team.pass(kind);
-      const double seconds = watch.seconds();
-      const CoreUse use = core_watch.end();
-      if (!use.was_suspended && !was_held_up(use, seconds, cores)) clean.at(kind) += 1;
-      best_s = std::min(best_s, seconds);  // A disturbed pass is never too fast.
-    }
-    if (whole.seconds() > patience_s) break;
-  }
-  return {static_cast<double>(bytes) * cores / best_s, std::ranges::min(clean) == 0};
+  std::vector<std::unique_ptr<char[]>>
+      buffers;  // Untouched, so that each is placed near its thread.
+  for (int core = 0; core < cores; ++core) buffers.emplace_back(new char[bytes]);
+  std::vector<Team::Job> passes;
+  for (int kind = 0; kind < kinds_of_pass; ++kind)
+    passes.emplace_back([&, kind](int core) { make_pass(kind, {buffers[core].get(), bytes}); });
+  Team team(cores);
+  team.run(passes[1]);  // Some CPUs skip writing zeros over zeros.
+  const std::vector<Team::Best> best = team.time(passes);
+  return {
+      static_cast<double>(bytes) * cores / std::ranges::min(best, {}, &Team::Best::seconds).seconds,
+      !std::ranges::all_of(best, &Team::Best::is_undisturbed)};
 }
 
 Bandwidth measure_gpu_bandwidth(Gpu& gpu) {

@@ -52,6 +52,13 @@ CardState Nvml::state() const {
           processes("nvmlDeviceGetComputeRunningProcesses_v3") + std::fmax(drawing, 0)};
 }
 
+double Nvml::joules() const {
+  unsigned long long millijoules = 0;
+  const bool known = card_ != nullptr && call("nvmlDeviceGetTotalEnergyConsumption", card_,
+                                              &millijoules) == nvml_success;
+  return known ? 1e-3 * static_cast<double>(millijoules) : not_a_number;
+}
+
 double Nvml::clock_hz(int domain) const {
   unsigned megahertz = 0;
   const bool known = call("nvmlDeviceGetClockInfo", card_, domain, &megahertz) == nvml_success;

@@ -16,6 +16,7 @@ class Nvml {
   ~Nvml();
 
   CardState state() const;
+  double joules() const;  // Since the driver was loaded.
   // What each process holds on the card, by its id. In a container those are not the ids that we
   // know.
   std::map<unsigned, double> bytes_by_process() const;

@@ -1,6 +1,8 @@
 #include "worker/cuda/calibration.hpp"
 
+#include "worker/conditions/peak_kernels.hpp"
 #include "worker/cuda/event_timer.hpp"
+#include "worker/load/module.hpp"
 #include "worker/profilers.hpp"
 
 #include <array>
@@ -100,6 +102,30 @@ double measure_device_bandwidth(Timer& timer, cudaStream_t stream) {
   return static_cast<double>(zeros.bytes()) /
          std::min({least_time(timer, runs, write), least_time(timer, runs, read),
                    least_time(timer, runs, copy)});
+}
+
+Peaks measure_device_peaks(Timer& timer, cudaStream_t stream) {
+  const PeakKernels made = peak_kernels(10 * device_attribute(cudaDevAttrComputeCapabilityMajor) +
+                                        device_attribute(cudaDevAttrComputeCapabilityMinor));
+  const std::unique_ptr<Module> module = load_cuda_module(made.ptx, stream);
+  std::uint32_t turns = 0;
+  void* nowhere = nullptr;
+  std::array<void*, 2> arguments{&turns, static_cast<void*>(&nowhere)};
+  const std::array<std::uint32_t, 2> sizes{sizeof turns, sizeof nowhere};
+  const auto blocks = 8U * device_attribute(cudaDevAttrMultiProcessorCount);
+  const assay_launch launch{{blocks, 1, 1}, {PeakKernels::block_size, 1, 1}, 0, 2, arguments.data(),
+                            sizes.data()};
+  Peaks peaks;
+  for (const PeakKernels::Kernel& kernel : made.kernels) {
+    const auto enqueue = [&] { module->launch(kernel.name.c_str(), launch); };
+    turns = 1;
+    enqueue();  // Loading it would wait behind the gate.
+    // Long beside a launch, and too short to run into the power cap.
+    while (turns < 1 << 20 && time_gated(timer, enqueue) < 1e-3) turns *= 2;
+    const double operations = kernel.operations * turns * blocks * PeakKernels::block_size;
+    peaks.all.push_back({kernel.name, operations / least_time(timer, 3, enqueue)});
+  }
+  return peaks;
 }
 
 }  // namespace assay::host

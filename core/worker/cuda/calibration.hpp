@@ -26,4 +26,6 @@ std::vector<TimerReading> time_known_kernels(Timer& timer, cudaStream_t stream);
 // The best of reading, writing and copying up to 2 GiB, in B/s.
 double measure_device_bandwidth(Timer& timer, cudaStream_t stream);
 
+Peaks measure_device_peaks(Timer& timer, cudaStream_t stream);
+
 }  // namespace assay::host

@@ -110,6 +110,8 @@ class CudaGpu final : public Gpu {
 
   void enqueue_read(Bytes device) override { launch_touch(device, stream_.get()); }
 
+  void enqueue_marker() override { launch_marker(stream_.get()); }
+
   void enqueue_digests(std::span<const Region> regions) override {
     if (regions.size() > sums_.size()) clear_sums(regions.size());
     awaited_ = regions.size();
@@ -136,6 +138,7 @@ class CudaGpu final : public Gpu {
     return own_id_ && bytes.contains(*own_id_) ? bytes.at(*own_id_) : not_a_number;
   }
 
+  double joules() override { return nvml_.joules(); }
   CardState state() override { return nvml_.state(); }
 
   bool has_other_work() override {
@@ -157,6 +160,10 @@ class CudaGpu final : public Gpu {
   double measure_bandwidth() override {
     if (!can_calibrate()) return not_a_number;
     return measure_device_bandwidth(*make_timer(false), stream_.get());
+  }
+
+  Peaks measure_peaks() override {
+    return can_calibrate() ? measure_device_peaks(*make_timer(false), stream_.get()) : Peaks{};
   }
 
  private:

@@ -49,10 +49,9 @@ std::vector<std::uint32_t> sizes_of(CUfunction function, std::size_t expected) {
 
 class CudaModule final : public Module {
  public:
-  CudaModule(const fs::path& cubin, void* stream) : stream_(static_cast<CUstream>(stream)) {
+  CudaModule(const std::string& image, void* stream) : stream_(static_cast<CUstream>(stream)) {
     CUmodule loaded = nullptr;
-    check_driver(ASSAY_DRIVER(cuModuleLoadData)(&loaded, read_bytes(cubin).data()),
-                 "loading the kernel");
+    check_driver(ASSAY_DRIVER(cuModuleLoadData)(&loaded, image.c_str()), "loading the kernel");
     module_.reset(loaded);
   }
 
@@ -125,8 +124,8 @@ class CudaModule final : public Module {
 
 }  // namespace
 
-std::unique_ptr<Module> load_cuda_module(const fs::path& cubin, void* stream) {
-  return std::make_unique<CudaModule>(cubin, stream);
+std::unique_ptr<Module> load_cuda_module(const std::string& image, void* stream) {
+  return std::make_unique<CudaModule>(image, stream);
 }
 
 }  // namespace assay::host

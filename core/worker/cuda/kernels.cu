@@ -95,6 +95,12 @@ __global__ void add_digests(const __grid_constant__ Regions regions, Digest* sum
 
 }  // namespace
 
+extern "C" __global__ void assay_marker() {}
+
+void launch_marker(cudaStream_t stream) {
+  launch_threads(assay_marker, 1, 1, stream);
+}
+
 void launch_gate(Gate* gate, cudaStream_t stream) {
   launch_threads(wait_at, 1, 1, stream, gate);
 }

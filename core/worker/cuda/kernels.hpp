@@ -26,6 +26,9 @@ void launch_cache_flush(std::span<std::byte> zeros, cudaStream_t stream);
 // Reads `bytes` into L2. It launches even if there are none.
 void launch_touch(std::span<std::byte> bytes, cudaStream_t stream);
 
+// An empty kernel, by which a trace finds the ends of a run.
+void launch_marker(cudaStream_t stream);
+
 // Like a memset, but it displaces little else from L2.
 void launch_fill(std::span<std::byte> bytes, std::uint8_t value, cudaStream_t stream);
 

@@ -9,7 +9,7 @@ std::unique_ptr<Gpu> open_gpu(int /*ordinal*/) {
   throw Skipped("no GPU: this runner was built without CUDA");
 }
 
-std::unique_ptr<Module> load_cuda_module(const fs::path& /*cubin*/, void* /*stream*/) {
+std::unique_ptr<Module> load_cuda_module(const std::string& /*image*/, void* /*stream*/) {
   throw Error("this runner was built without CUDA");
 }
 

@@ -21,8 +21,8 @@ class Module {
 };
 
 std::unique_ptr<Module> load_cpu_module(const fs::path& library);
-// Into the current context.
-std::unique_ptr<Module> load_cuda_module(const fs::path& cubin, void* stream);
+// A cubin or PTX, into the current context.
+std::unique_ptr<Module> load_cuda_module(const std::string& image, void* stream);
 
 [[noreturn]] void refuse_function(const char* name);
 

@@ -1,4 +1,5 @@
-// A new measurement is one file in this folder, with a Probe and a call of add_probe.
+// What is watched in every case is one file in this folder, with a Probe and a call of add_probe.
+// Probes that need runs of their own are in explain/.
 #pragma once
 
 #include "protocol/messages.hpp"
@@ -26,9 +27,6 @@ class Probe {
   // Between samples, of which `taken` have been. A look that takes long may be put off, unless it
   // `is_last`, or comes before the first.
   virtual Finding look(std::size_t /*taken*/, bool /*is_last*/) { return {}; }
-
-  // After sampling, so that no time is touched. Each call of `run` is one proved run.
-  virtual void make_pass(const std::function<void()>& /*run*/) {}
 
   virtual void report(NamedValues& values) = 0;
 };

@@ -12,10 +12,11 @@ RunWatch Prover::begin_run() {
   return {live_.arrays(), live_.cures(), live_.has_later_steps(), salts.next()};
 }
 
-Timing Prover::run(RunWatch& watch, const Manner& manner, const Timer::Call& before_run) {
+Timing Prover::run(RunWatch& watch, const Manner& manner) {
   const Timer::Call follow = [&] { watch.first_look().enqueue(); };
   const Timer::Call ended = [&] { watch.first_look().read_host(); };
-  Timing timing = live_.run({manner.gated, true, before_run, follow, ended, manner.host});
+  Timing timing =
+      live_.run({manner.gated, true, manner.before, follow, ended, manner.host, manner.after});
   watch.take_answer();
   live_.after_run(timing);
   return timing;
@@ -146,7 +147,7 @@ Timing Prover::rehearse(HostWatch* host) {
 
 void Prover::look_for_other_streams() {
   RunWatch watch = begin_run();
-  run(watch, {}, [&] { live_.gpu()->occupy(); });
+  run(watch, {.before = [&] { live_.gpu()->occupy(); }});
   watch.check_answer();
 }
 

@@ -17,6 +17,8 @@ class Prover {
     bool gated = false;
     bool is_sample = false;  // Its metrics count, and its check is not announced.
     HostWatch* host = nullptr;
+    Timer::Call before = [] {};  // Right around run.
+    Timer::Call after = [] {};
   };
 
   explicit Prover(LiveCase& live) : live_(live) {}
@@ -36,8 +38,7 @@ class Prover {
 
  private:
   RunWatch begin_run();
-  Timing run(
-      RunWatch& watch, const Manner& manner, const Timer::Call& before_run = [] {});
+  Timing run(RunWatch& watch, const Manner& manner);
   bool verify(const RunWatch& watch, bool gated);
   std::string likely_cause(const RunWatch& watch, bool gated);
 

@@ -13,7 +13,7 @@ struct Gemm {
     const std::int64_t n = c.integer("n");
     const auto a = c.make_input<float>("a", {n, n}), b = c.make_input<float>("b", {n, n});
     c.make_output<float>("c", {n, n});
-    c.declare({.operations = 2.0 * n * n * n});
+    c.declare({.bytes = 3.0 * a.size_bytes(), .operations = 2.0 * n * n * n});
     const std::uint64_t seed = c.seed();
 #pragma omp parallel for
     for (std::int64_t row = 0; row < n; ++row) {
