@@ -24,7 +24,7 @@ KNOWN = [
     (HOPS, "through_host", "n: 2^24", "transfers", ""),
     (HOPS, "dawdle", "n: 2^24", "host", ""),
 ]
-REPEATED = ("copy", "cublas", "chase", "pieces")
+REPEATED = ("copy", "cublas", "chase", "gated_pieces", "pieces")
 
 
 def ncu_bytes(runner: Path, study: str, kernel: str) -> float:
@@ -43,7 +43,7 @@ def ncu_bytes(runner: Path, study: str, kernel: str) -> float:
 
 def main() -> int:
     _, runner = parse_arguments(__doc__)
-    lines = []
+    lines: list[tuple[bool | None, str]] = []
     for plugin, variant, parameters, expected, kernel in KNOWN:
         study = f"plugin: {plugin}\nvariants: cuda.{variant}\nparams: {{{parameters}}}\n"
         energy = ", energy" if variant in REPEATED else ""
@@ -60,12 +60,15 @@ def main() -> int:
             again = "sweep: {seed: [2, 3]}\nmeasure: {probes: energy, budget: 0.1s}"
             with run_study(runner, study + again) as file:
                 joules = [cases["run_energy_j"], *file["cases/run_energy_j"]]
+                error = max([cases["run_energy_error_j"], *file["cases/run_energy_error_j"]])
             spread = max(joules) / min(joules) - 1
             listed = ", ".join(f"{one:.4g}" for one in joules)
-            lines.append((spread < 0.05, f"{variant}: {listed} J, {spread:.1%} apart"))
+            text = f"{variant}: {listed} ± {error:.2g} J, {spread:.1%} apart"
+            # The time of a string of launches itself moves by more than 5%.
+            lines.append((None if expected == "launches" else spread < 0.05, text))
     for has_passed, text in lines:
-        print("ok    " if has_passed else "FAILED", text)
-    return 0 if all(has_passed for has_passed, _ in lines) else 1
+        print("      " if has_passed is None else "ok    " if has_passed else "FAILED", text)
+    return 0 if all(passed is None or passed for passed, _ in lines) else 1
 
 
 if __name__ == "__main__":

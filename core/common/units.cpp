@@ -111,11 +111,14 @@ std::string format_ratio_interval(double low, double high) {
   return std::isnan(low) ? "" : format_ratio(low) + "–" + format_ratio(high);
 }
 
-std::string format_objective(const std::string& column, double value) {
-  if (column == "median_s") return format_time(value);
+std::string format_score(const std::string& column, double value) {
   const HostColumn words = in_words(column);
-  if (words.title == column) return fmt::format("{} {:.5g}", column, value);
-  return words.title + " " + format_cell(column, value, words.units);
+  return words.title == column ? fmt::format("{:.5g}", value)
+                               : format_cell(column, value, words.units);
+}
+
+std::string format_objective(const std::string& column, double value) {
+  return (column == "median_s" ? "" : column_title(column) + " ") + format_score(column, value);
 }
 
 std::string column_title(const std::string& column) {

@@ -21,5 +21,6 @@ std::string column_title(const std::string& column);
 std::string format_cell(const std::string& column, double value, const std::string& units);
 // Of a column that a search minimizes or maximizes: "1.23 ms", "energy 80.1 mJ" or "name 1.2345".
 std::string format_objective(const std::string& column, double value);
+std::string format_score(const std::string& column, double value);  // Without the name.
 
 }  // namespace assay::host

@@ -105,14 +105,10 @@ Meter cpu_meter(const fs::path& powercap) {
 
 Energy energy_of_a_run(Subject& subject, const Meter& meter) {
   const Spell whole = keep_repeating(subject, meter, true);
-  double run_s = whole.period_s;
-  if (whole.period_s < 0.1) {  // At once, while the clocks are still those of the spell.
-    std::vector<double> times_s(3);
-    std::ranges::generate(times_s, [&] { return subject.time_again(); });
-    run_s = std::min(run_s, summarize(times_s).median);
-  } else {
-    run_s = std::min(run_s, subject.time_again());
-  }
+  std::vector<double> times_s;  // At once, while the clocks are still those of the spell.
+  for (const Stopwatch watch; times_s.empty() || (times_s.size() < 25 && watch.seconds() < 0.03);)
+    times_s.push_back(subject.time_again());
+  const double run_s = std::min(whole.period_s, summarize(times_s).median);
   const double between_s = whole.period_s - run_s;
   const Spell between = between_s > 0.01 * run_s ? keep_repeating(subject, meter, false)
                                                  : Spell{whole.watts, whole.watts, 0};
@@ -125,7 +121,7 @@ std::vector<NamedValue> energy_values() {
   return {{"run_energy_j", "J"}, {"run_energy_error_j", "J"}, {"run_power_w", "W"}};
 }
 
-void measure_energy(Subject& subject, const RunCase& /*request*/, Findings& findings) {
+void measure_energy(Subject& subject, const RunCase& request, Findings& findings) {
   if (subject.on_gpu() && std::isnan(subject.gpu_joules()))
     throw Unavailable("it takes libnvidia-ml.so.1, and a whole card that counts its energy");
   const Energy energy =
@@ -134,7 +130,9 @@ void measure_energy(Subject& subject, const RunCase& /*request*/, Findings& find
   if (!(energy.joules > energy.error))
     throw Unavailable("a run uses too little to tell from what lies between runs; make it longer");
   findings.values.set("run_energy_j", energy.joules);
-  findings.values.set("run_energy_error_j", energy.error);
+  // It repeats no better than the time does.
+  const double drift = std::fmax(request.timed.values.real("run_drift"), 0);
+  findings.values.set("run_energy_error_j", std::hypot(energy.error, drift * energy.joules));
   findings.values.set("run_power_w", energy.watts);
 }
 

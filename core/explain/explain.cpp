@@ -60,8 +60,10 @@ Measurement explain(Subject& subject, const RunCase& request) {
   const Explanation said = subject.on_gpu()
                                ? explain_gpu_case(request.timed, findings)
                                : explain_cpu_case(request.timed, findings, subject.cores());
-  findings.values.set("run_bound", said.bound);
-  findings.values.set("run_explanation", said.sentence);
+  if (said.bound != "unknown" || request.measure.probes != Names{"energy"}) {
+    findings.values.set("run_bound", said.bound);
+    findings.values.set("run_explanation", said.sentence);
+  }
   findings.values.set("run_missing", join(findings.missing, "; "));
 
   constexpr std::size_t most_activities = 10'000;

@@ -60,12 +60,18 @@ struct Part {
   const Activity* longest = nullptr;
 };
 
+// A kernel may be launched early, to wait for the one before it. So each gets only the time by
+// which it outlasts those.
 std::vector<Part> parts_of(const std::vector<Activity>& activities) {
   std::map<std::string, Part> named;
+  double end_s = 0;
   for (const Activity& activity : activities) {
+    const double own_s =
+        std::fdim(activity.start_s + activity.time_s, std::max(end_s, activity.start_s));
+    end_s = std::max(end_s, activity.start_s + activity.time_s);
     Part& part = named[activity.name + activity.signature];
     part.name = activity.name;
-    part.seconds += activity.time_s;
+    part.seconds += own_s;
     if (part.longest == nullptr || activity.time_s > part.longest->time_s) part.longest = &activity;
   }
   std::vector<Part> parts;

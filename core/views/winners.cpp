@@ -58,7 +58,8 @@ class WinnerText {
   std::string margin(std::size_t winner, std::size_t second) const {
     const std::string runner_up = "the runner-up, case " + text("case", second);
     if (objective_.column != "median_s" || objective_.maximizes)
-      return fmt::format("against {:.5g} for {}", values_[second], runner_up);
+      return fmt::format("against {} for {}", format_score(objective_.column, values_[second]),
+                         runner_up);
     const TimeRatio ratio = compare_times(times_[second], times_[winner]);
     std::string lead = fmt::format("a margin of {:.1f}% over {}",
                                    100 * (values_[second] / values_[winner] - 1), runner_up);

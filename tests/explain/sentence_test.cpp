@@ -150,7 +150,7 @@ TEST_CASE_METHOD(Explained, "of unlike kernels, the longest is explained", "[exp
   trace_of([&] {
     launch("copy", 0, 400);
     launch("sum", 0, 300);
-    launch("sum", 0, 300);
+    launch("sum", -100, 400);  // It waits for the other at first.
   });
   count({{"sm__pipe_fp64_cycles_active", 54}}, 1.2e9);
   CHECK_THAT(on_gpu(), Says("Taken as a whole, of which sum is 60%, it is bound by latency"));

@@ -14,9 +14,11 @@ void add_probes(WorkerClient& worker, RunCase request, const Row& machine, Outco
   request.timed = {summarize(measured.times_s).median, measured.values,
                    machine.real(bandwidth_column(on_gpu)),
                    peak_of(machine, on_gpu, measured.values.text("run_precision"))};
-  Outcome probed = worker.run(request, tick);
   Names& probes = request.measure.probes;
   Names lost;
+  if (measured.is_upper_bound && std::erase(probes, "energy") > 0)
+    lost.emplace_back("no energy: the meter would count other programs' too");
+  Outcome probed = worker.run(request, tick);
   const auto note_loss = [&](const std::string& of_probes) {
     lost.push_back(fmt::format("no {}: {}", of_probes, without_own_paths(probed.message)));
   };

@@ -168,8 +168,7 @@ void count_on_gpu(Subject& subject, const RunCase& request, Findings& findings) 
   for (std::size_t index = 0; index < kernels.size(); ++index) {
     kernels[index]->counters.all = blanks;
     const Counts counts = chip.evaluate(profiler->data(), index, metrics);
-    note(counts, std::max(seconds_counted(counts), kernels[index]->time_s),
-         kernels[index]->counters);
+    note(counts, seconds_counted(counts), kernels[index]->counters);
   }
 }
 
