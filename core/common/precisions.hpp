@@ -30,6 +30,10 @@ inline Names peak_columns() {
   return columns;
 }
 
+inline bool has_peak(std::string_view precision) {
+  return !precision.empty() && precision != "integer";
+}
+
 inline const char* operation_unit(std::string_view precision) {
   return precision.starts_with("int") ? "OP" : "FLOP";
 }

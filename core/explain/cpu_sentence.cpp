@@ -18,17 +18,23 @@ Explanation explain_cpu_case(const Timed& timed, const Findings& findings, int c
                                        compute.closeness)};
   }
 
+  const double most_bytes_per_s = std::min(
+      timed.most_bytes_per_s_of_a_core * static_cast<double>(threads), timed.most_bytes_per_s);
+  const Roof own = memory_roof(timed.values.real("bytes_per_s") / timed.median_s, most_bytes_per_s);
+  if (leaves_cores && own.is_reached() && !may_be_cached(timed))
+    return {own.bound,
+            fmt::format("Bound by {}{}: {} for so many.", own.in_words, where, own.closeness)};
+
   const auto said = [&](const char* bound, const char* lead, const std::string& evidence) {
-    Names clauses{evidence, roof.is_known() ? roof.closeness : ""};
-    std::erase(clauses, "");
-    return Explanation{bound, fmt::format("{}{}: {}.", lead, where, join(clauses, ", and "))};
+    const std::string beside = roof.is_known() ? ", and " + roof.closeness : "";
+    return Explanation{bound, fmt::format("{}{}: {}{}.", lead, where, evidence, beside)};
   };
   const NamedValues& values = findings.values;
   const double cycles = values.real("run_cycles");
   const double per_cycle = values.real("run_instructions") / cycles;
   if (!std::isfinite(per_cycle)) {
-    if (roof.is_known()) return said("unknown", "Near no roof", "");
-    return said("unknown", "Not known", "there are no counters, and no declared work with a limit");
+    const auto [start, rest] = without_a_verdict(timed);
+    return {"unknown", fmt::format("{}{}: {}.", start, where, rest)};
   }
   // Rough costs in cycles, which hold within a factor of two on current cores.
   constexpr double branch_miss = 15;

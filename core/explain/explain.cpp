@@ -47,6 +47,7 @@ Measurement explain(Subject& subject, const RunCase& request) {
   for (const Pass& pass : passes) {
     if (pass.on_gpu != subject.on_gpu() || !contains(request.measure.probes, pass.probe)) continue;
     append(findings.values.all, pass.values());
+    subject.announce(stage_of_probe(pass.probe));
     try {
       pass.make(subject, request, findings);
     } catch (const Unavailable& lack) {

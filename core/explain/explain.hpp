@@ -15,6 +15,7 @@ class Subject {
 
   virtual ~Subject() = default;
   virtual bool on_gpu() const = 0;
+  virtual void announce(Stage stage) = 0;  // Which a failure from now on is put down to.
   // One proved run, with these calls right around it. If it is `as_timed`, its work on the GPU may
   // be held back until both have returned.
   virtual void watch(const Call& begin, const Call& end, bool as_timed) = 0;

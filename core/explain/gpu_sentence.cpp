@@ -154,9 +154,8 @@ Explanation explain_gpu_case(const Timed& timed, const Findings& findings) {
     return {bound, fmt::format("Taken as a whole, of which {} is {}, it is bound {}.",
                                parts[0].name, format_share(parts[0].seconds / all_s), words)};
   }
-  return {"unknown", roof.is_known()
-                         ? "Near no roof: " + roof.closeness + "; counters would tell why."
-                         : "Not known: there are no counters, and no declared work with a limit."};
+  const auto [start, rest] = without_a_verdict(timed);
+  return {"unknown", fmt::format("{}: {}.", start, rest)};
 }
 
 }  // namespace assay::host

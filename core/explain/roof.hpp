@@ -44,15 +44,32 @@ inline Roof compute_roof(const Timed& timed) {
                   format_rate(rate, operation_unit(precision)), format_share(share), precision)};
 }
 
+inline bool may_be_cached(const Timed& timed) {
+  return timed.values.real("bytes_per_s") <= timed.cache_bytes;
+}
+
 inline Roof declared_roof(const Timed& timed) {
   Roof memory =
       memory_roof(timed.values.real("bytes_per_s") / timed.median_s, timed.most_bytes_per_s);
-  if (memory.share > 1.1) {
+  if (may_be_cached(timed) || memory.share > 1.1) {
     memory.bound = "cache";
-    memory.in_words = "a cache";
+    memory.in_words = "moving data that can stay in a cache";
     memory.closeness += " of memory";
   }
   return nearer(memory, compute_roof(timed));
+}
+
+// For a case that reaches no roof, and has no counters: the start of its sentence, and the rest.
+inline std::pair<const char*, std::string> without_a_verdict(const Timed& timed) {
+  const std::string precision = timed.values.text("run_precision");
+  if ((timed.values.real("bytes_per_s") > 0 && std::isnan(timed.most_bytes_per_s)) ||
+      (has_peak(precision) && std::isnan(timed.most_operations_per_s)))
+    return {"Not known",
+            "there are no counters, and a limit for its declared work has not been measured"};
+  const Roof roof = declared_roof(timed);
+  if (roof.is_known()) return {"Near no roof", roof.closeness + "; counters would tell why"};
+  return {"Not known",
+          "there are no counters, and the plugin declares no bytes or floating-point operations"};
 }
 
 }  // namespace assay::host

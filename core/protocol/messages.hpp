@@ -43,10 +43,12 @@ struct GpuInfo {
   std::string driver;
   double timer_zero_s = not_a_number;  // What two events read with nothing between them.
   std::vector<TimerReading> timer_readings;
+  std::int64_t cache_bytes = 0;
 };
 
 struct MeasureBandwidth {  // Answered by Bandwidth or Refusal.
   bool on_gpu = false;
+  bool of_one_core = false;
 };
 
 struct Bandwidth {

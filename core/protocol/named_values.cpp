@@ -38,9 +38,12 @@ std::string NamedValues::text(std::string_view name) const {
 }
 
 void NamedValues::join(const NamedValues& later) {
-  for (const NamedValue& more : later.all)
+  for (const NamedValue& more : later.all) {
     if (NamedValue* held = find_named(all, more.name))
       held->value = joined(held->join, held->value, more.value);
+    else
+      all.push_back(more);
+  }
 }
 
 }  // namespace assay::host

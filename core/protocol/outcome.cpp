@@ -12,6 +12,7 @@ void add_samples(Measurement& all, const Measurement& more) {
   append(all.times_s, more.times_s);
   append(all.yardsticks_s, more.yardsticks_s);
   all.is_upper_bound |= more.is_upper_bound;
+  append(all.activities, more.activities);
   all.values.join(more.values);
 }
 

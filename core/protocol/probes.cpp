@@ -19,6 +19,10 @@ std::map<std::string, PerfEvent> named_perf_events() {
       {"cycles", "instructions", "cache-references", "cache-misses", "branches", "branch-misses",
        "bus-cycles", "stalled-cycles-frontend", "stalled-cycles-backend", "ref-cycles"});
   add(PERF_TYPE_SOFTWARE, {"cpu-clock", "task-clock", "page-faults"});
+  events["cpu-cycles"] = events["cycles"];
+  events["branch-instructions"] = events["branches"];
+  events["minor-faults"] = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN};
+  events["major-faults"] = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ};
   const Names caches{"L1-dcache", "L1-icache", "LLC", "dTLB", "iTLB"};
   const Names accesses{"load", "store"};
   for (std::size_t cache = 0; cache < caches.size(); ++cache) {

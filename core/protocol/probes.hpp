@@ -29,6 +29,11 @@ struct Timed {
   NamedValues values;
   double most_bytes_per_s = not_a_number;
   double most_operations_per_s = not_a_number;
+  double most_bytes_per_s_of_a_core = not_a_number;
+  double cache_bytes = 0;  // So much data may have stayed in a cache between runs.
+  // Of a case that is measured in several rounds, from those before the last.
+  std::vector<double> earlier_times_s = {};
+  bool was_upper_bound = false;
 };
 
 // One piece of a run's work on the GPU, which becomes a row of /kernels.

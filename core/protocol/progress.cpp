@@ -21,7 +21,10 @@ const char* stage_text(Stage stage) {
     case Stage::draw: return "the draw for sample";
     case Stage::sample: return "sample";
     case Stage::repeated_run: return "a repeated run";
-    case Stage::probe: return "a probe's run";
+    case Stage::before_probes: return "the run before the probes";
+    case Stage::tracing: return "a traced run";
+    case Stage::counting: return "a counted run";
+    case Stage::metering: return "the runs for energy";
     case Stage::own_inputs: return "the return to the case's own inputs";
     case Stage::last_run: return "the run after sampling";
     case Stage::without_run: return "the check that leaves out run";

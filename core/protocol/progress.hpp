@@ -25,7 +25,10 @@ enum class Stage : std::uint8_t {
   draw,
   sample,
   repeated_run,
-  probe,
+  before_probes,
+  tracing,
+  counting,
+  metering,
   own_inputs,
   last_run,
   without_run,
@@ -40,6 +43,12 @@ struct Position {
   std::int64_t seed = -1;    // Of a sample whose inputs are new.
   bool is_check = false;     // The stage's run is over, and its answer is being verified.
 };
+
+inline Stage stage_of_probe(std::string_view probe) {
+  return probe == "kernels"    ? Stage::tracing
+         : probe == "counters" ? Stage::counting
+                               : Stage::metering;
+}
 
 // For people: "the check of chunk 2".
 std::string position_text(const Position& at);

@@ -10,8 +10,8 @@ namespace assay::host {
 class StoppingRule {
  public:
   // No interval is narrower than the clock's step, so one that is within it is precise enough.
-  explicit StoppingRule(const Measure& measure, double resolution_s = 0)
-      : measure_(measure), resolution_s_(resolution_s) {}
+  explicit StoppingRule(Measure measure, double resolution_s = 0)
+      : measure_(std::move(measure)), resolution_s_(resolution_s) {}
 
   // Asked after each sample, with the times of those that count and the number of the others.
   StopReason reason_to_stop(const std::vector<double>& times_s, double elapsed_s,

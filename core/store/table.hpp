@@ -77,7 +77,7 @@ struct Row {
   }
   // NaN if there is no such column.
   double real(std::string_view name) const {
-    const Reals* values = table->find<Reals>(name);
+    const auto* values = table->find<Reals>(name);
     return values != nullptr ? (*values)[index] : not_a_number;
   }
 };

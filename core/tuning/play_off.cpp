@@ -84,10 +84,15 @@ bool PlayOff::prepare(RunCase& request) const {
   measure.min_samples = share_of(measure.min_samples);
   measure.budget_s /= static_cast<double>(rounds_);
   measure.precision = 0;
-  // The first round is a whole case, with its memory, probes and saved arrays. The others spare the
+  // The first round is a whole case, with its memory and its saved arrays. The others spare the
   // work on draw 0, which is not timed.
   request.candidate.shares_draws = round_ > 0;
-  if (round_ > 0) request.save = request.measure.probes = {};
+  if (round_ > 0) request.save.clear();
+  // Probes set their findings against the time of all rounds.
+  if (round_ + 1 < rounds_) measure.probes.clear();
+  const Measurement& so_far = players_[order_[turn_]].record.outcome.measurement;
+  request.timed.earlier_times_s = so_far.times_s;
+  request.timed.was_upper_bound = so_far.is_upper_bound;
   request.candidate.series = 1 + (number_ * rounds_ + round_) * 4096 + order_[turn_];
   return turn_ == 0;
 }

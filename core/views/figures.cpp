@@ -46,7 +46,15 @@ void Figures::add_rates() {
   const auto of_bandwidth = cases_.get_or<Reals>("run_bandwidth_share", not_a_number);
   const auto of_peak = cases_.get_or<Reals>("run_compute_share", not_a_number);
   const auto nearer = [&](std::size_t row) { return std::fmax(of_bandwidth[row], of_peak[row]); };
-  grid_.add("of limit", 'r', [&](std::size_t row) { return format_share(nearer(row)); });
+  grid_.add("of limit", 'r', [&](std::size_t row) {
+    // The roof that could not be measured may be the nearer.
+    const bool lacks_one =
+        (Row{&cases_, row}.real("bytes_per_s") > 0 && std::isnan(of_bandwidth[row])) ||
+        (has_peak(precisions[row]) && std::isnan(of_peak[row]));
+    const std::string share = format_share(nearer(row));
+    if (!lacks_one || share.empty()) return share;
+    return share.starts_with('<') ? std::string() : "≥ " + share;
+  });
   if (!std::ranges::all_of(of_peak, [](double share) { return std::isnan(share); })) {
     grid_.add("limit", 'l', [&](std::size_t row) -> std::string {
       if (nearer(row) == of_peak[row]) return precisions[row];

@@ -38,7 +38,7 @@ View kernels_of(const Results& results) {
     grid.add(title, alignment, [&](std::size_t row) { return cell({&kernels, row}); });
   };
   const auto add_amount = [&](const char* title, const char* name, const char* units) {
-    const Integers amounts = kernels.get_or<Integers>(name, 0);
+    const auto amounts = kernels.get_or<Integers>(name, 0);
     add(title, 'r', [&](const Row& row) {
       const auto amount = static_cast<double>(amounts[row.index]);
       return amount > 0 ? format_quantity(amount, units) : "";

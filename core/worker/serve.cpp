@@ -62,7 +62,8 @@ class Worker {
   }
 
   Reply reply_to(const MeasureBandwidth& request) {
-    return request.on_gpu ? measure_gpu_bandwidth(gpu()) : measure_host_bandwidth();
+    if (request.on_gpu) return measure_gpu_bandwidth(gpu());
+    return measure_host_bandwidth(request.of_one_core ? 1 : cores_within_quota());
   }
 
   Reply reply_to(const MeasurePeaks& request) {
@@ -81,7 +82,7 @@ class Worker {
       case Purpose::resolve: return LiveCase(table, request, hooks_).conduct({});
       case Purpose::without_run: return verify_without_run(table, request, hooks_);
       case Purpose::find_leaks: return find_leaks(table, request, hooks_);
-      case Purpose::probe: kept_.reset(); return probe_case(table, request, hooks_);
+      case Purpose::probe: kept_ = nullptr; return probe_case(table, request, hooks_);
       default: return measure_case(table, request, hooks_, kept_);
     }
   }

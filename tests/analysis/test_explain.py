@@ -32,6 +32,7 @@ PLUGIN = """
 
     @plugin.variant("cpu.threads")
     def threads(case, x, pages):
+        case.phase("touching")
         touch(pages)
         pool.submit(touch, pages).result()
         fresh = threading.Thread(target=touch, args=(pages,))
@@ -83,13 +84,22 @@ def test_a_fault_under_a_probe_costs_the_time_only_if_the_answer_is_wrong(write,
 
     variant("crashes", lambda x: os.abort())
     variant("errs", lambda x: x)
+
+    def is_counted():
+        files = [f"/proc/self/fd/{number}" for number in range(200)]
+        return any("perf_event" in os.readlink(file) for file in files if os.path.islink(file))
+
+    variant("shy", lambda x: 1 / 0 if is_counted() else x + 1)
     """
-    measure = {"probes": ["kernels", "counters"]}
+    measure = {"probes": ["kernels"], "counters": ["page-faults"]}
     cases = judge(write("f.py", PLUGIN, variants), pages=1, measure=measure)
-    assert_outcomes(cases, errs="wrong: a probe's run")
+    assert_outcomes(cases, errs="wrong: the run before the probes")
     assert cases["crashes"].median_s > 0
     assert "SIGABRT" in cases["crashes"].run_missing
     assert cases["threads"].run_explanation
+    skip_if_denied(cases["threads"])
+    assert cases["shy"].run_missing.startswith("no counters: ZeroDivisionError")
+    assert cases["shy"].run_explanation
 
 
 def test_operations_are_set_against_the_peak_of_their_precision(write, runner):
@@ -112,9 +122,15 @@ def test_operations_are_set_against_the_peak_of_their_precision(write, runner):
     np.testing.assert_allclose(cases.run_roof_share, np.fmax(shares, cases.run_bandwidth_share))
 
 
+def test_a_search_by_energy_in_which_nothing_runs(write, runner):
+    flags = "--set=tune.over.pages=[0,-1]", "--set=tune.minimize=run_energy_j"
+    done = runner(write("f.py", PLUGIN), *flags, status=1)
+    assert "No winner" in done.stdout
+
+
 def test_a_search_may_go_by_a_counter(write, capsys):
     tune = {"over": {"pages": [300, 100, 200, 400]}, "minimize": "run_page_faults"}
-    measure = {"counters": "page-faults", "max_samples": 1, "disturbed": "keep"}
+    measure = {"counters": "page-faults", "max_samples": 3, "disturbed": "keep"}
     try:
         cases = assay.run({"plugin": write("f.py", PLUGIN), "tune": tune, "measure": measure}).cases
     except assay.RunError as error:
@@ -122,4 +138,6 @@ def test_a_search_may_go_by_a_counter(write, capsys):
             raise
         pytest.skip("perf events are not allowed")
     assert cases.pages[cases.run_best == 1].tolist() == [100]
+    winner = cases[cases.run_best == 1].iloc[0]
+    assert winner.samples == 3 and winner.run_explanation
     assert "page faults 3" in capsys.readouterr().out

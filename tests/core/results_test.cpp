@@ -108,6 +108,22 @@ TEST_CASE_METHOD(Finished, "the summary shows what varies, and no control charac
   CHECK_THAT(format_summary(round_trip()), Says("no cases"));
 }
 
+TEST_CASE_METHOD(Finished, "the table has the nearer roof, or what is known of it", "[core]") {
+  NamedValues& values = records[0].outcome.measurement.values;
+  values.set("bytes_per_s", 4e9);
+  values.set("run_operations_per_s", 6e12);
+  values.set<std::string>("run_precision", "float64");
+  Results results = round_trip();
+  const auto with = [&](const char* limit, double value) {
+    results.machines.get<Reals>(limit)[0] = value;
+    fill_relative_columns(results);
+    return format_summary(results);
+  };
+  CHECK_THAT(with("gpu_float64_operations_per_s", 5e12), Says("3.00 TFLOP/s     ≥ 60%  float64"));
+  CHECK_THAT(with("gpu_bytes_per_s", 5e9), Says("  60%  float64"));
+  CHECK_THAT(with("gpu_tensor_float64_operations_per_s", 10e12), Says("  40%  memory"));
+}
+
 TEST_CASE_METHOD(Finished, "a disturbed GPU and a timer that is off are warned of", "[core]") {
   records[0].outcome.measurement.values.set<std::string>("run_throttled_by",
                                                          "power cap,temperature");

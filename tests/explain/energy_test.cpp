@@ -28,6 +28,7 @@ class Card final : public Subject {
 
   bool on_gpu() const override { return true; }
   void watch(const Call& /*begin*/, const Call& /*end*/, bool /*as_timed*/) override {}
+  void announce(Stage /*stage*/) override {}
   void enqueue_marker() override {}
   std::vector<pid_t> threads() const override { return {}; }
   int cores() const override { return 1; }

@@ -185,5 +185,13 @@ TEST_CASE_METHOD(Explained, "on the CPU, declared work comes first, and then the
   CHECK(on_cpu() ==
         "memory: Bound by memory bandwidth: it moves 90.0 GB/s, 90% of the measured limit.");
   declare(300e6, 80e6);
-  CHECK_THAT(on_cpu(), Says("cache: Bound by a cache"));
+  CHECK_THAT(on_cpu(), Says("cache: "));
+  declare(15e6, 1e6);
+  timed.most_bytes_per_s_of_a_core = 20e9;
+  CHECK_THAT(on_cpu(), Says("memory bandwidth, on 1 of 8 cores: it moves 15.0 GB/s, 75% of"));
+  declare(90e6, 1e6);
+  timed.cache_bytes = 100e6;
+  CHECK_THAT(on_cpu(), Says("cache: Bound by moving data that can stay in a cache"));
+  timed.most_bytes_per_s = not_a_number;
+  CHECK_THAT(with(not_a_number, 0, 0), Says("unknown: ") && Says("has not been measured"));
 }

@@ -17,6 +17,7 @@ class Case:
         self._address = address
         self._raw = abi.Case.from_address(address)
         self.tolerances: dict[str, Any] = {}  # Kept until the host asks for the reference.
+        self.is_warming_up = False  # The variant is being called within its setup.
 
     @property
     def seed(self) -> int:
@@ -49,7 +50,8 @@ class Case:
         self.call("report_metric", metric.encode(), value)
 
     def phase(self, name: str) -> None:
-        self.call("begin_phase", name.encode())
+        if not self.is_warming_up:
+            self.call("begin_phase", name.encode())
 
     def note_input(self, path: str | os.PathLike[str]) -> None:
         self.call("note_input", os.fsencode(path))

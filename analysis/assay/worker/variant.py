@@ -49,7 +49,9 @@ class LiveVariant:
         self._bind_run()
         # Whatever compiles or tunes on its first call does so here, untimed and with no gate.
         self.reset()
+        case.is_warming_up = True
         self._answer = [self._take(declared.run(**self._arguments), gives=False)]
+        case.is_warming_up = False
         self._check_conversions()
 
     def reset(self) -> None:

@@ -182,6 +182,10 @@ JournalEntry tabulate(const Experiment& experiment, const Integers& machines, Re
   if (record.against) add_comparison(entry.cases, *record.against, machines);
   for (const NamedValue& one : record.added.all)
     add_cell(entry.cases, one.name, one.value, one.units);
+  // A search is ranked by this column, even if no case has come as far as its probe.
+  const NamedValue* objective = find_named(plugin.measured.all, experiment.tune.objective);
+  if (objective != nullptr && !entry.cases.has(objective->name))
+    add_cell(entry.cases, objective->name, objective->value, objective->units);
   add_plugins_own(entry.cases, plugin, record.outcome);
   entry.samples = tabulate_samples(record);
   entry.kernels = tabulate_activities(record);

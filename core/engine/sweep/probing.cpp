@@ -4,49 +4,60 @@
 #include "store/anonymous.hpp"
 
 namespace assay::host {
+namespace {
 
-void add_probes(WorkerClient& worker, RunCase request, const Row& machine, Outcome& outcome,
+// Which of them the worker was at when it failed. All of them, if it had not got to any.
+Names take_failed(Names& probes, const std::string& message) {
+  for (std::size_t index = 0; index < probes.size(); ++index) {
+    if (!message.ends_with(position_text({stage_of_probe(probes[index])}) + ")")) continue;
+    const std::string failed = probes[index];
+    std::erase(probes, failed);
+    return {failed};
+  }
+  return std::exchange(probes, {});
+}
+
+}  // namespace
+
+void add_probes(WorkerClient& worker, RunCase request, Outcome& outcome,
                 const WorkerClient::Tick& tick) {
   Measurement& measured = outcome.measurement;
-  const bool on_gpu = is_cuda_variant(request.current.variant);
   request.purpose = Purpose::probe;
   request.candidate = {};
-  request.timed = {summarize(measured.times_s).median, measured.values,
-                   machine.real(bandwidth_column(on_gpu)),
-                   peak_of(machine, on_gpu, measured.values.text("run_precision"))};
+  std::vector<double> times_s = std::exchange(request.timed.earlier_times_s, {});
+  append(times_s, measured.times_s);
+  request.timed.median_s = summarize(times_s).median;
+  const bool is_upper_bound = measured.is_upper_bound || request.timed.was_upper_bound;
+
   Names& probes = request.measure.probes;
-  Names lost;
-  if (measured.is_upper_bound && std::erase(probes, "energy") > 0)
-    lost.emplace_back("no energy: the meter would count other programs' too");
-  Outcome probed = worker.run(request, tick);
-  const auto note_loss = [&](const std::string& of_probes) {
-    lost.push_back(fmt::format("no {}: {}", of_probes, without_own_paths(probed.message)));
-  };
-  const auto has_failed = [&] {
-    return probed.status != Status::ok && probed.status != Status::wrong;
-  };
-  // Counting asks most of the driver, and of the time allowed.
-  if (has_failed() && probes.size() > 1 && std::erase(probes, "counters") > 0) {
-    note_loss("counters");
-    probed = worker.run(request, tick);
+  Names missing;
+  if (is_upper_bound && std::erase(probes, "energy") > 0)
+    missing.emplace_back("no energy: the meter would count other programs' too");
+  Measurement found;
+  found.values.all = {text_value("run_bound"), text_value("run_explanation"),
+                      text_value("run_missing")};
+  while (!probes.empty()) {
+    Outcome probed = worker.run(request, tick);
+    if (probed.status == Status::wrong) {
+      outcome = std::move(probed);
+      return;
+    }
+    if (probed.status == Status::ok) {
+      found = std::move(probed.measurement);
+      break;
+    }
+    missing.push_back(fmt::format("no {}: {}", join(take_failed(probes, probed.message), " or "),
+                                  without_own_paths(probed.message)));
   }
-  if (probed.status == Status::wrong) {
-    outcome = std::move(probed);
-    return;
+  if (is_upper_bound) {  // All shares would be too low.
+    found.values.set<std::string>("run_bound", "unknown");
+    found.values.set<std::string>("run_explanation", "Not known: its time is only an upper bound.");
   }
-  NamedValues& found = probed.measurement.values;
-  if (has_failed()) {
-    note_loss(join(probes, " or "));
-    found.all = {text_value("run_missing")};
-  } else if (measured.is_upper_bound) {  // All shares would be too low.
-    found.set<std::string>("run_bound", "unknown");
-    found.set<std::string>("run_explanation", "Not known: its time is only an upper bound.");
-  }
-  if (const std::string missing = found.text("run_missing"); !missing.empty())
-    lost.push_back(missing);
-  found.set("run_missing", join(lost, "; "));
-  append(measured.values.all, found.all);
-  measured.activities = std::move(probed.measurement.activities);
+  missing.push_back(found.values.text("run_missing"));
+  std::erase(missing, "");
+  found.values.set("run_missing", join(missing, "; "));
+  append(measured.values.all, found.values.all);
+  measured.activities = std::move(found.activities);
 }
 
 }  // namespace assay::host

@@ -6,7 +6,7 @@ namespace assay::host {
 
 // Has the request's probes look at a case that is `ok`, and adds their findings to its outcome. If
 // they fail, it keeps its times, unless one of their runs gave a wrong answer.
-void add_probes(WorkerClient& worker, RunCase request, const Row& machine, Outcome& outcome,
+void add_probes(WorkerClient& worker, RunCase request, Outcome& outcome,
                 const WorkerClient::Tick& tick);
 
 }  // namespace assay::host

@@ -10,6 +10,14 @@ bool Roofs::measure_bandwidth(Table& machines) {
   return true;
 }
 
+double Roofs::bandwidth_of_a_core() {
+  if (on_gpu_ || core_tries_ == 0) return of_a_core_;
+  const auto [bytes_per_s, is_lower_bound] = ask<Bandwidth>(MeasureBandwidth{false, true});
+  core_tries_ = is_lower_bound ? core_tries_ - 1 : 0;
+  if (!is_lower_bound) of_a_core_ = bytes_per_s;
+  return of_a_core_;
+}
+
 bool Roofs::measure_peaks(Table& machines) {
   if (peak_tries_ == 0) return false;
   const auto peaks = ask<Peaks>(MeasurePeaks{on_gpu_});

@@ -16,6 +16,9 @@ class Roofs {
   bool measure_bandwidth(Table& machines);
   bool measure_peaks(Table& machines);
 
+  // NaN on a GPU, or if it was disturbed.
+  double bandwidth_of_a_core();
+
  private:
   template <class Answer>
   Answer ask(Request request) {
@@ -29,6 +32,8 @@ class Roofs {
   bool on_gpu_;
   int bandwidth_tries_ = 3;
   int peak_tries_ = 3;
+  int core_tries_ = 3;
+  double of_a_core_ = not_a_number;
 };
 
 }  // namespace assay::host

@@ -1,5 +1,6 @@
 #include "engine/sweep/scheduler.hpp"
 
+#include "common/precisions.hpp"
 #include "engine/against/against.hpp"
 #include "engine/record/tabulate.hpp"
 #include "engine/sweep/compile_ahead.hpp"
@@ -173,19 +174,31 @@ class Scheduler {
       require_same_binaries();
     const NamedValues& values = finished.outcome.measurement.values;
     const bool moves_bytes = values.real("bytes_per_s") > 0;
-    const bool computes = !contains(Names{"", "integer"}, values.text("run_precision"));
+    const bool computes = has_peak(values.text("run_precision"));
     const bool is_probed = finished.outcome.status == Status::ok && !request.measure.probes.empty();
-    if (is_probed) {
-      measure_roofs(lane, current, true, computes);
-      add_probes(lane.worker, request, {&lane.machines, 0}, finished.outcome, tick);
-      require_same_binaries();
-    }
+    if (is_probed) probe(lane, request, computes, finished.outcome, tick);
     finished.expected = std::move(expected);
     {
       const std::scoped_lock lock(shared_);
       for (Record& settled : source_.settle(std::move(finished))) record(lane, settled);
     }
     if (!is_probed) measure_roofs(lane, current, moves_bytes, computes);
+  }
+
+  void probe(Lane& lane, RunCase request, bool computes, Outcome& outcome,
+             const WorkerClient::Tick& tick) {
+    const Case& current = request.current;
+    const bool on_gpu = is_cuda_variant(current.variant);
+    measure_roofs(lane, current, true, computes);
+    const Row machine{&lane.machines, 0};
+    Timed& timed = request.timed;
+    timed.values = outcome.measurement.values;
+    timed.most_bytes_per_s = machine.real(bandwidth_column(on_gpu));
+    timed.most_operations_per_s = peak_of(machine, on_gpu, timed.values.text("run_precision"));
+    if (!on_gpu && calibrates())
+      timed.most_bytes_per_s_of_a_core = lane.host_roofs.bandwidth_of_a_core();
+    add_probes(lane.worker, request, outcome, tick);
+    require_same_binaries();
   }
 
   void require_same_binaries() {

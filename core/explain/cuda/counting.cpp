@@ -130,29 +130,29 @@ class RangeProfiler {
 }  // namespace
 
 void count_on_gpu(Subject& subject, const RunCase& request, Findings& findings) {
-  Names named = request.measure.counters;
-  std::erase_if(named, std::not_fn(is_gpu_counter));
+  Names asked = request.measure.counters;
+  std::erase_if(asked, std::not_fn(is_gpu_counter));
   std::vector<NamedValue> blanks = gpu_counter_values();
-  for (const std::string& name : named) findings.values.all.push_back({counter_column(name), ""});
+  for (const std::string& name : asked) findings.values.all.push_back({counter_column(name), ""});
   require_no_other_profiler(subject);
   ChipMetrics chip = metrics_of_card();
-  std::erase_if(named, [&](const std::string& name) {
+  std::erase_if(asked, [&](const std::string& name) {
     const std::string objection = chip.objection_to(name);
     if (!objection.empty()) findings.missing.push_back(objection);
     return !objection.empty();
   });
-  for (const std::string& name : named) {
+  for (const std::string& name : asked) {
     blanks.push_back({counter_column(name), chip.units_of(name)});
     *find_named(findings.values.all, blanks.back().name) = blanks.back();
   }
   Names metrics = usual_gpu_metrics();
   std::erase_if(metrics, [&](const std::string& name) { return !chip.objection_to(name).empty(); });
-  append_new(metrics, named);
+  append_new(metrics, asked);
   const std::vector<std::uint8_t> configuration = chip.configure(metrics);
 
   const auto note = [&](const Counts& counts, double seconds, NamedValues& values) {
     note_counts(counts, seconds, request.timed.most_bytes_per_s, values);
-    for (const std::string& name : named) values.set(counter_column(name), counts.at(name));
+    for (const std::string& name : asked) values.set(counter_column(name), counts.at(name));
   };
   std::optional<RangeProfiler> profiler(std::in_place, configuration, metrics, CUPTI_UserRange, 1);
   if (profiler->count(subject) != 1) throw Unavailable("CUPTI counted nothing");

@@ -1,6 +1,7 @@
 // A case, set up once more for the probes.
 #include "explain/explain.hpp"
 #include "worker/case/measure.hpp"
+#include "worker/conditions/bandwidth.hpp"
 #include "worker/proof/prover.hpp"
 
 namespace assay::host {
@@ -15,9 +16,11 @@ class LiveSubject final : public Subject {
 
   bool on_gpu() const override { return live_.gpu() != nullptr; }
 
+  void announce(Stage stage) override { live_.begin({stage_ = stage}); }
+
   void watch(const Call& begin, const Call& end, bool as_timed) override {
     for (;;) {
-      live_.begin({Stage::probe});
+      live_.begin({stage_});
       const auto timing =
           prover_.prove({.gated = gated_ && as_timed, .before = begin, .after = end});
       if (timing && !timing->gate_jammed) return;
@@ -57,7 +60,13 @@ class LiveSubject final : public Subject {
   LiveCase& live_;
   Prover prover_;
   bool gated_;
+  Stage stage_ = Stage::before_probes;
 };
+
+std::size_t lasting_cache_bytes(const Gpu* gpu, const Measure& measure) {
+  if (gpu == nullptr) return last_cache_bytes();
+  return measure.cold_cache ? 0 : gpu->info().cache_bytes;
+}
 
 }  // namespace
 
@@ -67,7 +76,9 @@ Outcome probe_case(const PluginTable& plugin, const RunCase& request, const Hook
                        live.declared_threads());
   Outcome outcome = live.conduct([&](Outcome& made) {
     LiveSubject subject(live);
-    made.measurement = explain(subject, request);
+    RunCase asked = request;
+    asked.timed.cache_bytes = static_cast<double>(lasting_cache_bytes(live.gpu(), request.measure));
+    made.measurement = explain(subject, asked);
   });
   // CUPTI stays attached, and would slow the launches of later cases.
   outcome.spends_worker |= live.gpu() != nullptr && request.measure.probes != Names{"energy"};

@@ -17,9 +17,7 @@ constexpr std::size_t mebibyte = 1 << 20;
 
 // Four times the last cache. Some CPUs have one for every few cores, hence the least for each.
 std::size_t bytes_per_core(std::size_t cores) {
-  std::size_t cache_kib = 0;
-  std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> cache_kib;
-  const std::size_t wanted = std::max(4 * cache_kib * 1024 / cores, 16 * mebibyte);
+  const std::size_t wanted = std::max(4 * last_cache_bytes() / cores, 16 * mebibyte);
   const std::size_t room = proc_bytes("/proc/meminfo", "MemAvailable:", 4 * cores * wanted) / 4;
   return std::min(wanted, room / cores);
 }
@@ -39,8 +37,13 @@ constexpr double patience_s = 1;
 
 }  // namespace
 
-Bandwidth measure_host_bandwidth() {
-  const int cores = cores_within_quota();
+std::size_t last_cache_bytes() {
+  std::size_t kibibytes = 0;
+  std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> kibibytes;
+  return kibibytes * 1024;
+}
+
+Bandwidth measure_host_bandwidth(int cores) {
 #ifdef __SANITIZE_ADDRESS__
   // Times mean nothing here, and the full size would add half a second to every test's sweep.
   const std::size_t bytes = std::min(bytes_per_core(cores), mebibyte);

@@ -5,8 +5,11 @@
 
 namespace assay::host {
 
-// Of main memory, on every core that can be kept busy.
-Bandwidth measure_host_bandwidth();
+// 0 if it is not known.
+std::size_t last_cache_bytes();
+
+// Of main memory, on so many cores.
+Bandwidth measure_host_bandwidth(int cores);
 Bandwidth measure_gpu_bandwidth(Gpu& gpu);
 
 }  // namespace assay::host

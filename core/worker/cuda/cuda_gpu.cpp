@@ -71,7 +71,8 @@ class CudaGpu final : public Gpu {
              static_cast<std::int64_t>(properties.totalGlobalMem),
              driver_version(driver),
              measure_timer_zero(stream_.get()),
-             {}};
+             {},
+             properties.l2CacheSize};
     if (can_calibrate()) resolution_s_ = measure_timer_resolution(stream_.get());
   }
 
