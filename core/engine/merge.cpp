@@ -30,9 +30,14 @@ Worth worth_of(const ResultBuilder& stored, std::int64_t number) {
 bool can_replace(const ResultBuilder& kept, const ResultBuilder& other, std::int64_t number) {
   if (worth_of(other, number) != Worth::settled)
     return worth_of(kept, number) >= worth_of(other, number);
+  // Two runs of a brief case can have one median, since the clock has steps.
+  constexpr std::array telling{"median_s", "mean_s",  "stddev_s",
+                               "min_s",    "samples", "peak_host_bytes"};
+  const auto agree = [&](const char* name) {
+    return to_text(kept.row(number)[name]) == to_text(other.row(number)[name]);
+  };
   return kept.status(number) == other.status(number) &&
-         (kept.status(number) != "ok" ||
-          kept.row(number)["median_s"] == other.row(number)["median_s"]);
+         (kept.status(number) != "ok" || std::ranges::all_of(telling, agree));
 }
 
 // If so, it has nothing that its parts lacked.

@@ -96,7 +96,9 @@ TEST_CASE_METHOD(Sharded, "a merge can be merged again", "[files]") {
   CHECK(results("all.h5").samples.rows() == 12);
   CHECK(saved(5, "y", "all.h5") == Reals{2, 4, 6, 8, 10, 12});
 
-  run(0, 3);
+  Results again = results("0.h5");
+  again.cases.get<Reals>("min_s")[0] /= 2;  // With the same median.
+  store("0.h5", again);
   CHECK_THAT(shell("runner merge out.h5 0.h5 -o out.h5").err,
              Says("out.h5 and 0.h5 hold different runs of case 0"));
 }
