@@ -51,7 +51,7 @@ void Figures::add_rates() {
     const bool lacks_one =
         (Row{&cases_, row}.real("bytes_per_s") > 0 && std::isnan(of_bandwidth[row])) ||
         (has_peak(precisions[row]) && std::isnan(of_peak[row]));
-    const std::string share = format_share(nearer(row));
+    std::string share = format_share(nearer(row));
     if (!lacks_one || share.empty()) return share;
     return share.starts_with('<') ? std::string() : "≥ " + share;
   });
