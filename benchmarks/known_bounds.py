@@ -43,7 +43,7 @@ def ncu_bytes(runner: Path, study: str, kernel: str) -> float:
 
 def main() -> int:
     _, runner = parse_arguments(__doc__)
-    lines: list[tuple[bool | None, str]] = []
+    lines: list[tuple[bool, str]] = []
     for plugin, variant, parameters, expected, kernel in KNOWN:
         study = f"plugin: {plugin}\nvariants: cuda.{variant}\nparams: {{{parameters}}}\n"
         energy = ", energy" if variant in REPEATED else ""
@@ -64,11 +64,10 @@ def main() -> int:
             spread = max(joules) / min(joules) - 1
             listed = ", ".join(f"{one:.4g}" for one in joules)
             text = f"{variant}: {listed} ± {error:.2g} J, {spread:.1%} apart"
-            # The time of a string of launches itself moves by more than 5%.
-            lines.append((None if expected == "launches" else spread < 0.05, text))
+            lines.append((spread < 0.05, text))
     for has_passed, text in lines:
-        print("      " if has_passed is None else "ok    " if has_passed else "FAILED", text)
-    return 0 if all(passed is None or passed for passed, _ in lines) else 1
+        print("ok    " if has_passed else "FAILED", text)
+    return 0 if all(passed for passed, _ in lines) else 1
 
 
 if __name__ == "__main__":
