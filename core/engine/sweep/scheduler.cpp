@@ -53,17 +53,13 @@ class Scheduler {
   // One GPU, and all that works with it.
   struct Lane {
     Lane(const Context& context, const WorkerOptions& options)
-        : options(options),
-          worker(context, options),
-          host_roofs(context, worker, false),
-          gpu_roofs(context, worker, true) {}
+        : options(options), worker(context, options), gpu_roofs(context, &worker) {}
 
     WorkerOptions options;
     WorkerClient worker;
     std::string capability;
     Table machines;
     Integers machine_numbers;  // Of those rows in the result file.
-    Roofs host_roofs;
     Roofs gpu_roofs;
   };
 
@@ -196,7 +192,7 @@ class Scheduler {
     timed.most_bytes_per_s = machine.real(bandwidth_column(on_gpu));
     timed.most_operations_per_s = peak_of(machine, on_gpu, timed.values.text("run_precision"));
     if (!on_gpu && calibrates())
-      timed.most_bytes_per_s_of_a_core = lane.host_roofs.bandwidth_of_a_core();
+      timed.most_bytes_per_s_of_a_core = host_roofs_.bandwidth_of_a_core();
     add_probes(lane.worker, request, outcome, tick);
     require_same_binaries();
   }
@@ -244,7 +240,7 @@ class Scheduler {
   // Those that the case can be set against.
   void measure_roofs(Lane& lane, const Case& current, bool of_bandwidth, bool of_peaks) {
     if (!calibrates()) return;
-    Roofs& roofs = is_cuda_variant(current.variant) ? lane.gpu_roofs : lane.host_roofs;
+    Roofs& roofs = is_cuda_variant(current.variant) ? lane.gpu_roofs : host_roofs_;
     bool has_news = of_bandwidth && roofs.measure_bandwidth(lane.machines);
     has_news |= of_peaks && roofs.measure_peaks(lane.machines);
     const std::scoped_lock lock(shared_);
@@ -254,6 +250,7 @@ class Scheduler {
   const Context& context_;
   const Experiment& experiment_;
   std::deque<Lane> lanes_;
+  Roofs host_roofs_{context_};  // It needs no lock, since a case on the CPU runs alone.
   std::optional<CompileAhead> compiler_;
 
   std::mutex shared_;  // For all that follows, and the observer.
