@@ -21,10 +21,6 @@ constexpr auto passes =
                          {"counters", true, gpu_counter_values, count_on_gpu},
                          {"counters", false, cpu_counter_values, count_on_cpu}});
 
-std::vector<NamedValue> values_in_words() {
-  return {text_value("run_bound"), text_value("run_explanation"), text_value("run_missing")};
-}
-
 }  // namespace
 
 NamedValues probe_values() {

@@ -9,6 +9,11 @@ inline Names probe_names() {
   return {"kernels", "counters", "energy"};
 }
 
+// What any probed case has, whichever probes looked at it.
+inline std::vector<NamedValue> values_in_words() {
+  return {text_value("run_bound"), text_value("run_explanation"), text_value("run_missing")};
+}
+
 // Counters that an experiment names. CUPTI's have two underscores after their unit.
 inline bool is_gpu_counter(std::string_view name) {
   return name.find("__") != std::string_view::npos;

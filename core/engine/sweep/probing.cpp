@@ -34,8 +34,7 @@ void add_probes(WorkerClient& worker, RunCase request, Outcome& outcome,
   if (is_upper_bound && std::erase(probes, "energy") > 0)
     missing.emplace_back("no energy: the meter would count other programs' too");
   Measurement found;
-  found.values.all = {text_value("run_bound"), text_value("run_explanation"),
-                      text_value("run_missing")};
+  found.values.all = values_in_words();
   while (!probes.empty()) {
     Outcome probed = worker.run(request, tick);
     if (probed.status == Status::wrong) {
