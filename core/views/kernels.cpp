@@ -14,7 +14,7 @@ std::string extent_text(const Row& row, const std::string& stem) {
   return sides[0] == "0" ? "" : join(sides, " × ");
 }
 
-// "issue 71%"
+// The part of the GPU that is most in use, such as "dram 92%".
 std::string busiest_unit_text(const Row& row) {
   std::string text;
   double most = 0;

@@ -309,6 +309,6 @@ TEST_CASE("a probe sees the stages of a case, and adds its values", "[core]") {
   FakeGpu gpu;
   const Measurement measured = run_on(gpu, "cuda.copy").measurement;
   probe_kinds().erase("run_checks");
-  CHECK(measured.values.real("run_checks") ==
-        2);  // Of the first run, and of the one that is saved.
+  // Of the first run, and of the one that is saved.
+  CHECK(measured.values.real("run_checks") == 2);
 }

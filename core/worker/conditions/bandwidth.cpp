@@ -50,8 +50,8 @@ Bandwidth measure_host_bandwidth(int cores) {
 #else
   const std::size_t bytes = bytes_per_core(cores);
 #endif
-  std::vector<std::unique_ptr<char[]>>
-      buffers;  // Untouched, so that each is placed near its thread.
+  // Untouched, so that each is placed near its thread.
+  std::vector<std::unique_ptr<char[]>> buffers;
   for (int core = 0; core < cores; ++core) buffers.emplace_back(new char[bytes]);
   std::vector<Team::Job> passes;
   for (int kind = 0; kind < kinds_of_pass; ++kind)
