@@ -87,7 +87,7 @@ if(ASSAY_TUNING) # The long tests start first, so that no core waits for the las
   set_tests_properties(tuning PROPERTIES COST 80)
 endif()
 if(ASSAY_WITH_CUDA)
-  add_dependencies(assay_tests cuckoo_example)
+  add_dependencies(assay_tests cuckoo_example cuckoo_editor)
   add_test(NAME gpu COMMAND assay_tests "[gpu]")
   set_tests_properties(gpu PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: no GPU" RUN_SERIAL ON)
 endif()

@@ -3,11 +3,14 @@ assay_add_algorithms(boids_algorithms
   baseline/cuda_grids.cu
   baseline/cuda_naive.cu
   chains/cuda_chains.cu
+  lattice.cpp
   proof/inspect.cpp
   proof/logbook.cpp
   proof/reference.cpp
   rows/cpu_rows.cpp
   rows/cuda_rows.cu
+  rows/host_bins.cpp
+  rows/row_grid.cpp
   rules.cpp
   start/random_flock.cpp
   start/state_file.cpp)

@@ -46,8 +46,9 @@ std::unique_ptr<Solver> make_cuda_coherent(const Rules& rules, std::uint32_t boi
 
 // The sizes of flock at which the tuned GPU solver changes its method.
 struct FlockSizes {
-  std::uint32_t small = 16'000;     // Up to here, a sparse flock is chained rather than sorted.
+  std::uint32_t small = 16'000;     // Up to here, a flock without crowds is chained, not sorted.
   std::uint32_t large = 3'000'000;  // From here, a flock is far larger than L2.
+  std::uint32_t most_candidates = 1 << 23;  // Of a group on tensor cores, whose sums have 32 bits.
 };
 
 std::unique_ptr<Solver> make_cuda_rows(const Rules& rules, std::uint32_t boids, CUstream_st* stream,

@@ -37,10 +37,22 @@ void take_from_file(const Case& c, const char* name, std::span<Vec3> into, doubl
     std::ranges::copy(std::as_bytes(numbers), std::as_writable_bytes(into).begin());
 }
 
+Placement placement_of(const Case& c) {
+  Placement placement{settings_of(c).scene_scale};
+  if (c.has("flock_size")) placement.size = static_cast<float>(c.real("flock_size"));
+  if (placement.size > placement.scene_scale)
+    throw assay::Skipped("flock_size is more than scene_scale");
+  if (c.text("flock_shape") == "ball") placement.shape = FlockShape::ball;
+  if (c.text("flock_shape") == "sheet") placement.shape = FlockShape::sheet;
+  placement.flocks = static_cast<std::uint32_t>(c.integer("flocks"));
+  placement.strays = static_cast<std::uint32_t>(c.integer("strays"));
+  return placement;
+}
+
 HostFlock starting_flock(Case& c) {
   const Settings settings = settings_of(c);
   HostFlock flock = c.has("state_file") ? read_flock(c.text("state_file"), settings.scene_scale)
-                                        : random_flock(boids_of(c), settings.scene_scale, c.seed());
+                                        : random_flock(boids_of(c), placement_of(c), c.seed());
   c.set("boids", flock.size());
   if (const auto steps = static_cast<int>(c.integer("warmup_steps")); steps > 0) {
     const Rules rules(settings, largest_component({flock.view().velocities, flock.size()}));
@@ -125,7 +137,7 @@ void Workload::redraw(Case& c) const {
   const std::uint32_t boids = boids_of(c);
   const std::span positions(vectors(c.make_input<float>("initial_positions", {boids, 3})), boids);
   if (!warmed_) {
-    scatter(positions, settings.scene_scale, c.seed());
+    scatter(positions, placement_of(c), c.seed());
     return;
   }
   std::copy_n(warmed_->view().positions, boids, positions.begin());

@@ -13,6 +13,7 @@ assay_add_algorithms(cnn_algorithms
   files/number_row.cpp
   fused/cpu_fused.cpp
   fused/cuda_fused.cu
+  fused/plan.cpp
   host_feed.cu
   layers/cpu_serial.cpp
   layers/cuda_layers.cu)

@@ -34,10 +34,12 @@ EnginePointer<Real> make_cpu_fused(const Network<Real>& network, int threads,
 // These take the network and batches in device memory, aligned to 16 bytes.
 template <class Real>
 EnginePointer<Real> make_cuda_layers(const Network<Real>& network, CUstream_st* stream);
-// It also passes the filters from host memory, as arguments of its kernel.
+// Where they are as fast as float32 arithmetic, they also serve float32 numbers.
+bool has_fast_float64_tensor_cores();
 template <class Real>
-EnginePointer<Real> make_cuda_fused(const Network<Real>& network, const Real* host_filters,
-                                    std::size_t largest_batch, CUstream_st* stream);
+EnginePointer<Real> make_cuda_fused(const Network<Real>& network, std::size_t largest_batch,
+                                    CUstream_st* stream,
+                                    bool float64_sums = has_fast_float64_tensor_cores());
 
 // Feeds a CUDA engine with `host` or a leading part of it, which it page-locks while it lives.
 // Copies overlap the engine's work.

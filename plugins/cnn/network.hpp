@@ -8,6 +8,14 @@
 
 namespace cnn {
 
+ASSAY_HOST_DEVICE constexpr int divide_up(int count, int by) {
+  return (count + by - 1) / by;
+}
+
+ASSAY_HOST_DEVICE constexpr int round_up(int count, int multiple) {
+  return divide_up(count, multiple) * multiple;
+}
+
 // Pixels to the right of the last whole patch, and below it, are not used.
 struct Shape {
   int input_side = 100;

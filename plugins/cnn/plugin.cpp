@@ -74,8 +74,7 @@ struct Layers {
 struct FusedOnGpu {
   template <class Real>
   static EnginePointer<Real> make(const Case& c) {
-    return fed(c, make_cuda_fused(network_of<Real>(c), c.input<Real>("host_filter_taps").data(),
-                                  whole_batch_of<Real>(c).size, c.stream()));
+    return fed(c, make_cuda_fused(network_of<Real>(c), whole_batch_of<Real>(c).size, c.stream()));
   }
 };
 #endif
@@ -132,7 +131,7 @@ ASSAY_PLUGIN(plugin) {
       .uses({"data_on"});
   plugin
       .variant<Inference<FusedOnGpu>>("cuda.fused",
-                                      "One kernel for the batch, which reads each image once")
+                                      "Matrix products that read each image once")
       .uses({"data_on"})
       .preferred();
 #endif

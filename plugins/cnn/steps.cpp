@@ -30,14 +30,6 @@ void draw(std::span<Real> values, assay::Random random) {
 
 // What the files hold must agree with what was asked for.
 void record_shape(Case& c, const Shape& shape) {
-  const bool like_the_labs = shape.taps() == lab_shape.taps() &&
-                             shape.filters == lab_shape.filters &&
-                             shape.patches() == lab_shape.patches();
-  if (like_the_labs && shape.outputs < lab_shape.outputs && !c.has("outputs")) {
-    throw assay::Error(c.text("cnn_file"), ": the file ends after ", shape.outputs,
-                       " of the lab's ", lab_shape.outputs,
-                       " rows of weights; if that is all of them, give outputs as ", shape.outputs);
-  }
   for (const auto& [name, value] : {std::pair("input_side", shape.input_side),
                                     {"filter_side", shape.filter_side},
                                     {"filters", shape.filters},
@@ -139,9 +131,6 @@ class TypedSteps : public Steps {
     }
     take_from_file(c, "filter_taps", filters);
     take_from_file(c, "weights", weights);
-    std::ranges::copy(filters, c.make_input<Real>("host_filter_taps", {filters.size()},
-                                                  ASSAY_ON_HOST | ASSAY_DERIVED)
-                                   .begin());
   }
 
   void make_batch(Case& c) {

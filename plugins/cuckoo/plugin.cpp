@@ -49,6 +49,9 @@ void declare_methods(assay::Plugin& plugin) {
   plugin.real("bound_factor", "The rule `factor` allows this times ceil(log2 keys)", 4.0)
       .range(0.01, 1e6);
   plugin.integer("max_rebuilds", "New hash functions tried before giving up", 16).range(0, 10'000);
+  plugin.integer("scratch_limit", "Most bytes of scratch memory for a bucketed GPU table")
+      .at_least(1 << 20)
+      .per_variant();
   plugin.threads();
 }
 
@@ -100,8 +103,11 @@ void declare_variants(assay::Plugin& plugin) {
       .uses(classic);
   plugin
       .variant<Changeable<GpuBucketed>>("cuda.bucketed", "16-key buckets, in regions built on chip")
-      .uses({"max_rebuilds"})
+      .uses({"max_rebuilds", "scratch_limit"})
       .preferred();
+  plugin
+      .variant<Changeable<GpuEdited>>("cuda.editor", "The same table, changed from a kernel as users' would")
+      .uses({"max_rebuilds", "scratch_limit"});
   plugin.variant<BuiltOnce<Sorted>>("cuda.sorted", "Thrust's sort and binary search");
 #endif
 #ifdef CUCKOO_WITH_BOOST

@@ -3,9 +3,7 @@
 
 #include "flock.hpp"
 
-#include <assay/support/cuda.hpp>
-
-#include <type_traits>
+#include <assay/support/early_launch.cuh>
 
 namespace boids {
 
@@ -30,50 +28,26 @@ __device__ inline int lane_index() {
   return static_cast<int>(threadIdx.x % warp_size);
 }
 
-// Every kernel begins with this: it may have been launched before the previous one ended.
-__device__ inline void await_previous_kernel() {
-#if __CUDA_ARCH__ >= 900
-  cudaGridDependencySynchronize();
-  cudaTriggerProgrammaticLaunchCompletion();
-#endif
+__device__ inline Vec3 from_lane(Vec3 value, int lane, unsigned active = whole_warp) {
+  return {__shfl_sync(active, value.x, lane), __shfl_sync(active, value.y, lane),
+          __shfl_sync(active, value.z, lane)};
 }
 
-// Whether a kernel, as this GPU runs it, was compiled with Hopper's instructions.
-template <class Kernel>
-bool has_hopper_code(Kernel* kernel) {
-  cudaFuncAttributes attributes{};
-  assay::check_cuda(cudaFuncGetAttributes(&attributes, kernel), "inspecting a kernel");
-  return attributes.ptxVersion >= 90;
+// Every kernel begins with this.
+using assay::await_previous_kernel;
+
+inline assay::KernelLaunch with_threads(std::size_t threads, unsigned block_size,
+                                        cudaStream_t stream, bool early) {
+  return {static_cast<unsigned>((threads - 1) / block_size + 1), block_size, stream, early};
 }
-
-struct Launches {
-  std::size_t threads;
-  int block_size;
-  cudaStream_t stream;
-  bool early;  // Before the previous kernel has ended, which needs Hopper's instructions.
-
-  template <class... Parameters>
-  void operator()(void (*kernel)(Parameters...),
-                  std::type_identity_t<Parameters>... arguments) const {
-    cudaLaunchAttribute overlap{};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config{dim3((threads - 1) / block_size + 1),
-                                    dim3(block_size),
-                                    0,
-                                    stream,
-                                    &overlap,
-                                    early ? 1U : 0U};
-    assay::check_cuda(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
-  }
-};
 
 // Events between the kernels would cost more than a small flock's step.
 struct BinningClock {
   unsigned long long* elapsed_ns;
+  bool keeps_earlier = false;  // At the start.
 
-  __device__ void start_from_zero() const {
-    if (thread_index() == 0) *elapsed_ns = -now_ns();
+  __device__ void start() const {
+    if (thread_index() == 0) *elapsed_ns = (keeps_earlier ? *elapsed_ns : 0) - now_ns();
   }
   __device__ void resume() const {
     if (thread_index() == 0) atomicAdd(elapsed_ns, -now_ns());

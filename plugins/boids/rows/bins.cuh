@@ -7,18 +7,31 @@
 
 namespace boids {
 
-// Slots after the last boid's, at infinity, for padding batches of candidates.
+// The last slots, at infinity, for padding batches of candidates.
 constexpr std::uint32_t padding_slots = 2 * warp_size;
 
 // A large flock lands in two moves: each boid to the page of its id, and then to its place there.
 constexpr std::uint32_t boids_per_page = 1024;
 
+// The boids in some of the 32 slots from `first` on: a bit for each.
+struct alignas(8) Group {
+  std::uint32_t first, lanes;
+};
+
 struct Bins {
   RowGrid grid;
+  // In a first, coarse sort, 2^this cells share a counter, and each counter is a line of its own.
+  std::uint32_t coarse_bits;
+  // Where the lattice wraps, the boids of its first cells are also entered after its last, so that
+  // every range is unbroken. These copies come after the flock's own slots.
+  std::uint32_t copied_cells;
   CoarseCode coarse;
   std::uint32_t boids;
-  std::uint32_t group_size;  // 0 if boids are stepped singly.
-  bool large;                // Far larger than L2.
+  std::uint32_t padding;  // The first slot of it.
+  bool dense;             // Throughout, so that the scan cuts all rows into groups.
+  bool large;             // Far larger than L2.
+  std::uint32_t most_for_tensor_cores;
+  std::uint32_t crowd_range; // KNOB
   // A cell is counted one place to its right. There the scan leaves the cell's start, which the
   // scatter advances to its end, and so to the start of the cell whose place it is.
   std::uint32_t* counts;  // Zero between flights.
@@ -27,8 +40,8 @@ struct Bins {
   std::uint32_t* moved_ids;
   float4* positions;     // By slot. The bits of w are the id plus 1, or 0 in the padding.
   float4* velocities;    // Those of w are 1, or 0 in the padding.
-  std::uint32_t* codes;  // Null unless boids are stepped singly.
-  SlotRange* groups;
+  std::uint32_t* codes;  // Null if it is dense.
+  Group* groups;
   std::uint32_t* group_count;
   std::uint32_t* landed;  // By page, and zero between flights.
   BinningClock clock;
@@ -39,7 +52,20 @@ struct Bins {
   __device__ std::uint32_t id_in(std::uint32_t slot) const {
     return __float_as_uint(positions[slot].w) - 1;
   }
-  __device__ void count(Vec3 position) const { atomicAdd(&counts[grid.cell_of(position) + 1], 1); }
+  __device__ SlotRange slots_of(Cells cells) const {
+    return {starts[cells.first], starts[cells.first + cells.count]};
+  }
+
+  // Calls visit(place) with the position's place in `counts` and `starts`, and with its copy's.
+  template <class Visit>
+  __device__ void each_place(Vec3 position, Visit visit) const {
+    const std::uint32_t cell = grid.cell_of(position);
+    visit((coarse_bits == 0 ? cell : (cell >> coarse_bits) * grid.stride) + 1);
+    if (cell < copied_cells) visit(cell + grid.lattice.mask + 2);
+  }
+  __device__ void count(Vec3 position) const {
+    each_place(position, [&](std::uint32_t place) { atomicAdd(&counts[place], 1); });
+  }
 };
 
 // Between steps, the flight's destination holds all x, all y and all z, which makes stores

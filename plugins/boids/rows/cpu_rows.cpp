@@ -1,129 +1,105 @@
-#include "rows/simd_group.hpp"
+#include "rows/host_bins.hpp"
 #include "solvers.hpp"
 
-#include <assay/support/host_buffer.hpp>
 #include <assay/support/simd.hpp>
 
-#include <atomic>
-#include <numeric>
-#include <utility>
+#include <array>
+#include <bitset>
 
 namespace boids {
 namespace {
-
-using assay::HostBuffer;
 
 class CpuRows : public Solver {
  public:
   CpuRows(const Rules& rules, std::uint32_t boids, int threads)
       : rules_(rules),
         boids_(boids),
-        threads_(std::clamp(static_cast<int>(boids / boids_worth_a_thread), 1, threads)),
-        grid_(grid_for_simd(rules, boids)) {}
+        threads_(std::clamp(static_cast<int>(boids / boids_worth_a_thread), 1, threads)) {}
 
   void advance(const Flight& flight, const BeginPhase& begin_phase) override {
     for (int left = flight.steps; left > 0; --left) {
       begin_phase("binning");
       if (left == flight.steps) {
-        in_parallel(boids_, [&](std::uint32_t id) { moved_.data()[id] = {flight.from[id], id}; });
+#pragma omp parallel for num_threads(threads_)
+        for (std::uint32_t id = 0; id < boids_; ++id) moved_.data()[id] = {flight.from[id], id};
       }
-      sort();
+      bins_.sort(moved_.span(), left == flight.steps);
       begin_phase("rules");
       const Flight* landing = left == 1 ? &flight : nullptr;
-#pragma omp parallel for num_threads(threads_) schedule(dynamic, grid_.rows() / 32 / threads_ + 1)
-      for (std::uint32_t row = 0; row < grid_.rows(); ++row) {
-        assay::with_simd([&] { step_row(row, landing); });
+#pragma omp parallel for num_threads(threads_) schedule(dynamic, boids_ / piece / 32 / threads_ + 1)
+      for (std::uint32_t first = 0; first < boids_; first += piece) {
+        assay::with_simd([&] { step_piece(first, landing); });
       }
     }
   }
 
  private:
   static constexpr std::uint32_t boids_worth_a_thread = 1000;
+  static constexpr std::uint32_t piece = 256;  // Slots.
 
-  struct Place {
-    std::uint32_t cell, rank;
+  struct Group {
+    std::array<Member, SimdGroup::lanes> members;
+    std::array<std::uint32_t, SimdGroup::lanes> slots;
+    int size = 0;
   };
 
-  template <class Body>
-  void in_parallel(std::uint32_t count, Body body) const {
-#pragma omp parallel for num_threads(threads_)
-    for (std::uint32_t index = 0; index < count; ++index) body(index);
-  }
-
-  std::span<std::uint32_t> row_of(const HostBuffer<std::uint32_t>& cells, std::size_t row) const {
-    return cells.span().subspan(row * grid_.stride, grid_.stride);
-  }
-
-  // A counting sort of moved_ into sorted_, which leaves the counts at zero.
-  void sort() {
-    in_parallel(boids_, [&](std::uint32_t index) {
-      const std::uint32_t cell = grid_.cell_of(moved_.data()[index].boid.position);
-      std::uint32_t& count = counts_.data()[cell];
-      places_.data()[index] = {
-          cell,
-          threads_ == 1 ? count++ : std::atomic_ref(count).fetch_add(1, std::memory_order_relaxed)};
-    });
-    const auto row_starts = row_starts_.span();
-    in_parallel(grid_.rows(), [&](std::uint32_t row) {
-      const auto counts = row_of(counts_, row);
-      row_starts[row] = std::reduce(counts.begin(), counts.end());
-    });
-    std::uint32_t total = 0;
-    for (std::uint32_t& start : row_starts) total += std::exchange(start, total);
-    in_parallel(grid_.rows(), [&](std::uint32_t row) {
-      const auto counts = row_of(counts_, row);
-      std::exclusive_scan(counts.begin(), counts.end(), row_of(starts_, row).begin(),
-                          row_starts[row]);
-      std::fill(counts.begin(), counts.end(), 0);
-    });
-    in_parallel(boids_, [&](std::uint32_t index) {
-      const Place place = places_.data()[index];
-      sorted_.data()[starts_.data()[place.cell] + place.rank] = moved_.data()[index];
-    });
-  }
-
-  void search(SimdGroup& group) const {
-    const Box box = group.box();
-    const auto row_at = [&](float coordinate) { return grid_.across.cell(coordinate); };
-    for (int z = row_at(box.low.z - grid_.reach); z <= row_at(box.high.z + grid_.reach); ++z) {
-      for (int y = row_at(box.low.y - grid_.reach); y <= row_at(box.high.y + grid_.reach); ++y) {
-        const SlotRange near = grid_.within_reach(starts_.data(), box, y, z);
-        group.meet(sorted_.span().subspan(near.begin, near.end - near.begin));
+  // Where the lattice wraps, boids from other parts of the scene lie between a group's.
+  void step_piece(std::uint32_t first, const Flight* landing) const {
+    constexpr std::uint32_t look_ahead = 4 * SimdGroup::lanes;
+    const auto sorted = bins_.sorted().subspan(first, std::min(piece, boids_ - first));
+    const RowGrid& grid = bins_.grid();
+    std::bitset<piece> taken;
+    for (std::uint32_t leader = 0; leader < sorted.size(); ++leader) {
+      if (taken[leader]) continue;
+      Group group;
+      const auto end = std::min<std::size_t>(leader + look_ahead, sorted.size());
+      for (std::uint32_t next = leader; next < end && group.size < SimdGroup::lanes; ++next) {
+        if (taken[next]) continue;
+        if (!grid.are_mates(sorted[leader].boid.position, sorted[next].boid.position)) {
+          if (grid.lattice.wraps()) continue;
+          break;
+        }
+        taken[next] = true;
+        group.members[group.size] = sorted[next];
+        group.slots[group.size++] = first + next;
       }
+      step_group(group, landing);
     }
-    group.finish();
+  }
+
+  void search(SimdGroup& sums) const {
+    const RowGrid& grid = bins_.grid();
+    const Box box = sums.box();
+    const auto meet = [&](std::span<const Member> others) { sums.meet(others); };
+    const int first_y = grid.row_of(box.low.y - grid.reach);
+    const int last_y = grid.row_of(box.high.y + grid.reach);
+    const int last_z = grid.row_of(box.high.z + grid.reach);
+    for (int z = grid.row_of(box.low.z - grid.reach); z <= last_z; ++z) {
+      for (int y = first_y; y <= last_y; ++y) bins_.each_part(grid.within_reach(box, y, z), meet);
+    }
+    sums.finish();
   }
 
   // The boids stay in their slots until the last step, which has a `landing`.
-  void step_row(std::uint32_t row, const Flight* landing) const {
-    const auto starts = row_of(starts_, row);
-    for (std::uint32_t first = starts.front(); first < starts.back(); first += SimdGroup::lanes) {
-      const auto members = sorted_.span().subspan(
-          first, std::min<std::uint32_t>(SimdGroup::lanes, starts.back() - first));
-      SimdGroup group(rules_, members);
-      search(group);
-      for (int lane = 0; lane < std::ssize(members); ++lane) {
-        const auto& [boid, id] = members[lane];
-        if (landing == nullptr) {
-          moved_.data()[first + lane] = {group.next(lane, boid), id};
-          continue;
-        }
-        landing->to.store(id, group.next(lane, boid));
-        if (landing->counts != nullptr) landing->counts[id] = group.counts(lane);
+  void step_group(const Group& group, const Flight* landing) const {
+    SimdGroup sums(rules_, std::span(group.members).first(group.size));
+    search(sums);
+    for (int lane = 0; lane < group.size; ++lane) {
+      const auto& [boid, id] = group.members[lane];
+      if (landing == nullptr) {
+        moved_.data()[group.slots[lane]] = {sums.next(lane, boid), id};
+        continue;
       }
+      landing->to.store(id, sums.next(lane, boid));
+      if (landing->counts != nullptr) landing->counts[id] = sums.counts(lane);
     }
   }
 
   Rules rules_;
   std::uint32_t boids_;
   int threads_;
-  RowGrid grid_;
-  HostBuffer<Member> moved_{boids_};
-  HostBuffer<Member> sorted_{boids_};
-  HostBuffer<Place> places_{boids_};
-  HostBuffer<std::uint32_t> counts_{grid_.size()};
-  HostBuffer<std::uint32_t> starts_{grid_.size()};
-  HostBuffer<std::uint32_t> row_starts_{grid_.rows()};
+  HostBins bins_{rules_, boids_, threads_};
+  assay::HostBuffer<Member> moved_{boids_};
 };
 
 }  // namespace

@@ -6,6 +6,39 @@
 
 namespace boids {
 
+// Before Ampere, no one instruction does these.
+#if __CUDA_ARCH__ >= 800
+__device__ inline unsigned warp_or(unsigned bits) {
+  return __reduce_or_sync(whole_warp, bits);
+}
+
+__device__ inline int warp_max(int value) {
+  return __reduce_max_sync(whole_warp, value);
+}
+#else
+__device__ inline unsigned warp_or(unsigned bits) {
+  for (int apart = 1; apart < warp_size; apart *= 2) bits |= __shfl_xor_sync(whole_warp, bits, apart);
+  return bits;
+}
+
+__device__ inline int warp_max(int value) {
+  for (int apart = 1; apart < warp_size; apart *= 2)
+    value = max(value, __shfl_xor_sync(whole_warp, value, apart));
+  return value;
+}
+#endif
+
+// Of the warp's boids.
+__device__ inline Box warp_box(Vec3 p) {
+  // Between a float's bits and an integer of the same order, either way.
+  const auto reordered = [](int bits) { return bits ^ (bits >> 31 & 0x7FFFFFFF); };
+  const auto highest = [&](float value) {
+    return __int_as_float(reordered(warp_max(reordered(__float_as_int(value)))));
+  };
+  return {{-highest(-p.x), -highest(-p.y), -highest(-p.z)},
+          {highest(p.x), highest(p.y), highest(p.z)}};
+}
+
 // The slots within reach of a group's box, as a single sequence that is dealt out to the lanes.
 class GroupCandidates {
  public:
@@ -14,11 +47,10 @@ class GroupCandidates {
     const int lane = lane_index();
     SlotRange range{0, 0};
     if (lane < 5 * 5) {
-      range =
-          bins.grid.within_reach(bins.starts, box, bins.grid.across.cell(member.y) + lane % 5 - 2,
-                                 bins.grid.across.cell(member.z) + lane / 5 - 2);
+      range = bins.slots_of(bins.grid.within_reach(box, bins.grid.row_of(member.y) + lane % 5 - 2,
+                                                   bins.grid.row_of(member.z) + lane / 5 - 2));
     }
-    if (lane == warp_size - 1) range = {bins.boids, bins.boids + padding_slots};
+    if (lane == warp_size - 1) range = {bins.padding, bins.padding + padding_slots};
     cub::WarpScan<std::uint32_t>::TempStorage unused;
     std::uint32_t before = 0;
     cub::WarpScan<std::uint32_t>(unused).ExclusiveSum(range.end - range.begin, before);
@@ -38,7 +70,7 @@ class GroupCandidates {
   __device__ std::uint32_t next() {
     const int lane = lane_index();
     const unsigned starts_here =
-        __reduce_or_sync(whole_warp, __funnelshift_lc(0, 1, range_.x - dealt_));
+        warp_or(__funnelshift_lc(0, 1, range_.x - dealt_));
     const int range = last_range_ + __popc(starts_here & ((2U << lane) - 1));
     const std::uint32_t slot = dealt_ + lane + __shfl_sync(whole_warp, range_.y, range);
     last_range_ += __popc(starts_here);

@@ -1,50 +1,56 @@
-// The rules for dense scenes: a warp takes up to 32 consecutive boids of a row, and the candidates
-// that they have in common.
+// The rules for crowds: a warp takes up to 32 boids of a row, and the candidates that they have in
+// common.
 #pragma once
 
-#include "rows/bins.cuh"
-
-#if __CUDA_ARCH__ >= 900
 #include "rows/group_candidates.cuh"
 #include "rows/group_sums.cuh"
-#endif
 
 namespace boids {
 
 constexpr int warps_per_group_block = 4;
 
-// The words of positions are 32-bit integers here, which limits the scene.
-inline bool fits_group_rules(const Rules& rules) {
-  return rules.scene_scale * rules.quanta_per_length < 0x1p31F;
+__device__ inline bool is_member(Group group) {
+  return (group.lanes >> lane_index() & 1) != 0;
 }
 
-#if __CUDA_ARCH__ >= 900
-// Of the warp's boids, to within a quantum, which the grid's reach allows for.
-__device__ inline Box warp_box(const Rules& rules, Words words) {
-  float low[3];
-  float high[3];
-  const auto coordinate = [&](std::uint32_t word) {
-    return static_cast<float>(static_cast<int>(word ^ sign_bit)) * rules.position_quantum;
-  };
-  for (int axis = 0; axis < 3; ++axis) {
-    low[axis] = coordinate(__reduce_min_sync(whole_warp, words.of[axis]));
-    high[axis] = coordinate(__reduce_max_sync(whole_warp, words.of[axis]));
+// Spare lanes repeat the first member.
+__device__ inline std::uint32_t slot_in(Group group) {
+  return group.first + (is_member(group) ? lane_index() : __ffs(group.lanes) - 1);
+}
+
+// For cards before Turing, and for more candidates than the tensor cores' sums can hold.
+__device__ __noinline__ void step_group_plainly(const Rules& rules, const Bins& bins,
+                                                const Destination& to, Group group,
+                                                GroupCandidates candidates) {
+  const std::uint32_t slot = slot_in(group);
+  Neighbourhood<std::uint64_t> around(rules, bins.boid_in(slot));
+  for (std::uint32_t done = 0; done < candidates.size(); done += warp_size) {
+    const Boid other = bins.boid_in(candidates.next());
+    for (int lane = 0; lane < warp_size; ++lane)
+      around.meet(from_lane(other.position, lane), from_lane(other.velocity, lane));
   }
-  return {{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
+  if (is_member(group)) deliver(bins, to, slot, bins.id_in(slot), around.next(), around.counts());
 }
 
-template <int Radii>
+template <int Radii, bool Dense>
 __device__ void step_group(GroupStorage& storage, const Rules& rules, const Bins& bins,
-                           const Destination& to, SlotRange group) {
-  const std::uint32_t slot =
-      min(group.begin + lane_index(), group.end - 1);  // Spare lanes repeat the last.
+                           const Destination& to, Group group) {
+  const std::uint32_t slot = slot_in(group);
   const Vec3 own = xyz(bins.positions[slot]);
-  const Box box = warp_box(rules, absolute_words(rules, own));
+  const Box box = warp_box(own);
   GroupCandidates candidates(storage.ranges, bins, own, box);
+#if __CUDA_ARCH__ < 750
+  step_group_plainly(rules, bins, to, group, candidates);
+#else
+  if (candidates.size() > bins.most_for_tensor_cores)
+    return step_group_plainly(rules, bins, to, group, candidates);
   std::uint32_t fetched = candidates.next();
   float4 position = bins.positions[fetched];
   float4 velocity = bins.velocities[fetched];
-  GroupSums<Radii> sums(storage, rules, ScoreFrame(box, bins.grid.reach), &bins.positions[slot]);
+  // A scene that is dense throughout is too small to need any origin but zero.
+  const WordFrame words(rules, Dense ? Vec3{} : box.low);
+  GroupSums<Radii> sums(storage, rules, ScoreFrame(box, bins.grid.reach + bins.grid.slack), words,
+                        &bins.positions[slot]);
 
   // A tile's loads are issued a tile ahead. The loop is cut at the rare branch, so that all else
   // in it is one block for the compiler to interleave.
@@ -65,25 +71,28 @@ __device__ void step_group(GroupStorage& storage, const Rules& rules, const Bins
   sums.add();
 
   const Sums<std::uint64_t> totals = sums.sums();
-  if (group.begin + lane_index() >= group.end) return;
+  if (!is_member(group)) return;
   const Boid boid = bins.boid_in(slot);
   deliver(bins, to, slot, bins.id_in(slot),
-          stepped(rules, boid, absolute_words(rules, boid.position), totals), totals.others());
-}
+          stepped(rules, boid, words.words(boid.position), totals), totals.others());
 #endif
+}
 
-template <int Radii>
+// In a dense scene there is a warp for each group. Otherwise it follows step_singly, which has
+// listed any number of them.
+template <int Radii, bool Dense>
 __global__ void __launch_bounds__(warps_per_group_block* warp_size, Radii == 2 ? 4 : 3)
-    step_in_groups([[maybe_unused]] Rules rules, [[maybe_unused]] Bins bins,
-                   [[maybe_unused]] Destination to) {
-#if __CUDA_ARCH__ >= 900
+    step_in_groups(const __grid_constant__ Rules rules, const __grid_constant__ Bins bins,
+                   const __grid_constant__ Destination to) {
   __shared__ GroupStorage storage[warps_per_group_block];
   await_previous_kernel();
-  bins.clock.stop();
-  const std::uint32_t group = thread_index() / warp_size;
-  if (group >= *bins.group_count) return;
-  step_group<Radii>(storage[threadIdx.x / warp_size], rules, bins, to, bins.groups[group]);
-#endif
+  if (Dense) bins.clock.stop();
+  for (std::uint32_t group = thread_index() / warp_size; group < *bins.group_count;
+       group += gridDim.x * warps_per_group_block) {
+    step_group<Radii, Dense>(storage[threadIdx.x / warp_size], rules, bins, to, bins.groups[group]);
+    if (Dense) break;
+    __syncwarp();
+  }
 }
 
 }  // namespace boids

@@ -18,19 +18,30 @@ union GroupStorage {
   std::uint64_t sums[rule_count][4][warp_size + 4];  // Padded against bank conflicts.
 };
 
-__device__ inline Vec3 from_lane(Vec3 value, int lane) {
-  return {__shfl_sync(whole_warp, value.x, lane), __shfl_sync(whole_warp, value.y, lane),
-          __shfl_sync(whole_warp, value.z, lane)};
-}
+// Counts quanta in 32 bits, from zero or, far from there, from a point near the group.
+class WordFrame {
+ public:
+  __device__ WordFrame(const Rules& rules, Vec3 point) : quanta_per_length_(rules.quanta_per_length) {
+    for (int axis = 0; axis < 3; ++axis) {
+      // That far out, all coordinates are whole quanta, and their differences are exact.
+      const float quanta = point[axis] * quanta_per_length_;
+      origin_[axis] = fabsf(quanta) < 0x1p30F ? 0 : quanta;
+    }
+  }
 
-constexpr std::uint32_t sign_bit = 0x80000000;
+  __device__ Words words(Vec3 position) const {
+    Words words;
+    for (int axis = 0; axis < 3; ++axis) {
+      const float quanta = fmaf(position[axis], quanta_per_length_, -origin_[axis]);
+      words.of[axis] = __float2int_rn(quanta) ^ 0x80000000U;
+    }
+    return words;
+  }
 
-__device__ inline Words absolute_words(const Rules& rules, Vec3 position) {
-  const auto word = [&](float coordinate) {
-    return __float2int_rn(coordinate * rules.quanta_per_length) ^ sign_bit;
-  };
-  return {{word(position.x), word(position.y), word(position.z)}};
-}
+ private:
+  float quanta_per_length_;
+  float origin_[3];
+};
 
 // The words of 32 candidates, as two matrices: the even and the odd bytes.
 struct ByteMatrices {
@@ -48,8 +59,8 @@ template <int Radii>
 class GroupSums {
  public:
   __device__ GroupSums(GroupStorage& storage, const Rules& rules, const ScoreFrame& frame,
-                       const float4* own)
-      : storage_(storage), rules_(rules), frame_(frame), own_(own) {
+                       const WordFrame& words, const float4* own)
+      : storage_(storage), rules_(rules), frame_(frame), words_(words), own_(own) {
     const int lane = lane_index();
     auto& halves = storage.boid_halves;
 #pragma unroll
@@ -75,7 +86,7 @@ class GroupSums {
     auto& tile = storage_.tile;
     __syncwarp();
     frame_.candidate_halves(xyz(position), tile.halves[0][lane], tile.halves[1][lane]);
-    tile.position_words[lane] = counted(absolute_words(rules_, xyz(position)), position.w);
+    tile.position_words[lane] = counted(words_.words(xyz(position)), position.w);
     tile.velocity_words[lane] = counted(velocity_words(rules_, xyz(velocity)), velocity.w);
   }
 
@@ -186,6 +197,7 @@ class GroupSums {
   GroupStorage& storage_;
   const Rules& rules_;
   ScoreFrame frame_;
+  WordFrame words_;
   const float4* own_;
   uint4 rows_[matrices][Radii];
   uint4 within_[matrices][Radii];

@@ -7,12 +7,12 @@
 namespace boids {
 
 // Coordinates around the group's centre, scaled so that a boid and a neighbour together are at most
-// 700 from it. All rounding in a score near zero then adds up to less than 2. That takes
-// tensor cores which add in float32 and round to float16 once, as Hopper's do.
+// `extent` from it. All rounding in a score near zero then adds up to less than 2. The tensor cores
+// of other cards than Hopper may keep a bit less while they add.
 class ScoreFrame {
  public:
   __device__ ScoreFrame(const Box& box, float reach)
-      : scale_(__fdividef(700, sqrtf(squared_distance(box.low, box.high)) + reach)),
+      : scale_(extent / (sqrtf(squared_distance(box.low, box.high)) + reach)),
         shift_{(box.low.x + box.high.x) * -0.5F * scale_, (box.low.y + box.high.y) * -0.5F * scale_,
                (box.low.z + box.high.z) * -0.5F * scale_} {}
 
@@ -47,6 +47,12 @@ class ScoreFrame {
   }
 
  private:
+#if __CUDA_ARCH__ == 900
+  static constexpr float extent = 700;
+#else
+  static constexpr float extent = 490;
+#endif
+
   __device__ Vec3 local(Vec3 p) const {
     return {fmaf(p.x, scale_, shift_.x), fmaf(p.y, scale_, shift_.y), fmaf(p.z, scale_, shift_.z)};
   }

@@ -1,8 +1,8 @@
-// The rules with a thread for each boid, for sparse scenes. What limits it is how many cache lines
+// The rules with a thread for each boid, outside crowds. What limits it is how many cache lines
 // the threads of a warp read at once, so they walk the rows in step, and read codes, not boids.
 #pragma once
 
-#include "rows/bins.cuh"
+#include "rows/crowds.cuh"
 
 namespace boids {
 
@@ -42,7 +42,7 @@ class ShortList {
   template <class Word>
   __device__ void meet_all(Neighbourhood<Word>& around) {
     constexpr int boids_at_once = 2;
-    *end_ = {bins_.boids, 1};  // Padding, for an odd number.
+    *end_ = {bins_.padding, 1};  // Padding, for an odd number.
     const Marks* next = first_;
     Marks marks{0, 0};
 #pragma unroll 1
@@ -85,26 +85,6 @@ class ShortList {
   int size_ = 0;
 };
 
-// For ranges too long for one list. Not inlined, so that the usual case keeps its registers.
-__device__ __noinline__ void step_in_crowd(ShortList::Storage& storage, const Rules& rules,
-                                           const Bins& bins, const Destination& to,
-                                           std::uint32_t slot, std::uint32_t longest) {
-  const Boid own = bins.boid_in(slot);
-  Neighbourhood<std::uint64_t> around(rules, own);
-#pragma unroll 1
-  for (std::uint32_t done = 0; done < longest; done += ShortList::longest_range) {
-    ShortList list(storage, bins, own.position);
-    const RowsAround rows = bins.grid.around(bins.starts, own.position);
-#pragma unroll
-    for (const SlotRange range : rows.ranges) {
-      const std::uint32_t begin = min(range.begin + done, range.end);
-      list.add(list.near_in({begin, min(begin + ShortList::longest_range, range.end)}));
-    }
-    list.meet_all(around);
-  }
-  deliver(bins, to, slot, bins.id_in(slot), around.next(), around.counts());
-}
-
 __global__ void __launch_bounds__(single_block_size, 8)
     step_singly(const __grid_constant__ Rules rules, const __grid_constant__ Bins bins,
                 const __grid_constant__ Destination to) {
@@ -116,24 +96,32 @@ __global__ void __launch_bounds__(single_block_size, 8)
   const unsigned active = __ballot_sync(whole_warp, slot < bins.boids);
   if (slot >= bins.boids) return;
   const Vec3 position = xyz(bins.positions[slot]);
-  const RowsAround rows = bins.grid.around(bins.starts, position);
+  const CellsAround cells = bins.grid.around(position);
+  SlotRange ranges[rows_around];
   std::uint32_t longest = 0;
 #pragma unroll
-  for (const SlotRange range : rows.ranges) longest = max(longest, range.end - range.begin);
-  if (__any_sync(active, longest > ShortList::longest_range)) {
-    return step_in_crowd(storage, rules, bins, to, slot, longest);
+  for (int row = 0; row < rows_around; ++row) {
+    ranges[row] = bins.slots_of(cells.of_row[row]);
+    longest = max(longest, ranges[row].end - ranges[row].begin);
   }
+  const unsigned crowded = __ballot_sync(active, longest > bins.crowd_range);
+  if (crowded != 0 && (hand_over_crowds(bins, position, active, crowded) >> lane_index() & 1) != 0)
+    return;
+
+  // The boid itself needs no look-up, unless its range holds its copy.
+  const SlotRange middle = ranges[rows_around / 2];
+  const bool meets_itself = middle.begin <= slot && slot < middle.end;
   ShortList list(storage, bins, position);
 #pragma unroll
   for (int row = 0; row < rows_around; ++row) {
-    ShortList::Marks marks = list.near_in(rows.ranges[row]);
-    if (row == rows_around / 2) marks.bits &= ~(1U << (marks.last - slot));  // It needs no look-up.
+    ShortList::Marks marks = list.near_in(ranges[row]);
+    if (row == rows_around / 2 && meets_itself) marks.bits &= ~(1U << (marks.last - slot));
     list.add(marks);
   }
   const std::uint32_t id = bins.id_in(slot);
   const Boid own{position, xyz(bins.velocities[slot])};
   Neighbourhood<std::uint32_t> around(rules, own);
-  around.meet_without_branches(own);
+  if (meets_itself) around.meet_without_branches(own);
   list.meet_all(around);
   deliver(bins, to, slot, id, around.next(), around.counts());
 }

@@ -16,7 +16,7 @@ using Need = unsigned long long;
 constexpr Need published = 1ULL << 63;
 
 ASSAY_HOST_DEVICE inline std::uint32_t scan_blocks(const RowGrid& grid) {
-  return (grid.rows() - 1) / rows_per_block + 1;
+  return (grid.lines - 1) / rows_per_block + 1;
 }
 
 __device__ inline Need sum_of(const Need* needs, int count) {
@@ -25,7 +25,7 @@ __device__ inline Need sum_of(const Need* needs, int count) {
   return total;
 }
 
-// No range crosses from one row to the next, so blocks need not wait for their turn.
+// Unless the lattice wraps, no range leaves its line, so blocks need not wait for their turn.
 __device__ inline Need share_on_arrival(Need* block_needs, const Need* of_rows) {
   __shared__ Need share;
   if (threadIdx.x == 0) {
@@ -66,8 +66,7 @@ __device__ inline Need share_of_row(const Bins& bins, Need own) {
   const int warp = threadIdx.x / warp_size;
   if (lane_index() == 0) of_rows[warp] = own;
   __syncthreads();
-  const Need of_block = bins.large ? share_in_order(bins.block_needs, of_rows)
-                                   : share_on_arrival(bins.block_needs, of_rows);
+  const Need of_block = bins.large || bins.grid.lattice.wraps() ? share_in_order(bins.block_needs, of_rows) : share_on_arrival(bins.block_needs, of_rows);
   return of_block + sum_of(of_rows, warp);
 }
 

@@ -22,15 +22,14 @@ struct Unsorted {
 };
 
 __global__ void pad_slots(Bins bins) {
-  const std::uint32_t slot = bins.boids + thread_index();
+  const std::uint32_t slot = bins.padding + thread_index();
   bins.positions[slot] = {INFINITY, INFINITY, INFINITY, 0};
   bins.velocities[slot] = {};
-  if (bins.codes != nullptr) bins.codes[slot] = 0;
 }
 
 __global__ void count_boids(Bins bins, const Vec3* positions) {
   await_previous_kernel();
-  bins.clock.start_from_zero();
+  bins.clock.start();
   const std::uint32_t id = thread_index();
   if (id >= bins.boids) return;
   bins.moved_ids[id] = id;
@@ -45,7 +44,7 @@ __global__ void count_sorted_boids(Bins bins, Flock flock) {
   keep_for_next_sort(bins, flock, slot, bins.id_in(slot), bins.boid_in(slot));
 }
 
-// A warp turns a row's counts into starts, and cuts the row into groups.
+// A warp turns a line's counts into starts. In a dense scene it also cuts that row into groups.
 __global__ void __launch_bounds__(scan_block_size) scan_rows(Bins bins, bool first_step) {
   using Reduce = cub::WarpReduce<std::uint32_t>;
   using Scan = cub::WarpScan<std::uint32_t>;
@@ -54,7 +53,7 @@ __global__ void __launch_bounds__(scan_block_size) scan_rows(Bins bins, bool fir
   const int warp = threadIdx.x / warp_size;
   const int lane = lane_index();
   const std::uint32_t row = thread_index() / warp_size;
-  const std::uint32_t quads = row < bins.grid.rows() ? bins.grid.stride / 4 : 0;
+  const std::uint32_t quads = row < bins.grid.lines ? bins.grid.stride / 4 : 0;
   uint4* counts = reinterpret_cast<uint4*>(bins.counts) + row * quads;
   uint4* starts = reinterpret_cast<uint4*>(bins.starts) + row * quads;
   const auto boids_in = [](uint4 quad) { return quad.x + quad.y + quad.z + quad.w; };
@@ -65,8 +64,7 @@ __global__ void __launch_bounds__(scan_block_size) scan_rows(Bins bins, bool fir
 #pragma unroll 4
   for (std::uint32_t quad = lane; quad < quads; quad += warp_size) boids += boids_in(counts[quad]);
   boids = __shfl_sync(whole_warp, Reduce(reduce_storage[warp]).Sum(boids), 0);
-  const std::uint32_t groups =
-      bins.group_size == 0 ? 0 : (boids + bins.group_size - 1) / bins.group_size;
+  const std::uint32_t groups = bins.dense ? (boids + warp_size - 1) / warp_size : 0;
   const Need share = share_of_row(bins, Need{groups} << 32 | boids);
   const auto first_slot = static_cast<std::uint32_t>(share);
 
@@ -88,7 +86,8 @@ __global__ void __launch_bounds__(scan_block_size) scan_rows(Bins bins, bool fir
     const auto begin = [&](std::uint32_t index) {
       return first_slot + index * (boids / groups) + min(index, boids % groups);
     };
-    bins.groups[(share >> 32) + group] = {begin(group), begin(group + 1)};
+    const std::uint32_t size = begin(group + 1) - begin(group);
+    bins.groups[(share >> 32) + group] = {begin(group), whole_warp >> (warp_size - size)};
   }
 }
 
@@ -99,10 +98,12 @@ __global__ void scatter_boids(Bins bins, Unsorted from) {
   const Vec3 p = from.load(from.positions, index);
   const Vec3 v = from.load(from.velocities, index);
   const std::uint32_t id = bins.moved_ids[index];
-  const std::uint32_t slot = atomicAdd(&bins.starts[bins.grid.cell_of(p) + 1], 1);
-  if (bins.codes != nullptr) bins.codes[slot] = bins.coarse.of(p);
-  bins.positions[slot] = {p.x, p.y, p.z, __uint_as_float(id + 1)};
-  bins.velocities[slot] = {v.x, v.y, v.z, __uint_as_float(1)};
+  bins.each_place(p, [&](std::uint32_t place) {
+    const std::uint32_t slot = atomicAdd(&bins.starts[place], 1);
+    if (bins.codes != nullptr) bins.codes[slot] = bins.coarse.of(p);
+    bins.positions[slot] = {p.x, p.y, p.z, __uint_as_float(id + 1)};
+    bins.velocities[slot] = {v.x, v.y, v.z, __uint_as_float(1)};
+  });
   close_shares(bins, index);
 }
 

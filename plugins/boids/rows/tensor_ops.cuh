@@ -30,8 +30,14 @@ __device__ inline uint4 load_columns(const uint4* row) {
   return result;
 }
 
-// 16 x 16 times 16 x 8, all in float16.
+__device__ inline std::uint32_t pair_of_halves(float low, float high) {
+  const __half2_raw pair = __floats2half2_rn(low, high);
+  return pair.x | static_cast<std::uint32_t>(pair.y) << 16;
+}
+
+// 16 x 16 times 16 x 8, in float16 but added in float32. Hopper does that unasked.
 __device__ inline uint2 multiply_halves(uint4 a, uint2 b) {
+#if __CUDA_ARCH__ == 900
   uint2 result;
   asm volatile(
       "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, "
@@ -39,15 +45,40 @@ __device__ inline uint2 multiply_halves(uint4 a, uint2 b) {
       : "=r"(result.x), "=r"(result.y)
       : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y), "r"(0));
   return result;
+#else
+  float4 sum{};
+  const auto add = [&](std::uint32_t upper, std::uint32_t lower, std::uint32_t columns) {
+    asm volatile(
+        "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
+        "{%0, %1, %2, %3};"
+        : "+f"(sum.x), "+f"(sum.y), "+f"(sum.z), "+f"(sum.w)
+        : "r"(upper), "r"(lower), "r"(columns));
+  };
+  add(a.x, a.y, b.x);
+  add(a.z, a.w, b.y);
+  return {pair_of_halves(sum.x, sum.y), pair_of_halves(sum.z, sum.w)};
+#endif
 }
 
 // Adds 16 x 32 signed bytes times 32 x 8 unsigned ones.
 __device__ inline void accumulate_bytes(int4& sum, uint4 a, uint2 b) {
+#if __CUDA_ARCH__ >= 800
   asm volatile(
       "mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, "
       "%9}, {%0, %1, %2, %3};"
       : "+r"(sum.x), "+r"(sum.y), "+r"(sum.z), "+r"(sum.w)
       : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+#else
+  const auto add = [](int& left, int& right, std::uint32_t rows, std::uint32_t columns) {
+    asm volatile("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                 : "+r"(left), "+r"(right)
+                 : "r"(rows), "r"(columns));
+  };
+  add(sum.x, sum.y, a.x, b.x);
+  add(sum.z, sum.w, a.y, b.x);
+  add(sum.x, sum.y, a.z, b.y);
+  add(sum.z, sum.w, a.w, b.y);
+#endif
 }
 
 // For each of four float16 values, a byte: -1 if it is negative, else 0.
@@ -55,11 +86,6 @@ __device__ inline std::uint32_t sign_bytes(std::uint32_t first_pair, std::uint32
   std::uint32_t bytes;
   asm("prmt.b32 %0, %1, %2, 0xFDB9;" : "=r"(bytes) : "r"(first_pair), "r"(second_pair));
   return bytes;
-}
-
-__device__ inline std::uint32_t pair_of_halves(float low, float high) {
-  const __half2_raw pair = __floats2half2_rn(low, high);
-  return pair.x | static_cast<std::uint32_t>(pair.y) << 16;
 }
 
 // Two float16 values whose sum has 22 bits of `value`.

@@ -12,10 +12,6 @@
 namespace cnn {
 namespace {
 
-constexpr int round_up(int count, int multiple) {
-  return (count + multiple - 1) / multiple * multiple;
-}
-
 template <class Real, int Bytes>
 class CpuFused : public Engine<Real> {
  public:

@@ -4,7 +4,7 @@
 #include <cuckoo/cpu_table.hpp>
 
 #ifdef ASSAY_WITH_CUDA
-#include <cuckoo/gpu_table.hpp>
+#include "bucketed/edited_table.hpp"
 #endif
 
 namespace cuckoo {

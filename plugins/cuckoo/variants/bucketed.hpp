@@ -53,6 +53,7 @@ class Bucketed {
       options.threads = static_cast<int>(c.integer("threads"));
     } else {
       options.stream = c.stream();
+      if (c.has("scratch_limit")) options.scratch_limit = c.integer("scratch_limit");
     }
     return options;
   }
@@ -68,6 +69,9 @@ using CpuBucketed = Bucketed<CpuTable, CpuOptions, Key, Value>;
 #ifdef ASSAY_WITH_CUDA
 template <class Key, class Value>
 using GpuBucketed = Bucketed<GpuTable, GpuOptions, Key, Value>;
+
+template <class Key, class Value>
+using GpuEdited = Bucketed<EditedTable, GpuOptions, Key, Value>;
 #endif
 
 }  // namespace cuckoo

@@ -69,6 +69,12 @@ Scene random_scene(const std::string& name, std::uint32_t boids, Settings settin
   return scene;
 }
 
+Scene placed_scene(const std::string& name, std::uint32_t boids, const Placement& placement) {
+  Scene scene = random_scene(name, boids, {.scene_scale = placement.scene_scale});
+  scatter(scene.start.positions, placement, boids);
+  return scene;
+}
+
 const std::vector<Scene>& hard_scenes() {
   static const std::vector<Scene> scenes = [] {
     Scene too_fast =
@@ -99,6 +105,9 @@ const std::vector<Scene>& hard_scenes() {
         cornered("all in one cell", 1200, 2, 100),
         cornered("far from the origin", 1000, 16, 1e6),
         uneven(),
+        placed_scene("far flocks and strays", 1500, {3e4, 4, FlockShape::ball, 3, 100}),
+        placed_scene("a sheet in a vast cube", 1500, {1e4, 60, FlockShape::sheet}),
+        placed_scene("crowds at the limit of float32", 900, {5e6, 3, FlockShape::ball, 2}),
         too_fast};
   }();
   return scenes;

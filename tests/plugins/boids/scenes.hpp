@@ -2,6 +2,7 @@
 #pragma once
 
 #include "proof/logbook.hpp"
+#include "start/start_state.hpp"
 
 #include <string>
 #include <vector>
@@ -35,6 +36,7 @@ using MakeSolver =
 Fly on_cpu(const MakeSolver& make);
 
 Scene random_scene(const std::string& name, std::uint32_t boids, boids::Settings settings);
+Scene placed_scene(const std::string& name, std::uint32_t boids, const boids::Placement& placement);
 const std::vector<Scene>& hard_scenes();
 
 // The number of boids whose bits or neighbour counts differ.

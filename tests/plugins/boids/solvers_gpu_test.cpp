@@ -55,14 +55,23 @@ TEST_CASE("rows on the GPU give the CPU's bits, over more steps than one graph h
   if (no_gpu()) return;
   constexpr std::uint32_t all = max_boids;
   const auto sizes = GENERATE_COPY(FlockSizes{.small = all}, FlockSizes{.small = 0},
-                                   FlockSizes{.small = 0, .large = 0});
+                                   FlockSizes{.small = 0, .large = 0, .most_candidates = 500});
   CAPTURE(sizes.small, sizes.large);
   const Fly rows = on_gpu([=](const Rules& rules, std::uint32_t boids) {
     return make_cuda_rows(rules, boids, nullptr, sizes);
   });
   check_agreement(rows, cpu_rows);
-  for (const float scene_scale : {20.0F, 60.0F}) {
-    const Scene scene = random_scene("long", 20'000, {.scene_scale = scene_scale});
+  // Its crowds form after the first leg.
+  Scene gathering = placed_scene("gathering", 2000, {1000, 60});
+  gathering.settings = {1000, 0.2F, 9, {5, 3, 5}, {0.01F, 0.001F, 0}};
+  for (std::uint32_t id = 0; id < 2000; ++id) {
+    const Vec3 p = gathering.start.positions[id];
+    gathering.start.velocities[id] = {-p.x / 12, -p.y / 12, -p.z / 12};
+  }
+  for (const Scene& scene : {random_scene("dense", 20'000, {.scene_scale = 20}), random_scene("sparse", 20'000, {.scene_scale = 60}),
+      placed_scene("on every cell of the lattice", 80'000, {1e4, 150}),
+      placed_scene("many balls", 20'000, {1e5, 3, FlockShape::ball, 50, 5000}), gathering}) {
+    CAPTURE(scene.name);
     CHECK(differences(rows(scene, 101, false), cpu_rows(scene, 101, false)) == 0);
   }
 }
@@ -70,7 +79,7 @@ TEST_CASE("rows on the GPU give the CPU's bits, over more steps than one graph h
 TEST_CASE("a flock with more rows than one batch of the scan gives the CPU's bits",
           "[boids][gpu]") {
   if (no_gpu()) return;
-  const Scene scene = random_scene("many rows", 150'001, {.scene_scale = 250});
+  const Scene scene = random_scene("many rows", 350'001, {.scene_scale = GENERATE(160.0F, 250.0F)});
   const Fly rows = on_gpu([](const Rules& rules, std::uint32_t boids) {
     return make_cuda_rows(rules, boids, nullptr, {.large = 150'000});
   });

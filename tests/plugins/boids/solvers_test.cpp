@@ -1,11 +1,9 @@
 #include "baseline/cubic_grid.hpp"
 #include "proof/inspect.hpp"
 #include "rows/coarse_code.hpp"
-#include "rows/row_grid.hpp"
+#include "rows/host_bins.hpp"
 #include "scenes.hpp"
 #include "support/catch.hpp"
-
-#include <numeric>
 
 using namespace boids;
 
@@ -23,14 +21,26 @@ Flown one_step(const State& start) {
   return naive({"", {}, start}, 1, false);
 }
 
-std::vector<std::uint32_t> one_boid_a_cell(const RowGrid& grid) {
-  std::vector<std::uint32_t> starts(grid.size());
-  std::iota(starts.begin(), starts.end(), 0);
-  return starts;
+bool holds(const RowGrid& grid, Cells cells, Vec3 position) {
+  return ((grid.cell_of(position) - cells.first) & grid.lattice.mask) < cells.count;
 }
 
-bool holds(SlotRange range, std::uint32_t slot) {
-  return range.begin <= slot && slot < range.end;
+// How many boids the CPU's search meets for one, on average.
+double mean_candidates(const Scene& scene) {
+  std::vector<Member> members;
+  for (const Vec3 position : scene.start.positions) members.push_back({{position, {}}, 0});
+  HostBins bins(scene.rules(), scene.start.size(), 1);
+  bins.sort(members, true);
+  double candidates = 0;
+  for (std::size_t id = 0; id < members.size(); id += 100) {
+    const Vec3 p = members[id].boid.position;
+    for (int row = 0; row < 5 * 5; ++row) {
+      const Cells cells = bins.grid().within_reach({p, p}, bins.grid().row_of(p.y) + row % 5 - 2,
+                                                   bins.grid().row_of(p.z) + row / 5 - 2);
+      bins.each_part(cells, [&](auto part) { candidates += static_cast<double>(part.size()); });
+    }
+  }
+  return 100 * candidates / static_cast<double>(members.size());
 }
 
 // Calls visit(a, b) for each pair of boids that are neighbours under some rule.
@@ -93,6 +103,8 @@ TEST_CASE("a step agrees with float64, from fresh and evolved states", "[boids]"
 
 TEST_CASE("the CPU solvers agree bit for bit", "[boids]") {
   check_agreement(rows(3), naive);
+  const Scene spreading = placed_scene("its rows widen", 1000, {2000, 2, FlockShape::ball, 20});
+  CHECK(differences(rows(2)(spreading, 60, false), naive(spreading, 60, false)) == 0);
   const Scene scene = random_scene("long", 3000, {.scene_scale = 30});
   CHECK(differences(rows(1)(scene, 120, false), rows(3)(scene, 120, true)) == 0);
 }
@@ -101,11 +113,10 @@ TEST_CASE("the cells that a single boid searches hold each neighbour once", "[bo
   for (const Scene& scene : hard_scenes()) {
     CAPTURE(scene.name);
     const RowGrid grid = grid_for_single_boids(scene.rules(), 20'000);
-    const auto starts = one_boid_a_cell(grid);
     int wrong = 0;
     each_pair(scene, [&](Vec3 a, Vec3 b) {
-      const auto holds_b = [&](SlotRange range) { return holds(range, grid.cell_of(b)); };
-      wrong += std::ranges::count_if(grid.around(starts.data(), a).ranges, holds_b) == 1 ? 0 : 1;
+      const auto holds_b = [&](Cells cells) { return holds(grid, cells, b); };
+      wrong += std::ranges::count_if(grid.around(a).of_row, holds_b) == 1 ? 0 : 1;
     });
     CHECK(wrong == 0);
   }
@@ -117,16 +128,38 @@ TEST_CASE("the cells that a warp searches hold every neighbour", "[boids]") {
     const Rules rules = scene.rules();
     if (rules.scene_scale >= 10 * rules.largest_radius) continue;
     const RowGrid grid = grid_for_warps(rules, 200'000);
-    const auto starts = one_boid_a_cell(grid);
-    const auto row = [&](float coordinate) { return grid.across.cell(coordinate); };
+    const auto row = [&](float coordinate) { return grid.row_of(coordinate); };
     int missed = 0;
     each_pair(scene, [&](Vec3 a, Vec3 b) {
-      const SlotRange range = grid.within_reach(starts.data(), {a, a}, row(b.y), row(b.z));
-      const bool found = holds(range, grid.cell_of(b)) && std::abs(row(a.y) - row(b.y)) <= 2 &&
+      const Cells cells = grid.within_reach({a, a}, row(b.y), row(b.z));
+      const bool found = holds(grid, cells, b) && std::abs(row(a.y) - row(b.y)) <= 2 &&
                          std::abs(row(a.z) - row(b.z)) <= 2;
       missed += found ? 0 : 1;
     });
     CHECK(missed == 0);
+  }
+}
+
+TEST_CASE("the cells and the candidates follow the flock, wherever it is", "[boids]") {
+  constexpr std::uint32_t boids = 20'000;
+  const double snug = mean_candidates(placed_scene("", boids, {58}));
+  for (const Placement& placement : {Placement{1e4, 58}, {1e4, 46, FlockShape::cube, 2}, {1e5, 58, FlockShape::cube, 1, 1},
+                                     {1e4, 250, FlockShape::sheet}, {1e5}}) {
+    CAPTURE(placement.size, placement.flocks);
+    const Scene scene = placed_scene("", boids, placement);
+    CHECK(mean_candidates(scene) < 3 * snug);
+    CHECK(grid_for_single_boids(scene.rules(), 100 * boids).size() < 3 * 100 * boids);
+  }
+}
+
+TEST_CASE("a wrapping lattice spreads a sheet in any plane, and a cube, over its cells", "[boids]") {
+  const Lattice lattice = wrapping_lattice(1 << GENERATE(14, 18), 1);
+  const int square = static_cast<int>(std::sqrt(lattice.mask));
+  const int cube = static_cast<int>(std::cbrt(lattice.mask));
+  for (const auto& [x, y, z] : {std::array{square, square, 1}, {square, 1, square}, {1, square, square}, {cube, cube, cube}}) {
+    std::vector<int> uses(lattice.mask + 1);
+    for (int at = 0; at < x * y * z; ++at) ++uses[lattice.cell(at % x, at / x % y, at / x / y)];
+    CHECK(std::ranges::max(uses) <= 4);
   }
 }
 

@@ -97,11 +97,13 @@ TEST_CASE("the input may be a pipe, and a killed command leaves nothing behind",
   CHECK(box.shell("ls -A | grep new").out.empty());
 }
 
-TEST_CASE("a network file is held to the shape that is given or likely", "[cnn]") {
+TEST_CASE("a network file is held to the shape that is given, and may have few outputs", "[cnn]") {
   Sandbox box;
   REQUIRE(box.shell("runner cnn cpu --images 1 --write_cnn n && head -18 n > short").status == 0);
-  CHECK_THAT(box.shell("runner cnn cpu short --images 1").err,
-             Says("short: the file ends after 7 of the lab's 10 rows"));
+  CHECK(box.shell("runner cnn cpu short --images 1 --output_file scores").status == 0);
+  CHECK(std::ranges::count(box.read("scores"), ',') == 6);
+  CHECK_THAT(box.shell("runner cnn cpu short --images 1 --outputs 10").err,
+             Says("outputs is given as 10, but the files have 7"));
   CHECK(box.shell("runner cnn cpu short --images 1 --outputs 7 --input_side 104").status == 0);
   CHECK_THAT(box.shell("runner cnn cpu n --images 1 --input_side 200").err,
              Says("input_side is given as 200, but the files have 104"));

@@ -6,14 +6,16 @@ using namespace cnn;
 
 namespace {
 
+enum class Method : std::uint8_t { layers, own_sums, float64_sums };
+
 template <class Real>
-void solve_on_gpu(Problem<Real>& problem, bool fused, bool from_host) {
+void solve_on_gpu(Problem<Real>& problem, Method method, bool from_host) {
   const auto filters = to_device(problem.filters);
   const auto weights = to_device(problem.weights);
   const Network<Real> network{problem.shape, filters.data(), weights.data()};
   Batch<Real> batch = problem.batch();
-  auto engine = fused ? make_cuda_fused(network, problem.filters.data(), batch.size, nullptr)
-                      : make_cuda_layers(network, nullptr);
+  auto engine = method == Method::layers ? make_cuda_layers(network, nullptr)
+      : make_cuda_fused(network, batch.size, nullptr, method == Method::float64_sums);
   if (from_host) {
     engine = make_host_feed(std::move(engine), problem.shape, batch, nullptr);
     engine->infer(batch, no_phases);
@@ -31,22 +33,44 @@ void solve_on_gpu(Problem<Real>& problem, bool fused, bool from_host) {
 TEMPLATE_TEST_CASE("the GPU engines are right for any shape, from either memory", "[cnn][gpu]",
                    float, double) {
   if (no_gpu()) return;
-  const bool fused = GENERATE(false, true);
+  const Method method = GENERATE(Method::layers, Method::own_sums, Method::float64_sums);
   const bool from_host = GENERATE(false, true);
   check_engine<TestType>(
-      [&](Problem<TestType>& problem) { solve_on_gpu(problem, fused, from_host); });
+      [&](Problem<TestType>& problem) { solve_on_gpu(problem, method, from_host); });
+}
+
+TEMPLATE_TEST_CASE("the fused GPU engine is right for shapes drawn at random", "[cnn][gpu]", float,
+                   double) {
+  if (no_gpu()) return;
+  assay::Random random(sizeof(TestType));
+  for (int trial = 0; trial < 120; ++trial) {
+    const Shape shape = random_shape(random, 150);
+    CAPTURE(shape.input_side, shape.filter_side, shape.filters, shape.outputs);
+    Problem<TestType> problem(shape, 1 + random.below(trial % 8 == 0 ? 150 : 40));
+    solve_on_gpu(problem, trial % 3 == 0 ? Method::own_sums : Method::float64_sums, false);
+    CHECK_NOTHROW(problem.check());
+  }
+  // A row of the first is more than one chunk. The second takes several slabs.
+  for (Problem<TestType> problem : {Problem<TestType>({1203, 601, 3, 2}, 2), {{32, 1, 300, 17}, 230}}) {
+    solve_on_gpu(problem, Method::float64_sums, false);
+    CHECK_NOTHROW(problem.check());
+  }
 }
 
 TEMPLATE_TEST_CASE("a score does not depend on how its batch is cut up", "[cnn][gpu]", float,
                    double) {
   if (no_gpu()) return;
-  Problem<TestType> whole(lab_shape,
-                          1803);  // Several rounds for each block, and pieces for the feed.
+  // Enough images for blocks to take groups of bands, and for the feed to cut them into pieces.
+  const Shape shape = GENERATE(Shape{60, 5, 10, 10}, Shape{20, 4, 20, 40});
+  Problem<TestType> whole(shape, 30'003);
   Problem<TestType> in_pieces = whole;
-  solve_on_gpu(whole, true, false);
+  Problem<TestType> few(shape, 3);
+  solve_on_gpu(whole, Method::float64_sums, false);
   CHECK_NOTHROW(whole.check());
-  solve_on_gpu(in_pieces, true, true);
+  solve_on_gpu(in_pieces, Method::float64_sums, true);
   CHECK((whole.scores == in_pieces.scores));
+  solve_on_gpu(few, Method::float64_sums, false);
+  CHECK(std::equal(few.scores.begin(), few.scores.end(), whole.scores.begin()));
 }
 
 TEST_CASE("the tool takes a file through the GPU in chunks", "[cnn][gpu]") {

@@ -1,3 +1,4 @@
+#include "fused/plan.hpp"
 #include "problems.hpp"
 
 #include <bit>
@@ -33,6 +34,25 @@ TEMPLATE_TEST_CASE("the CPU engines are right for any shape, on any number of th
     make_cpu_fused(problem.network(), ++calls % 2 == 0 ? 1 : 3, wide)
         ->infer(problem.batch(), no_phases);
   });
+}
+
+TEST_CASE("the GPU's plan for any shape fits a block, and copies whole words", "[cnn]") {
+  assay::Random random(1);
+  int unfit = 0;
+  for (int trial = 0; trial < 20'000; ++trial) {
+    const Shape shape = random_shape(random, trial % 2 == 0 ? 100 : largest_side / 2);
+    const Plan plan(shape, trial % 4 < 2 ? 4 : 8);
+    const int jobs = plan.tile_rows * plan.tile_columns.value * plan.tile_banks.value;
+    const bool is_chunked = plan.chunks.area() > 1;
+    const bool aligned =
+        shape.input_side % plan.copy_size == 0 &&
+        (plan.tiles.columns == 1 || plan.tile_columns.value * shape.filter_side % plan.copy_size == 0) &&
+        (plan.chunks.columns == 1 || plan.chunk.columns % plan.copy_size == 0);
+    const bool fits = plan.shared_bytes <= 48 << 10 && plan.warps <= most_warps(plan.image_fragments) &&
+                      (!is_chunked || (jobs == plan.warps && plan.tile_rows == 1));
+    unfit += aligned && fits ? 0 : 1;
+  }
+  CHECK(unfit == 0);
 }
 
 TEMPLATE_TEST_CASE("verification allows for rounding that all leans one way", "[cnn]", float,

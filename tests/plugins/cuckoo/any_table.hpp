@@ -19,9 +19,11 @@ struct AnyTable {
   virtual std::size_t erase(const Words& keys) = 0;
   virtual std::vector<std::optional<std::uint64_t>> find(const Words& queries) = 0;
   virtual void clear(std::uint64_t seed) = 0;
+  virtual void grow(std::size_t slots) = 0;
   virtual Words slots() = 0;
   virtual std::size_t size() const = 0;
   virtual Effort effort() const = 0;
+  virtual std::size_t scratch_bytes() const = 0;
 
   std::uint64_t ones = 0;
   bool is_map = false;
@@ -79,6 +81,11 @@ class TableOf : public AnyTable {
   }
 
   void clear(std::uint64_t seed) override { table_.clear(seed); }
+  void grow(std::size_t slots) override {
+    table_.grow(slots);
+    capacity = table_.capacity();
+  }
+  std::size_t scratch_bytes() const override { return table_.scratch_bytes(); }
   std::size_t size() const override { return table_.size(); }
   Effort effort() const override { return table_.effort(); }
 

@@ -47,6 +47,10 @@ TEST_CASE("the CPU table fills up, loses nothing, and duplicates nothing", "[cuc
   check_filling(cpu_tables(1), 33'000);
 }
 
+TEST_CASE("the CPU table grows, and keeps what it held", "[cuckoo]") {
+  for (const int form : {0, 3}) check_growing(cpu_tables(form), form == 0 ? 40 : 5000);
+}
+
 TEST_CASE("a CPU table whose region is overfull is laid out anew", "[cuckoo]") {
   CpuTable<std::uint64_t, std::uint64_t> table(20'000);
   const auto view = table.view();

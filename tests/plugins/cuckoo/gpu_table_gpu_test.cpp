@@ -27,11 +27,12 @@ struct DeviceMemory {
 // A small card sorts the queries to tables of this test's sizes, and has Turing's shared memory.
 enum class Card : std::uint8_t { real, small };
 
-MakeTable gpu_tables(int form, Card card = Card::real) {
+MakeTable gpu_tables(int form, Card card = Card::real, std::size_t scratch_limit = SIZE_MAX) {
   static const assay::CudaStream stream = assay::make_stream(cudaStreamNonBlocking);
   GpuOptions options;
   options.stream = stream.get();
   options.rebuilds = 3;
+  options.scratch_limit = scratch_limit;
   if (card == Card::small) {
     options.cache_bytes = 128 << 10;
     options.shared_bytes = form == 3 ? 0 : 64 << 10;  // With less, 16-byte entries stop at 0.98.
@@ -65,6 +66,74 @@ TEST_CASE("the GPU table fills up, loses nothing, and duplicates nothing", "[cuc
   if (no_gpu()) return;
   const int form = GENERATE(0, 1, 2, 3);
   for (const std::size_t slots : {16, 160, 120'000}) check_filling(gpu_tables(form), slots);
+}
+
+TEST_CASE("small batches fill the GPU table by evictions", "[cuckoo][gpu]") {
+  if (no_gpu()) return;
+  Mirrored both(gpu_tables(GENERATE(0, 3))(100'000));
+  const Words keys = both.keys(98'000);
+  for (auto next = keys.begin(); next != keys.end(); next += 2000) {
+    Words twice(next, next + 2000);
+    twice.insert(twice.end(), next, next + 2000);
+    REQUIRE(both.insert(twice));
+    if (both.model.size() == 86'000) CHECK(both.table->effort().longest_chain == 1);
+  }
+  both.check_whole();
+}
+
+TEST_CASE("kernels change the GPU table as its own batches do", "[cuckoo][gpu]") {
+  if (no_gpu()) return;
+  const int form = GENERATE(0, 1, 2, 3);
+  const MakeTable edited = table_maker<EditedTable, DeviceMemory>(form, GpuOptions{});
+  for (const std::size_t slots : {16, 400, 20'000}) check_random_operations(edited, slots, 48, form);
+  check_repeats(edited, 20'000, 80'000);
+  check_filling(edited, 30'000);
+}
+
+TEST_CASE("threads insert, erase and find the same keys at once", "[cuckoo][gpu]") {
+  if (no_gpu()) return;
+  const Exit exit = Sandbox().shell(assay::host::shell_quoted(bin_folder() / "cuckoo_editor"));
+  CHECK(exit.out + exit.err == "caught: after the kernels\n0 faults, 0 wrong sizes\n");
+}
+
+TEST_CASE("the GPU table grows, and keeps what it held", "[cuckoo][gpu]") {
+  if (no_gpu()) return;
+  const int form = GENERATE(0, 1, 2, 3);
+  for (const std::size_t slots : {40, 20'000}) check_growing(gpu_tables(form), slots);
+}
+
+TEST_CASE("the GPU table keeps within its scratch limit", "[cuckoo][gpu]") {
+  if (no_gpu()) return;
+  const int form = GENERATE(0, 3);
+  const std::size_t limit = GENERATE(1 << 20, 3 << 20);
+  Mirrored both(gpu_tables(form, Card::small, limit)(400'000));
+  const Words keys = both.keys(400'000);
+  const auto check = [&] {
+    both.check_whole();
+    CHECK(both.table->scratch_bytes() <= limit);
+  };
+  REQUIRE(both.insert({keys.begin(), keys.begin() + 360'000}));
+  check();
+  both.erase({keys.begin(), keys.begin() + 300'000});
+  check();
+  both.table->grow(450'000);
+  REQUIRE(both.insert(keys));
+  check();
+  CHECK_THROWS_WITH(gpu_tables(form, Card::real, 1000)(16), Says("at least 1 MiB"));
+}
+
+TEST_CASE("a GPU table with no room for a new layout says so, and loses nothing", "[cuckoo][gpu]") {
+  if (no_gpu()) return;
+  Mirrored both(gpu_tables(3, Card::real, 1 << 20)(400'000));
+  const Words keys = both.keys(396'000);
+  const Words first(keys.begin(), keys.begin() + 300'000);
+  REQUIRE(both.insert(first));
+  const auto before = both.table->find(first);
+  CHECK_THROWS_WITH(both.table->insert(keys, keys), Says("within scratch_limit"));
+  CHECK((both.table->find(first) == before));
+  both.table->grow(500'000);
+  both.table->insert(keys, keys);
+  CHECK(both.table->size() == keys.size());
 }
 
 TEST_CASE("with 64 KiB of shared memory, 16-byte entries reach load 0.98", "[cuckoo][gpu]") {

@@ -182,6 +182,30 @@ inline void check_filling(const MakeTable& make, std::size_t slots) {
   both.check_whole();
 }
 
+// With holes and with the marker, and without them.
+inline void check_growing(const MakeTable& make, std::size_t slots) {
+  CAPTURE(slots);
+  Mirrored both(make(slots / 2));
+  both.table->grow(slots);
+  const Words keys = both.keys(4 * slots);
+  const Words marker{both.table->ones};
+  for (const std::size_t wanted : {slots + 16, 2 * slots, 5 * slots}) {
+    REQUIRE(both.insert({keys.begin(), keys.begin() + both.table->capacity * 9 / 10}));
+    if (wanted == 2 * slots) {
+      both.erase({keys.begin(), keys.begin() + slots / 3});
+      both.erase(marker);
+    } else {
+      REQUIRE(both.insert(marker));
+    }
+    both.table->grow(wanted);
+    both.table->grow(1);
+    CHECK(both.table->capacity == whole_buckets(wanted));
+    both.check_whole();
+  }
+  CHECK(both.insert(keys));
+  both.check_whole();
+}
+
 // Keys land beyond slot 2^32 too. The table's spans are in `Memory`.
 template <class Memory, class Table>
 void check_large(Table& table, std::size_t count) {

@@ -80,9 +80,9 @@ struct Effort {
 
 // After this, the table still holds all that it held, and some of the keys that it was given.
 struct TableFull : std::runtime_error {
-  TableFull(std::size_t keys, std::size_t slots)
+  TableFull(std::size_t keys, std::size_t slots, const std::string& how = "")
       : std::runtime_error("found no way to place " + std::to_string(keys) + " keys in " +
-                           std::to_string(slots) + " slots") {}
+                           std::to_string(slots) + " slots" + how) {}
 };
 
 namespace detail {

@@ -32,6 +32,7 @@ class CpuTable {
             std::span<Value> values = {});
   void clear(std::uint64_t seed = 0);
   View<Key, Value> view();
+  void grow(std::size_t slots);
 
   std::size_t size() const { return stored_ + (view_.has_marker ? 1 : 0); }
   std::size_t capacity() const { return view_.slots.size; }
@@ -97,6 +98,15 @@ std::size_t CpuTable<Key, Value>::insert(std::span<const Key> keys, std::span<co
   const bool by_region = cleared_ || batch.size > capacity() / 8;
   rebuild_with(by_region ? insert_by_region(batch, room, false) : insert_directly(batch, room));
   return size() - before;
+}
+
+template <class Key, class Value>
+void CpuTable<Key, Value>::grow(std::size_t slots) {
+  if (slots <= capacity()) return;
+  CpuTable larger(slots, options_);
+  if (!cleared_) detail::insert_slots(view_, larger);
+  larger.view_.take_marker_from(view_);
+  *this = std::move(larger);
 }
 
 template <class Key, class Value>

@@ -1,10 +1,21 @@
 // cuckoo::GpuTable, a hash set or map for any CUDA program. gpu_table.hpp has its interface.
 #pragma once
 
+#include <cuckoo/gpu/direct.cuh>
 #include <cuckoo/gpu/insertion.cuh>
 #include <cuckoo/gpu/queries.cuh>
 
 namespace cuckoo {
+namespace detail {
+
+// Quicker than a copy to the host and a memset.
+static __global__ void report_status(Status* status, Status* to_host) {
+  assay::await_previous_kernel();
+  *to_host = *status;
+  *status = {};
+}
+
+}  // namespace detail
 
 template <class Key, class Value>
 GpuTable<Key, Value>::GpuTable(std::size_t slots, GpuOptions options)
@@ -22,6 +33,10 @@ GpuTable<Key, Value>::GpuTable(Entries<Key, Value> storage, GpuOptions options)
 
 template <class Key, class Value>
 void GpuTable<Key, Value>::prepare() {
+  if (options_.scratch_limit < least_scratch_limit)
+    throw std::invalid_argument("scratch_limit must be at least 1 MiB");
+  launches_early_ = assay::can_launch_early(detail::report_status);
+  detail::set_bytes(ledger_.data(), 0, 1, options_.stream);
   if (options_.cache_bytes == 0) {
     options_.cache_bytes = assay::device_attribute(cudaDevAttrL2CacheSize);
   }
@@ -69,16 +84,38 @@ void GpuTable<Key, Value>::wipe_if_cleared() {
 }
 
 template <class Key, class Value>
-detail::Status* GpuTable<Key, Value>::zeroed_status() {
-  detail::set_bytes(status_.data(), 0, 1, options_.stream);
-  return status_.data();
+void GpuTable<Key, Value>::grow(std::size_t slots) {
+  if (slots <= capacity()) return;
+  for (detail::Scratch* memory : {&scratch_, &stash_memory_}) *memory = detail::Scratch(options_.stream);
+  stash_ = {};
+  erased_ = {};
+  GpuTable larger(slots, options_);
+  if (!cleared_) detail::insert_slots(view_, larger);
+  larger.view_.take_marker_from(view_);
+  *this = std::move(larger);
 }
 
 template <class Key, class Value>
-detail::Status GpuTable<Key, Value>::wait_for(const detail::Status* status) {
-  detail::copy_items(status, 1, host_status_.get(), options_.stream);
+detail::Status GpuTable<Key, Value>::wait_for(detail::Status* status) {
+  assay::KernelLaunch{1, 1, options_.stream, launches_early_}(detail::report_status, status,
+                                                             reports_->of_block);
   assay::check_cuda(cudaStreamSynchronize(options_.stream), "changing the hash table");
-  return *host_status_;
+  return reports_->of_block[0];
+}
+
+template <class Key, class Value>
+void GpuTable<Key, Value>::adopt(const detail::Status& status) {
+  stored_ += status.changed - status.erased;
+  view_.has_holes |= status.erased > 0;
+  if (status.longest_chain <= chain_limit) {
+    effort_.longest_chain = std::max(effort_.longest_chain, status.longest_chain);
+  }
+  if (status.saw_marker == 0 || view_.has_marker) return;
+  view_.has_marker = true;
+  if constexpr (has_values<Value>) {
+    using namespace detail;
+    view_.marker_value = same_bits<Value>(static_cast<Word<Value>>(status.marker_value));
+  }
 }
 
 }  // namespace cuckoo

@@ -42,6 +42,11 @@ struct View {
     marker_value = {};
   }
 
+  void take_marker_from(const View& other) {
+    has_marker = other.has_marker;
+    marker_value = other.marker_value;
+  }
+
   void forget(std::uint64_t new_seed) {
     forget_marker();
     has_holes = false;
@@ -73,4 +78,14 @@ struct View {
   }
 };
 
+namespace detail {
+
+// The free ones pass for the marker, which the caller must put right.
+template <class Key, class Value, class Table>
+void insert_slots(const View<Key, Value>& from, Table& to) {
+  const auto [keys, values, count] = from.slots;
+  to.insert({keys, count}, {values, has_values<Value> ? count : 0});
+}
+
+}  // namespace detail
 }  // namespace cuckoo

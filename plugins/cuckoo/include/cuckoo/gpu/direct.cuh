@@ -1,94 +1,123 @@
-// Insertions that go to device memory a key at a time: for small batches, and for many repeats.
+// The members of GpuTable that change it a key at a time, at a cost that follows the batch.
 #pragma once
 
-#include <cuckoo/gpu/partition.cuh>
-#include <cuckoo/view.hpp>
+#include <cuckoo/gpu/launch.cuh>
+#include <cuckoo/gpu/stash.cuh>
+#include <cuckoo/gpu_table.hpp>
 
-namespace cuckoo::detail {
+#include <exception>
 
-inline constexpr unsigned direct_threads = 256;
+namespace cuckoo {
 
-enum class Claim : std::uint8_t { added, present, full };
-
-// Copies of a key try the same slots in the same order, so only one of them gets a slot.
+// Even at load 1, under a tenth of all keys find both their buckets full.
 template <class Key, class Value>
-__device__ Claim claim_free_slot(const View<Key, Value>& table, Key key, std::size_t& slot) {
-  const BucketPair pair = table.buckets_of(key);
-  if (table.has_holes && matches(table.bucket(pair.second), key) != 0) return Claim::present;
-#pragma unroll 1
-  for (int choice = 0; choice < 2; ++choice) {
-    const std::size_t bucket = choice == 0 ? pair.first : pair.second;
-    Key held[bucket_slots];  // One reading for both questions, as others are writing.
-    load_bucket(table.bucket(bucket), 0, held);
-    unsigned free = 0;
-    bool present = false;
-    for (unsigned index = 0; index < bucket_slots; ++index) {
-      free |= held[index] == marker<Key> ? 1U << index : 0;
-      present |= held[index] == key;
-    }
-    if (present) return Claim::present;
-    for (; free != 0; free &= free - 1) {
-      slot = bucket * bucket_slots + lowest(free);
-      const Key old = compare_and_swap(table.slots.keys + slot, marker<Key>, key);
-      if (old == marker<Key>) return Claim::added;
-      if (old == key) return Claim::present;
-    }
+Entries<Key, Value> GpuTable<Key, Value>::stash_for(std::size_t keys, bool for_edit) {
+  using namespace detail;
+  const std::size_t most = options_.scratch_limit / 4 / entry_bytes<Key, Value>;
+  const std::size_t size = std::min(2 * std::min(keys, capacity() / 8) + 1024, most);
+  const std::size_t words = for_edit ? editor_words(capacity(), size) : 0;
+  const std::size_t more = (std::max(size, stash_.size) - stash_.size) * entry_bytes<Key, Value> +
+                           (std::max(words, erased_.size()) - erased_.size()) * 4 + 512;
+  if (size <= stash_.size && words <= erased_.size()) return stash_.first(size);
+  if (scratch_bytes() + more > options_.scratch_limit) scratch_ = Scratch(options_.stream);
+  if (scratch_bytes() + more > options_.scratch_limit)
+    throw std::length_error("an edit needs a scratch_limit of a byte for every 5 slots");
+  if (size > stash_.size) {
+    stash_ = {};
+    stash_ = stash_memory_.entries<Key, Value>(size);
+    set_bytes(stash_.keys, 0xFF, size, options_.stream);
   }
-  return Claim::full;
+  if (words > erased_.size()) {
+    erased_ = {};
+    erased_ = assay::DeviceBuffer<std::uint32_t>(words);
+    set_bytes(erased_.data(), 0, words, options_.stream);
+  }
+  return stash_.first(size);
 }
 
-// Evicts nobody. The keys that find both their buckets full go to `left_over`.
 template <class Key, class Value>
-__global__ __launch_bounds__(direct_threads) void insert_where_free(View<Key, Value> table,
-                                                                    Batch<Key, Value> batch,
-                                                                    Entries<Key, Value> left_over,
-                                                                    Status* status) {
-  __shared__ Key seen[direct_threads];
-  seen[threadIdx.x] = marker<Key>;
-  const std::size_t index = std::size_t{blockIdx.x} * direct_threads + threadIdx.x;
-  const Key key = index < batch.size ? batch.keys[index] : marker<Key>;
-  __syncthreads();
-  Claim claim = Claim::present;
-  std::size_t slot = 0;
-  if (key == marker<Key>) {
-    if (index < batch.size) note_marker(status, batch.values, index);
-  } else if (!just_seen(seen, direct_threads, table.layout.hash(key), key)) {
-    claim = claim_free_slot(table, key, slot);
+void GpuTable<Key, Value>::insert_directly(Input batch) {
+  using namespace detail;
+  options_.enter("build");
+  wipe_if_cleared();
+  const Entries<Key, Value> stash = stash_for(batch.size, false);
+  const std::size_t piece = stash.size >= capacity() / 4 ? batch.size : stash.size;
+  while (batch.size > 0) {
+    const Input part = batch.first(std::min(piece, batch.size));
+    launch(insert_where_free<Key, Value>, blocks_for(part.size, direct_threads), direct_threads, 0,
+           options_.stream, view_, part, stash, status());
+    const Status done = move_in(stash);
+    place_left_over(stash, done.left_over);
+    if (done.overflowed == 0) batch = batch.from(part.size);
   }
-  if (claim == Claim::full) {
-    slot = atomicAdd(&status->left_over, 1);
-    left_over.keys[slot] = key;
-  }
-  if constexpr (has_values<Value>) {
-    Value* values = claim == Claim::full ? left_over.values : table.slots.values;
-    if (claim != Claim::present) values[slot] = batch.values[index];
-  }
-  add_together(&status->changed, claim == Claim::added);
 }
 
-// Copies one entry for each key into `distinct`, which starts as markers and has room to spare.
+// For a stash whose keys have both their buckets full.
 template <class Key, class Value>
-__global__ __launch_bounds__(direct_threads) void collect_distinct(Layout layout,
-                                                                   Batch<Key, Value> batch,
-                                                                   Entries<Key, Value> distinct,
-                                                                   Status* status) {
-  const std::size_t index = std::size_t{blockIdx.x} * direct_threads + threadIdx.x;
-  bool added = false;
-  if (index < batch.size) {
-    const Key key = batch.keys[index];
-    // Not `first`: these keys come from few regions.
-    std::size_t slot = __umul64hi(std::uint64_t{layout.hash(key).second} << 32, distinct.size);
-    Key old = marker<Key>;
-    while ((old = compare_and_swap(distinct.keys + slot, marker<Key>, key)) != marker<Key> &&
-           old != key) {
-      slot = slot + 1 < distinct.size ? slot + 1 : 0;
-    }
-    added = old != key;
-    if constexpr (has_values<Value>) {
-      if (added) distinct.values[slot] = batch.values[index];
-    }
-  }
-  add_together(&status->left_over, added);
+detail::Status GpuTable<Key, Value>::move_in(Entries<Key, Value> stash) {
+  using namespace detail;
+  assay::KernelLaunch{blocks_for(stash.size, direct_threads), direct_threads, options_.stream,
+                      launches_early_}(empty_stash<true, Key, Value>, view_, stash, status());
+  const Status done = wait_for(status());
+  adopt(done);
+  return done;
 }
 
-}  // namespace cuckoo::detail
+// The few keys for which one eviction is not enough go by region. The stash ends up empty.
+template <class Key, class Value>
+void GpuTable<Key, Value>::place_left_over(Entries<Key, Value> stash, std::size_t keys) {
+  using namespace detail;
+  if (keys == 0) return;
+  const auto empty = [&] { set_bytes(stash.keys, 0xFF, stash.size, options_.stream); };
+  try {
+    if (keys > capacity() - stored_) throw TableFull(stored_ + keys, capacity());
+    const std::size_t total = stored_ + keys;
+    const Input rest{stash.keys, stash.values, stash.size};
+    if (partition_bytes(rest.size, keys) > scratch_room() ||
+        !insert_by_region(rest, keys, Fill::merge_where_new)) {
+      // Some regions have taken theirs by now.
+      launch(empty_stash<false, Key, Value>, blocks_for(stash.size, direct_threads), direct_threads,
+             0, options_.stream, view_, stash, status());
+      adopt(wait_for(status()));
+      rebuild_with(stash, total);
+    }
+  } catch (...) {
+    empty();
+    throw;
+  }
+  empty();
+}
+
+template <class Key, class Value>
+void GpuTable<Key, Value>::edit(std::size_t new_keys,
+                                const std::function<void(Editor<Key, Value>)>& launch_kernels) {
+  using namespace detail;
+  const cudaStream_t stream = options_.stream;
+  effort_ = {};
+  wipe_if_cleared();
+  const Entries<Key, Value> stash = stash_for(new_keys, true);
+  const Editor<Key, Value> editor{view_, stash, erased_.data(), ledger_.data()};
+  launch(open_edit<Key, Value>, 1, 1, 0, stream, editor);
+  std::exception_ptr thrown;  // What its kernels have done so far must still be settled.
+  try {
+    launch_kernels(editor);
+    assay::check_cuda(cudaGetLastError(), "launching the kernels of an edit");
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+  const std::size_t words = editor_words(capacity(), stash.size);
+  launch(close_edit<Key, Value>, blocks_for(words, direct_threads), direct_threads, 0, stream,
+         editor);
+  launch(empty_stash<false, Key, Value>, blocks_for(stash.size, direct_threads), direct_threads, 0,
+         stream, view_, stash, status());
+  view_.forget_marker();
+  place_left_over(stash, move_in(stash).left_over);
+  if (thrown) std::rethrow_exception(thrown);
+}
+
+template <class Key, class Value>
+void GpuTable<Key, Value>::reserve_for_edit(std::size_t new_keys) {
+  stash_for(new_keys, true);
+}
+
+}  // namespace cuckoo

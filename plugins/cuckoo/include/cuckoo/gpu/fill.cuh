@@ -111,22 +111,20 @@ __device__ void write_out(const T* from, unsigned slots, T* to) {
   }
 }
 
-// A block for each bin, the first of which is `first_region`'s. A region that cannot take its keys
-// is left as it was, and reports a chain over the limit.
 template <class Key, class Value>
-__global__ __launch_bounds__(region_threads, region_blocks<Key, Value>) void fill_regions(
-    View<Key, Value> table, Bins<Key, Value> bins, std::uint32_t first_region, RegionSpace space,
-    Fill fill, Status* status) {
+struct RegionKeys {
+  Batch<Key, Value> entries;  // With gaps.
+  std::uint32_t count;        // Without.
+};
+
+// `first_keys` are this thread's first. A region that cannot take its keys is left as it was, and
+// reports a chain over the limit.
+template <class Key, class Value>
+__device__ void build_region(const View<Key, Value>& table, std::uint32_t first_bucket,
+                             std::uint32_t size, RegionKeys<Key, Value> keys,
+                             Vector<Key> first_keys, RegionSpace space, Fill fill, Status* status) {
   __shared__ RegionTally tally;
-  const unsigned bin = gridDim.x - 1 - blockIdx.x;  // The bins written last are still in L2.
-  const std::uint32_t first_bucket = table.directory[first_region + bin];
-  const std::uint32_t size = table.directory[first_region + bin + 1] - first_bucket;
-  const Batch<Key, Value> fresh = bins.contents(bin);
-  const Vector<Key> first_keys = load_keys(fresh.keys, 0, fresh.size);
-  prefetch_into_l2(fresh.keys, fresh.size);
-  if constexpr (has_values<Value>) prefetch_into_l2(fresh.values, fresh.size);
-  if ((status->overflowed | status->misfit) != 0) return;
-  if (fresh.size == 0 && fill == Fill::merge_where_new) return;
+  const Batch<Key, Value> fresh = keys.entries;
   const auto report = [&](std::uint32_t chain) {
     if (threadIdx.x == 0 && chain > 0) atomicMax(&status->longest_chain, chain);
   };
@@ -151,7 +149,7 @@ __global__ __launch_bounds__(region_threads, region_blocks<Key, Value>) void fil
   for (unsigned bucket = threadIdx.x; bucket < size; bucket += region_threads) {
     region.counts[bucket] = 0;
   }
-  if (threadIdx.x == 0) tally = {bins.sizes[bin].keys, 0, 0, 0, 0, 0};
+  if (threadIdx.x == 0) tally = {keys.count, 0, 0, 0, 0, 0};
   __syncthreads();
 
   Key* table_keys = table.bucket(first_bucket);
@@ -184,6 +182,24 @@ __global__ __launch_bounds__(region_threads, region_blocks<Key, Value>) void fil
   }
   write_out(region.slots, slots, table_keys);
   if (threadIdx.x == 0) atomicAdd(&status->changed, tally.added());
+}
+
+// A block for each bin, the first of which is `first_region`'s.
+template <class Key, class Value>
+__global__ __launch_bounds__(region_threads, region_blocks<Key, Value>) void fill_regions(
+    View<Key, Value> table, Bins<Key, Value> bins, std::uint32_t first_region, RegionSpace space,
+    Fill fill, Status* status) {
+  const unsigned bin = gridDim.x - 1 - blockIdx.x;  // The bins written last are still in L2.
+  const std::uint32_t first_bucket = table.directory[first_region + bin];
+  const std::uint32_t size = table.directory[first_region + bin + 1] - first_bucket;
+  const Batch<Key, Value> fresh = bins.contents(bin);
+  const Vector<Key> first_keys = load_keys(fresh.keys, 0, fresh.size);
+  prefetch_into_l2(fresh.keys, fresh.size);
+  if constexpr (has_values<Value>) prefetch_into_l2(fresh.values, fresh.size);
+  if ((status->overflowed | status->misfit) != 0) return;
+  if (fresh.size == 0 && fill == Fill::merge_where_new) return;
+  build_region(table, first_bucket, size, {fresh, bins.sizes[bin].keys}, first_keys, space, fill,
+               status);
 }
 
 }  // namespace cuckoo::detail

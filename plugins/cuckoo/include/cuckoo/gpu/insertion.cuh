@@ -1,11 +1,10 @@
-// GpuTable::insert, and the three ways in which it places keys: region by region, key by key, and
-// by laying the table out anew.
+// GpuTable::insert, and the ways in which it places many keys: region by region, or by laying the
+// table out anew.
 #pragma once
 
-#include <cuckoo/gpu/direct.cuh>
-#include <cuckoo/gpu/fill.cuh>
 #include <cuckoo/gpu/launch.cuh>
 #include <cuckoo/gpu/lay_out.cuh>
+#include <cuckoo/gpu/small_build.cuh>
 #include <cuckoo/gpu_table.hpp>
 
 namespace cuckoo {
@@ -18,19 +17,19 @@ struct Partition {
   Bins<Key, Value> coarse{};
   Bins<Key, Value> fine{};  // With the sizes of all regions, but room for one group's.
 
-  Partition(Scratch& scratch, std::size_t length, std::size_t keys, std::uint32_t regions)
-      : plan(length, keys, regions, EntryTile<Key, Value>::size) {
-    scratch.arrange([&](Scratch::Cutter& cutter) {
-      status = cutter.take<Status>(1);
-      BinSize* sizes = cutter.take<BinSize>(plan.counters());
-      const auto bins = [&](std::size_t entries, std::uint32_t capacity) {
-        return Bins<Key, Value>{cutter.take<Key>(entries), cutter.take<Value>(entries), sizes,
-                                capacity};
-      };
-      coarse = bins(plan.coarse_entries(), plan.coarse_capacity);
-      fine = bins(plan.fine_entries(), plan.fine_capacity);
-    });
-    fine.sizes += plan.coarse_bins;
+  Partition(std::size_t length, std::size_t keys, std::uint32_t regions)
+      : plan(length, keys, regions, EntryTile<Key, Value>::size) {}
+
+  void operator()(Scratch::Cutter& cutter) {
+    status = cutter.take<Status>(1);
+    BinSize* sizes = cutter.take<BinSize>(plan.counters());
+    const auto bins = [&](std::size_t entries, std::uint32_t capacity) {
+      return Bins<Key, Value>{cutter.take<Key>(entries), cutter.take<Value>(entries), sizes,
+                              capacity};
+    };
+    coarse = bins(plan.coarse_entries(), plan.coarse_capacity);
+    fine = bins(plan.fine_entries(), plan.fine_capacity);
+    if (sizes != nullptr) fine.sizes += plan.coarse_bins;
   }
 
   void zero_status_and_sizes(cudaStream_t stream) const {
@@ -59,15 +58,24 @@ inline bool succeeded(const Status& status) {
 
 template <class Key, class Value>
 std::size_t GpuTable<Key, Value>::insert(std::span<const Key> keys, std::span<const Value> values) {
-  const Input batch = detail::checked_batch(keys, values);
+  using detail::Fill;
+  Input batch = detail::checked_batch(keys, values);
   const std::size_t before = size();
   effort_ = {};
-  if (!suits_regions(batch.size) || !insert_by_region(batch)) {
-    const Input left_over = insert_directly(batch, left_over_);
-    const bool may_fit = left_over.size <= capacity() - stored_;
-    if (left_over.size > 0 && !(may_fit && insert_by_region(left_over))) {
-      detail::Scratch room(options_.stream);  // Some regions have taken theirs by now.
-      rebuild_with(insert_directly(left_over, room));
+  const std::size_t piece = piece_for_regions(batch.size);
+  if (piece == 0) {
+    insert_directly(batch);
+  } else if (!build_if_small(batch)) {
+    while (batch.size > 0) {
+      const Input part = batch.first(std::min(piece, batch.size));
+      const Fill fill = cleared_          ? Fill::afresh
+                        : view_.has_holes ? Fill::merge_all
+                                          : Fill::merge_where_new;
+      if (partition_bytes(part.size, part.size) > scratch_room() ||
+          !insert_by_region(part, part.size, fill)) {
+        insert_directly(part);
+      }
+      batch = batch.from(part.size);
     }
   }
   return size() - before;
@@ -75,29 +83,78 @@ std::size_t GpuTable<Key, Value>::insert(std::span<const Key> keys, std::span<co
 
 template <class Key, class Value>
 void GpuTable<Key, Value>::reserve_for_insert(std::size_t keys) {
-  if (suits_regions(keys)) {
-    if (cleared_) size_regions_for(keys);
-    detail::Partition<Key, Value>(scratch_, keys, keys, view_.layout.regions);
-  } else {
-    left_over_.entries<Key, Value>(keys);
+  const std::size_t piece = piece_for_regions(keys);
+  if (piece == 0) {
+    stash_for(keys, false);
+  } else if (bins_for_small_build(keys).size == 0) {
+    scratch_.arrange(detail::Partition<Key, Value>(piece, piece, view_.layout.regions));
   }
 }
 
-// A pass over the table must be worth it. More keys than slots must be mostly repeats.
+// A pass over the table must be worth it, as it is sooner if it also clears the table or closes its
+// holes. More keys than slots must be mostly repeats.
 template <class Key, class Value>
 bool GpuTable<Key, Value>::suits_regions(std::size_t keys) const {
-  return keys > capacity() / 32 && keys <= capacity();
+  if (getenv("DIRECT")) return !atoi(getenv("DIRECT")) || cleared_;  // KNOB
+  return keys > capacity() / (cleared_ || view_.has_holes ? 32 : 10) && keys <= capacity();
 }
 
 template <class Key, class Value>
-bool GpuTable<Key, Value>::insert_by_region(Input batch) {
+std::size_t GpuTable<Key, Value>::partition_bytes(std::size_t length, std::size_t keys) const {
+  return detail::Scratch::bytes_for(detail::Partition<Key, Value>(length, keys, view_.layout.regions));
+}
+
+// How many of a batch's keys go by region at a time, or 0 if they go one by one.
+template <class Key, class Value>
+std::size_t GpuTable<Key, Value>::piece_for_regions(std::size_t keys) {
+  if (!suits_regions(keys)) return 0;
+  if (cleared_) size_regions_for(keys);
+  for (std::size_t pieces = 1;; ++pieces) {
+    const std::size_t piece = (keys - 1) / pieces + 1;
+    if (pieces > 1 && piece <= capacity() / 10) return 0;
+    if (partition_bytes(piece, piece) <= scratch_room()) return piece;
+  }
+}
+
+// None, unless one kernel suits. Regions of equal size need some slots to spare.
+template <class Key, class Value>
+Entries<Key, Value> GpuTable<Key, Value>::bins_for_small_build(std::size_t keys) {
+  using namespace detail;
+  const std::size_t most_bytes = getenv("SMALL") ? atoi(getenv("SMALL")) : 512 << 10; // KNOB
+  const std::uint32_t regions = view_.layout.regions;
+  if (!cleared_ || keys * sizeof(Key) > most_bytes || regions > most_small_regions ||
+      keys > capacity() / 100 * 92) {
+    return {};
+  }
+  const std::size_t entries = (far_above(static_cast<double>(keys) / regions) / 32 + 2) * 32 * regions;
+  if (entries * entry_bytes<Key, Value> + 512 > scratch_room()) return {};
+  return scratch_.entries<Key, Value>(entries);
+}
+
+// If it fails, the table still counts as cleared.
+template <class Key, class Value>
+bool GpuTable<Key, Value>::build_if_small(Input batch) {
+  using namespace detail;
+  const Entries<Key, Value> bins = bins_for_small_build(batch.size);
+  if (bins.size == 0) return false;
+  const RegionSpace space(region_buckets_);
+  const std::span statuses(reports_->of_block, view_.layout.regions);
+  options_.enter("build");
+  launch(build_small_table<Key, Value>, statuses.size(), region_threads, space.bytes<Key, Value>(),
+         options_.stream, view_, directory_.data(), batch, bins, bins.size / statuses.size(), space,
+         statuses.data());
+  assay::check_cuda(cudaStreamSynchronize(options_.stream), "building the hash table");
+  if (!std::ranges::all_of(statuses, succeeded)) return false;
+  for (const Status& status : statuses) adopt(status);
+  cleared_ = false;
+  return true;
+}
+
+template <class Key, class Value>
+bool GpuTable<Key, Value>::insert_by_region(Input batch, std::size_t keys, detail::Fill fill) {
   using detail::Fill;
-  const Fill fill = cleared_                                       ? Fill::afresh
-                    : view_.has_holes && suits_regions(batch.size) ? Fill::merge_all
-                                                                   : Fill::merge_where_new;
-  if (cleared_) size_regions_for(batch.size);
   for (const bool sieve : {false, true}) {
-    const detail::Status status = fill_regions(batch, batch.size, fill, sieve);
+    const detail::Status status = fill_regions(batch, keys, fill, sieve);
     const bool complete = detail::succeeded(status);
     if (complete || !cleared_) adopt(status);
     if (complete) cleared_ = false;
@@ -115,7 +172,8 @@ detail::Status GpuTable<Key, Value>::fill_regions(Input batch, std::size_t keys,
   const Layout layout = view_.layout;
   const cudaStream_t stream = options_.stream;
   const RegionSpace space(region_buckets_);
-  const Partition<Key, Value> partition(scratch_, batch.size, keys, layout.regions);
+  Partition<Key, Value> partition(batch.size, keys, layout.regions);
+  scratch_.arrange(std::ref(partition));
   const auto& [plan, status, coarse, fine] = partition;
   const bool two_passes = plan.coarse_bins > 1;
   const Split first_pass{
@@ -145,36 +203,23 @@ detail::Status GpuTable<Key, Value>::fill_regions(Input batch, std::size_t keys,
   return wait_for(status);
 }
 
-// Returns the keys that it could not place, in `room`.
+// Lays the table out anew for its own keys and the stash's, which are `keys` together. The batch for
+// that is a copy of the slots and then the stash, so a failure can be undone by copying back.
 template <class Key, class Value>
-auto GpuTable<Key, Value>::insert_directly(Input batch, detail::Scratch& room) -> Input {
+void GpuTable<Key, Value>::rebuild_with(Entries<Key, Value> stash, std::size_t keys) {
   using namespace detail;
-  options_.enter("build");
-  wipe_if_cleared();
-  const Entries<Key, Value> left_over = room.entries<Key, Value>(batch.size);
-  launch(insert_where_free<Key, Value>, blocks_for(batch.size, direct_threads), direct_threads, 0,
-         options_.stream, view_, batch, left_over, zeroed_status());
-  const Status status = wait_for(status_.data());
-  adopt(status);
-  return {left_over.keys, left_over.values, status.left_over};
-}
-
-// Lays the table out anew for its own keys and these, none of which it has. The batch for that is a
-// copy of the slots and then the new keys, so a failure can be undone by copying back.
-template <class Key, class Value>
-void GpuTable<Key, Value>::rebuild_with(Input left_over) {
-  using namespace detail;
-  if (left_over.size == 0) return;
   const cudaStream_t stream = options_.stream;
   const std::size_t slots = capacity();
+  const std::size_t length = slots + stash.size;
+  const std::size_t copy_bytes = length * entry_bytes<Key, Value> + directory_.bytes() + 512;
+  const auto require_room = [&](std::size_t bytes) {
+    if (copy_bytes + bytes > scratch_room()) throw TableFull(keys, slots, " within scratch_limit");
+  };
+  require_room(0);
+  if (copy_bytes + scratch_.bytes() > scratch_room()) scratch_ = Scratch(stream);
   Scratch room(stream);
-  const Entries<Key, Value> all = room.entries<Key, Value>(slots + 2 * left_over.size);
-  const Entries<Key, Value> fresh = all.from(slots);
-  set_bytes(fresh.keys, 0xFF, fresh.size, stream);
-  launch(collect_distinct<Key, Value>, blocks_for(left_over.size, direct_threads), direct_threads,
-         0, stream, view_.layout, left_over, fresh, zeroed_status());
-  const std::size_t keys = stored_ + wait_for(status_.data()).left_over;
-  if (keys > slots) throw TableFull(keys, slots);
+  const Entries<Key, Value> all = room.entries<Key, Value>(length);
+  copy_entries(stash, stash.size, all.from(slots), stream);
 
   const assay::DeviceBuffer<std::uint32_t> old_directory(directory_.size());
   const Layout old_layout = view_.layout;
@@ -183,6 +228,7 @@ void GpuTable<Key, Value>::rebuild_with(Input left_over) {
   copy_entries(view_.slots, slots, all, stream);
   try {
     size_regions_for(keys);
+    require_room(partition_bytes(length, keys));
     Status status{};
     do {
       if (effort_.rebuilds == options_.rebuilds) throw TableFull(keys, slots);
@@ -200,20 +246,6 @@ void GpuTable<Key, Value>::rebuild_with(Input left_over) {
     copy_entries(all, slots, view_.slots, stream);
     assay::check_cuda(cudaStreamSynchronize(stream), "restoring the table");
     throw;
-  }
-}
-
-template <class Key, class Value>
-void GpuTable<Key, Value>::adopt(const detail::Status& status) {
-  stored_ += status.changed;
-  if (status.longest_chain <= chain_limit) {
-    effort_.longest_chain = std::max(effort_.longest_chain, status.longest_chain);
-  }
-  if (status.saw_marker == 0 || view_.has_marker) return;
-  view_.has_marker = true;
-  if constexpr (has_values<Value>) {
-    using namespace detail;
-    view_.marker_value = same_bits<Value>(static_cast<Word<Value>>(status.marker_value));
   }
 }
 

@@ -31,7 +31,7 @@ std::uint32_t region_buckets_for(std::size_t slots, std::size_t keys, std::size_
   const double spare_share = 1 - static_cast<double>(keys) / static_cast<double>(slots);
   std::uint32_t buckets = 128;
   while (buckets < 2048 && RegionSpace(2 * buckets).bytes<Key, Value>() <= shared_bytes &&
-         (buckets < (entry_bytes<Key, Value> == 4 ? 512 : 256) ||
+         (buckets < (getenv("REGION") ? (unsigned)atoi(getenv("REGION")) : entry_bytes<Key, Value> == 4 ? 512 : 256) ||
           buckets * bucket_slots * spare_share < 36)) {
     buckets *= 2;
   }
@@ -79,11 +79,16 @@ struct PartitionPlan {
   std::size_t counters() const { return std::size_t{coarse_bins} * (1 + fine_bins); }
 };
 
+struct QueryPlan {
+  std::size_t piece;  // Queries that are sorted together.
+  std::uint32_t slices;
+};
+
 // Into how many slices to cut a table for a batch of queries. 1 if sorting them does not pay: the
 // table fits in the cache, few queries share a cache line, or a tile has too few for each slice.
 inline std::uint32_t slice_count(std::size_t table_bytes, std::size_t queries,
                                  std::size_t cache_bytes, std::uint32_t tile) {
-  const std::size_t slices = std::min<std::size_t>(6 * table_bytes / cache_bytes, tile / 16);
+  const std::size_t slices = std::min<std::size_t>((getenv("SLICES") ? atoi(getenv("SLICES")) : 6) * table_bytes / cache_bytes, tile / 16);
   const bool pays = table_bytes > cache_bytes && queries >= table_bytes / 64 &&
                     table_bytes / slices <= cache_bytes / 3;
   return pays ? static_cast<std::uint32_t>(slices) : 1;

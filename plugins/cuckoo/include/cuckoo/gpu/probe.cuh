@@ -13,42 +13,76 @@ inline constexpr unsigned probe_threads = 256;
 inline constexpr unsigned shows_hit = 0x10;
 inline constexpr unsigned shows_room = 0x20;
 
-// The whole warp must call this. The loads go through L1, which serves a frequent query.
-template <bool WantSlot, class Key>
-__device__ unsigned read_together(const Key* slots, std::uint32_t bucket, Key key) {
-  constexpr unsigned loads = bucket_vectors<Key> / 4;
-  constexpr unsigned width = Vector<Key>::size;
-  const unsigned lane = threadIdx.x % 4;
-  uint4 parts[4][loads];
+// A lane's quarter of a bucket. The loads go through L1, which serves a frequent query.
+template <class Key>
+struct Quarter {
+  static constexpr unsigned loads = bucket_vectors<Key> / 4;
+  uint4 parts[loads];
+
+  __device__ void load(const Key* slots, std::uint32_t bucket) {
+    const auto* from = reinterpret_cast<const uint4*>(slots + std::size_t{bucket} * bucket_slots);
 #pragma unroll
-  for (int owner = 0; owner < 4; ++owner) {
-    const std::uint32_t wanted = __shfl_sync(whole_warp, bucket, owner, 4);
-    const auto* from = reinterpret_cast<const uint4*>(slots + std::size_t{wanted} * bucket_slots);
+    for (unsigned load = 0; load < loads; ++load)
+      parts[load] = __ldca(from + load * 4 + threadIdx.x % 4);
+  }
+
+  template <bool WantSlot>
+  __device__ unsigned shown_for(Key key) const {
+    constexpr unsigned width = Vector<Key>::size;
+    unsigned shown = 0;
 #pragma unroll
     for (unsigned load = 0; load < loads; ++load) {
-      parts[owner][load] = __ldca(from + load * 4 + lane);
+      const auto part = same_bits<Vector<Key>>(parts[load]);
+#pragma unroll
+      for (unsigned item = 0; item < width; ++item) {
+        if (part.items[item] == key)
+          shown = shows_hit | (WantSlot ? (load * 4 + threadIdx.x % 4) * width + item : 0);
+      }
+      if (load == loads - 1 && part.items[width - 1] == marker<Key>) shown |= shows_room;
     }
+    return shown;
   }
+};
+
+// The whole warp must call this.
+template <bool WantSlot, class Key>
+__device__ unsigned read_together(const Key* slots, std::uint32_t bucket, Key key) {
+  Quarter<Key> quarters[4];
+#pragma unroll
+  for (int owner = 0; owner < 4; ++owner)
+    quarters[owner].load(slots, __shfl_sync(whole_warp, bucket, owner, 4));
   unsigned findings = 0;
 #pragma unroll
   for (int owner = 0; owner < 4; ++owner) {
     const Key wanted = __shfl_sync(whole_warp, key, owner, 4);
-    unsigned shown = 0;
-#pragma unroll
-    for (unsigned load = 0; load < loads; ++load) {
-      const auto part = same_bits<Vector<Key>>(parts[owner][load]);
-#pragma unroll
-      for (unsigned item = 0; item < width; ++item) {
-        if (part.items[item] == wanted)
-          shown = shows_hit | (WantSlot ? (load * 4 + lane) * width + item : 0);
-      }
-      if (load == loads - 1 && part.items[width - 1] == marker<Key>) shown |= shows_room;
-    }
-    findings |= shown << 8 * owner;
+    findings |= quarters[owner].template shown_for<WantSlot>(wanted) << 8 * owner;
   }
   findings |= __shfl_xor_sync(whole_warp, findings, 1);
   findings |= __shfl_xor_sync(whole_warp, findings, 2);
-  return findings >> 8 * lane;
+  return findings >> 8 * (threadIdx.x % 4);
+}
+
+// The same for at most eight lanes, the `asking`, for a quarter of the work. It shows only hits.
+template <bool WantSlot, class Key>
+__device__ unsigned read_for_few(const Key* slots, unsigned asking, std::uint32_t bucket, Key key) {
+  struct alignas(2 * sizeof(Key)) Question {
+    Key key;
+    std::uint32_t bucket;
+  };
+  __shared__ Question of_warps[probe_threads / 32][8];
+  Question* questions = of_warps[threadIdx.x / 32];
+  const unsigned lane = threadIdx.x % 32;
+  const unsigned rank = __popc(asking & ((1U << lane) - 1));
+  __syncwarp();
+  if ((asking >> lane & 1) != 0) questions[rank] = {key, bucket};
+  __syncwarp();
+  const Question question = questions[min(lane / 4, __popc(asking) - 1)];
+  Quarter<Key> quarter;
+  quarter.load(slots, question.bucket);
+  const unsigned shown = quarter.template shown_for<WantSlot>(question.key);
+  const unsigned hits = __ballot_sync(whole_warp, (shown & shows_hit) != 0) >> 4 * rank % 32 & 0xF;
+  if constexpr (!WantSlot) return hits != 0 ? shows_hit : 0;
+  return __shfl_sync(whole_warp, shown, 4 * rank + (hits == 0 ? 0 : lowest(hits)));
 }
 
 // View::slot_of for a whole warp. The marker is nowhere. Without WantSlot, any slot stands for a
@@ -60,8 +94,9 @@ __device__ std::size_t locate_together(const View<Key, Value>& table, Key key) {
   unsigned shown = read_together<WantSlot>(table.slots.keys, bucket, key);
   const bool undecided = key != marker<Key> && (shown & shows_hit) == 0 &&
                          (table.has_holes || (shown & shows_room) == 0);
-  if (__any_sync(whole_warp, undecided)) {
+  if (const unsigned asking = __ballot_sync(whole_warp, undecided); asking != 0) {
     const unsigned second =
+        __popc(asking) <= 8 ? read_for_few<WantSlot>(table.slots.keys, asking, pair.second, key) :
         read_together<WantSlot>(table.slots.keys, undecided ? pair.second : 0, key);
     if (undecided) shown = second, bucket = pair.second;
   }

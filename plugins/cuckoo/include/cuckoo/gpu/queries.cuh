@@ -12,16 +12,17 @@ namespace detail {
 template <class Key, class Value>
 struct SliceMemory {
   SlicedQueries<Key> queries;
-  Answer<Key, Value> answers;  // In the sorted order.
+  Answer<Key, Value> answers{};  // In the sorted order.
 
-  SliceMemory(Scratch& scratch, std::size_t count, std::uint32_t slices) {
-    const std::uint32_t tiles = blocks_for(count, Tile<Key>::size);
-    const std::size_t padded = std::size_t{tiles} * Tile<Key>::size;
-    scratch.arrange([&](Scratch::Cutter& cutter) {
-      queries = {tiles, slices, cutter.take<Key>(padded),
-                 cutter.take<Run>(std::size_t{tiles} * slices), cutter.take<std::uint16_t>(padded)};
-      answers = {cutter.take<std::uint8_t>(padded), cutter.take<Value>(padded)};
-    });
+  SliceMemory(std::size_t count, std::uint32_t slices)
+      : queries{blocks_for(count, Tile<Key>::size), slices, nullptr, nullptr, nullptr} {}
+
+  void operator()(Scratch::Cutter& cutter) {
+    const std::size_t padded = std::size_t{queries.tiles} * Tile<Key>::size;
+    queries.sorted = cutter.take<Key>(padded);
+    queries.runs = cutter.take<Run>(std::size_t{queries.tiles} * queries.slices);
+    queries.places = cutter.take<std::uint16_t>(padded);
+    answers = {cutter.take<std::uint8_t>(padded), cutter.take<Value>(padded)};
   }
 };
 
@@ -56,22 +57,26 @@ void GpuTable<Key, Value>::find(std::span<const Key> queries, std::span<std::uin
   if (!values.empty()) check_same_size(queries.size(), values.size(), "values");
   wipe_if_cleared();
   const cudaStream_t stream = options_.stream;
-  const std::uint32_t slices = slices_for(queries.size());
+  const auto [piece, slices] = plan_queries(queries.size());
   if (slices == 1) {
     const Answer<Key, Value> answers{found.data(), values.empty() ? nullptr : values.data()};
     return probe_unsorted(view_, queries, answers, stream);
   }
-  SliceMemory<Key, Value> memory(scratch_, queries.size(), slices);
-  if (values.empty()) memory.answers.values = nullptr;
-  probe_sliced(view_, queries, memory.queries, memory.answers, nullptr, stream);
-  const auto restore = [&](const auto* sorted, auto for_marker, auto* answers) {
-    using T = decltype(for_marker);
-    launch(restore_order<Key, T>, memory.queries.tiles, tile_threads, Tile<Key>::size * sizeof(T),
-           stream, memory.queries.places, sorted, for_marker, queries.size(), answers);
-  };
-  restore(memory.answers.found, static_cast<std::uint8_t>(view_.has_marker), found.data());
-  if constexpr (has_values<Value>) {
-    if (!values.empty()) restore(memory.answers.values, view_.marker_value, values.data());
+  for (std::size_t first = 0; first < queries.size(); first += piece) {
+    const auto part = queries.subspan(first, std::min(piece, queries.size() - first));
+    SliceMemory<Key, Value> memory(part.size(), slices);
+    scratch_.arrange(std::ref(memory));
+    if (values.empty()) memory.answers.values = nullptr;
+    probe_sliced(view_, part, memory.queries, memory.answers, nullptr, stream);
+    const auto restore = [&](const auto* sorted, auto for_marker, auto* answers) {
+      using T = decltype(for_marker);
+      launch(restore_order<Key, T>, memory.queries.tiles, tile_threads, Tile<Key>::size * sizeof(T),
+             stream, memory.queries.places, sorted, for_marker, part.size(), answers + first);
+    };
+    restore(memory.answers.found, static_cast<std::uint8_t>(view_.has_marker), found.data());
+    if constexpr (has_values<Value>) {
+      if (!values.empty()) restore(memory.answers.values, view_.marker_value, values.data());
+    }
   }
 }
 
@@ -83,13 +88,15 @@ std::size_t GpuTable<Key, Value>::erase(std::span<const Key> keys) {
   // Values can stay where they are, and the first holes come while others still search.
   const View<Key> table{
       view_.layout, view_.directory, {view_.slots.keys, nullptr, capacity()}, true};
-  const Erase<Key> act{zeroed_status()};
-  if (const std::uint32_t slices = slices_for(keys.size()); slices == 1) {
-    probe_unsorted(table, keys, act, options_.stream);
-  } else {
-    auto sliced = SliceMemory<Key, NoValue>(scratch_, keys.size(), slices).queries;
-    sliced.places = nullptr;
-    probe_sliced(table, keys, sliced, act, act.status, options_.stream);
+  const Erase<Key> act{this->status()};
+  const auto [piece, slices] = plan_queries(keys.size());
+  if (slices == 1) probe_unsorted(table, keys, act, options_.stream);
+  for (std::size_t first = 0; slices > 1 && first < keys.size(); first += piece) {
+    const auto part = keys.subspan(first, std::min(piece, keys.size() - first));
+    SliceMemory<Key, NoValue> memory(part.size(), slices);
+    scratch_.arrange(std::ref(memory));
+    memory.queries.places = nullptr;
+    probe_sliced(table, part, memory.queries, act, act.status, options_.stream);
   }
   const Status status = wait_for(act.status);
   stored_ -= status.changed;
@@ -100,14 +107,21 @@ std::size_t GpuTable<Key, Value>::erase(std::span<const Key> keys) {
 
 template <class Key, class Value>
 void GpuTable<Key, Value>::reserve_for_find(std::size_t queries) {
-  const std::uint32_t slices = slices_for(queries);
-  if (slices > 1) detail::SliceMemory<Key, Value>(scratch_, queries, slices);
+  const auto [piece, slices] = plan_queries(queries);
+  if (slices > 1) scratch_.arrange(detail::SliceMemory<Key, Value>(piece, slices));
 }
 
+// The largest even pieces that there is room to sort, unless they are too small for that to pay.
 template <class Key, class Value>
-std::uint32_t GpuTable<Key, Value>::slices_for(std::size_t queries) const {
-  return detail::slice_count(capacity() * entry_bytes<Key, Value>, queries, options_.cache_bytes,
-                             detail::Tile<Key>::size);
+detail::QueryPlan GpuTable<Key, Value>::plan_queries(std::size_t queries) const {
+  using namespace detail;
+  for (std::size_t pieces = 1;; pieces += pieces / 8 + 1) {
+    const std::size_t piece = (queries + pieces - 1) / pieces;
+    const std::uint32_t slices = slice_count(capacity() * entry_bytes<Key, Value>, piece,
+                                             options_.cache_bytes, Tile<Key>::size);
+    if (slices == 1 || Scratch::bytes_for(SliceMemory<Key, Value>(piece, slices)) <= scratch_room())
+      return {piece, slices};
+  }
 }
 
 }  // namespace cuckoo

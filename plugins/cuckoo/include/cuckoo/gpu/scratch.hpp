@@ -31,15 +31,20 @@ class Scratch {
 
   explicit Scratch(cudaStream_t stream) : stream_(stream) {}
 
+  template <class Cut>
+  static std::size_t bytes_for(Cut cut) {
+    Cutter measure;
+    cut(measure);
+    return measure.used();
+  }
+
   // Calls cut(cutter) twice: to learn what it takes, and with room for that. Earlier arrays become
   // void.
   template <class Cut>
   void arrange(Cut cut) {
-    Cutter measure;
-    cut(measure);
-    if (measure.used() > memory_.size()) {
+    if (const std::size_t needed = bytes_for(cut); needed > memory_.size()) {
       memory_ = {};
-      memory_ = assay::DeviceBuffer<std::byte>(measure.used());
+      memory_ = assay::DeviceBuffer<std::byte>(needed);
       // Kernels copy whole tiles, gaps too, and compute-sanitizer would take that for a fault.
       assay::check_cuda(cudaMemsetAsync(memory_.data(), 0xA5, memory_.size(), stream_),
                         "cudaMemset");

@@ -19,13 +19,35 @@ struct alignas(8) BinSize {
 // Of one step. It starts as zeros.
 struct Status {
   unsigned long long changed;    // Keys added or erased, apart from the marker.
-  unsigned long long left_over;  // Keys that found both their buckets full.
+  unsigned long long erased;     // By an edit, whose `changed` counts only those added.
+  unsigned long long left_over;  // Keys that stay in the stash.
   unsigned long long marker_value;
   std::uint32_t saw_marker;
-  std::uint32_t overflowed;        // A bin did, so the kernels that follow do nothing.
+  std::uint32_t overflowed;        // The stash did, or a bin, after which kernels do nothing.
   std::uint32_t overflowed_first;  // In the first pass. The second sets the one and reads this.
   std::uint32_t misfit;            // Regions need more buckets than there are.
   std::uint32_t longest_chain;
+};
+
+// In device memory, and all zeros between steps.
+struct Ledger {
+  static constexpr unsigned counters = 32;
+
+  // In a cache line each, so that the atomics of an edit do not queue.
+  struct alignas(128) Counter {
+    unsigned long long count;
+  };
+
+  Status status;
+  Counter added[counters];
+};
+
+// Of a table that is built by one kernel.
+inline constexpr std::uint32_t most_small_regions = 64;
+
+// In host memory, which kernels write to.
+struct Reports {
+  Status of_block[most_small_regions];
 };
 
 }  // namespace cuckoo::detail
