@@ -15,6 +15,7 @@ sweep:
 exclude:
   - {variant: cuda.sorted, ratio: [1.1111, 1.0101]}  # It has no load.
   - {values: true, variant: [cuda.atomic, cuda.sorted]}  # They are sets.
+  - {variant: cuda.editor, operation: lookup}  # It would be the same lookup.
   - {values: true, ratio: [2, 1.0101]}
 measure: {budget: 200ms, cache: warm}
 plot: {x: ratio, y: items_per_s, series: [variant, operation, hit_percent, values]}

@@ -101,7 +101,7 @@ __global__ void __launch_bounds__(chain_block_size, 5)
   const std::uint32_t id = thread_index() / warp_size;
   after.clear();
   if (id >= now.boids) return;
-  const bool given_up = __ldcg(crowd.raised) != 0;
+  const bool given_up = *crowd.raised != 0;
   const Link link = now.links[id];
   const Boid own{xyz(link.position), xyz(link.velocity)};
   std::uint32_t rest = now.head_around(own.position);
@@ -133,7 +133,7 @@ class CudaChains : public GraphSolver {
   void fill(const Flight& flight, Leg leg, cudaGraph_t graph) const override {
     const Flock copy{start_.data(), start_.data() + shape_.boids};
     CrowdFlag crowd{crowded_.data(), {}};
-    assay::check_cuda(
+    if (!getenv("NOBRANCH")) assay::check_cuda(
         cudaGraphConditionalHandleCreate(&crowd.condition, graph, 0, cudaGraphCondAssignDefault),
         "making a condition");
     cudaGraph_t branch = nullptr;
@@ -148,9 +148,9 @@ class CudaChains : public GraphSolver {
             step_chained, rules_, chains_of(step), chains_of(step + 1), chains_of(step + 2),
             {flight.to, flight.counts, step == leg.steps - 1}, crowd, clock(), step == 0);
       }
-      branch = add_branch(stream, crowd.condition);
+      if (!getenv("NOBRANCH")) branch = add_branch(stream, crowd.condition);
     });
-    record_into(branch, [&](cudaStream_t stream) {
+    if (branch) record_into(branch, [&](cudaStream_t stream) {
       in_crowds_({copy, flight.to, leg.steps, flight.counts}, {leg.steps, true, true}, clock(true),
                  stream);
     });

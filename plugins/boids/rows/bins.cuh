@@ -31,7 +31,6 @@ struct Bins {
   bool dense;             // Throughout, so that the scan cuts all rows into groups.
   bool large;             // Far larger than L2.
   std::uint32_t most_for_tensor_cores;
-  std::uint32_t crowd_range; // KNOB
   // A cell is counted one place to its right. There the scan leaves the cell's start, which the
   // scatter advances to its end, and so to the start of the cell whose place it is.
   std::uint32_t* counts;  // Zero between flights.
@@ -43,6 +42,7 @@ struct Bins {
   std::uint32_t* codes;  // Null if it is dense.
   Group* groups;
   std::uint32_t* group_count;
+  std::uint32_t* groups_taken;  // Beyond the first of each warp.
   std::uint32_t* landed;  // By page, and zero between flights.
   BinningClock clock;
 

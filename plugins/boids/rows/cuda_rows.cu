@@ -59,7 +59,6 @@ class RowSteps {
             .dense = dense_,
             .large = boids_ >= sizes_.large,
             .most_for_tensor_cores = sizes_.most_candidates,
-            .crowd_range = getenv("CROWD") ? (unsigned)atoi(getenv("CROWD")) : 32,  // KNOB
             .counts = counts_.data(),
             .starts = starts_.data(),
             .block_needs = block_needs_.data(),
@@ -69,6 +68,7 @@ class RowSteps {
             .codes = dense_ ? nullptr : codes_.data(),
             .groups = groups_.data(),
             .group_count = group_count_.data(),
+            .groups_taken = group_count_.data() + 1,
             .landed = landed_.data(),
             .clock = clock};
   }
@@ -113,14 +113,12 @@ class RowSteps {
   // Launched early, the blocks of the rules would crowd the multiprocessors that happen to be free.
   void apply_rules(const Bins& bins, const Destination& to, cudaStream_t stream) const {
     constexpr unsigned group_block_size = warps_per_group_block * warp_size;
-    if (dense_) {
+    if (!dense_) with_threads(boids_, single_block_size, stream, false)(step_singly, rules_, bins, to);
+    if (dense_ && boids_ > resident_blocks_ * 2 * warp_size) {
       with_threads(groups_.size() * warp_size, group_block_size, stream, false)(
           group_kernel<true>(rules_), rules_, bins, to);
     } else {
-      with_threads(boids_, single_block_size, stream, early_ && getenv("EARLY1"))(step_singly, rules_, bins, to);
-      // Few blocks, as mostly there is no crowd.
-      const unsigned blocks = std::min(std::max(4 * multiprocessors_, boids_ / 1024), boids_ / 32 + 1);
-      assay::KernelLaunch{blocks, group_block_size, stream, early_ && !getenv("LATE2")}(group_kernel<false>(rules_), rules_, bins, to);
+      assay::KernelLaunch{resident_blocks_, group_block_size, stream, early_ && !dense_}(group_kernel<false>(rules_), rules_, bins, to);
     }
     if (bins.large && to.last_step) for_each_boid(stream, boids_per_page)(order_pages, bins, to.flock);
   }
@@ -132,7 +130,7 @@ class RowSteps {
   RowGrid grid_ = dense_ ? grid_for_warps(rules_, boids_) : grid_for_single_boids(rules_, boids_);
   std::uint32_t slots_ = grid_.lattice.wraps() ? 2 * boids_ : boids_;
   bool early_ = assay::can_launch_early(scan_rows);
-  unsigned multiprocessors_ = assay::device_attribute(cudaDevAttrMultiProcessorCount);
+  unsigned resident_blocks_ = 4 * assay::device_attribute(cudaDevAttrMultiProcessorCount);
   DeviceBuffer<std::uint32_t> counts_{grid_.size()};
   DeviceBuffer<std::uint32_t> starts_{grid_.size()};
   DeviceBuffer<Need> block_needs_{std::max(scan_blocks(grid_), 4096U / rows_per_block)};
@@ -141,7 +139,7 @@ class RowSteps {
   DeviceBuffer<float4> velocities_{slots_ + padding_slots};
   DeviceBuffer<std::uint32_t> codes_{dense_ ? 0 : slots_ + padding_slots};
   DeviceBuffer<Group> groups_{dense_ ? boids_ / warp_size + grid_.lines : boids_};
-  DeviceBuffer<std::uint32_t> group_count_{1};
+  DeviceBuffer<std::uint32_t> group_count_{2};
   DeviceBuffer<std::uint32_t> landed_{boids_ / boids_per_page + 1};
 };
 

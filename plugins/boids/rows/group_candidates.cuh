@@ -66,6 +66,14 @@ class GroupCandidates {
 
   __device__ std::uint32_t size() const { return size_; }
 
+  // Leaves only one of several equal shares, which may be empty.
+  __device__ void keep_share(std::uint32_t share, std::uint32_t shares) {
+    const std::uint32_t each = (size_ / (shares * warp_size) + 1) * warp_size;
+    dealt_ = min(share * each, size_);
+    size_ = min(each, size_ - dealt_);
+    last_range_ = __popc(__ballot_sync(whole_warp, range_.x < dealt_)) - 1;
+  }
+
   // This lane's slot among the next 32, which may be in the padding.
   __device__ std::uint32_t next() {
     const int lane = lane_index();

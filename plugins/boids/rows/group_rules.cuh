@@ -32,18 +32,23 @@ __device__ __noinline__ void step_group_plainly(const Rules& rules, const Bins& 
   if (is_member(group)) deliver(bins, to, slot, bins.id_in(slot), around.next(), around.counts());
 }
 
+// If the block `shares` the group, its warps each take some of the candidates.
 template <int Radii, bool Dense>
 __device__ void step_group(GroupStorage& storage, const Rules& rules, const Bins& bins,
-                           const Destination& to, Group group) {
+                           const Destination& to, Group group, bool shares) {
+  const bool delivers = !shares || threadIdx.x < warp_size;
   const std::uint32_t slot = slot_in(group);
   const Vec3 own = xyz(bins.positions[slot]);
   const Box box = warp_box(own);
   GroupCandidates candidates(storage.ranges, bins, own, box);
 #if __CUDA_ARCH__ < 750
-  step_group_plainly(rules, bins, to, group, candidates);
+  if (delivers) step_group_plainly(rules, bins, to, group, candidates);
 #else
-  if (candidates.size() > bins.most_for_tensor_cores)
-    return step_group_plainly(rules, bins, to, group, candidates);
+  if (candidates.size() > bins.most_for_tensor_cores) {
+    if (delivers) step_group_plainly(rules, bins, to, group, candidates);
+    return;
+  }
+  if (shares) candidates.keep_share(threadIdx.x / warp_size, warps_per_group_block);
   std::uint32_t fetched = candidates.next();
   float4 position = bins.positions[fetched];
   float4 velocity = bins.velocities[fetched];
@@ -69,29 +74,41 @@ __device__ void step_group(GroupStorage& storage, const Rules& rules, const Bins
     begin_tile(following);
   }
   sums.add();
+  sums.finish();
+  if (shares) __syncthreads();
 
-  const Sums<std::uint64_t> totals = sums.sums();
-  if (!is_member(group)) return;
+  if (!delivers || !is_member(group)) return;
+  const Sums<std::uint64_t> totals = finished_sums(&storage, shares ? warps_per_group_block : 1);
   const Boid boid = bins.boid_in(slot);
   deliver(bins, to, slot, bins.id_in(slot),
           stepped(rules, boid, words.words(boid.position), totals), totals.others());
 #endif
 }
 
-// In a dense scene there is a warp for each group. Otherwise it follows step_singly, which has
-// listed any number of them.
+// With Dense, there is a warp for each group. Otherwise there may be any number of them, and if they
+// are too few to fill the GPU, each gets a block.
 template <int Radii, bool Dense>
 __global__ void __launch_bounds__(warps_per_group_block* warp_size, Radii == 2 ? 4 : 3)
     step_in_groups(const __grid_constant__ Rules rules, const __grid_constant__ Bins bins,
                    const __grid_constant__ Destination to) {
   __shared__ GroupStorage storage[warps_per_group_block];
   await_previous_kernel();
-  if (Dense) bins.clock.stop();
-  for (std::uint32_t group = thread_index() / warp_size; group < *bins.group_count;
-       group += gridDim.x * warps_per_group_block) {
-    step_group<Radii, Dense>(storage[threadIdx.x / warp_size], rules, bins, to, bins.groups[group]);
+  if (bins.dense) bins.clock.stop();
+  GroupStorage& own = storage[threadIdx.x / warp_size];
+  const std::uint32_t groups = *bins.group_count;
+  const bool shares = !Dense && groups <= 2 * gridDim.x;
+  std::uint32_t group = shares ? blockIdx.x : thread_index() / warp_size;
+  while (group < groups) {
+    step_group<Radii, Dense>(own, rules, bins, to, bins.groups[group], shares);
     if (Dense) break;
-    __syncwarp();
+    if (shares) {
+      __syncthreads();
+      group += gridDim.x;
+    } else {
+      if (lane_index() == 0) group = gridDim.x * warps_per_group_block + atomicAdd(bins.groups_taken, 1);
+      __syncwarp();
+      group = __shfl_sync(whole_warp, group, 0);
+    }
   }
 }
 

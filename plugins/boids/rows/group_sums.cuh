@@ -18,6 +18,19 @@ union GroupStorage {
   std::uint64_t sums[rule_count][4][warp_size + 4];  // Padded against bank conflicts.
 };
 
+// Those of this lane's boid, from the storage of the warps that have shared its candidates.
+__device__ inline Sums<std::uint64_t> finished_sums(const GroupStorage* storage, int warps) {
+  Sums<std::uint64_t> own{};
+  for (int warp = 0; warp < warps; ++warp) {
+    for (int rule = 0; rule < rule_count; ++rule) {
+      const auto& sums = storage[warp].sums[rule];
+      for (int axis = 0; axis < 3; ++axis) own.of[rule][axis] += sums[axis][lane_index()];
+      own.count[rule] += static_cast<std::uint32_t>(sums[3][lane_index()]);
+    }
+  }
+  return own;
+}
+
 // Counts quanta in 32 bits, from zero or, far from there, from a point near the group.
 class WordFrame {
  public:
@@ -165,8 +178,8 @@ class GroupSums {
     }
   }
 
-  // Those of this lane's boid.
-  __device__ Sums<std::uint64_t> sums() const {
+  // Leaves the sums in the storage.
+  __device__ void finish() const {
     // Each byte was multiplied by -1.
     const auto joined = [](std::int64_t b0, std::int64_t b1, std::int64_t b2, std::int64_t b3) {
       return static_cast<std::uint64_t>(-(b0 + b1 * 0x100 + b2 * 0x10000 + b3 * 0x1000000));
@@ -183,12 +196,6 @@ class GroupSums {
       }
     }
     __syncwarp();
-    Sums<std::uint64_t> own;
-    for (int rule = 0; rule < rule_count; ++rule) {
-      for (int axis = 0; axis < 3; ++axis) own.of[rule][axis] = storage_.sums[rule][axis][lane];
-      own.count[rule] = static_cast<std::uint32_t>(storage_.sums[rule][3][lane]);
-    }
-    return own;
   }
 
  private:

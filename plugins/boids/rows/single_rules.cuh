@@ -104,7 +104,7 @@ __global__ void __launch_bounds__(single_block_size, 8)
     ranges[row] = bins.slots_of(cells.of_row[row]);
     longest = max(longest, ranges[row].end - ranges[row].begin);
   }
-  const unsigned crowded = __ballot_sync(active, longest > bins.crowd_range);
+  const unsigned crowded = __ballot_sync(active, longest > ShortList::longest_range);
   if (crowded != 0 && (hand_over_crowds(bins, position, active, crowded) >> lane_index() & 1) != 0)
     return;
 

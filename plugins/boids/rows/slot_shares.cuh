@@ -73,6 +73,7 @@ __device__ inline Need share_of_row(const Bins& bins, Need own) {
 // For the kernel after the scan, with a thread for each boid.
 __device__ inline void close_shares(const Bins& bins, std::uint32_t boid) {
   const std::uint32_t blocks = scan_blocks(bins.grid);
+  if (boid == 0) *bins.groups_taken = 0;
   for (std::uint32_t block = boid; block < blocks; block += bins.boids) {
     if (block == blocks - 1) *bins.group_count = (bins.block_needs[block] & ~published) >> 32;
     bins.block_needs[block] = 0;

@@ -17,22 +17,20 @@ class CpuFused : public Engine<Real> {
  public:
   CpuFused(const Network<Real>& network, int threads)
       : network_(network), shape_(network.shape), threads_(threads) {
-    for (int patch = 0; patch < patches_; ++patch) {
-      corners_.data()[patch] = shape_.corner_of(std::min(patch, shape_.patches() - 1));
-    }
+    for (int patch = 0; patch < patches_; ++patch) corners_.data()[patch] = shape_.corner_of(patch);
   }
 
   void infer(const Batch<Real>& batch, const BeginPhase& /*begin_phase*/) override {
+    const std::size_t team = std::clamp<std::size_t>(batch.size / threads_ / 4 * 4, least_team, team_);
     const std::size_t teams = (batch.size + team - 1) / team;
 #pragma omp parallel num_threads(std::clamp <std::size_t>(teams, 1, threads_))
     {
       pack_network();
-      Vector* sums = sums_.data() + std::size_t{1} * omp_get_thread_num() * team * outputs_;
+      Vector* scratch = scratch_.data() + omp_get_thread_num() * scratch_size_;
 #pragma omp for schedule(guided)
       for (std::size_t first = 0; first < batch.size; first += team) {
-        const auto part =
-            batch.part(shape_, first, std::min<std::size_t>(team, batch.size - first));
-        assay::with_simd<Bytes>([&] { infer_team(part, sums); });
+        const auto part = batch.part(shape_, first, std::min(team, batch.size - first));
+        assay::with_simd<Bytes>([&] { infer_team(part, scratch); });
       }
     }
   }
@@ -51,10 +49,10 @@ class CpuFused : public Engine<Real> {
   static constexpr int patches_per_cache_line = 64 / sizeof(Real) / lab_shape.filter_side;
   static constexpr int outputs_at_once = 5;
   static constexpr int images_at_once = 2;
-  static constexpr int team = 4;    // Images.
   static constexpr int strip = 20;  // Patches.
-
-  using Activations = Vector[strip * bank_vectors];
+  // Images. More of them make up for few patches, and for weights that outgrow the cache.
+  static constexpr int least_team = 4;
+  static constexpr int most_team = 20;
 
   std::size_t filter_index(int filter, int tap) const {
     return (std::size_t{1} * (filter / bank) * shape_.taps() + tap) * bank_vectors +
@@ -86,8 +84,7 @@ class CpuFused : public Engine<Real> {
     }
   }
 
-  void activate(const Real* image, int first_filter, int first_patch, Vector* activations) const {
-    const int* corners = corners_.data() + first_patch;
+  void activate(const Real* image, const std::ptrdiff_t* corners, int first_filter, Vector* activations) const {
     const Vector* taps = filters_.data() + filter_index(first_filter, 0);
     const std::size_t patch_row = std::size_t{1} * shape_.filter_side * shape_.input_side;
     Vector sums[patches_at_once][bank_vectors] = {};
@@ -101,7 +98,7 @@ class CpuFused : public Engine<Real> {
       for (int column = 0; column < shape_.filter_side; ++column, taps += bank_vectors) {
 #pragma GCC unroll 10
         for (int patch = 0; patch < patches_at_once; ++patch) {
-          const Real pixel = image[corners[patch] + std::ptrdiff_t{column}];
+          const Real pixel = image[corners[patch] + column];
 #pragma GCC unroll 10
           for (int part = 0; part < bank_vectors; ++part)
             sums[patch][part].lanes += pixel * taps[part].lanes;
@@ -115,7 +112,7 @@ class CpuFused : public Engine<Real> {
     }
   }
 
-  void weigh(const Activations* activations, int vectors, const Vector* weights,
+  void weigh(const Vector* activations, int vectors, const Vector* weights,
              Vector* totals) const {
     const std::size_t output_stride = weight_index(1, 0, 0);
     Vector sums[outputs_at_once][images_at_once] = {};
@@ -125,7 +122,7 @@ class CpuFused : public Engine<Real> {
 #pragma GCC unroll 10
         for (int image = 0; image < images_at_once; ++image) {
           sums[output][image].lanes +=
-              weights[output * output_stride + index].lanes * activations[image][index].lanes;
+              weights[output * output_stride + index].lanes * activations[image * vectors + index].lanes;
         }
       }
     }
@@ -133,28 +130,32 @@ class CpuFused : public Engine<Real> {
     for (int output = 0; output < outputs_at_once; ++output) {
 #pragma GCC unroll 10
       for (int image = 0; image < images_at_once; ++image)
-        totals[output * team + image].lanes += sums[output][image].lanes;
+        totals[output * team_ + image].lanes += sums[output][image].lanes;
     }
   }
 
-  void infer_team(const Batch<Real>& batch, Vector* totals) const {
+  void infer_team(const Batch<Real>& batch, Vector* scratch) const {
     const auto images = static_cast<int>(batch.size);
-    std::fill_n(totals, team * outputs_, Vector{});
-    Activations activations[team] = {};
+    Vector* const totals = scratch;
+    Vector* const activations = scratch + team_ * outputs_;
+    std::fill(totals, activations, Vector{});
     for (int first = 0; first < patches_; first += strip) {
       const int patches = std::min(strip, patches_ - first);
+      // The strips of all the images, as one list that is padded with the first pixel.
+      std::ptrdiff_t corners[most_team * strip + patches_at_once];
+      std::ptrdiff_t* end = corners;
+      for (std::ptrdiff_t image = 0; image < images; ++image) {
+        for (int patch = 0; patch < patches; ++patch) *end++ = image * shape_.pixels() + corners_.data()[first + patch];
+      }
+      std::fill_n(end, patches_at_once, 0);
       for (int filter = 0; filter < shape_.filters; filter += bank) {
-        for (int image = 0; image < images; ++image) {
-          for (int patch = 0; patch < patches; patch += patches_at_once) {
-            activate(batch.part(shape_, image, 1).images, filter, first + patch,
-                     activations[image] + patch * bank_vectors);
-          }
-        }
+        for (int patch = 0; patch < images * patches; patch += patches_at_once)
+          activate(batch.images, corners + patch, filter, activations + patch * bank_vectors);
         for (int output = 0; output < outputs_; output += outputs_at_once) {
           for (int image = 0; image < images; image += images_at_once) {
-            weigh(activations + image, patches * bank_vectors,
+            weigh(activations + image * patches * bank_vectors, patches * bank_vectors,
                   weights_.data() + weight_index(output, filter, first),
-                  totals + output * team + image);
+                  totals + output * team_ + image);
           }
         }
       }
@@ -162,7 +163,7 @@ class CpuFused : public Engine<Real> {
     for (int image = 0; image < images; ++image) {
       for (int output = 0; output < shape_.outputs; ++output) {
         Real score = 0;
-        for (int lane = 0; lane < lanes; ++lane) score += totals[output * team + image].lanes[lane];
+        for (int lane = 0; lane < lanes; ++lane) score += totals[output * team_ + image].lanes[lane];
         batch.scores[image * shape_.outputs + output] = score;
       }
     }
@@ -172,12 +173,14 @@ class CpuFused : public Engine<Real> {
   Shape shape_;
   int threads_;
   int banks_ = round_up(shape_.filters, bank) / bank;
-  int patches_ = round_up(shape_.patches(), patches_at_once);
+  int patches_ = shape_.patches();
   int outputs_ = round_up(shape_.outputs, outputs_at_once);
+  int team_ = (patches_ < strip || outputs_ > 20) && outputs_ < 2000 ? most_team : least_team;
+  std::size_t scratch_size_ = team_ * outputs_ + (team_ * strip + patches_at_once) * bank_vectors;
   assay::HostBuffer<int> corners_{std::size_t{1} * patches_};
   assay::HostBuffer<Vector> filters_{filter_index(banks_ * bank, 0)};
   assay::HostBuffer<Vector> weights_{weight_index(outputs_, 0, 0)};
-  assay::HostBuffer<Vector> sums_{std::size_t{1} * threads_ * team * outputs_};
+  assay::HostBuffer<Vector> scratch_{threads_ * scratch_size_};
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "engines.hpp"
 #include "fused/dense_kernel.cuh"
+#include "fused/parts_kernel.cuh"
 #include "fused/patch_kernel.cuh"
 #include "preload.cuh"
 
@@ -16,8 +17,17 @@ using assay::KernelLaunch;
 // A batch goes through in slabs, so that partial scores and activations take no more than this.
 constexpr std::size_t scratch_bytes = 256 << 20;
 
-template <class Real, class Sum, int ImageFragments, int FilterFragments>
-class CudaFused : public Engine<Real> {
+// Of a block, beside the few bytes that the kernel declares.
+int most_shared_bytes() {
+  return assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 1024;
+}
+
+template <class Form>
+class CudaFused : public Engine<typename Form::Real> {
+  using Real = Form::Real;
+  using Sum = Form::Sum;
+  using Tap = Form::Tap;
+
  public:
   CudaFused(const Network<Real>& network, const Plan& plan, std::size_t largest_batch,
             cudaStream_t stream)
@@ -34,8 +44,8 @@ class CudaFused : public Engine<Real> {
 
   void infer(const Batch<Real>& batch, const BeginPhase& /*begin_phase*/) override {
     if (batch.size == 0) return;
-    const std::size_t items = packed_taps(plan_) + weight_count(shape_);
-    KernelLaunch{blocks_for(items, 256), 256, stream_, false}(pack_network<Real, Tap>, plan_,
+    const std::size_t items = packed_taps(plan_) + weight_squares(shape_) * packing_threads;
+    KernelLaunch{blocks_for(items, packing_threads), packing_threads, stream_, false}(pack_network<Real, Tap>, plan_,
                                                               network_, packed());
     for (std::size_t first = 0; first < batch.size; first += slab_) {
       const Batch<Real> slab = batch.part(shape_, first, std::min(slab_, batch.size - first));
@@ -44,13 +54,14 @@ class CudaFused : public Engine<Real> {
   }
 
  private:
-  using Tap = TapFor<Real, Sum, ImageFragments>;
-  static constexpr auto kernel = infer_patches<Real, Sum, ImageFragments, FilterFragments>;
+  static constexpr auto kernel = infer_patches<Form>;
   static constexpr int dense_bytes = 2 * sizeof(DenseStage<Real>);
 
   static std::size_t resident_blocks(const Plan& plan) {
-    if (getenv("CARVE")) cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, atoi(getenv("CARVE")));  // KNOB
-    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 200<<10);  // KNOB
+    // The setting is the kernel's, so it must suit other engines too.
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    most_shared_bytes()),
+               "asking for shared memory");
     int blocks = 0;
     check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, 32 * plan.warps,
                                                              plan.shared_bytes),
@@ -72,13 +83,14 @@ class CudaFused : public Engine<Real> {
     KernelLaunch{blocks_for(slab.size, plan_.images()) * parts, 32U * plan_.warps, stream_, early_,
                  static_cast<std::size_t>(plan_.shared_bytes)}(
         kernel, plan_,
-        {packed(), slab.images, slab.size, part_bands, parts, results, activation_stride_});
+        {packed(), slab.images, slab.size, part_bands * plan_.band_tiles, static_cast<unsigned>(parts), results, activation_stride_});
   }
 
   void finish(const Batch<Real>& slab, int parts, int group) const {
     if (parts == 1) return;
-    KernelLaunch{blocks_for(slab.size * shape_.outputs, 128), 128, stream_, early_}(
-        add_parts<Real>, partial_scores_.data(), parts, group, shape_.outputs, slab);
+    const int lanes = lanes_for_groups(divide_up(parts, group));
+    KernelLaunch{blocks_for(slab.size * shape_.outputs * lanes, 128), 128, stream_, early_}(
+        add_parts<Real>, partial_scores_.data(), parts, group, lanes, shape_.outputs, slab);
   }
 
   void infer_fused(const Batch<Real>& slab) const {
@@ -129,8 +141,8 @@ class CudaFused : public Engine<Real> {
   std::size_t slab_ = slab_size();
 
   DeviceBuffer<Tap> taps_{packed_taps(plan_)};
-  DeviceBuffer<Real> weights_{std::size_t{1} * (activation_stride_ + fragment_depth) * weight_stride_ +
-                              most_fused_outputs};
+  DeviceBuffer<Real> weights_{plan_.is_fused() ? std::size_t{1} * plan_.bank_tiles * shape_.patches() * plan_.patch_weights() + (fragment_depth + 1) * most_fused_outputs
+     : std::size_t{1} * activation_stride_ * weight_stride_};
   DeviceBuffer<Real> activations_{plan_.is_fused() ? 0 : slab_ * activation_stride_};
   DeviceBuffer<Real> partial_scores_{most_parts_ == 1 ? 0 : slab_ * most_parts_ * shape_.outputs};
 };
@@ -138,12 +150,27 @@ class CudaFused : public Engine<Real> {
 template <class Real, class Sum>
 EnginePointer<Real> make_with(const Network<Real>& network, std::size_t largest_batch,
                               cudaStream_t stream) {
-  const Plan plan(network.shape, sizeof(Real));
-  using std::make_unique;
+  constexpr bool may_hold_taps = std::is_same_v<Sum, double>;  // Otherwise it would gain little.
+  const Plan plan(network.shape, sizeof(Real), most_shared_bytes(), may_hold_taps);
+  const auto make = [&]<class Form>(Form) -> EnginePointer<Real> {
+    return std::make_unique<CudaFused<Form>>(network, plan, largest_batch, stream);
+  };
+  const auto make_for_few = [&]<int Fragments>() {
+    if constexpr (may_hold_taps) {
+      switch (plan.holds_taps() ? plan.steps : 0) {
+        case 1: return make(Form<Real, Sum, 1, Fragments, 1>{});
+        case 3: return make(Form<Real, Sum, 1, Fragments, 3>{});
+        case 4: return make(Form<Real, Sum, 1, Fragments, 4>{});
+        case 7: return make(Form<Real, Sum, 1, Fragments, 7>{});
+        default: break;
+      }
+    }
+    return make(Form<Real, Sum, 1, Fragments>{});
+  };
   switch (plan.filter_fragments) {
-    case 1: return make_unique<CudaFused<Real, Sum, 1, 1>>(network, plan, largest_batch, stream);
-    case 2: return make_unique<CudaFused<Real, Sum, 1, 2>>(network, plan, largest_batch, stream);
-    default: return make_unique<CudaFused<Real, Sum, 2, 4>>(network, plan, largest_batch, stream);
+    case 1: return make_for_few.template operator()<1>();
+    case 2: return make_for_few.template operator()<2>();
+    default: return make(Form<Real, Sum, 2, 4>{});
   }
 }
 

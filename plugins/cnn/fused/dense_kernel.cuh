@@ -1,4 +1,4 @@
-// The dense layer for many outputs, and the sum of partial scores.
+// The dense layer for many outputs.
 #pragma once
 
 #include "fused/packing.cuh"
@@ -102,34 +102,6 @@ __global__ void __launch_bounds__(4 * most_dense_outputs, 2) weigh_activations(D
         results[output] = static_cast<Real>(sums[half / 2][at / 2][half % 2 * 2 + at % 2]);
     }
   }
-}
-
-// A thread for each score. The parts are summed by groups, as blocks with a whole group would.
-template <class Real>
-__global__ void add_parts(const Real* results, int parts, int group, int outputs,
-                          Batch<Real> batch) {
-  assay::await_previous_kernel();
-  const std::size_t index = assay::thread_index();
-  if (index >= batch.size * outputs) return;
-  const Real* own = results + index / outputs * parts * outputs + index % outputs;
-  Real total = 0;
-  Real sum = 0;
-  int left = group;
-  // Many loads are in flight before the first is needed.
-  constexpr int depth = 20;
-  for (int first = 0; first < parts; first += depth) {
-    Real terms[depth];
-    for (int at = 0; at < depth; ++at)
-      terms[at] = first + at < parts ? own[std::size_t{1} * (first + at) * outputs] : 0;
-    for (const Real term : terms) {
-      sum += term;
-      if (--left > 0) continue;
-      total += sum;
-      sum = 0;
-      left = group;
-    }
-  }
-  batch.scores[index] = total + sum;
 }
 
 }  // namespace cnn

@@ -1,16 +1,10 @@
 // The convolution and, for few outputs, the dense layer too. A block takes a few images through
-// some of the bands. Both layers are matrix products whose rows are the images, so the activations
-// go from one to the other in registers.
+// some of the bands.
 #pragma once
 
-#include "fused/packing.cuh"
+#include "fused/layers.cuh"
+#include "fused/pixel_stage.cuh"
 
-#ifndef LIGHT_BLOCKS
-#define LIGHT_BLOCKS 3
-#endif
-#ifndef HEAVY_BLOCKS
-#define HEAVY_BLOCKS 2
-#endif
 namespace cnn {
 
 template <class Real, class Tap>
@@ -18,251 +12,240 @@ struct PatchWork {
   Packed<Real, Tap> network;
   const Real* images;
   std::size_t size;
-  int part_bands;  // A block's share of the bands: one, or a group.
-  int parts;
+  int part_tiles;  // A block's share: a band, or a group of them.
+  unsigned parts;
   // Fused: images x parts x outputs. Otherwise: images x activation_stride, patch by patch.
   Real* results;
   int activation_stride;
 };
 
-template <class Real, class Sum, int ImageFragments>
-using TapFor = std::conditional_t<ImageFragments == 1, Sum, Real>;
-
-template <class Real, class Sum, int ImageFragments, int FilterFragments>
+template <class Form>
 class PatchBlock {
- public:
-  using Tap = TapFor<Real, Sum, ImageFragments>;
+  using Real = Form::Real;
+  using Sum = Form::Sum;
+  using Tap = Form::Tap;
 
-  __device__ PatchBlock(const Plan& plan, const PatchWork<Real, Tap>& work, void* shared)
+ public:
+  using Work = PatchWork<Real, Tap>;
+
+  __device__ PatchBlock(const Plan& plan, const Work& work, char* shared, std::uint64_t* arrival)
       : plan_(plan),
         shape_(plan.shape),
         work_(work),
         shared_(shared),
-        offsets_(reinterpret_cast<int*>(static_cast<char*>(shared) + plan.stage_bytes)),
-        first_image_(std::size_t{blockIdx.x / work.parts} * images),
-        image_count_(static_cast<int>(min(work.size - first_image_, std::size_t{images}))) {
-    // A padding tap is zero, and may meet any pixel that has been loaded.
-    for (int tap = threadIdx.x; tap < plan.steps * fragment_depth; tap += blockDim.x) {
-      const int offset = tap / plan.chunk.columns * pitch() + tap % plan.chunk.columns;
-      offsets_[tap] = tap < plan.chunk.area() ? offset : 0;
-    }
-  }
+        stage_(plan, work.images + first_image_ * shape_.pixels(), images_,
+               reinterpret_cast<Real*>(shared), arrival) {}
 
   __device__ void run() {
-    const int part = blockIdx.x % work_.parts;
-    const int first = part * work_.part_bands;
-    const int end = min(first + work_.part_bands, plan_.bands());
-    for (int band = first; band < end; ++band) {
-      Scores scores = {};
-      const int last = min((band + 1) * plan_.band_tiles, plan_.tile_count());
-      for (int tile = band * plan_.band_tiles; tile < last; ++tile) run_tile(tile, scores);
-      if (plan_.is_fused()) add_across_warps(scores, part, band == first);
+    const int begin = part_ * work_.part_tiles;
+    const int end = min(begin + work_.part_tiles, plan_.tile_count());
+    Tile tile = tile_at(begin);
+    fetch_pixels(tile, 0);
+    find_offsets();
+    assay::await_previous_kernel();  // It packs the network.
+    fetch_weights(tile);
+    fetch_taps(0);
+    const Convolution<Form> convolution(plan_, stages_taps ? shared<Tap>(plan_.at.taps) : work_.network.taps, shared<int>(plan_.at.offsets));
+    for (int first = begin; first < end; first += plan_.band_tiles) {
+      typename Form::Scores scores = {};
+      const int band_end = min(first + plan_.band_tiles, end);
+      for (int index = first; index < band_end; ++index) {
+        run_tile(convolution, tile, scores);
+        if (index == band_end - 1 && plan_.is_fused()) offer(scores);
+        __syncthreads();
+        tile = after(tile);
+        if (index + 1 == end) break;
+        fetch_pixels(tile, 0);
+        fetch_weights(tile);
+        if (plan_.chunks.area() > 1) fetch_taps(0);
+      }
+      if (plan_.is_fused()) add_offered_scores(first == begin, band_end == end);
     }
   }
 
  private:
-  static constexpr int images = ImageFragments * fragment_rows;
-  static constexpr int bank = FilterFragments * fragment_columns;
-  static constexpr int dense_steps = bank / fragment_depth;
-  static constexpr int output_fragments = most_fused_outputs / fragment_columns;
+  static constexpr bool has_banks = Form::image_fragments > 1;
+  static constexpr bool has_chunks = Form::steps == 0;
+  static constexpr bool stages_taps = has_chunks && !has_banks;
 
-  using Sums = Sum[ImageFragments][FilterFragments][4];
-  using Scores = Sum[ImageFragments][output_fragments][4];
-  using Weights = Real[dense_steps][output_fragments];
+  // Its first bank and patch.
+  struct Tile {
+    int bank, left, top;
+  };
 
-  __device__ static int warp() { return __shfl_sync(~0U, static_cast<int>(threadIdx.x / 32), 0); }
-  __device__ int pitch() const { return plan_.row_copies.value * plan_.copy_size; }
-  __device__ Real* pixels() const { return static_cast<Real*>(shared_); }
+  template <class T>
+  __device__ T* shared(int at) const {
+    return reinterpret_cast<T*>(shared_ + at);
+  }
 
-  __device__ void run_tile(int tile, Scores& scores) const {
-    const int first_bank = tile % plan_.bank_tiles * plan_.tile_banks.value;
-    const int left = tile / plan_.bank_tiles % plan_.tiles.columns * plan_.tile_columns.value;
-    const int top = tile / plan_.bank_tiles / plan_.tiles.columns * plan_.tile_rows;
-    const int across = across_;
-    const int jobs = plan_.tile_rows * plan_.tile_columns.value * plan_.tile_banks.value;
-    const int own = warp();
-    for (int first = 0; first < jobs; first += plan_.warps) {
-      const int place = plan_.tile_banks.into(first + own);
-      const int bank_index = first_bank + first + own - place * plan_.tile_banks.value;
-      const int row = plan_.tile_columns.into(place);
-      const int column = place - row * plan_.tile_columns.value;
-      const bool is_job = first + own < jobs && bank_index < plan_.banks && top + row < across &&
-                          left + column < across;
-      const int filter = bank_index * bank;
-      const int activation = ((top + row) * across + left + column) * shape_.filters + filter;
+  // They are consecutive, as a tile is either one row high or as wide as the image.
+  __device__ int patches_in(Tile tile) const {
+    return min(plan_.tile_rows, plan_.across - tile.top) *
+           min(plan_.tile_columns.value, plan_.across - tile.left);
+  }
 
-      // Where registers allow, the weights travel while the warp waits for the pixels.
-      if (first == 0) fetch(top, left, 0);
-      Weights weights;
-      if (ImageFragments == 1 && is_job && plan_.is_fused()) load(weights, activation, filter);
-      Sums sums = {};
-      const Real* corner = pixels() + (row * pitch() + column) * shape_.filter_side;
-      for (int chunk = 0; chunk < plan_.chunks.area(); ++chunk) {
-        if (chunk > 0) fetch(top, left, chunk);
-        if (first == 0) {
-          __pipeline_wait_prior(0);
+  __device__ std::size_t first_weight(Tile tile) const {
+    const std::size_t earlier = has_banks ? tile.bank / plan_.tile_banks.value : 0;
+    return ((earlier * plan_.across + tile.top) * plan_.across + tile.left) * plan_.patch_weights();
+  }
+
+  __device__ Tile tile_at(int index) const {
+    const int place = has_banks ? index / plan_.bank_tiles : index;
+    return {(index - place * plan_.bank_tiles) * plan_.tile_banks.value,
+            place % plan_.tiles.columns * plan_.tile_columns.value,
+            place / plan_.tiles.columns * plan_.tile_rows};
+  }
+
+  __device__ Tile after(Tile tile) const {
+    if (has_banks && (tile.bank += plan_.tile_banks.value) < plan_.banks) return tile;
+    if ((tile.left += plan_.tile_columns.value) < plan_.across) return {0, tile.left, tile.top};
+    return {0, 0, tile.top + plan_.tile_rows};
+  }
+
+  __device__ void fetch_pixels(Tile tile, int chunk) const {
+    const int row = chunk == 0 ? 0 : chunk / plan_.chunks.columns;
+    stage_.fetch(tile.top * shape_.filter_side + row * plan_.chunk.rows,
+                 tile.left * shape_.filter_side + (chunk - row * plan_.chunks.columns) * plan_.chunk.columns);
+  }
+
+  __device__ void fetch_weights(Tile tile) const {
+    if (!plan_.is_fused()) return;
+    const int skew = first_weight(tile) % (16 / sizeof(Real));
+    const int count = skew + patches_in(tile) * plan_.patch_weights() + fragment_depth * most_fused_outputs;
+    fetch_bytes(shared<Real>(plan_.at.weights), work_.network.weights + first_weight(tile) - skew, count * sizeof(Real));
+  }
+
+  __device__ void fetch_taps(int chunk) const {
+    const int count = plan_.steps * 32 * Form::filter_fragments;
+    if (stages_taps) fetch_bytes(shared<Tap>(plan_.at.taps), work_.network.taps + std::size_t{1} * count * chunk, count * sizeof(Tap));
+  }
+
+  // A padding tap is zero, and may meet any pixel that has been loaded.
+  __device__ void find_offsets() const {
+    const int columns = plan_.chunk.columns;
+    for (int tap = threadIdx.x; tap < plan_.steps * fragment_depth; tap += blockDim.x)
+      shared<int>(plan_.at.offsets)[tap] = tap < plan_.chunk.area() ? tap / columns * plan_.pitch + tap % columns : 0;
+    __syncthreads();
+  }
+
+  __device__ void run_tile(const Convolution<Form>& convolution, Tile tile, Form::Scores& scores) {
+    const int jobs = patches_in(tile) * (has_banks ? plan_.tile_banks.value : 1);
+    const Real* weights = shared<Real>(plan_.at.weights) + first_weight(tile) % (16 / sizeof(Real));
+    const int first_patch = tile.top * plan_.across + tile.left;
+    const bool shares = stages_taps && plan_.warps_share_job;
+    const int chunks = has_chunks ? plan_.chunks.area() : 1;
+    stage_.wait();
+    // With several chunks there is one round, and warps without a job still meet the barriers.
+    for (int job = shares ? 0 : warp_; job < (chunks > 1 ? plan_.warps : jobs); job += plan_.warps) {
+      const int patch = has_banks ? plan_.tile_banks.into(job) : job;
+      const int bank = has_banks ? tile.bank + job - patch * plan_.tile_banks.value : 0;
+      const int filters = shape_.filters - bank * Form::bank;
+      const bool is_job = !has_chunks || (job < jobs && filters > 0);
+      const int row = plan_.tile_columns.into(patch);
+      const Real* corner =
+          stage_.pixels() + (row * (plan_.pitch - plan_.tile_columns.value) + patch) * shape_.filter_side;
+      typename Form::Sums sums = {};
+      for (int chunk = 0; chunk < chunks; ++chunk) {
+        if (chunk > 0) {
           __syncthreads();
+          fetch_pixels(tile, chunk);
+          fetch_taps(chunk);
+          stage_.wait();
         }
-        if (is_job) convolve(corner, bank_index * plan_.chunks.area() + chunk, sums);
+        if (is_job)
+          convolution.add(corner, bank * chunks + chunk, shares ? warp_ : 0, shares ? plan_.warps : 1, sums);
+      }
+      if constexpr (stages_taps) {
+        if (shares && !pool(sums)) return;
       }
       if (!is_job) continue;
-      if (!plan_.is_fused()) {
-        store(sums, activation, filter);
-        continue;
+      if (plan_.is_fused()) {
+        const int first = patch * plan_.tile_filters + (bank - tile.bank) * Form::bank;
+        weigh<Form>(sums, weights + first * shape_.outputs, filters, shape_.outputs, scores);
+      } else {
+        store(sums, (first_patch + patch) * shape_.filters + bank * Form::bank, filters);
       }
-      if (ImageFragments > 1) load(weights, activation, filter);
-      weigh(sums, weights, filter, scores);
     }
   }
 
-  __device__ void fetch(int top, int left, int chunk) const {
-    const int side = shape_.filter_side;
-    const int chunk_row = chunk == 0 ? 0 : chunk / plan_.chunks.columns;
-    const int y = top * side + chunk_row * plan_.chunk.rows;
-    const int x = left * side + (chunk - chunk_row * plan_.chunks.columns) * plan_.chunk.columns;
+  // Where a number of a warp's fragments is exchanged. They are then in the order of their columns'
+  // fragments, their rows and their columns.
+  __device__ Sum& exchanged(int warp, int m, int n, int at) const {
+    const int half = (n * Form::image_fragments + m) * 2 + at / 2;
+    return shared<Sum>(plan_.at.exchange)[warp * Form::images * most_fused_outputs + half * 64 + threadIdx.x % 32 * 2 + at % 2];
+  }
+
+  template <int Fragments>
+  __device__ void offer(const Sum (&numbers)[Form::image_fragments][Fragments][4]) const {
+    for (int m = 0; m < Form::image_fragments; ++m) {
+      for (int at = 0; at < 4 * Fragments; ++at) exchanged(warp_, m, at / 4, at % 4) = numbers[m][at / 4][at % 4];
+    }
+  }
+
+  // Adds up the warps' shares of a job, and returns whether this one goes on with it.
+  __device__ bool pool(Form::Sums& sums) const {
+    offer(sums);
     __syncthreads();
-    switch (plan_.copy_size * sizeof(Real)) {
-      case 16: copy_pixels<16>(y, x); break;
-      case 8: copy_pixels<8>(y, x); break;
-      default: copy_pixels<sizeof(Real)>(y, x);
+    for (int other = 1; warp_ == 0 && other < plan_.warps; ++other) {
+      for (int at = 0; at < 4 * Form::filter_fragments; ++at)
+        sums[0][at / 4][at % 4] += exchanged(other, 0, at / 4, at % 4);
     }
-    __pipeline_commit();
-    assay::await_previous_kernel();  // It packs the network, and only the pixels can do without.
+    __syncthreads();
+    return warp_ == 0;
   }
 
-  // A thread copies the same pixels of eight images, to work out fewer addresses.
-  template <int Bytes>
-  __device__ void copy_pixels(int y, int x) const {
-    constexpr int size = Bytes / sizeof(Real);
-    constexpr int together = 8;
-    const int used = across_ * shape_.filter_side;
-    const int copies = plan_.image_copies.value * divide_up(image_count_, together);
-    const Real* corner = work_.images + first_image_ * shape_.pixels() + y * shape_.input_side + x;
-    for (int index = threadIdx.x; index < copies; index += blockDim.x) {
-      const int set = plan_.image_copies.into(index);
-      const int place = index - set * plan_.image_copies.value;
-      const int row = plan_.row_copies.into(place);
-      const int column = (place - row * plan_.row_copies.value) * size;
-      if (y + row >= used || x + column >= used) continue;
-      const Real* from = corner + std::size_t{together} * set * shape_.pixels() +
-                         (row * shape_.input_side + column);
-      Real* to = pixels() + set * together * plan_.image_stride + place * size;
+  __device__ void add_offered_scores(bool is_first, bool is_last) const {
+    constexpr unsigned per_warp = Form::images * most_fused_outputs;
+    for (unsigned index = threadIdx.x; index < per_warp; index += blockDim.x) {
+      const int image = index / fragment_columns % Form::images;
+      const int output = index / fragment_columns / Form::images * fragment_columns + index % fragment_columns;
+      if (image >= images_ || output >= shape_.outputs) continue;
+      Sum sum = 0;
 #pragma unroll
-      for (int image = 0; image < together; ++image) {
-        if (set * together + image < image_count_) __pipeline_memcpy_async(to, from, Bytes);
-        from += shape_.pixels();
-        to += plan_.image_stride;
+      for (int warp = 0; warp < most_warps(Form::image_fragments); ++warp) {
+        if (warp < plan_.warps) sum += shared<Sum>(plan_.at.exchange)[warp * per_warp + index];
       }
+      Real& total = shared<Real>(plan_.at.totals)[index];
+      total = (is_first ? 0 : total) + static_cast<Real>(sum);
+      if (is_last)
+        work_.results[((first_image_ + image) * work_.parts + part_) * shape_.outputs + output] = total;
     }
   }
 
-  __device__ void convolve(const Real* corner, int chunk, Sums& sums) const {
-    const int stride = plan_.image_stride;
-    const Real* own = corner + lane_g() * stride;
-    const int* offsets = offsets_ + lane_t();
-    const Tap* taps = work_.network.taps +
-                      std::size_t{32 * FilterFragments} * plan_.steps * chunk + threadIdx.x % 32;
-#pragma unroll 4
-    for (int step = 0; step < plan_.steps; ++step) {
-      const Real* pixel = own + offsets[step * fragment_depth];
-      Left<Sum> lefts[ImageFragments];
-      for (int m = 0; m < ImageFragments; ++m)
-        lefts[m] = load_left<Sum>(pixel + m * fragment_rows * stride, stride);
-      for (int n = 0; n < FilterFragments; ++n) {
-        const Right<Sum> right{static_cast<Sum>(taps[(step * FilterFragments + n) * 32])};
-        for (int m = 0; m < ImageFragments; ++m) multiply_add(sums[m][n], lefts[m], right);
-      }
-    }
-  }
-
-  // Weights past the last filter meet zeros, and those past the last output make unused sums.
-  __device__ void load(Weights& weights, int activation, int filter) const {
-    const Real* from =
-        work_.network.weights + std::size_t{1} * (activation + lane_t()) * shape_.outputs + lane_g();
+  __device__ void store(const Form::Sums& sums, int activation, int filters) const {
 #pragma unroll
-    for (int step = 0; step < dense_steps; ++step) {
-      if (filter + step * fragment_depth >= shape_.filters) break;
-      for (int n = 0; n < output_fragments; ++n)
-        weights[step][n] = from[step * fragment_depth * shape_.outputs + n * fragment_columns];
-    }
-  }
-
-  // By the sign bit, which leaves the float64 units to the products.
-  __device__ static Sum activated(Sum sum) { return signbit(sum) ? 0 : sum; }
-
-  __device__ void weigh(const Sums& sums, const Weights& weights, int filter,
-                        Scores& scores) const {
-#pragma unroll
-    for (int step = 0; step < dense_steps; ++step) {
-      if (filter + step * fragment_depth >= shape_.filters) break;
-      Left<Sum> lefts[ImageFragments];
-      for (int m = 0; m < ImageFragments; ++m) {
-        const Sum* pair = &sums[m][step / 2][step % 2];
-        lefts[m] = {activated(pair[0]), activated(pair[2])};
-      }
-#pragma unroll
-      for (int n = 0; n < output_fragments; ++n) {
-        if (n > 0 && n * fragment_columns >= shape_.outputs) break;
-        const Right<Sum> right{static_cast<Sum>(weights[step][n])};
-        for (int m = 0; m < ImageFragments; ++m) multiply_add(scores[m][n], lefts[m], right);
-      }
-    }
-  }
-
-  __device__ void store(const Sums& sums, int activation, int filter) const {
-#pragma unroll
-    for (int half = 0; half < 2 * ImageFragments; ++half) {
+    for (int half = 0; half < 2 * Form::image_fragments; ++half) {
       const int image = half * fragment_rows / 2 + lane_g();
-      if (image >= image_count_) continue;
+      if (image >= images_) continue;
       Real* to = work_.results + (first_image_ + image) * work_.activation_stride + activation;
 #pragma unroll
-      for (int step = 0; step < dense_steps; ++step) {
-        const int own = step * fragment_depth + lane_t();
+      for (int step = 0; step < Form::dense_steps; ++step) {
+        const int filter = step * fragment_depth + lane_t();
         const Sum sum = sums[half / 2][step / 2][half % 2 * 2 + step % 2];
-        if (filter + own < shape_.filters) to[own] = static_cast<Real>(activated(sum));
+        if (filter < filters) to[filter] = static_cast<Real>(activated(sum));
       }
-    }
-  }
-
-  __device__ void add_across_warps(const Scores& scores, int part, bool is_first) const {
-    constexpr int per_warp = images * most_fused_outputs;
-    Sum* all = static_cast<Sum*>(shared_);
-    __syncthreads();
-    Sum* own = all + warp() * per_warp + threadIdx.x % 32 * 2;
-    for (int m = 0; m < ImageFragments; ++m) {
-      for (int n = 0; n < output_fragments; ++n) {
-        for (int at = 0; at < 4; ++at)
-          own[((n * ImageFragments + m) * 2 + at / 2) * 64 + at % 2] = scores[m][n][at];
-      }
-    }
-    __syncthreads();
-    for (int index = threadIdx.x; index < per_warp; index += blockDim.x) {
-      const int image = index / fragment_columns % images;
-      const int output = index / fragment_columns / images * fragment_columns + index % fragment_columns;
-      if (image >= image_count_ || output >= shape_.outputs) continue;
-      Sum sum = 0;
-      for (int other = 0; other < plan_.warps; ++other) sum += all[other * per_warp + index];
-      Real& result = work_.results[((first_image_ + image) * work_.parts + part) * shape_.outputs + output];
-      result = is_first ? static_cast<Real>(sum) : result + static_cast<Real>(sum);
     }
   }
 
   const Plan& plan_;
   const Shape& shape_;
-  const PatchWork<Real, Tap>& work_;
-  void* shared_;
-  int* offsets_;  // Of each tap of a chunk, from the patch's corner.
-  std::size_t first_image_;
-  int image_count_;
-  int across_ = shape_.patches_across();
+  const Work& work_;
+  // The shuffle tells the compiler that all lanes agree.
+  int warp_ = __shfl_sync(~0U, static_cast<int>(threadIdx.x / 32), 0);
+  int part_ = blockIdx.x % work_.parts;
+  std::size_t first_image_ = std::size_t{blockIdx.x / work_.parts} * Form::images;
+  int images_ = static_cast<int>(min(work_.size - first_image_, std::size_t{Form::images}));
+  char* shared_;
+  PixelStage<Real> stage_;
 };
 
-template <class Real, class Sum, int ImageFragments, int FilterFragments>
-__global__ void __launch_bounds__(32 * most_warps(ImageFragments), ImageFragments == 1 ? LIGHT_BLOCKS : HEAVY_BLOCKS) infer_patches(
-    const __grid_constant__ Plan plan,
-    const __grid_constant__ PatchWork<Real, TapFor<Real, Sum, ImageFragments>> work) {
+template <class Form>
+__global__ void __launch_bounds__(32 * most_warps(Form::image_fragments), Form::image_fragments + 1)
+    infer_patches(const __grid_constant__ Plan plan,
+                  const __grid_constant__ typename PatchBlock<Form>::Work work) {
   extern __shared__ uint4 shared[];
-  PatchBlock<Real, Sum, ImageFragments, FilterFragments>(plan, work, shared).run();
+  __shared__ std::uint64_t arrival;
+  PatchBlock<Form>(plan, work, reinterpret_cast<char*>(shared), &arrival).run();
 }
 
 }  // namespace cnn

@@ -1,8 +1,9 @@
 #include "fused/plan.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <cstdlib>  // KNOB
 #include <numeric>
+#include <utility>
 
 namespace cnn {
 namespace {
@@ -17,71 +18,97 @@ int even_piece(int count, int most) {
   return divide_up(count, divide_up(count, most));
 }
 
-// Several blocks share a multiprocessor, and compute while the others wait for their pixels.
-#define usual_stage_bytes knob("STAGE", 32 << 10)
-#define usual_warps knob("WARPS", 4)
+#define usual_warps 4
 
-void choose_tiles(Plan& plan, int real_bytes) {
-  const Shape& shape = plan.shape;
-  const int across = shape.patches_across();
-  const int side = shape.filter_side;
-  const int room = usual_stage_bytes / plan.images() / real_bytes;  // Pixels of each image.
-  const int busy_patches = divide_up(usual_warps, plan.tile_banks.value);
-  const int whole_patches = room / shape.taps();
-  plan.tile_rows = 1;
+// Several blocks share a multiprocessor, and compute while the others wait for their stages.
+void choose_tiles(Plan& plan, int real_bytes, int most_shared_bytes) {
+  const bool has_room = most_shared_bytes > 128 << 10;
+  const int stage_bytes = has_room ? knob("STAGE", 40 << 10) : 22 << 10;
+  // A whole row of patches is worth a larger stage, as it is contiguous in memory.
+  const int row_bytes = has_room && plan.has_few_filters() ? knob("ROW", 96 << 10) : stage_bytes;
+  const int across = plan.across;
+  const int side = plan.shape.filter_side;
+  const int pixel_bytes = plan.images() * real_bytes;
+  const std::int64_t patch_bytes = std::int64_t{plan.shape.taps()} * pixel_bytes + plan.patch_weights() * real_bytes;
+  const auto whole_patches = static_cast<int>(stage_bytes / patch_bytes);
+  const int busy_patches = usual_warps / plan.tile_banks.value;
   plan.chunk = {side, side};
-  if (whole_patches >= across) {
-    plan.tile_columns = across;
-    plan.tile_rows = even_piece(across, whole_patches / across);
-    if (across > 1 || plan.tile_banks.value >= usual_warps) return;
-  }
-  const int aligned = 16 / std::gcd(16, side * real_bytes);  // Patches in whole 16 bytes.
-  if (across > 1 && whole_patches >= busy_patches) {
+  plan.warps_share_job = plan.has_few_filters() && side >= 24;
+  if (!plan.warps_share_job && whole_patches >= busy_patches) {
+    if (across * patch_bytes <= row_bytes) {
+      plan.tile_columns = across;
+      plan.tile_rows = even_piece(across, std::max(whole_patches / across, 1));
+      return;
+    }
+    const int aligned = 16 / std::gcd(16, side * real_bytes);  // Patches in whole 16 bytes.
     const int unit = aligned <= whole_patches ? aligned : 1;
     plan.tile_columns = unit * even_piece(divide_up(across, unit), whole_patches / unit);
     return;
   }
-  // Each warp has one job, whose sums stay in registers from chunk to chunk.
-  plan.tile_columns = side * busy_patches > room ? 1 : even_piece(across, busy_patches);
-  const int share = room / std::max(busy_patches, plan.tile_columns.value);
-  plan.chunk.rows = even_piece(side, std::max(share / side, 1));
-  if (side > room) plan.chunk.columns = round_up(even_piece(side, room), fragment_depth);
+  // Each warp has at most one job, whose sums stay in registers from chunk to chunk.
+  const auto taps_beside = [&](int patches) {
+    return stage_bytes / (patches * pixel_bytes + plan.staged_tap_bytes());
+  };
+  const int patches = plan.warps_share_job || side > taps_beside(busy_patches) ? 1 : busy_patches;
+  const int taps = taps_beside(patches);
+  plan.tile_columns = even_piece(across, patches);
+  plan.chunk.rows = even_piece(side, std::max(taps / side, 1));
+  if (side > taps) plan.chunk.columns = round_up(even_piece(side, taps), fragment_depth);
 }
 
-void lay_out_pixels(Plan& plan, int real_bytes) {
+void lay_out_shared_memory(Plan& plan, int real_bytes) {
   const Shape& shape = plan.shape;
   const int tile_width = plan.tile_columns.value * shape.filter_side;
   plan.copy_size = std::gcd(16 / real_bytes, shape.input_side);
   if (plan.tiles.columns > 1) plan.copy_size = std::gcd(plan.copy_size, tile_width);
-  plan.row_copies = divide_up(plan.tile_columns.value * plan.chunk.columns, plan.copy_size);
-  plan.image_copies = plan.tile_rows * plan.chunk.rows * plan.row_copies.value;
+  plan.pitch = round_up(plan.tile_columns.value * plan.chunk.columns, plan.copy_size);
+  const int pixels = plan.tile_rows * plan.chunk.rows * plan.pitch;
+  plan.row_copies = plan.pitch / plan.copy_size;
+  plan.image_copies = pixels / plan.copy_size;
+  const int run = plan.pitch == shape.input_side ? pixels : plan.pitch;
+  plan.has_long_runs = plan.copy_size * real_bytes == 16 && run * real_bytes >= knob("RUN", 384);
   // An odd multiple of 4 puts the images of a fragment in different banks.
-  plan.image_stride = round_up(plan.image_copies.value * plan.copy_size, 4) | 4;
-  plan.stage_bytes = plan.images() * std::max(plan.image_stride * real_bytes,
-                                              plan.warps * most_fused_outputs * 8);
-  plan.shared_bytes = plan.stage_bytes + plan.steps * fragment_depth * 4;
+  plan.image_stride = round_up(pixels, 4) | 4;
+
+  const int taps = plan.steps * fragment_depth;
+  // Weights are copied in whole 16 bytes, and read past their end.
+  const int weights = plan.tile_rows * plan.tile_columns.value * plan.patch_weights() +
+                      (fragment_depth + 2) * most_fused_outputs;
+  const int scores = plan.images() * most_fused_outputs;
+  const auto take = [&](int bytes) {
+    return std::exchange(plan.shared_bytes, plan.shared_bytes + round_up(bytes, 16));
+  };
+  take(plan.images() * plan.image_stride * real_bytes);
+  plan.at = {.weights = take(weights * real_bytes),
+             .taps = take(plan.holds_taps() ? 0 : taps * plan.staged_tap_bytes()),
+             .offsets = take(taps * 4),
+             .exchange = take(plan.warps * scores * 8),
+             .totals = take(scores * real_bytes)};
 }
 
 }  // namespace
 
-Plan::Plan(const Shape& shape, int real_bytes) : shape(shape) {
+Plan::Plan(const Shape& shape, int real_bytes, int most_shared_bytes, bool may_hold_taps)
+    : shape(shape), may_hold_taps(may_hold_taps), across(shape.patches_across()), used_side(across * shape.filter_side) {
   // Few filters are bound by memory, which favours long rows of few images. Many are bound by
   // arithmetic, which favours using each operand often.
-  const bool many_filters = shape.filters > knob("MANY", 2 * fragment_columns);
+  const bool many_filters = shape.filters > 2 * fragment_columns;
   image_fragments = many_filters ? 2 : 1;
-  filter_fragments = many_filters ? 4 : std::min(2, divide_up(shape.filters, fragment_columns));
+  filter_fragments = many_filters ? 4 : divide_up(shape.filters, fragment_columns);
   banks = divide_up(shape.filters, filter_fragments * fragment_columns);
   tile_banks = even_piece(banks, usual_warps);
   bank_tiles = divide_up(banks, tile_banks.value);
+  tile_filters = is_fused() && bank_tiles > 1 ? tile_banks.value * filter_fragments * fragment_columns : shape.filters;
 
-  choose_tiles(*this, real_bytes);
-  tiles = {divide_up(shape.patches_across(), tile_rows),
-           divide_up(shape.patches_across(), tile_columns.value)};
+  choose_tiles(*this, real_bytes, most_shared_bytes);
+  tiles = {divide_up(across, tile_rows), divide_up(across, tile_columns.value)};
   chunks = {divide_up(shape.filter_side, chunk.rows), divide_up(shape.filter_side, chunk.columns)};
   steps = divide_up(chunk.area(), fragment_depth);
   const int jobs = tile_rows * tile_columns.value * tile_banks.value;
-  warps = chunks.area() > 1 ? jobs : even_piece(jobs, many_filters ? usual_warps : knob("MOST", most_warps(1)));
-  lay_out_pixels(*this, real_bytes);
+  warps = warps_share_job     ? usual_warps
+          : chunks.area() > 1 ? jobs
+                              : even_piece(jobs, many_filters ? 4 : knob("MOST", 4));
+  lay_out_shared_memory(*this, real_bytes);
 
   // Partial scores must be few beside the pixels.
   const int tile_pixels = tile_rows * tile_columns.value * shape.taps();

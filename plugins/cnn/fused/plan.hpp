@@ -15,8 +15,8 @@ constexpr int fragment_columns = 8;
 constexpr int most_fused_outputs = 2 * fragment_columns;
 
 // In a block.
-constexpr int most_warps(int image_fragments) {
-  return image_fragments == 1 ? 8 : 6;
+ASSAY_HOST_DEVICE constexpr int most_warps(int image_fragments) {
+  return image_fragments == 1 ? 8 : 4;
 }
 
 // Divides numbers below 2^15 with one multiplication.
@@ -42,22 +42,34 @@ struct Extent {
 // whose pixels are in shared memory together: whole, or for large filters a chunk of taps at a
 // time. Scores are summed over a band of tiles, then over a group of bands, then over the groups.
 struct Plan {
-  Plan(const Shape& shape, int real_bytes);
+  Plan(const Shape& shape, int real_bytes, int most_shared_bytes, bool may_hold_taps);
 
   ASSAY_HOST_DEVICE int images() const { return image_fragments * fragment_rows; }
   ASSAY_HOST_DEVICE bool is_fused() const { return shape.outputs <= most_fused_outputs; }
   ASSAY_HOST_DEVICE int tile_count() const { return tiles.area() * bank_tiles; }
   ASSAY_HOST_DEVICE int bands() const { return divide_up(tile_count(), band_tiles); }
 
+  bool has_few_filters() const { return image_fragments == 1; }
+  // Whether they stay in registers, as those of filters up to 5 x 5 can.
+  bool holds_taps() const { return may_hold_taps && has_few_filters() && shape.filter_side <= 5 && chunks.area() == 1; }
+  // Of each tap in shared memory. Many filters are read through the cache instead.
+  int staged_tap_bytes() const { return has_few_filters() ? filter_fragments * fragment_columns * 8 : 0; }
+  ASSAY_HOST_DEVICE int patch_weights() const { return is_fused() ? tile_filters * shape.outputs : 0; }
+
   Shape shape;
+  bool may_hold_taps;
+  int across;     // Patches.
+  int used_side;  // Their pixels.
   int image_fragments;   // In a job.
   int filter_fragments;  // In a bank.
   int banks;
   int warps;
+  bool warps_share_job = false;  // A large filter has too few patches to give each its own.
 
   Divisor tile_banks;
   int bank_tiles;
-  int tile_rows;  // In patches.
+  int tile_filters;  // Whose weights are packed together.
+  int tile_rows = 1;  // In patches.
   Divisor tile_columns;
   Extent tiles;
   Extent chunk;  // In taps.
@@ -66,13 +78,17 @@ struct Plan {
   int band_tiles;
   int group_bands;
 
-  // The pixels in shared memory.
+  // A load from the L2 cache would queue behind the pixels, so all that a tile needs comes with them.
+  int pitch;
+  int image_stride;
   int copy_size;  // Pixels that a thread copies at once.
   Divisor row_copies;
   Divisor image_copies;
-  int image_stride;
-  int stage_bytes;  // The sums of the warps take the pixels' place at the end of a band.
-  int shared_bytes;
+  bool has_long_runs;  // Of contiguous and aligned pixels.
+  struct {
+    int weights, taps, offsets, exchange, totals;
+  } at;  // In bytes of shared memory, after the pixels.
+  int shared_bytes = 0;
 };
 
 }  // namespace cnn

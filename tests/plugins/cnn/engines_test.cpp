@@ -41,15 +41,16 @@ TEST_CASE("the GPU's plan for any shape fits a block, and copies whole words", "
   int unfit = 0;
   for (int trial = 0; trial < 20'000; ++trial) {
     const Shape shape = random_shape(random, trial % 2 == 0 ? 100 : largest_side / 2);
-    const Plan plan(shape, trial % 4 < 2 ? 4 : 8);
+    const int shared_bytes = trial % 8 < 4 ? 63 << 10 : 162 << 10;
+    const Plan plan(shape, trial % 4 < 2 ? 4 : 8, shared_bytes, trial % 3 == 0);
     const int jobs = plan.tile_rows * plan.tile_columns.value * plan.tile_banks.value;
     const bool is_chunked = plan.chunks.area() > 1;
     const bool aligned =
         shape.input_side % plan.copy_size == 0 &&
         (plan.tiles.columns == 1 || plan.tile_columns.value * shape.filter_side % plan.copy_size == 0) &&
         (plan.chunks.columns == 1 || plan.chunk.columns % plan.copy_size == 0);
-    const bool fits = plan.shared_bytes <= 48 << 10 && plan.warps <= most_warps(plan.image_fragments) &&
-                      (!is_chunked || (jobs == plan.warps && plan.tile_rows == 1));
+    const bool fits = plan.shared_bytes <= shared_bytes && plan.warps <= most_warps(plan.image_fragments) &&
+                      (!is_chunked || (jobs == (plan.warps_share_job ? 1 : plan.warps) && plan.tile_rows == 1));
     unfit += aligned && fits ? 0 : 1;
   }
   CHECK(unfit == 0);

@@ -72,9 +72,9 @@ TEST_CASE("small batches fill the GPU table by evictions", "[cuckoo][gpu]") {
   if (no_gpu()) return;
   Mirrored both(gpu_tables(GENERATE(0, 3))(100'000));
   const Words keys = both.keys(98'000);
-  for (auto next = keys.begin(); next != keys.end(); next += 2000) {
-    Words twice(next, next + 2000);
-    twice.insert(twice.end(), next, next + 2000);
+  for (auto next = keys.begin(); next != keys.end(); next += 1000) {
+    Words twice(next, next + 1000);
+    twice.insert(twice.end(), next, next + 1000);
     REQUIRE(both.insert(twice));
     if (both.model.size() == 86'000) CHECK(both.table->effort().longest_chain == 1);
   }

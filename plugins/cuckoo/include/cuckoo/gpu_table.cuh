@@ -44,7 +44,7 @@ void GpuTable<Key, Value>::prepare() {
     options_.shared_bytes = assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
   }
   clear(options_.seed);  // Regions are never smaller than this makes them.
-  directory_ = assay::DeviceBuffer<std::uint32_t>(view_.layout.regions + 1);
+  directory_ = assay::DeviceBuffer<std::uint32_t>(std::max(view_.layout.regions, detail::most_small_regions) + 1);
   detail::set_bytes(directory_.data(), 0, directory_.size(), options_.stream);
   view_.directory = directory_.data();
 }
@@ -98,9 +98,9 @@ void GpuTable<Key, Value>::grow(std::size_t slots) {
 template <class Key, class Value>
 detail::Status GpuTable<Key, Value>::wait_for(detail::Status* status) {
   assay::KernelLaunch{1, 1, options_.stream, launches_early_}(detail::report_status, status,
-                                                             reports_->of_block);
+                                                             &reports_->status);
   assay::check_cuda(cudaStreamSynchronize(options_.stream), "changing the hash table");
-  return reports_->of_block[0];
+  return reports_->status;
 }
 
 template <class Key, class Value>

@@ -8,6 +8,8 @@
 
 #include <assay/support/random.hpp>
 
+#include <optional>
+
 namespace cuckoo {
 
 template <class Key, class Value>
@@ -77,7 +79,7 @@ class GpuTable {
   bool suits_regions(std::size_t keys) const;
   std::size_t partition_bytes(std::size_t length, std::size_t keys) const;
   std::size_t piece_for_regions(std::size_t keys);
-  Entries<Key, Value> bins_for_small_build(std::size_t keys);
+  std::optional<Entries<Key, Value>> prepare_small_build(std::size_t keys);
   bool build_if_small(Input batch);
   bool insert_by_region(Input batch, std::size_t keys, detail::Fill fill);
   detail::Status fill_regions(Input batch, std::size_t keys, detail::Fill fill, bool sieve);

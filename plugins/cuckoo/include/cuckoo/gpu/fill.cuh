@@ -36,15 +36,21 @@ __device__ Vector<Key> load_keys(const Key* keys, unsigned begin, unsigned count
                                               : uint4{~0U, ~0U, ~0U, ~0U});
 }
 
-// `next` has the first keys already. Returns how many keys this thread has staged.
-template <class Key>
+// `next` has the first keys already. Unless Ragged, `count` makes whole vectors. Returns how many
+// keys this thread has staged.
+template <bool Ragged, class Key>
 __device__ std::uint32_t stage_all(const Region<Key>& region, const Key* keys, unsigned count,
                                    Vector<Key> next) {
   constexpr unsigned step = Vector<Key>::size * region_threads;
   std::uint32_t staged = 0;
 #pragma unroll 1
   for (unsigned begin = 0; begin + threadIdx.x * Vector<Key>::size < count; begin += step) {
-    const Vector<Key> now = next;
+    Vector<Key> now = next;
+    if constexpr (Ragged) {
+      for (unsigned item = 0; item < now.size; ++item) {
+        if (begin + threadIdx.x * now.size + item >= count) now.items[item] = marker<Key>;
+      }
+    }
     next = load_keys(keys, begin + step, count);
     region.stage(now.items, region.size + threadIdx.x % 32);
     for (const Key key : now.items) staged += key != marker<Key> ? 1 : 0;
@@ -119,7 +125,7 @@ struct RegionKeys {
 
 // `first_keys` are this thread's first. A region that cannot take its keys is left as it was, and
 // reports a chain over the limit.
-template <class Key, class Value>
+template <bool Ragged, class Key, class Value>
 __device__ void build_region(const View<Key, Value>& table, std::uint32_t first_bucket,
                              std::uint32_t size, RegionKeys<Key, Value> keys,
                              Vector<Key> first_keys, RegionSpace space, Fill fill, Status* status) {
@@ -153,10 +159,10 @@ __device__ void build_region(const View<Key, Value>& table, std::uint32_t first_
   __syncthreads();
 
   Key* table_keys = table.bucket(first_bucket);
-  stage_all(region, fresh.keys, fresh.size, first_keys);
+  stage_all<Ragged>(region, fresh.keys, fresh.size, first_keys);
   if (fill != Fill::afresh) {
     const std::uint32_t old_keys =
-        warp_sum(stage_all(region, table_keys, slots, load_keys(table_keys, 0, slots)));
+        warp_sum(stage_all<false>(region, table_keys, slots, load_keys(table_keys, 0, slots)));
     if (threadIdx.x % 32 == 0) increment(&tally.old_keys, old_keys);
   }
   __syncthreads();
@@ -198,7 +204,7 @@ __global__ __launch_bounds__(region_threads, region_blocks<Key, Value>) void fil
   if constexpr (has_values<Value>) prefetch_into_l2(fresh.values, fresh.size);
   if ((status->overflowed | status->misfit) != 0) return;
   if (fresh.size == 0 && fill == Fill::merge_where_new) return;
-  build_region(table, first_bucket, size, {fresh, bins.sizes[bin].keys}, first_keys, space, fill,
+  build_region<false>(table, first_bucket, size, {fresh, bins.sizes[bin].keys}, first_keys, space, fill,
                status);
 }
 

@@ -86,17 +86,15 @@ void GpuTable<Key, Value>::reserve_for_insert(std::size_t keys) {
   const std::size_t piece = piece_for_regions(keys);
   if (piece == 0) {
     stash_for(keys, false);
-  } else if (bins_for_small_build(keys).size == 0) {
+  } else if (!prepare_small_build(keys)) {
     scratch_.arrange(detail::Partition<Key, Value>(piece, piece, view_.layout.regions));
   }
 }
 
-// A pass over the table must be worth it, as it is sooner if it also clears the table or closes its
-// holes. More keys than slots must be mostly repeats.
+// A pass over the table must be worth it. More keys than slots must be mostly repeats.
 template <class Key, class Value>
 bool GpuTable<Key, Value>::suits_regions(std::size_t keys) const {
-  if (getenv("DIRECT")) return !atoi(getenv("DIRECT")) || cleared_;  // KNOB
-  return keys > capacity() / (cleared_ || view_.has_holes ? 32 : 10) && keys <= capacity();
+  return keys > capacity() / 32 && keys <= capacity();
 }
 
 template <class Key, class Value>
@@ -111,41 +109,58 @@ std::size_t GpuTable<Key, Value>::piece_for_regions(std::size_t keys) {
   if (cleared_) size_regions_for(keys);
   for (std::size_t pieces = 1;; ++pieces) {
     const std::size_t piece = (keys - 1) / pieces + 1;
-    if (pieces > 1 && piece <= capacity() / 10) return 0;
+    if (pieces > 1 && !suits_regions(piece)) return 0;
     if (partition_bytes(piece, piece) <= scratch_room()) return piece;
   }
 }
 
-// None, unless one kernel suits. Regions of equal size need some slots to spare.
+// Divides the table for that, and returns the bins. Regions of equal size need slots to spare, and
+// small ones fill sooner, so there must be room to lay the table out anew.
 template <class Key, class Value>
-Entries<Key, Value> GpuTable<Key, Value>::bins_for_small_build(std::size_t keys) {
+std::optional<Entries<Key, Value>> GpuTable<Key, Value>::prepare_small_build(std::size_t keys) {
   using namespace detail;
-  const std::size_t most_bytes = getenv("SMALL") ? atoi(getenv("SMALL")) : 512 << 10; // KNOB
-  const std::uint32_t regions = view_.layout.regions;
-  if (!cleared_ || keys * sizeof(Key) > most_bytes || regions > most_small_regions ||
-      keys > capacity() / 100 * 92) {
+  constexpr std::uint32_t size = 128;
+  if (!cleared_ || capacity() > size * bucket_slots * most_small_regions || keys > capacity() / 10 * 9 ||
+      4 * capacity() * entry_bytes<Key, Value> > scratch_room()) {
     return {};
   }
-  const std::size_t entries = (far_above(static_cast<double>(keys) / regions) / 32 + 2) * 32 * regions;
-  if (entries * entry_bytes<Key, Value> + 512 > scratch_room()) return {};
-  return scratch_.entries<Key, Value>(entries);
+  region_buckets_ = size;
+  view_.layout.divide(capacity(), size);
+  const std::uint32_t regions = view_.layout.regions;
+  const std::size_t each = (far_above(static_cast<double>(keys) / regions) + 31) / 32 * 32;
+  return scratch_.entries<Key, Value>(each * regions);
 }
 
 // If it fails, the table still counts as cleared.
 template <class Key, class Value>
 bool GpuTable<Key, Value>::build_if_small(Input batch) {
   using namespace detail;
-  const Entries<Key, Value> bins = bins_for_small_build(batch.size);
-  if (bins.size == 0) return false;
+  const auto room = prepare_small_build(batch.size);
+  if (!room) return false;
+  const cudaStream_t stream = options_.stream;
+  const std::uint32_t regions = view_.layout.regions;
+  const SmallBins<Key, Value> bins{*room, static_cast<std::uint32_t>(room->size / regions), ledger_.data()};
   const RegionSpace space(region_buckets_);
-  const std::span statuses(reports_->of_block, view_.layout.regions);
+  const std::span reports(reports_->of_region, regions);
+  std::ranges::fill(reports, Reports::Region{});
+  reports_->status = {};
   options_.enter("build");
-  launch(build_small_table<Key, Value>, statuses.size(), region_threads, space.bytes<Key, Value>(),
-         options_.stream, view_, directory_.data(), batch, bins, bins.size / statuses.size(), space,
-         statuses.data());
-  assay::check_cuda(cudaStreamSynchronize(options_.stream), "building the hash table");
-  if (!std::ranges::all_of(statuses, succeeded)) return false;
-  for (const Status& status : statuses) adopt(status);
+  launch(deal_to_regions<Key, Value>, blocks_for(batch.size, dealt_per_block), most_small_regions, 0,
+         stream, view_.layout, batch, bins);
+  allow_shared_memory(build_small_table<Key, Value>, space.bytes<Key, Value>());
+  assay::KernelLaunch{regions, region_threads, stream, launches_early_, space.bytes<Key, Value>()}(
+      build_small_table<Key, Value>, view_, directory_.data(), bins, space, reports_.get());
+  await_reports(reports, stream);
+  Status status = reports_->status;
+  for (const Reports::Region report : reports) {
+    status.changed += report.added;
+    status.longest_chain = std::max(status.longest_chain, report.longest_chain - 1);
+  }
+  if (!succeeded(status)) {
+    size_regions_for(batch.size);
+    return false;
+  }
+  adopt(status);
   cleared_ = false;
   return true;
 }

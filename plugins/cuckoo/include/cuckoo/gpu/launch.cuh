@@ -12,18 +12,22 @@ inline constexpr int static_shared_bytes = 1024;
 
 using assay::blocks_for;
 
+template <class Kernel>
+void allow_shared_memory(Kernel kernel, std::size_t bytes) {
+  if (bytes <= (48 << 10) - static_shared_bytes) return;
+  // The setting is the kernel's, so it must suit the launches of other threads too.
+  const int most = assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
+  assay::check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                         most - static_shared_bytes),
+                    "reserving shared memory");
+}
+
 // An empty grid is no error.
 template <class... Parameters>
 void launch(void (*kernel)(Parameters...), dim3 grid, unsigned threads, std::size_t shared_bytes,
             cudaStream_t stream, std::type_identity_t<Parameters>... arguments) {
   if (grid.x == 0) return;
-  if (shared_bytes > (48 << 10) - static_shared_bytes) {
-    // The setting is the kernel's, so it must suit the launches of other threads too.
-    const int most = assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-    assay::check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                           most - static_shared_bytes),
-                      "reserving shared memory");
-  }
+  allow_shared_memory(kernel, shared_bytes);
   kernel<<<grid, threads, shared_bytes, stream>>>(arguments...);
   assay::check_cuda(cudaGetLastError(), "launching a kernel of the hash table");
 }

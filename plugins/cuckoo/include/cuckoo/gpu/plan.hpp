@@ -31,7 +31,7 @@ std::uint32_t region_buckets_for(std::size_t slots, std::size_t keys, std::size_
   const double spare_share = 1 - static_cast<double>(keys) / static_cast<double>(slots);
   std::uint32_t buckets = 128;
   while (buckets < 2048 && RegionSpace(2 * buckets).bytes<Key, Value>() <= shared_bytes &&
-         (buckets < (getenv("REGION") ? (unsigned)atoi(getenv("REGION")) : entry_bytes<Key, Value> == 4 ? 512 : 256) ||
+         (buckets < (entry_bytes<Key, Value> == 4 ? 512 : 256) ||
           buckets * bucket_slots * spare_share < 36)) {
     buckets *= 2;
   }
@@ -53,6 +53,7 @@ struct PartitionPlan {
   // The batch has `keys` keys at most among its `length` entries.
   PartitionPlan(std::size_t length, std::size_t keys, std::uint32_t regions, std::uint32_t tile)
       : fine_bins(regions) {
+    const std::size_t length_given = length;
     if (regions > tile / 16) {
       fine_bits = std::bit_width(regions - 1) / 2;
       fine_bins = 1U << fine_bits;
@@ -70,7 +71,7 @@ struct PartitionPlan {
     fine_capacity = room_for(mean, length);
     for (std::uint32_t groups = 1; groups <= 8; ++groups) {
       group = (coarse_bins + groups - 1) / groups;
-      if (coarse_entries() + fine_entries() + 2 * counters() + 256 <= 2 * keys) break;
+      if (coarse_entries() + fine_entries() + 2 * counters() + 256 <= std::max(2 * keys, length_given)) break;
     }
   }
 
@@ -88,7 +89,7 @@ struct QueryPlan {
 // table fits in the cache, few queries share a cache line, or a tile has too few for each slice.
 inline std::uint32_t slice_count(std::size_t table_bytes, std::size_t queries,
                                  std::size_t cache_bytes, std::uint32_t tile) {
-  const std::size_t slices = std::min<std::size_t>((getenv("SLICES") ? atoi(getenv("SLICES")) : 6) * table_bytes / cache_bytes, tile / 16);
+  const std::size_t slices = std::min<std::size_t>(6 * table_bytes / cache_bytes, tile / 16);
   const bool pays = table_bytes > cache_bytes && queries >= table_bytes / 64 &&
                     table_bytes / slices <= cache_bytes / 3;
   return pays ? static_cast<std::uint32_t>(slices) : 1;

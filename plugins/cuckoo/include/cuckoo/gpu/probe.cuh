@@ -1,5 +1,5 @@
-// Finding and erasing. A thread hashes one query; four neighbours then read each of their four
-// buckets together, so that a bucket costs one access and four are in flight.
+// Finding and erasing. A thread hashes one query; a team of neighbours then reads each of their
+// buckets together, so that a bucket costs one access and several are in flight.
 #pragma once
 
 #include <cuckoo/gpu/block.cuh>
@@ -13,76 +13,96 @@ inline constexpr unsigned probe_threads = 256;
 inline constexpr unsigned shows_hit = 0x10;
 inline constexpr unsigned shows_room = 0x20;
 
-// A lane's quarter of a bucket. The loads go through L1, which serves a frequent query.
+// So many threads read a bucket, a vector each.
 template <class Key>
-struct Quarter {
-  static constexpr unsigned loads = bucket_vectors<Key> / 4;
-  uint4 parts[loads];
+inline constexpr unsigned team_size = bucket_vectors<Key>;
 
-  __device__ void load(const Key* slots, std::uint32_t bucket) {
-    const auto* from = reinterpret_cast<const uint4*>(slots + std::size_t{bucket} * bucket_slots);
-#pragma unroll
-    for (unsigned load = 0; load < loads; ++load)
-      parts[load] = __ldca(from + load * 4 + threadIdx.x % 4);
-  }
+// The load goes through L1, which serves a frequent query.
+template <class Key>
+__device__ Vector<Key> load_own_part(const Key* slots, std::uint32_t bucket) {
+  const auto* parts = reinterpret_cast<const uint4*>(slots + std::size_t{bucket} * bucket_slots);
+  return same_bits<Vector<Key>>(__ldca(parts + threadIdx.x % team_size<Key>));
+}
 
-  template <bool WantSlot>
-  __device__ unsigned shown_for(Key key) const {
-    constexpr unsigned width = Vector<Key>::size;
-    unsigned shown = 0;
+template <bool WantSlot, class Key>
+__device__ unsigned shown_by(Vector<Key> part, Key key) {
+  unsigned shown = 0;
 #pragma unroll
-    for (unsigned load = 0; load < loads; ++load) {
-      const auto part = same_bits<Vector<Key>>(parts[load]);
-#pragma unroll
-      for (unsigned item = 0; item < width; ++item) {
-        if (part.items[item] == key)
-          shown = shows_hit | (WantSlot ? (load * 4 + threadIdx.x % 4) * width + item : 0);
-      }
-      if (load == loads - 1 && part.items[width - 1] == marker<Key>) shown |= shows_room;
-    }
-    return shown;
+  for (unsigned item = 0; item < part.size; ++item) {
+    if (part.items[item] == key)
+      shown = shows_hit | (WantSlot ? threadIdx.x % team_size<Key> * part.size + item : 0);
   }
-};
+  return part.items[part.size - 1] == marker<Key> ? shown | shows_room : shown;
+}
 
 // The whole warp must call this.
 template <bool WantSlot, class Key>
 __device__ unsigned read_together(const Key* slots, std::uint32_t bucket, Key key) {
-  Quarter<Key> quarters[4];
+  constexpr unsigned team = team_size<Key>;
+  Vector<Key> parts[team];
 #pragma unroll
-  for (int owner = 0; owner < 4; ++owner)
-    quarters[owner].load(slots, __shfl_sync(whole_warp, bucket, owner, 4));
-  unsigned findings = 0;
+  for (unsigned owner = 0; owner < team; ++owner)
+    parts[owner] = load_own_part(slots, __shfl_sync(whole_warp, bucket, owner, team));
+  unsigned findings[team / 4] = {};
 #pragma unroll
-  for (int owner = 0; owner < 4; ++owner) {
-    const Key wanted = __shfl_sync(whole_warp, key, owner, 4);
-    findings |= quarters[owner].template shown_for<WantSlot>(wanted) << 8 * owner;
+  for (unsigned owner = 0; owner < team; ++owner) {
+    const Key wanted = __shfl_sync(whole_warp, key, owner, team);
+    findings[owner / 4] |= shown_by<WantSlot>(parts[owner], wanted) << owner % 4 * 8;
   }
-  findings |= __shfl_xor_sync(whole_warp, findings, 1);
-  findings |= __shfl_xor_sync(whole_warp, findings, 2);
-  return findings >> 8 * (threadIdx.x % 4);
+  unsigned own = findings[0];
+  if constexpr (team == 8) {
+    const bool is_upper = threadIdx.x % team >= 4;
+    own = (is_upper ? findings[1] : own) | __shfl_xor_sync(whole_warp, is_upper ? own : findings[1], 4);
+  }
+  own |= __shfl_xor_sync(whole_warp, own, 1);
+  own |= __shfl_xor_sync(whole_warp, own, 2);
+  return own >> threadIdx.x % 4 * 8;
 }
 
-// The same for at most eight lanes, the `asking`, for a quarter of the work. It shows only hits.
+template <bool WantSlot, class Key>
+__device__ unsigned read_half(const Key* slots, std::uint32_t bucket, Key key, unsigned half) {
+  Vector<Key> parts[4];
+  const unsigned part = half * 4 + threadIdx.x % 4;
+#pragma unroll
+  for (unsigned owner = 0; owner < 4; ++owner)
+    parts[owner] = same_bits<Vector<Key>>(__ldca(reinterpret_cast<const uint4*>(slots + std::size_t{__shfl_sync(whole_warp, bucket, owner, 4)} * bucket_slots) + part));
+  unsigned own = 0;
+#pragma unroll
+  for (unsigned owner = 0; owner < 4; ++owner) {
+    const Key wanted = __shfl_sync(whole_warp, key, owner, 4);
+    unsigned shown = parts[owner].items[0] == wanted ? shows_hit | part * 2 : parts[owner].items[1] == wanted ? shows_hit | (part * 2 + 1) : 0;
+    if (half == 1 && parts[owner].items[1] == marker<Key>) shown |= shows_room;
+    own |= shown << owner * 8;
+  }
+  own |= __shfl_xor_sync(whole_warp, own, 1);
+  own |= __shfl_xor_sync(whole_warp, own, 2);
+  return own >> threadIdx.x % 4 * 8;
+}
+
+// The same in one load, if there is a team for each lane that is `asking`. It shows only hits.
 template <bool WantSlot, class Key>
 __device__ unsigned read_for_few(const Key* slots, unsigned asking, std::uint32_t bucket, Key key) {
+  constexpr unsigned team = team_size<Key>;
   struct alignas(2 * sizeof(Key)) Question {
     Key key;
     std::uint32_t bucket;
   };
-  __shared__ Question of_warps[probe_threads / 32][8];
+  __shared__ Question of_warps[probe_threads / 32][32 / team];
   Question* questions = of_warps[threadIdx.x / 32];
   const unsigned lane = threadIdx.x % 32;
   const unsigned rank = __popc(asking & ((1U << lane) - 1));
   __syncwarp();
   if ((asking >> lane & 1) != 0) questions[rank] = {key, bucket};
   __syncwarp();
-  const Question question = questions[min(lane / 4, __popc(asking) - 1)];
-  Quarter<Key> quarter;
-  quarter.load(slots, question.bucket);
-  const unsigned shown = quarter.template shown_for<WantSlot>(question.key);
-  const unsigned hits = __ballot_sync(whole_warp, (shown & shows_hit) != 0) >> 4 * rank % 32 & 0xF;
-  if constexpr (!WantSlot) return hits != 0 ? shows_hit : 0;
-  return __shfl_sync(whole_warp, shown, 4 * rank + (hits == 0 ? 0 : lowest(hits)));
+  const Question question = questions[min(lane / team, __popc(asking) - 1)];
+  const unsigned shown = shown_by<WantSlot>(load_own_part(slots, question.bucket), question.key);
+  const unsigned first = team * rank % 32;
+  const unsigned hits = __ballot_sync(whole_warp, (shown & shows_hit) != 0) >> first & ((1U << team) - 1);
+  if constexpr (WantSlot) {
+    return __shfl_sync(whole_warp, shown, first + (hits == 0 ? 0 : lowest(hits)));
+  } else {
+    return hits != 0 ? shows_hit : 0;
+  }
 }
 
 // View::slot_of for a whole warp. The marker is nowhere. Without WantSlot, any slot stands for a
@@ -91,12 +111,22 @@ template <bool WantSlot, class Key, class Value>
 __device__ std::size_t locate_together(const View<Key, Value>& table, Key key) {
   const BucketPair pair = table.buckets_of(key);
   std::uint32_t bucket = key == marker<Key> ? 0 : pair.first;
+#ifdef HALVES
+  unsigned shown;
+  if constexpr (sizeof(Key) == 8) {
+    shown = read_half<WantSlot>(table.slots.keys, bucket, key, 0);
+    const bool more = key != marker<Key> && (shown & shows_hit) == 0;
+    const unsigned rest = read_half<WantSlot>(table.slots.keys, more ? bucket : 0, key, 1);
+    if (more) shown = rest;
+  } else shown = read_together<WantSlot>(table.slots.keys, bucket, key);
+#else
   unsigned shown = read_together<WantSlot>(table.slots.keys, bucket, key);
+#endif
   const bool undecided = key != marker<Key> && (shown & shows_hit) == 0 &&
                          (table.has_holes || (shown & shows_room) == 0);
   if (const unsigned asking = __ballot_sync(whole_warp, undecided); asking != 0) {
     const unsigned second =
-        __popc(asking) <= 8 ? read_for_few<WantSlot>(table.slots.keys, asking, pair.second, key) :
+        __popc(asking) <= 32 / team_size<Key> ? read_for_few<WantSlot>(table.slots.keys, asking, pair.second, key) :
         read_together<WantSlot>(table.slots.keys, undecided ? pair.second : 0, key);
     if (undecided) shown = second, bucket = pair.second;
   }

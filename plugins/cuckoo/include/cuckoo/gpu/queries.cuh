@@ -58,7 +58,8 @@ void GpuTable<Key, Value>::find(std::span<const Key> queries, std::span<std::uin
   wipe_if_cleared();
   const cudaStream_t stream = options_.stream;
   const auto [piece, slices] = plan_queries(queries.size());
-  if (slices == 1) {
+  const std::size_t shared_bytes = Tile<Key>::size * (values.empty() ? 1 : 1 + sizeof(Value));
+  if (slices == 1 || shared_bytes + static_shared_bytes > options_.shared_bytes) {
     const Answer<Key, Value> answers{found.data(), values.empty() ? nullptr : values.data()};
     return probe_unsorted(view_, queries, answers, stream);
   }
@@ -68,15 +69,10 @@ void GpuTable<Key, Value>::find(std::span<const Key> queries, std::span<std::uin
     scratch_.arrange(std::ref(memory));
     if (values.empty()) memory.answers.values = nullptr;
     probe_sliced(view_, part, memory.queries, memory.answers, nullptr, stream);
-    const auto restore = [&](const auto* sorted, auto for_marker, auto* answers) {
-      using T = decltype(for_marker);
-      launch(restore_order<Key, T>, memory.queries.tiles, tile_threads, Tile<Key>::size * sizeof(T),
-             stream, memory.queries.places, sorted, for_marker, part.size(), answers + first);
-    };
-    restore(memory.answers.found, static_cast<std::uint8_t>(view_.has_marker), found.data());
-    if constexpr (has_values<Value>) {
-      if (!values.empty()) restore(memory.answers.values, view_.marker_value, values.data());
-    }
+    const Answer<Key, Value> answers{&found[first], values.empty() ? nullptr : &values[first]};
+    launch(restore_order<Key, Value>, memory.queries.tiles, tile_threads,
+           shared_bytes, stream, view_, memory.queries.places,
+           memory.answers, part.size(), answers);
   }
 }
 

@@ -89,28 +89,45 @@ __global__ __launch_bounds__(probe_threads) void probe_by_slice(View<Key, Value>
   act.finish();
 }
 
-// A block per tile.
 template <class Key, class T>
-__global__ __launch_bounds__(tile_threads) void restore_order(const std::uint16_t* all_places,
-                                                              const T* sorted, T for_marker,
-                                                              std::size_t count, T* answers) {
+__device__ void restore_tile(const Places* places, const T* tile, T for_marker, unsigned size,
+                             T* answers) {
+#pragma unroll
+  for (unsigned item = 0; item < Tile<Key>::items; ++item) {
+    const unsigned place = places[item / Places::size].items[item % Places::size];
+    const unsigned index = Tile<Key>::index(item);
+    if (index < size) answers[index] = place == marker_place ? for_marker : tile[place];
+  }
+}
+
+// A block per tile.
+template <class Key, class Value>
+__global__ __launch_bounds__(tile_threads) void restore_order(View<Key, Value> table,
+                                                              const std::uint16_t* all_places,
+                                                              Answer<Key, Value> sorted,
+                                                              std::size_t count,
+                                                              Answer<Key, Value> answers) {
   using Shape = Tile<Key>;
   const std::size_t begin = std::size_t{blockIdx.x} * Shape::size;
+  const unsigned size = min(count - begin, std::size_t{Shape::size});
   Places places[Shape::items / Places::size];
 #pragma unroll
   for (unsigned item = 0; item < Shape::items; item += Places::size) {
     places[item / Places::size] = same_bits<Places>(
         reinterpret_cast<const uint4*>(all_places + begin + item * tile_threads)[threadIdx.x]);
   }
-  T* tile = SharedMemory().take<T>(Shape::size);
-  copy_together<tile_threads, Shape::size>(sorted + begin, tile);
+  SharedMemory shared;
+  std::uint8_t* found = shared.take<std::uint8_t>(Shape::size);
+  Value* values = shared.take<Value>(0);
+  copy_together<tile_threads, Shape::size>(sorted.found + begin, found);
+  if constexpr (has_values<Value>) {
+    if (answers.values != nullptr) copy_together<tile_threads, Shape::size>(sorted.values + begin, values);
+  }
   __syncthreads();
-  const unsigned size = min(count - begin, std::size_t{Shape::size});
-#pragma unroll
-  for (unsigned item = 0; item < Shape::items; ++item) {
-    const unsigned place = places[item / Places::size].items[item % Places::size];
-    const unsigned index = Shape::index(item);
-    if (index < size) answers[begin + index] = place == marker_place ? for_marker : tile[place];
+  restore_tile<Key, std::uint8_t>(places, found, table.has_marker, size, answers.found + begin);
+  if constexpr (has_values<Value>) {
+    if (answers.values != nullptr)
+      restore_tile<Key>(places, values, table.marker_value, size, answers.values + begin);
   }
 }
 

@@ -1,71 +1,114 @@
-// Building a small table takes less time than a few launches, so it is one kernel. Each block reads
-// the whole batch, keeps the keys of its region, and builds that. The regions are of equal size.
+// Building a small table is all latency, so it takes two kernels and nothing else: one deals the
+// keys out to regions of equal size, and one builds those and reports straight to the host.
 #pragma once
 
 #include <cuckoo/gpu/fill.cuh>
 
+#include <assay/support/early_launch.cuh>
+
+#include <atomic>
+#include <chrono>
+
 namespace cuckoo::detail {
 
-// Copies the region's entries to `bin`, as far as there is room, and counts them.
+inline constexpr unsigned dealt_per_thread = 4;
+inline constexpr unsigned dealt_per_block = dealt_per_thread * most_small_regions;
+
 template <class Key, class Value>
-__device__ void gather_region(Layout layout, Batch<Key, Value> batch, Entries<Key, Value> bin,
-                              std::uint32_t* count, Status* status) {
-  constexpr unsigned items = 128 / sizeof(Key);
-  const auto size = static_cast<unsigned>(batch.size);
-  for (unsigned first = threadIdx.x; first < size; first += items * region_threads) {
-    Key keys[items];
-#pragma unroll
-    for (unsigned item = 0; item < items; ++item)
-      keys[item] = batch.keys[min(first + item * region_threads, size - 1)];
-    unsigned own = 0;
-#pragma unroll
-    for (unsigned item = 0; item < items; ++item)
-      own |= layout.region(layout.hash(keys[item])) == blockIdx.x ? 1U << item : 0;
-    own &= __funnelshift_lc(~0U, 0, (size - first - 1) / region_threads + 1);
-    std::uint32_t place = increment(count, __popc(own));
-    if (place + __popc(own) > bin.size) return;
-    for (; own != 0; own &= own - 1, ++place) {
-      const unsigned index = first + lowest(own) * region_threads;
-      const Key key = bin.keys[place] = batch.keys[index];
-      if constexpr (has_values<Value>) bin.values[place] = batch.values[index];
-      if (key != marker<Key>) continue;
-      increment(&status->saw_marker);
-      if constexpr (has_values<Value>)
-        atomicExch(&status->marker_value, same_bits<Word<Value>>(batch.values[index]));
+struct SmallBins {
+  Entries<Key, Value> entries;
+  std::uint32_t capacity;  // Of each, in whole vectors.
+  Ledger* ledger;          // With their sizes.
+
+  __device__ Entries<Key, Value> of(std::uint32_t region) const { return entries.from(region * capacity); }
+};
+
+// A block has a thread for each region.
+template <class Key, class Value>
+__global__ __launch_bounds__(most_small_regions) void deal_to_regions(Layout layout,
+                                                                      Batch<Key, Value> batch,
+                                                                      SmallBins<Key, Value> bins) {
+  __shared__ std::uint32_t counts[most_small_regions];
+  assay::await_previous_kernel();
+  batch = batch.from(blockIdx.x * dealt_per_block);
+  const auto index = [](unsigned item) { return item * most_small_regions + threadIdx.x; };
+  Key keys[dealt_per_thread];
+  Value values[dealt_per_thread]{};
+  for (unsigned item = 0; item < dealt_per_thread; ++item) {
+    keys[item] = index(item) < batch.size ? batch.keys[index(item)] : marker<Key>;
+    if constexpr (has_values<Value>) {
+      if (index(item) < batch.size) values[item] = batch.values[index(item)];
     }
+  }
+  counts[threadIdx.x] = 0;
+  __syncthreads();
+  std::uint32_t regions[dealt_per_thread];
+  std::uint32_t ranks[dealt_per_thread]{};
+  for (unsigned item = 0; item < dealt_per_thread; ++item) {
+    regions[item] = layout.region(layout.hash(keys[item]));
+    if (keys[item] != marker<Key>) {
+      ranks[item] = increment(counts + regions[item]);
+    } else if (index(item) < batch.size) {
+      note_marker(&bins.ledger->status, batch.values, index(item));
+    }
+  }
+  __syncthreads();
+  if (counts[threadIdx.x] > 0)
+    counts[threadIdx.x] = increment(&bins.ledger->bin_sizes[threadIdx.x].count, counts[threadIdx.x]);
+  __syncthreads();
+  for (unsigned item = 0; item < dealt_per_thread; ++item) {
+    const std::uint32_t place = counts[regions[item]] + ranks[item];
+    if (keys[item] == marker<Key> || place >= bins.capacity) continue;
+    bins.of(regions[item]).keys[place] = keys[item];
+    if constexpr (has_values<Value>) bins.of(regions[item]).values[place] = values[item];
   }
 }
 
-// Each block writes its status to the host.
 template <class Key, class Value>
-__global__ __launch_bounds__(region_threads, 1) void build_small_table(
-    View<Key, Value> table, std::uint32_t* directory, Batch<Key, Value> batch,
-    Entries<Key, Value> bins, std::uint32_t bin_size, RegionSpace space, Status* statuses) {
+__global__ __launch_bounds__(region_threads, 2) void build_small_table(
+    View<Key, Value> table, std::uint32_t* directory, SmallBins<Key, Value> bins, RegionSpace space,
+    Reports* reports) {
   __shared__ Status status;
-  __shared__ std::uint32_t count;
   const Layout layout = table.layout;
-  const std::uint32_t first = share_of(layout.buckets, blockIdx.x, layout.regions);
-  const std::uint32_t end = share_of(layout.buckets, blockIdx.x + 1, layout.regions);
+  const std::uint32_t first = blockIdx.x * layout.buckets / layout.regions;
+  const std::uint32_t end = (blockIdx.x + 1) * layout.buckets / layout.regions;
+  const Entries<Key, Value> bin = bins.of(blockIdx.x);
+  std::uint32_t& size = bins.ledger->bin_sizes[blockIdx.x].count;
+  assay::await_previous_kernel();
+  const std::uint32_t count = size;
+  const Status dealt = blockIdx.x == 0 ? bins.ledger->status : Status{};
+  const Vector<Key> first_keys = load_keys(bin.keys, 0, bins.capacity);
   if (threadIdx.x == 0) {
     status = {};
-    count = 0;
     directory[blockIdx.x + 1] = end;
   }
-  __syncthreads();
-  Entries<Key, Value> bin = bins.from(blockIdx.x * bin_size);
-  bin.size = bin_size - Vector<Key>::size;
-  gather_region(layout, batch, bin, &count, &status);
-  __syncthreads();
-  if (count <= bin.size) {
-    if (threadIdx.x < Vector<Key>::size) bin.keys[count + threadIdx.x] = marker<Key>;
-    const RegionKeys<Key, Value> fresh{{bin.keys, bin.values, count}, count - status.saw_marker};
-    __syncthreads();
-    build_region(table, first, end - first, fresh, load_keys(bin.keys, 0, count), space,
-                 Fill::afresh, &status);
+  if (count <= bins.capacity) {
+    build_region<true>(table, first, end - first, {{bin.keys, bin.values, count}, count}, first_keys,
+                 space, Fill::afresh, &status);
   }
+  __syncthreads();
   if (threadIdx.x != 0) return;
-  status.overflowed = count > bin.size ? 1 : 0;
-  statuses[blockIdx.x] = status;
+  size = 0;
+  if (dealt.saw_marker != 0) {
+    reports->status = dealt;
+    bins.ledger->status = {};
+    __threadfence_system();
+  }
+  const Reports::Region report{static_cast<std::uint32_t>(status.changed),
+                               1 + (count > bins.capacity ? chain_limit + 1 : status.longest_chain)};
+  __threadfence();  // Once the host has all reports, it may let other streams read the table.
+  *reinterpret_cast<volatile std::uint64_t*>(&reports->of_region[blockIdx.x]) = same_bits<std::uint64_t>(report);
+}
+
+// Watching for them is quicker than waiting for the stream, unless that has other work first.
+inline void await_reports(std::span<Reports::Region> reports, cudaStream_t stream) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  for (Reports::Region& report : reports) {
+    while (std::atomic_ref(report.longest_chain).load(std::memory_order_acquire) == 0) {
+      if (std::chrono::steady_clock::now() > deadline)
+        return assay::check_cuda(cudaStreamSynchronize(stream), "building the hash table");
+    }
+  }
 }
 
 }  // namespace cuckoo::detail

@@ -44,46 +44,72 @@ __global__ __launch_bounds__(direct_threads) void insert_where_free(View<Key, Va
 // in an old one has nowhere to go.
 template <class Key, class Value>
 __device__ Claim move_one_aside(const View<Key, Value>& table, Key key) {
+  constexpr unsigned together = 4;  // Occupants whose other buckets are looked at in one go.
   const BucketPair pair = table.buckets_of(key);
-  const std::uint32_t first = victim(static_cast<std::uint32_t>(key), 0);
+  const std::uint32_t start = victim(static_cast<std::uint32_t>(key), 0) / together * together;
 #pragma unroll 1
-  for (unsigned tried = 0; tried < 2 * bucket_slots; ++tried) {
+  for (unsigned tried = 0; tried < 2 * bucket_slots; tried += together) {
     const std::uint32_t bucket = tried < bucket_slots ? pair.first : pair.second;
-    const std::size_t slot = std::size_t{bucket} * bucket_slots + (first + tried) % bucket_slots;
-    const Key occupant = table.slots.keys[slot];
-    const std::uint32_t other = table.buckets_of(occupant).other_than(bucket);
-    const Claim moved = claim_in_bucket(table.slots.keys, other, occupant);
-    if (moved.outcome != Insertion::added) continue;
-    if constexpr (has_values<Value>) table.slots.values[moved.slot] = table.slots.values[slot];
-    table.slots.keys[slot] = key;
-    return {Insertion::added, slot};
+    const std::size_t first = std::size_t{bucket} * bucket_slots + (start + tried) % bucket_slots;
+    unsigned promising = 0;
+#pragma unroll
+    for (unsigned index = 0; index < together; ++index) {
+      const Key last = table.bucket(table.buckets_of(table.slots.keys[first + index]).other_than(bucket))[bucket_slots - 1];
+      promising |= table.has_holes || last == marker<Key> ? 1U << index : 0;
+    }
+    for (; promising != 0; promising &= promising - 1) {
+      const std::size_t slot = first + lowest(promising);
+      const Key occupant = table.slots.keys[slot];
+      const Claim moved = claim_in_bucket(table.slots.keys, table.buckets_of(occupant).other_than(bucket), occupant);
+      if (moved.outcome != Insertion::added) continue;
+      if constexpr (has_values<Value>) table.slots.values[moved.slot] = table.slots.values[slot];
+      table.slots.keys[slot] = key;
+      return {Insertion::added, slot};
+    }
   }
   return {Insertion::full, 0};
 }
 
-// A thread for each slot of the stash takes its key to the table if it can. Only if every key's
-// buckets are known to be full may it evict.
+inline constexpr unsigned stash_slots_per_block = 8 * direct_threads;
+
+// Takes the stash's keys to the table where it can. Only if every key's buckets are known to be
+// full may it evict. Most slots are free, so a block first lists those that are not.
 template <bool Evicts, class Key, class Value>
 __global__ __launch_bounds__(direct_threads) void empty_stash(View<Key, Value> table,
                                                               Entries<Key, Value> stash,
                                                               Status* status) {
+  __shared__ std::uint16_t taken[stash_slots_per_block];
+  __shared__ std::uint32_t count;
+  if (threadIdx.x == 0) count = 0;
+  __syncthreads();
+  stash = stash.from(std::size_t{blockIdx.x} * stash_slots_per_block);
   assay::await_previous_kernel();
-  const std::size_t index = assay::thread_index();
-  const Key key = index < stash.size ? stash.keys[index] : marker<Key>;
-  Claim claim{Insertion::present, 0};
-  if (key != marker<Key>) {
-    claim = Evicts ? move_one_aside(table, key) : claim_free_slot(table, key);
-    if (claim.outcome != Insertion::full) {
-      stash.keys[index] = marker<Key>;
-    } else if (Evicts) {
-      atomicAdd(&status->left_over, 1);
+  unsigned own = 0;
+#pragma unroll
+  for (unsigned item = 0; item < stash_slots_per_block / direct_threads; ++item) {
+    const unsigned index = item * direct_threads + threadIdx.x;
+    own |= index < stash.size && stash.keys[index] != marker<Key> ? 1U << item : 0;
+  }
+  for (; own != 0; own &= own - 1) taken[increment(&count)] = lowest(own) * direct_threads + threadIdx.x;
+  __syncthreads();
+
+  std::uint32_t added = 0;
+  // Spread over the warps, since each waits for its slowest lane.
+  for (unsigned next = threadIdx.x % 32 * (direct_threads / 32) + threadIdx.x / 32; next < count; next += direct_threads) {
+    const unsigned index = taken[next];
+    const Key key = stash.keys[index];
+    const Claim claim = Evicts ? move_one_aside(table, key) : claim_free_slot(table, key);
+    if (claim.outcome == Insertion::full) {
+      if (Evicts) atomicAdd(&status->left_over, 1);
+      continue;
     }
-  }
-  if (claim.outcome == Insertion::added) {
+    stash.keys[index] = marker<Key>;
+    if (claim.outcome == Insertion::present) continue;
     if constexpr (has_values<Value>) table.slots.values[claim.slot] = stash.values[index];
-    if (Evicts && __ldca(&status->longest_chain) == 0) status->longest_chain = 1;
+    ++added;
   }
-  add_together(&status->changed, claim.outcome == Insertion::added);
+  if (Evicts && threadIdx.x == 0 && count > 0) status->longest_chain = 1;
+  add_together(&status->changed, added);
 }
 
 inline std::size_t editor_words(std::size_t slots, std::size_t stash_slots) {

@@ -29,25 +29,33 @@ struct Status {
   std::uint32_t longest_chain;
 };
 
+// Of a table that is built by two kernels.
+inline constexpr std::uint32_t most_small_regions = 256;
+
 // In device memory, and all zeros between steps.
 struct Ledger {
   static constexpr unsigned counters = 32;
 
-  // In a cache line each, so that the atomics of an edit do not queue.
+  // In a cache line each, so that atomics do not queue.
+  template <class T>
   struct alignas(128) Counter {
-    unsigned long long count;
+    T count;
   };
 
   Status status;
-  Counter added[counters];
+  Counter<unsigned long long> added[counters];  // By an edit.
+  Counter<std::uint32_t> bin_sizes[most_small_regions];
 };
-
-// Of a table that is built by one kernel.
-inline constexpr std::uint32_t most_small_regions = 64;
 
 // In host memory, which kernels write to.
 struct Reports {
-  Status of_block[most_small_regions];
+  struct alignas(8) Region {
+    std::uint32_t added;
+    std::uint32_t longest_chain;  // Plus 1, so that 0 means no report yet.
+  };
+
+  Status status;
+  Region of_region[most_small_regions];
 };
 
 }  // namespace cuckoo::detail

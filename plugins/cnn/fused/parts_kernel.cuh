@@ -1,0 +1,52 @@
+// The last kernel of a run adds up the partial scores.
+#pragma once
+
+#include "network.hpp"
+
+#include <assay/support/early_launch.cuh>
+#include <assay/support/launch.cuh>
+
+namespace cnn {
+
+// Threads for each score. It depends on the shape alone, as the order of the sum must.
+inline int lanes_for_groups(int groups) {
+  return groups > 16 ? 32 : 1;
+}
+
+// The parts are first summed by groups, as blocks with a whole group would have.
+template <class Real>
+__global__ void add_parts(const Real* results, int parts, int group, int lanes, int outputs,
+                          Batch<Real> batch) {
+  const std::size_t index = assay::thread_index() / lanes;
+  const bool is_score = index < batch.size * outputs;
+  const Real* own = results + index / outputs * parts * outputs + index % outputs;
+  assay::await_previous_kernel();
+  Real total = 0;
+  Real sum = 0;
+  int part = is_score ? threadIdx.x % lanes * group : parts;
+  int left = group;
+  while (part < parts) {
+    constexpr int depth = 20;  // Loads in flight.
+    Real terms[depth];
+    unsigned ends_group = 0;
+    for (int at = 0; at < depth; ++at) {
+      terms[at] = part < parts ? own[std::size_t{1} * part * outputs] : 0;
+      ++part;
+      if (--left > 0) continue;
+      ends_group |= 1U << at;
+      part += (lanes - 1) * group;
+      left = group;
+    }
+    for (int at = 0; at < depth; ++at) {
+      sum += terms[at];
+      if ((ends_group >> at & 1) == 0) continue;
+      total += sum;
+      sum = 0;
+    }
+  }
+  total += sum;
+  for (int apart = 1; apart < lanes; apart *= 2) total += __shfl_xor_sync(~0U, total, apart);
+  if (is_score && threadIdx.x % lanes == 0) batch.scores[index] = total;
+}
+
+}  // namespace cnn
