@@ -44,9 +44,12 @@ class CudaFused : public Engine<typename Form::Real> {
 
   void infer(const Batch<Real>& batch, const BeginPhase& /*begin_phase*/) override {
     if (batch.size == 0) return;
-    const std::size_t items = packed_taps(plan_) + weight_squares(shape_) * packing_threads;
-    KernelLaunch{blocks_for(items, packing_threads), packing_threads, stream_, false}(pack_network<Real, Tap>, plan_,
-                                                              network_, packed());
+    // Few blocks would read each weight, so gathering them costs less than packing.
+    gathers_ = plan_.is_fused() && plan_.has_few_filters() && batch.size <= std::size_t(getenv("GATHER") ? atoi(getenv("GATHER")) : 512);
+    const auto squares = static_cast<unsigned>(gathers_ ? 0 : weight_squares(shape_));
+    const unsigned blocks = squares + (plan_.holds_taps() ? 0 : blocks_for(packed_taps(plan_), packing_threads));
+    if (blocks > 0) KernelLaunch{blocks, packing_threads, stream_, false}(pack_network<Real, Tap>, plan_, network_, packed(), squares);
+    follows_packing_ = blocks > 0;
     for (std::size_t first = 0; first < batch.size; first += slab_) {
       const Batch<Real> slab = batch.part(shape_, first, std::min(slab_, batch.size - first));
       plan_.is_fused() ? infer_fused(slab) : infer_by_layers(slab);
@@ -69,35 +72,37 @@ class CudaFused : public Engine<typename Form::Real> {
     return std::size_t{1} * blocks * assay::device_attribute(cudaDevAttrMultiProcessorCount);
   }
 
-  Packed<Real, Tap> packed() const { return {taps_.data(), weights_.data(), weight_stride_}; }
+  Packed<Real, Tap> packed() const { return {taps_.data(), gathers_ ? nullptr : weights_.data(), weight_stride_}; }
 
-  // A block takes a whole group of bands only if that leaves enough blocks to even out the load.
+  // As many as leave enough blocks to even out the load. A block cannot sum groups in a tree.
   int part_bands_for(std::size_t images) const {
-    const std::size_t blocks =
-        std::size_t{blocks_for(images, plan_.images())} * divide_up(plan_.bands(), plan_.group_bands);
-    return blocks >= resident_ * waves_ ? plan_.group_bands : 1;
+    const std::size_t blocks = blocks_for(images, plan_.images());
+    const int groups = divide_up(plan_.bands(), plan_.group_bands);
+    const std::size_t enough = resident_ * waves_ / 2;
+    if (blocks >= enough && lanes_for_groups(groups) == 1) return plan_.bands();
+    return blocks * groups >= enough ? plan_.group_bands : 1;
   }
 
   void run_patches(const Batch<Real>& slab, int part_bands, Real* results) const {
     const int parts = divide_up(plan_.bands(), part_bands);
-    KernelLaunch{blocks_for(slab.size, plan_.images()) * parts, 32U * plan_.warps, stream_, early_,
+    KernelLaunch{blocks_for(slab.size, plan_.images()) * parts, 32U * plan_.warps, stream_, early_ && follows_packing_,
                  static_cast<std::size_t>(plan_.shared_bytes)}(
         kernel, plan_,
-        {packed(), slab.images, slab.size, part_bands * plan_.band_tiles, static_cast<unsigned>(parts), results, activation_stride_});
+        {network_, packed(), slab.images, slab.size, part_bands * plan_.band_tiles, static_cast<unsigned>(parts), results, activation_stride_});
   }
 
   void finish(const Batch<Real>& slab, int parts, int group) const {
     if (parts == 1) return;
     const int lanes = lanes_for_groups(divide_up(parts, group));
     KernelLaunch{blocks_for(slab.size * shape_.outputs * lanes, 128), 128, stream_, early_}(
-        add_parts<Real>, partial_scores_.data(), parts, group, lanes, shape_.outputs, slab);
+        add_parts<Real>, partial_scores_.data(), parts, group, lanes, slab.size * shape_.outputs, slab.scores);
   }
 
   void infer_fused(const Batch<Real>& slab) const {
     const int part_bands = part_bands_for(slab.size);
     const int parts = divide_up(plan_.bands(), part_bands);
     run_patches(slab, part_bands, parts == 1 ? slab.scores : partial_scores_.data());
-    finish(slab, parts, plan_.group_bands / part_bands);
+    finish(slab, parts, std::max(plan_.group_bands / part_bands, 1));
   }
 
   void infer_by_layers(const Batch<Real>& slab) const {
@@ -127,8 +132,10 @@ class CudaFused : public Engine<typename Form::Real> {
   std::size_t largest_batch_;
   cudaStream_t stream_;
   bool early_ = assay::can_launch_early(kernel);
+  bool gathers_ = false;
+  bool follows_packing_ = false;  // Otherwise the previous kernel may still be writing the images.
   std::size_t resident_ = resident_blocks(plan_);
-  std::size_t waves_ = getenv("WAVES") ? atoi(getenv("WAVES")) : 3;  // KNOB
+  std::size_t waves_ = getenv("WAVES") ? atoi(getenv("WAVES")) : plan_.has_few_filters() ? 3 : 6;  // KNOB
 
   int block_outputs_ = std::min(round_up(shape_.outputs, dense_warp_side), most_dense_outputs);
   int weight_stride_ = plan_.is_fused() ? shape_.outputs : round_up(shape_.outputs, block_outputs_);

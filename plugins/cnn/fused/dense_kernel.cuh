@@ -20,7 +20,7 @@ struct DenseWork {
   std::size_t size;
   int outputs;
   int part_activations;
-  Real* results;  // images x parts x outputs
+  Real* results;  // parts x images x outputs
 };
 
 template <class Real>
@@ -93,7 +93,7 @@ __global__ void __launch_bounds__(4 * most_dense_outputs, 2) weigh_activations(D
   for (int half = 0; half < 2 * down; ++half) {
     const std::size_t image = std::size_t{blockIdx.x} * dense_images + row + half * fragment_rows / 2;
     if (image >= work.size) continue;
-    Real* results = work.results + (image * gridDim.z + blockIdx.z) * work.outputs;
+    Real* results = work.results + (blockIdx.z * work.size + image) * work.outputs;
 #pragma unroll
     for (int at = 0; at < 2 * across; ++at) {
       const int output = blockIdx.y * blockDim.x / 4 + column + at / 2 * fragment_columns +

@@ -32,13 +32,21 @@ class Convolution {
   using Sum = Form::Sum;
 
  public:
-  // `offsets` has each tap's distance from the corner of a patch. With few filters that are not
-  // held, `taps` are those of the chunk at hand.
-  __device__ Convolution(const Plan& plan, const Form::Tap* taps, const int* offsets)
+  // `offsets` has each tap's distance from the corner of a patch. Taps that are held come from
+  // `filters`. Otherwise `taps` are packed: with few filters, only those of the chunk at hand.
+  __device__ Convolution(const Plan& plan, const Real* filters, const Form::Tap* taps, const int* offsets)
       : plan_(plan),
         taps_(reinterpret_cast<const Taps*>(taps) + threadIdx.x % 32),
         offsets_(offsets + lane_t()) {
-    for (int step = 0; step < Form::steps; ++step) held_[step] = operand(taps_, step);
+    for (int step = 0; step < Form::steps; ++step) {
+      const int tap = step * fragment_depth + lane_t();
+      held_[step].offset = offset_for(step);
+      for (int n = 0; n < Form::filter_fragments; ++n) {
+        const int filter = n * fragment_columns + filter_in_column(lane_g());
+        const bool is_there = tap < plan.shape.taps() && filter < plan.shape.filters;
+        held_[step].taps.of[n] = is_there ? filters[filter * plan.shape.taps() + tap] : 0;
+      }
+    }
   }
 
   // Adds every `stride`-th step of a chunk, from `first` on.
@@ -69,8 +77,12 @@ class Convolution {
     int offset;
   };
 
+  __device__ int offset_for(int step) const {
+    return offsets_[step * fragment_depth] + lane_g() * plan_.image_stride;
+  }
+
   __device__ Operand operand(const Taps* taps, int step) const {
-    return {taps[step * 32], offsets_[step * fragment_depth] + lane_g() * plan_.image_stride};
+    return {taps[step * 32], offset_for(step)};
   }
 
   __device__ void add_step(const Real* corner, const Operand& operand, Form::Sums& sums) const {

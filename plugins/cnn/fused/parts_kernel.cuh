@@ -15,11 +15,9 @@ inline int lanes_for_groups(int groups) {
 
 // The parts are first summed by groups, as blocks with a whole group would have.
 template <class Real>
-__global__ void add_parts(const Real* results, int parts, int group, int lanes, int outputs,
-                          Batch<Real> batch) {
+__global__ void add_parts(const Real* results, int parts, int group, int lanes, std::size_t scores, Real* totals) {
   const std::size_t index = assay::thread_index() / lanes;
-  const bool is_score = index < batch.size * outputs;
-  const Real* own = results + index / outputs * parts * outputs + index % outputs;
+  const bool is_score = index < scores;
   assay::await_previous_kernel();
   Real total = 0;
   Real sum = 0;
@@ -30,7 +28,7 @@ __global__ void add_parts(const Real* results, int parts, int group, int lanes, 
     Real terms[depth];
     unsigned ends_group = 0;
     for (int at = 0; at < depth; ++at) {
-      terms[at] = part < parts ? own[std::size_t{1} * part * outputs] : 0;
+      terms[at] = part < parts ? results[part * scores + index] : 0;
       ++part;
       if (--left > 0) continue;
       ends_group |= 1U << at;
@@ -46,7 +44,7 @@ __global__ void add_parts(const Real* results, int parts, int group, int lanes, 
   }
   total += sum;
   for (int apart = 1; apart < lanes; apart *= 2) total += __shfl_xor_sync(~0U, total, apart);
-  if (is_score && threadIdx.x % lanes == 0) batch.scores[index] = total;
+  if (is_score && threadIdx.x % lanes == 0) totals[index] = total;
 }
 
 }  // namespace cnn

@@ -9,12 +9,13 @@ namespace cnn {
 
 template <class Real, class Tap>
 struct PatchWork {
-  Packed<Real, Tap> network;
+  Network<Real> network;
+  Packed<Real, Tap> packed;  // Without weights, if they are to be gathered from the network.
   const Real* images;
   std::size_t size;
-  int part_tiles;  // A block's share: a band, or a group of them.
+  int part_tiles;  // A block's share: a band, a group of them, or all.
   unsigned parts;
-  // Fused: images x parts x outputs. Otherwise: images x activation_stride, patch by patch.
+  // Fused: parts x images x outputs. Otherwise: images x activation_stride, patch by patch.
   Real* results;
   int activation_stride;
 };
@@ -28,13 +29,13 @@ class PatchBlock {
  public:
   using Work = PatchWork<Real, Tap>;
 
-  __device__ PatchBlock(const Plan& plan, const Work& work, char* shared, std::uint64_t* arrival)
+  __device__ PatchBlock(const Plan& plan, const Work& work, char* shared)
       : plan_(plan),
         shape_(plan.shape),
         work_(work),
         shared_(shared),
         stage_(plan, work.images + first_image_ * shape_.pixels(), images_,
-               reinterpret_cast<Real*>(shared), arrival) {}
+               reinterpret_cast<Real*>(shared)) {}
 
   __device__ void run() {
     const int begin = part_ * work_.part_tiles;
@@ -45,11 +46,13 @@ class PatchBlock {
     assay::await_previous_kernel();  // It packs the network.
     fetch_weights(tile);
     fetch_taps(0);
-    const Convolution<Form> convolution(plan_, stages_taps ? shared<Tap>(plan_.at.taps) : work_.network.taps, shared<int>(plan_.at.offsets));
-    for (int first = begin; first < end; first += plan_.band_tiles) {
+    const Convolution<Form> convolution(plan_, work_.network.filters, stages_taps ? shared<Tap>(plan_.at.taps) : work_.packed.taps, shared<int>(plan_.at.offsets));
+    for (int first = begin, band = 0; first < end; first += plan_.band_tiles) {
       typename Form::Scores scores = {};
       const int band_end = min(first + plan_.band_tiles, end);
       for (int index = first; index < band_end; ++index) {
+        stage_.wait();
+        if (index + 1 < end) stage_.prefetch(after(tile).top * shape_.filter_side, after(tile).left * shape_.filter_side);
         run_tile(convolution, tile, scores);
         if (index == band_end - 1 && plan_.is_fused()) offer(scores);
         __syncthreads();
@@ -59,7 +62,9 @@ class PatchBlock {
         fetch_weights(tile);
         if (plan_.chunks.area() > 1) fetch_taps(0);
       }
-      if (plan_.is_fused()) add_offered_scores(first == begin, band_end == end);
+      const bool starts_group = band == 0;
+      if (++band == plan_.group_bands) band = 0;
+      if (plan_.is_fused()) add_offered_scores({first == begin, starts_group, band == 0, band_end == end});
     }
   }
 
@@ -71,6 +76,10 @@ class PatchBlock {
   // Its first bank and patch.
   struct Tile {
     int bank, left, top;
+  };
+
+  struct BandPlace {
+    bool starts_part, starts_group, ends_group, ends_part;
   };
 
   template <class T>
@@ -102,7 +111,7 @@ class PatchBlock {
     return {0, 0, tile.top + plan_.tile_rows};
   }
 
-  __device__ void fetch_pixels(Tile tile, int chunk) const {
+  __device__ void fetch_pixels(Tile tile, int chunk) {
     const int row = chunk == 0 ? 0 : chunk / plan_.chunks.columns;
     stage_.fetch(tile.top * shape_.filter_side + row * plan_.chunk.rows,
                  tile.left * shape_.filter_side + (chunk - row * plan_.chunks.columns) * plan_.chunk.columns);
@@ -110,14 +119,29 @@ class PatchBlock {
 
   __device__ void fetch_weights(Tile tile) const {
     if (!plan_.is_fused()) return;
-    const int skew = first_weight(tile) % (16 / sizeof(Real));
+    const int skew = first_weight(tile) % (sector_bytes / sizeof(Real));
+    if (!has_banks && work_.packed.weights == nullptr) return gather_weights(tile, shared<Real>(plan_.at.weights) + skew);
     const int count = skew + patches_in(tile) * plan_.patch_weights() + fragment_depth * most_fused_outputs;
-    fetch_bytes(shared<Real>(plan_.at.weights), work_.network.weights + first_weight(tile) - skew, count * sizeof(Real));
+    fetch_bytes(shared<Real>(plan_.at.weights), work_.packed.weights + first_weight(tile) - skew, count * sizeof(Real));
+  }
+
+  __device__ void gather_weights(Tile tile, Real* to) const {
+    const int patches = patches_in(tile);
+    const int pairs = plan_.patch_weights();
+    const Real* from = work_.network.weights + tile.top * plan_.across + tile.left;
+    // Eight lanes take consecutive patches, which fill a sector or two.
+    for (int pair = threadIdx.x / 8; pair < pairs; pair += blockDim.x / 8) {
+      const int filter = plan_.outputs.into(pair);
+      const std::size_t row = (pair - filter * shape_.outputs) * shape_.filters + filter;
+      for (int patch = threadIdx.x % 8; patch < patches; patch += 8)
+        __pipeline_memcpy_async(to + patch * pairs + pair, from + row * plan_.across * plan_.across + patch, sizeof(Real));
+    }
+    for (int past = threadIdx.x; past < fragment_depth * most_fused_outputs; past += blockDim.x) to[patches * pairs + past] = 0;
   }
 
   __device__ void fetch_taps(int chunk) const {
     const int count = plan_.steps * 32 * Form::filter_fragments;
-    if (stages_taps) fetch_bytes(shared<Tap>(plan_.at.taps), work_.network.taps + std::size_t{1} * count * chunk, count * sizeof(Tap));
+    if (stages_taps) fetch_bytes(shared<Tap>(plan_.at.taps), work_.packed.taps + std::size_t{1} * count * chunk, count * sizeof(Tap));
   }
 
   // A padding tap is zero, and may meet any pixel that has been loaded.
@@ -130,11 +154,10 @@ class PatchBlock {
 
   __device__ void run_tile(const Convolution<Form>& convolution, Tile tile, Form::Scores& scores) {
     const int jobs = patches_in(tile) * (has_banks ? plan_.tile_banks.value : 1);
-    const Real* weights = shared<Real>(plan_.at.weights) + first_weight(tile) % (16 / sizeof(Real));
+    const Real* weights = shared<Real>(plan_.at.weights) + first_weight(tile) % (sector_bytes / sizeof(Real));
     const int first_patch = tile.top * plan_.across + tile.left;
     const bool shares = stages_taps && plan_.warps_share_job;
     const int chunks = has_chunks ? plan_.chunks.area() : 1;
-    stage_.wait();
     // With several chunks there is one round, and warps without a job still meet the barriers.
     for (int job = shares ? 0 : warp_; job < (chunks > 1 ? plan_.warps : jobs); job += plan_.warps) {
       const int patch = has_banks ? plan_.tile_banks.into(job) : job;
@@ -194,7 +217,7 @@ class PatchBlock {
     return warp_ == 0;
   }
 
-  __device__ void add_offered_scores(bool is_first, bool is_last) const {
+  __device__ void add_offered_scores(BandPlace place) const {
     constexpr unsigned per_warp = Form::images * most_fused_outputs;
     for (unsigned index = threadIdx.x; index < per_warp; index += blockDim.x) {
       const int image = index / fragment_columns % Form::images;
@@ -205,10 +228,13 @@ class PatchBlock {
       for (int warp = 0; warp < most_warps(Form::image_fragments); ++warp) {
         if (warp < plan_.warps) sum += shared<Sum>(plan_.at.exchange)[warp * per_warp + index];
       }
-      Real& total = shared<Real>(plan_.at.totals)[index];
-      total = (is_first ? 0 : total) + static_cast<Real>(sum);
-      if (is_last)
-        work_.results[((first_image_ + image) * work_.parts + part_) * shape_.outputs + output] = total;
+      Real& of_group = shared<Real>(plan_.at.totals)[index];
+      Real& total = shared<Real>(plan_.at.totals)[per_warp + index];
+      if (place.starts_part) total = 0;
+      of_group = (place.starts_group ? 0 : of_group) + static_cast<Real>(sum);
+      if (place.ends_group || place.ends_part) total += of_group;
+      if (place.ends_part)
+        work_.results[(part_ * work_.size + first_image_ + image) * shape_.outputs + output] = total;
     }
   }
 
@@ -243,9 +269,8 @@ template <class Form>
 __global__ void __launch_bounds__(32 * most_warps(Form::image_fragments), Form::image_fragments + 1)
     infer_patches(const __grid_constant__ Plan plan,
                   const __grid_constant__ typename PatchBlock<Form>::Work work) {
-  extern __shared__ uint4 shared[];
-  __shared__ std::uint64_t arrival;
-  PatchBlock<Form>(plan, work, reinterpret_cast<char*>(shared), &arrival).run();
+  extern __shared__ __align__(128) uint4 aligned[];
+  PatchBlock<Form>(plan, work, reinterpret_cast<char*>(aligned)).run();
 }
 
 }  // namespace cnn

@@ -8,7 +8,7 @@
 namespace cnn {
 namespace {
 
-int knob(const char* name, int usual) {  // KNOB
+int tune(const char* name, int usual) {  // KNOB
   const char* text = std::getenv(name);  // KNOB
   return text ? std::atoi(text) : usual;  // KNOB
 }  // KNOB
@@ -23,9 +23,9 @@ int even_piece(int count, int most) {
 // Several blocks share a multiprocessor, and compute while the others wait for their stages.
 void choose_tiles(Plan& plan, int real_bytes, int most_shared_bytes) {
   const bool has_room = most_shared_bytes > 128 << 10;
-  const int stage_bytes = has_room ? knob("STAGE", 40 << 10) : 22 << 10;
+  const int stage_bytes = has_room ? tune("STAGE", 40 << 10) : 20 << 10;
   // A whole row of patches is worth a larger stage, as it is contiguous in memory.
-  const int row_bytes = has_room && plan.has_few_filters() ? knob("ROW", 96 << 10) : stage_bytes;
+  const int row_bytes = has_room && plan.has_few_filters() ? tune("ROW", 96 << 10) : stage_bytes;
   const int across = plan.across;
   const int side = plan.shape.filter_side;
   const int pixel_bytes = plan.images() * real_bytes;
@@ -61,29 +61,33 @@ void lay_out_shared_memory(Plan& plan, int real_bytes) {
   const int tile_width = plan.tile_columns.value * shape.filter_side;
   plan.copy_size = std::gcd(16 / real_bytes, shape.input_side);
   if (plan.tiles.columns > 1) plan.copy_size = std::gcd(plan.copy_size, tile_width);
-  plan.pitch = round_up(plan.tile_columns.value * plan.chunk.columns, plan.copy_size);
-  const int pixels = plan.tile_rows * plan.chunk.rows * plan.pitch;
-  plan.row_copies = plan.pitch / plan.copy_size;
-  plan.image_copies = pixels / plan.copy_size;
-  const int run = plan.pitch == shape.input_side ? pixels : plan.pitch;
-  plan.has_long_runs = plan.copy_size * real_bytes == 16 && run * real_bytes >= knob("RUN", 384);
-  // An odd multiple of 4 puts the images of a fragment in different banks.
-  plan.image_stride = round_up(pixels, 4) | 4;
+  plan.width = round_up(plan.tile_columns.value * plan.chunk.columns, plan.copy_size);
+  const int rows = plan.tile_rows * plan.chunk.rows;
+  plan.row_copies = plan.width / plan.copy_size;
+  plan.image_copies = rows * plan.row_copies.value;
+  const bool is_aligned = plan.copy_size * real_bytes == 16;
+  plan.knob = tune("PRE", 0); // KNOB
+  // A copy that shifts its bytes within their sectors takes four times as many requests to L2. That
+  // costs more than the bank conflicts, which an odd multiple of 4 between images would avoid.
+  const int sector = sector_bytes / real_bytes;
+  plan.pitch = plan.width + (is_aligned && (shape.input_side - plan.width) % sector != 0 ? plan.copy_size : 0);
+  const int unit = is_aligned ? sector : 4;
+  plan.image_stride = round_up(rows * plan.pitch, unit) | unit;
 
   const int taps = plan.steps * fragment_depth;
-  // Weights are copied in whole 16 bytes, and read past their end.
+  // Weights are copied in whole sectors, and read past their end.
   const int weights = plan.tile_rows * plan.tile_columns.value * plan.patch_weights() +
                       (fragment_depth + 2) * most_fused_outputs;
   const int scores = plan.images() * most_fused_outputs;
   const auto take = [&](int bytes) {
-    return std::exchange(plan.shared_bytes, plan.shared_bytes + round_up(bytes, 16));
+    return std::exchange(plan.shared_bytes, plan.shared_bytes + round_up(bytes, 128));
   };
-  take(plan.images() * plan.image_stride * real_bytes);
+  take(plan.images() * plan.image_stride * real_bytes + sector_bytes);
   plan.at = {.weights = take(weights * real_bytes),
              .taps = take(plan.holds_taps() ? 0 : taps * plan.staged_tap_bytes()),
              .offsets = take(taps * 4),
              .exchange = take(plan.warps * scores * 8),
-             .totals = take(scores * real_bytes)};
+             .totals = take(2 * scores * real_bytes)};
 }
 
 }  // namespace
@@ -107,13 +111,13 @@ Plan::Plan(const Shape& shape, int real_bytes, int most_shared_bytes, bool may_h
   const int jobs = tile_rows * tile_columns.value * tile_banks.value;
   warps = warps_share_job     ? usual_warps
           : chunks.area() > 1 ? jobs
-                              : even_piece(jobs, many_filters ? 4 : knob("MOST", 4));
+                              : even_piece(jobs, many_filters ? 4 : tune("MOST", 4));
   lay_out_shared_memory(*this, real_bytes);
 
   // Partial scores must be few beside the pixels.
   const int tile_pixels = tile_rows * tile_columns.value * shape.taps();
-  band_tiles = even_piece(tile_count(), divide_up(knob("BAND", 400), tile_pixels));
-  group_bands = even_piece(bands(), divide_up(knob("GROUP", 2000), tile_pixels * band_tiles));
+  band_tiles = even_piece(tile_count(), divide_up(tune("BAND", 750), tile_pixels));
+  group_bands = even_piece(bands(), divide_up(tune("GROUP", 2000), tile_pixels * band_tiles));
 }
 
 }  // namespace cnn

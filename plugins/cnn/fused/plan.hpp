@@ -14,6 +14,8 @@ constexpr int fragment_columns = 8;
 // With more outputs than this, the dense layer is a kernel of its own.
 constexpr int most_fused_outputs = 2 * fragment_columns;
 
+constexpr int sector_bytes = 32;
+
 // In a block.
 ASSAY_HOST_DEVICE constexpr int most_warps(int image_fragments) {
   return image_fragments == 1 ? 8 : 4;
@@ -58,6 +60,7 @@ struct Plan {
 
   Shape shape;
   bool may_hold_taps;
+  Divisor outputs = shape.outputs;
   int across;     // Patches.
   int used_side;  // Their pixels.
   int image_fragments;   // In a job.
@@ -79,12 +82,13 @@ struct Plan {
   int group_bands;
 
   // A load from the L2 cache would queue behind the pixels, so all that a tile needs comes with them.
+  int width;
   int pitch;
   int image_stride;
   int copy_size;  // Pixels that a thread copies at once.
   Divisor row_copies;
   Divisor image_copies;
-  bool has_long_runs;  // Of contiguous and aligned pixels.
+  int knob; // KNOB
   struct {
     int weights, taps, offsets, exchange, totals;
   } at;  // In bytes of shared memory, after the pixels.

@@ -60,17 +60,19 @@ TEMPLATE_TEST_CASE("the fused GPU engine is right for shapes drawn at random", "
 TEMPLATE_TEST_CASE("a score does not depend on how its batch is cut up", "[cnn][gpu]", float,
                    double) {
   if (no_gpu()) return;
-  // Enough images for blocks to take groups of bands, and for the feed to cut them into pieces.
+  // Blocks take all bands, a group or one, as there are fewer images. The feed cuts them up too.
   const Shape shape = GENERATE(Shape{60, 5, 10, 10}, Shape{20, 4, 20, 40});
   Problem<TestType> whole(shape, 30'003);
   Problem<TestType> in_pieces = whole;
-  Problem<TestType> few(shape, 3);
   solve_on_gpu(whole, Method::float64_sums, false);
   CHECK_NOTHROW(whole.check());
   solve_on_gpu(in_pieces, Method::float64_sums, true);
   CHECK((whole.scores == in_pieces.scores));
-  solve_on_gpu(few, Method::float64_sums, false);
-  CHECK(std::equal(few.scores.begin(), few.scores.end(), whole.scores.begin()));
+  for (const std::size_t images : {3, 8000}) {
+    Problem<TestType> fewer(shape, images);
+    solve_on_gpu(fewer, Method::float64_sums, false);
+    CHECK(std::equal(fewer.scores.begin(), fewer.scores.end(), whole.scores.begin()));
+  }
 }
 
 TEST_CASE("the tool takes a file through the GPU in chunks", "[cnn][gpu]") {

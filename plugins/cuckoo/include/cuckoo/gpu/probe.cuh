@@ -59,26 +59,6 @@ __device__ unsigned read_together(const Key* slots, std::uint32_t bucket, Key ke
   return own >> threadIdx.x % 4 * 8;
 }
 
-template <bool WantSlot, class Key>
-__device__ unsigned read_half(const Key* slots, std::uint32_t bucket, Key key, unsigned half) {
-  Vector<Key> parts[4];
-  const unsigned part = half * 4 + threadIdx.x % 4;
-#pragma unroll
-  for (unsigned owner = 0; owner < 4; ++owner)
-    parts[owner] = same_bits<Vector<Key>>(__ldca(reinterpret_cast<const uint4*>(slots + std::size_t{__shfl_sync(whole_warp, bucket, owner, 4)} * bucket_slots) + part));
-  unsigned own = 0;
-#pragma unroll
-  for (unsigned owner = 0; owner < 4; ++owner) {
-    const Key wanted = __shfl_sync(whole_warp, key, owner, 4);
-    unsigned shown = parts[owner].items[0] == wanted ? shows_hit | part * 2 : parts[owner].items[1] == wanted ? shows_hit | (part * 2 + 1) : 0;
-    if (half == 1 && parts[owner].items[1] == marker<Key>) shown |= shows_room;
-    own |= shown << owner * 8;
-  }
-  own |= __shfl_xor_sync(whole_warp, own, 1);
-  own |= __shfl_xor_sync(whole_warp, own, 2);
-  return own >> threadIdx.x % 4 * 8;
-}
-
 // The same in one load, if there is a team for each lane that is `asking`. It shows only hits.
 template <bool WantSlot, class Key>
 __device__ unsigned read_for_few(const Key* slots, unsigned asking, std::uint32_t bucket, Key key) {
@@ -111,17 +91,7 @@ template <bool WantSlot, class Key, class Value>
 __device__ std::size_t locate_together(const View<Key, Value>& table, Key key) {
   const BucketPair pair = table.buckets_of(key);
   std::uint32_t bucket = key == marker<Key> ? 0 : pair.first;
-#ifdef HALVES
-  unsigned shown;
-  if constexpr (sizeof(Key) == 8) {
-    shown = read_half<WantSlot>(table.slots.keys, bucket, key, 0);
-    const bool more = key != marker<Key> && (shown & shows_hit) == 0;
-    const unsigned rest = read_half<WantSlot>(table.slots.keys, more ? bucket : 0, key, 1);
-    if (more) shown = rest;
-  } else shown = read_together<WantSlot>(table.slots.keys, bucket, key);
-#else
   unsigned shown = read_together<WantSlot>(table.slots.keys, bucket, key);
-#endif
   const bool undecided = key != marker<Key> && (shown & shows_hit) == 0 &&
                          (table.has_holes || (shown & shows_room) == 0);
   if (const unsigned asking = __ballot_sync(whole_warp, undecided); asking != 0) {

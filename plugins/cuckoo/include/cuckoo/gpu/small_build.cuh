@@ -102,7 +102,7 @@ __global__ __launch_bounds__(region_threads, 2) void build_small_table(
 
 // Watching for them is quicker than waiting for the stream, unless that has other work first.
 inline void await_reports(std::span<Reports::Region> reports, cudaStream_t stream) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(getenv("NOSPIN") ? 0 : 100);
   for (Reports::Region& report : reports) {
     while (std::atomic_ref(report.longest_chain).load(std::memory_order_acquire) == 0) {
       if (std::chrono::steady_clock::now() > deadline)
