@@ -86,7 +86,9 @@ void declare_parameters(assay::Plugin& plugin) {
   plugin.text("state_file", "CSV to start from: x, y, z, and perhaps vx, vy, vz")
       .input_path()
       .instead_of("boids");
-  plugin.real("flock_size", "Half a flock's side, or a ball's standard deviation; scene_scale if not given")
+  plugin
+      .real("flock_size",
+            "Half a flock's side, or a ball's standard deviation; scene_scale if not given")
       .range(0, largest_length)
       .needs({"boids"});
   plugin.text("flock_shape", "Of each flock at the start", "cube")
@@ -149,7 +151,9 @@ ASSAY_PLUGIN(plugin) {
   plugin.check("boids: [0, 1, 2, 33, 257], steps: 3, scene_scale: 10");
   plugin.check(
       "boids: 600, steps: 2, scene_scale: [1, 100], cells: 27, block_size: 33, threads: 3");
-  plugin.check("boids: 700, steps: 2, scene_scale: 1e5, flock_size: 4, flock_shape: ball, flocks: 2, strays: 9");
+  plugin.check(
+      "boids: 700, steps: 2, scene_scale: 1e5, flock_size: 4, flock_shape: ball, flocks: 2, "
+      "strays: 9");
   plugin.check("boids: 100, steps: 5, warmup_steps: 2, trajectory_every: 2, scene_scale: 10");
 
   plugin.variant<Flying<OnCpu, cpu_naive>>("cpu.naive", "All pairs, on one thread");

@@ -14,6 +14,7 @@ assay_add_algorithms(cnn_algorithms
   fused/cpu_fused.cpp
   fused/cuda_fused.cu
   fused/plan.cpp
+  fused/shares.cpp
   host_feed.cu
   layers/cpu_serial.cpp
   layers/cuda_layers.cu)

@@ -129,9 +129,7 @@ ASSAY_PLUGIN(plugin) {
 #ifdef ASSAY_WITH_CUDA
   plugin.variant<Inference<Layers>>("cuda.layers", "Three kernels for every image")
       .uses({"data_on"});
-  plugin
-      .variant<Inference<FusedOnGpu>>("cuda.fused",
-                                      "Matrix products that read each image once")
+  plugin.variant<Inference<FusedOnGpu>>("cuda.fused", "Matrix products that read each image once")
       .uses({"data_on"})
       .preferred();
 #endif

@@ -106,7 +106,8 @@ void declare_variants(assay::Plugin& plugin) {
       .uses({"max_rebuilds", "scratch_limit"})
       .preferred();
   plugin
-      .variant<Changeable<GpuEdited>>("cuda.editor", "The same table, changed from a kernel as users' would")
+      .variant<Changeable<GpuEdited>>("cuda.editor",
+                                      "The same table, changed from a kernel as users' would")
       .uses({"max_rebuilds", "scratch_limit"});
   plugin.variant<BuiltOnce<Sorted>>("cuda.sorted", "Thrust's sort and binary search");
 #endif

@@ -45,7 +45,8 @@ struct Chains {
   // The head of this lane's cell, among the 3 x 3 x 3 that can be within reach.
   __device__ std::uint32_t head_around(Vec3 p) const {
     const int lane = lane_index();
-    return lane < cells_around ? heads[cell_beside(p, lane % 3 - 1, lane / 3 % 3 - 1, lane / 9 - 1)] : 0;
+    return lane < cells_around ? heads[cell_beside(p, lane % 3 - 1, lane / 3 % 3 - 1, lane / 9 - 1)]
+                               : 0;
   }
 };
 
@@ -133,7 +134,7 @@ class CudaChains : public GraphSolver {
   void fill(const Flight& flight, Leg leg, cudaGraph_t graph) const override {
     const Flock copy{start_.data(), start_.data() + shape_.boids};
     CrowdFlag crowd{crowded_.data(), {}};
-    if (!getenv("NOBRANCH")) assay::check_cuda(
+    assay::check_cuda(
         cudaGraphConditionalHandleCreate(&crowd.condition, graph, 0, cudaGraphCondAssignDefault),
         "making a condition");
     cudaGraph_t branch = nullptr;
@@ -141,16 +142,18 @@ class CudaChains : public GraphSolver {
       const auto launch = [&](std::size_t threads) {
         return with_threads(threads, chain_block_size, stream, early_);
       };
-      launch(shape_.cells())(clear_chains, chains_of(0), chains_of(1), crowd, clock(!leg.takes_off));
-      launch(shape_.boids)(chain_boids, leg.takes_off ? flight.from : flight.to, chains_of(0), copy);
+      launch(shape_.cells())(clear_chains, chains_of(0), chains_of(1), crowd,
+                             clock(!leg.takes_off));
+      launch(shape_.boids)(chain_boids, leg.takes_off ? flight.from : flight.to, chains_of(0),
+                           copy);
       for (int step = 0; step < leg.steps; ++step) {
         launch(shape_.boids * warp_size)(
             step_chained, rules_, chains_of(step), chains_of(step + 1), chains_of(step + 2),
             {flight.to, flight.counts, step == leg.steps - 1}, crowd, clock(), step == 0);
       }
-      if (!getenv("NOBRANCH")) branch = add_branch(stream, crowd.condition);
+      branch = add_branch(stream, crowd.condition);
     });
-    if (branch) record_into(branch, [&](cudaStream_t stream) {
+    record_into(branch, [&](cudaStream_t stream) {
       in_crowds_({copy, flight.to, leg.steps, flight.counts}, {leg.steps, true, true}, clock(true),
                  stream);
     });

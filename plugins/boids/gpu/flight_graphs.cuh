@@ -79,7 +79,9 @@ class GraphSolver : public Solver {
   std::optional<double> binning_s() const override { return clock().seconds(); }
 
  protected:
-  BinningClock clock(bool keeps_earlier = false) const { return {binning_ns_.data(), keeps_earlier}; }
+  BinningClock clock(bool keeps_earlier = false) const {
+    return {binning_ns_.data(), keeps_earlier};
+  }
 
  private:
   static constexpr int steps_per_graph = 36;

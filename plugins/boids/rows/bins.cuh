@@ -43,7 +43,7 @@ struct Bins {
   Group* groups;
   std::uint32_t* group_count;
   std::uint32_t* groups_taken;  // Beyond the first of each warp.
-  std::uint32_t* landed;  // By page, and zero between flights.
+  std::uint32_t* landed;        // By page, and zero between flights.
   BinningClock clock;
 
   __device__ Boid boid_in(std::uint32_t slot) const {

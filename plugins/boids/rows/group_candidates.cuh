@@ -17,7 +17,8 @@ __device__ inline int warp_max(int value) {
 }
 #else
 __device__ inline unsigned warp_or(unsigned bits) {
-  for (int apart = 1; apart < warp_size; apart *= 2) bits |= __shfl_xor_sync(whole_warp, bits, apart);
+  for (int apart = 1; apart < warp_size; apart *= 2)
+    bits |= __shfl_xor_sync(whole_warp, bits, apart);
   return bits;
 }
 
@@ -77,8 +78,7 @@ class GroupCandidates {
   // This lane's slot among the next 32, which may be in the padding.
   __device__ std::uint32_t next() {
     const int lane = lane_index();
-    const unsigned starts_here =
-        warp_or(__funnelshift_lc(0, 1, range_.x - dealt_));
+    const unsigned starts_here = warp_or(__funnelshift_lc(0, 1, range_.x - dealt_));
     const int range = last_range_ + __popc(starts_here & ((2U << lane) - 1));
     const std::uint32_t slot = dealt_ + lane + __shfl_sync(whole_warp, range_.y, range);
     last_range_ += __popc(starts_here);

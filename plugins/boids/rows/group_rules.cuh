@@ -85,8 +85,8 @@ __device__ void step_group(GroupStorage& storage, const Rules& rules, const Bins
 #endif
 }
 
-// With Dense, there is a warp for each group. Otherwise there may be any number of them, and if they
-// are too few to fill the GPU, each gets a block.
+// With Dense, there is a warp for each group. Otherwise there may be any number of them, and if
+// they are too few to fill the GPU, each gets a block.
 template <int Radii, bool Dense>
 __global__ void __launch_bounds__(warps_per_group_block* warp_size, Radii == 2 ? 4 : 3)
     step_in_groups(const __grid_constant__ Rules rules, const __grid_constant__ Bins bins,
@@ -105,7 +105,8 @@ __global__ void __launch_bounds__(warps_per_group_block* warp_size, Radii == 2 ?
       __syncthreads();
       group += gridDim.x;
     } else {
-      if (lane_index() == 0) group = gridDim.x * warps_per_group_block + atomicAdd(bins.groups_taken, 1);
+      if (lane_index() == 0)
+        group = gridDim.x * warps_per_group_block + atomicAdd(bins.groups_taken, 1);
       __syncwarp();
       group = __shfl_sync(whole_warp, group, 0);
     }

@@ -34,7 +34,8 @@ __device__ inline Sums<std::uint64_t> finished_sums(const GroupStorage* storage,
 // Counts quanta in 32 bits, from zero or, far from there, from a point near the group.
 class WordFrame {
  public:
-  __device__ WordFrame(const Rules& rules, Vec3 point) : quanta_per_length_(rules.quanta_per_length) {
+  __device__ WordFrame(const Rules& rules, Vec3 point)
+      : quanta_per_length_(rules.quanta_per_length) {
     for (int axis = 0; axis < 3; ++axis) {
       // That far out, all coordinates are whole quanta, and their differences are exact.
       const float quanta = point[axis] * quanta_per_length_;

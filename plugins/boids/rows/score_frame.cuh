@@ -12,7 +12,7 @@ namespace boids {
 class ScoreFrame {
  public:
   __device__ ScoreFrame(const Box& box, float reach)
-      : scale_(extent / (sqrtf(squared_distance(box.low, box.high)) + reach)),
+      : scale_(scale_for(sqrtf(squared_distance(box.low, box.high)) + reach)),
         shift_{(box.low.x + box.high.x) * -0.5F * scale_, (box.low.y + box.high.y) * -0.5F * scale_,
                (box.low.z + box.high.z) * -0.5F * scale_} {}
 
@@ -52,6 +52,10 @@ class ScoreFrame {
 #else
   static constexpr float extent = 490;
 #endif
+
+  __device__ static float scale_for(float length) {
+    return __fdividef(extent, length);
+  }
 
   __device__ Vec3 local(Vec3 p) const {
     return {fmaf(p.x, scale_, shift_.x), fmaf(p.y, scale_, shift_.y), fmaf(p.z, scale_, shift_.z)};

@@ -66,7 +66,9 @@ __device__ inline Need share_of_row(const Bins& bins, Need own) {
   const int warp = threadIdx.x / warp_size;
   if (lane_index() == 0) of_rows[warp] = own;
   __syncthreads();
-  const Need of_block = bins.large || bins.grid.lattice.wraps() ? share_in_order(bins.block_needs, of_rows) : share_on_arrival(bins.block_needs, of_rows);
+  const Need of_block = bins.large || bins.grid.lattice.wraps()
+                            ? share_in_order(bins.block_needs, of_rows)
+                            : share_on_arrival(bins.block_needs, of_rows);
   return of_block + sum_of(of_rows, warp);
 }
 

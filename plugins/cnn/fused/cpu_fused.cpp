@@ -21,7 +21,8 @@ class CpuFused : public Engine<Real> {
   }
 
   void infer(const Batch<Real>& batch, const BeginPhase& /*begin_phase*/) override {
-    const std::size_t team = std::clamp<std::size_t>(batch.size / threads_ / 4 * 4, least_team, team_);
+    const std::size_t team =
+        std::clamp<std::size_t>(batch.size / threads_ / 4 * 4, least_team, team_);
     const std::size_t teams = (batch.size + team - 1) / team;
 #pragma omp parallel num_threads(std::clamp <std::size_t>(teams, 1, threads_))
     {
@@ -84,7 +85,8 @@ class CpuFused : public Engine<Real> {
     }
   }
 
-  void activate(const Real* image, const std::ptrdiff_t* corners, int first_filter, Vector* activations) const {
+  void activate(const Real* image, const std::ptrdiff_t* corners, int first_filter,
+                Vector* activations) const {
     const Vector* taps = filters_.data() + filter_index(first_filter, 0);
     const std::size_t patch_row = std::size_t{1} * shape_.filter_side * shape_.input_side;
     Vector sums[patches_at_once][bank_vectors] = {};
@@ -112,8 +114,7 @@ class CpuFused : public Engine<Real> {
     }
   }
 
-  void weigh(const Vector* activations, int vectors, const Vector* weights,
-             Vector* totals) const {
+  void weigh(const Vector* activations, int vectors, const Vector* weights, Vector* totals) const {
     const std::size_t output_stride = weight_index(1, 0, 0);
     Vector sums[outputs_at_once][images_at_once] = {};
     for (int index = 0; index < vectors; ++index) {
@@ -121,8 +122,8 @@ class CpuFused : public Engine<Real> {
       for (int output = 0; output < outputs_at_once; ++output) {
 #pragma GCC unroll 10
         for (int image = 0; image < images_at_once; ++image) {
-          sums[output][image].lanes +=
-              weights[output * output_stride + index].lanes * activations[image * vectors + index].lanes;
+          sums[output][image].lanes += weights[output * output_stride + index].lanes *
+                                       activations[image * vectors + index].lanes;
         }
       }
     }
@@ -145,7 +146,8 @@ class CpuFused : public Engine<Real> {
       std::ptrdiff_t corners[most_team * strip + patches_at_once];
       std::ptrdiff_t* end = corners;
       for (std::ptrdiff_t image = 0; image < images; ++image) {
-        for (int patch = 0; patch < patches; ++patch) *end++ = image * shape_.pixels() + corners_.data()[first + patch];
+        for (int patch = 0; patch < patches; ++patch)
+          *end++ = image * shape_.pixels() + corners_.data()[first + patch];
       }
       std::fill_n(end, patches_at_once, 0);
       for (int filter = 0; filter < shape_.filters; filter += bank) {
@@ -163,7 +165,8 @@ class CpuFused : public Engine<Real> {
     for (int image = 0; image < images; ++image) {
       for (int output = 0; output < shape_.outputs; ++output) {
         Real score = 0;
-        for (int lane = 0; lane < lanes; ++lane) score += totals[output * team_ + image].lanes[lane];
+        for (int lane = 0; lane < lanes; ++lane)
+          score += totals[output * team_ + image].lanes[lane];
         batch.scores[image * shape_.outputs + output] = score;
       }
     }

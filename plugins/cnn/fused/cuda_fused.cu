@@ -14,10 +14,13 @@ using assay::check_cuda;
 using assay::DeviceBuffer;
 using assay::KernelLaunch;
 
+// Few blocks read each weight then, so gathering them costs less than packing.
+constexpr std::size_t most_images_to_gather = 512;
+
 // A batch goes through in slabs, so that partial scores and activations take no more than this.
 constexpr std::size_t scratch_bytes = 256 << 20;
 
-// Of a block, beside the few bytes that the kernel declares.
+// Of a block, beside what the kernel declares.
 int most_shared_bytes() {
   return assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 1024;
 }
@@ -44,15 +47,17 @@ class CudaFused : public Engine<typename Form::Real> {
 
   void infer(const Batch<Real>& batch, const BeginPhase& /*begin_phase*/) override {
     if (batch.size == 0) return;
-    // Few blocks would read each weight, so gathering them costs less than packing.
-    gathers_ = plan_.is_fused() && plan_.has_few_filters() && batch.size <= std::size_t(getenv("GATHER") ? atoi(getenv("GATHER")) : 512);
+    gathers_ = plan_.is_fused() && plan_.has_few_filters() && batch.size <= most_images_to_gather;
     const auto squares = static_cast<unsigned>(gathers_ ? 0 : weight_squares(shape_));
-    const unsigned blocks = squares + (plan_.holds_taps() ? 0 : blocks_for(packed_taps(plan_), packing_threads));
-    if (blocks > 0) KernelLaunch{blocks, packing_threads, stream_, false}(pack_network<Real, Tap>, plan_, network_, packed(), squares);
-    follows_packing_ = blocks > 0;
+    const unsigned blocks =
+        squares + (plan_.holds_taps() ? 0 : blocks_for(packed_taps(plan_), packing_threads));
+    if (blocks > 0)
+      KernelLaunch{blocks, packing_threads, stream_, false}(pack_network<Real, Tap>, plan_,
+                                                            network_, packed(), squares);
     for (std::size_t first = 0; first < batch.size; first += slab_) {
       const Batch<Real> slab = batch.part(shape_, first, std::min(slab_, batch.size - first));
-      plan_.is_fused() ? infer_fused(slab) : infer_by_layers(slab);
+      const Shares shares = run_patches(slab);
+      finish(slab, plan_.is_fused() ? shares : run_dense_layer(slab));
     }
   }
 
@@ -72,52 +77,46 @@ class CudaFused : public Engine<typename Form::Real> {
     return std::size_t{1} * blocks * assay::device_attribute(cudaDevAttrMultiProcessorCount);
   }
 
-  Packed<Real, Tap> packed() const { return {taps_.data(), gathers_ ? nullptr : weights_.data(), weight_stride_}; }
-
-  // As many as leave enough blocks to even out the load. A block cannot sum groups in a tree.
-  int part_bands_for(std::size_t images) const {
-    const std::size_t blocks = blocks_for(images, plan_.images());
-    const int groups = divide_up(plan_.bands(), plan_.group_bands);
-    const std::size_t enough = resident_ * waves_ / 2;
-    if (blocks >= enough && lanes_for_groups(groups) == 1) return plan_.bands();
-    return blocks * groups >= enough ? plan_.group_bands : 1;
+  Packed<Real, Tap> packed() const {
+    return {taps_.data(), gathers_ ? nullptr : weights_.data(), weight_stride_};
   }
 
-  void run_patches(const Batch<Real>& slab, int part_bands, Real* results) const {
-    const int parts = divide_up(plan_.bands(), part_bands);
-    KernelLaunch{blocks_for(slab.size, plan_.images()) * parts, 32U * plan_.warps, stream_, early_ && follows_packing_,
+  Shares run_patches(const Batch<Real>& slab) const {
+    const Shares shares(plan_, slab.size, resident_);
+    KernelLaunch{shares.blocks, 32U * plan_.warps, stream_, early_,
                  static_cast<std::size_t>(plan_.shared_bytes)}(
         kernel, plan_,
-        {network_, packed(), slab.images, slab.size, part_bands * plan_.band_tiles, static_cast<unsigned>(parts), results, activation_stride_});
+        {network_, packed(), slab.images, slab.size, shares, slab.scores, partial_scores_.data(),
+         activations_.data(), activation_stride_});
+    return shares;
   }
 
-  void finish(const Batch<Real>& slab, int parts, int group) const {
-    if (parts == 1) return;
-    const int lanes = lanes_for_groups(divide_up(parts, group));
-    KernelLaunch{blocks_for(slab.size * shape_.outputs * lanes, 128), 128, stream_, early_}(
-        add_parts<Real>, partial_scores_.data(), parts, group, lanes, slab.size * shape_.outputs, slab.scores);
-  }
-
-  void infer_fused(const Batch<Real>& slab) const {
-    const int part_bands = part_bands_for(slab.size);
-    const int parts = divide_up(plan_.bands(), part_bands);
-    run_patches(slab, part_bands, parts == 1 ? slab.scores : partial_scores_.data());
-    finish(slab, parts, std::max(plan_.group_bands / part_bands, 1));
-  }
-
-  void infer_by_layers(const Batch<Real>& slab) const {
-    run_patches(slab, 1, activations_.data());
-    const dim3 blocks(blocks_for(slab.size, dense_images), weight_stride_ / block_outputs_, most_parts_);
+  Shares run_dense_layer(const Batch<Real>& slab) const {
+    const dim3 blocks(blocks_for(slab.size, dense_images), weight_stride_ / block_outputs_,
+                      most_parts_);
     KernelLaunch{blocks, 4U * block_outputs_, stream_, early_, dense_bytes}(
-        weigh_activations<Real, Sum>,
-        {activations_.data(), activation_stride_, weights_.data(), weight_stride_, slab.size,
-         shape_.outputs, part_activations_, most_parts_ == 1 ? slab.scores : partial_scores_.data()});
-    finish(slab, most_parts_, 1);
+        weigh_activations<Real, Sum>, {activations_.data(), activation_stride_, weights_.data(),
+                                       weight_stride_, slab.size, shape_.outputs, part_activations_,
+                                       most_parts_ == 1 ? slab.scores : partial_scores_.data()});
+    return Shares(most_parts_);
+  }
+
+  void finish(const Batch<Real>& slab, const Shares& shares) const {
+    const Stretch* in_parts =
+        std::ranges::find_if(shares.stretches, [](const Stretch& one) { return one.parts > 1; });
+    if (in_parts == std::end(shares.stretches) || in_parts->first_image == slab.size) return;
+    const Stretch& last = shares.stretches[2];
+    const unsigned lanes = lanes_for_groups(divide_up(last.parts, last.group_parts));
+    const std::size_t first = in_parts->first_image * shape_.outputs;
+    const std::size_t scores = slab.size * shape_.outputs;
+    KernelLaunch{blocks_for((scores - first) * lanes, 128), 128, stream_, early_}(
+        add_parts<Real>, partial_scores_.data(), shares, lanes, shape_.outputs, first, scores,
+        slab.scores);
   }
 
   std::size_t slab_size() const {
-    const std::size_t numbers = std::size_t{1} * most_parts_ * shape_.outputs +
-                                (plan_.is_fused() ? 0 : activation_stride_);
+    const std::size_t numbers =
+        std::size_t{1} * most_parts_ * shape_.outputs + (plan_.is_fused() ? 0 : activation_stride_);
     const std::size_t most = std::max<std::size_t>(scratch_bytes / sizeof(Real) / numbers, 1);
     if (largest_batch_ <= most) return std::max<std::size_t>(largest_batch_, 1);
     if (most < dense_images) return most;
@@ -133,23 +132,25 @@ class CudaFused : public Engine<typename Form::Real> {
   cudaStream_t stream_;
   bool early_ = assay::can_launch_early(kernel);
   bool gathers_ = false;
-  bool follows_packing_ = false;  // Otherwise the previous kernel may still be writing the images.
   std::size_t resident_ = resident_blocks(plan_);
-  std::size_t waves_ = getenv("WAVES") ? atoi(getenv("WAVES")) : plan_.has_few_filters() ? 3 : 6;  // KNOB
 
   int block_outputs_ = std::min(round_up(shape_.outputs, dense_warp_side), most_dense_outputs);
   int weight_stride_ = plan_.is_fused() ? shape_.outputs : round_up(shape_.outputs, block_outputs_);
   int activation_stride_ = round_up(shape_.activations(), DenseStage<Real>::depth);
   // Short enough for a small batch to fill the GPU, and long beside the partial scores.
-  int part_activations_ = round_up(std::max(activation_stride_ / 256, std::clamp(shape_.outputs, 256, 1024)),
-                                   DenseStage<Real>::depth);
+  int part_activations_ =
+      round_up(std::max(activation_stride_ / 256, std::clamp(shape_.outputs, 256, 1024)),
+               DenseStage<Real>::depth);
   int most_parts_ =
       plan_.is_fused() ? plan_.bands() : divide_up(activation_stride_, part_activations_);
   std::size_t slab_ = slab_size();
 
   DeviceBuffer<Tap> taps_{packed_taps(plan_)};
-  DeviceBuffer<Real> weights_{plan_.is_fused() ? std::size_t{1} * plan_.bank_tiles * shape_.patches() * plan_.patch_weights() + (fragment_depth + 1) * most_fused_outputs
-     : std::size_t{1} * activation_stride_ * weight_stride_};
+  DeviceBuffer<Real> weights_{plan_.is_fused()
+                                  ? std::size_t{1} * plan_.bank_tiles * shape_.patches() *
+                                            plan_.patch_weights() +
+                                        (fragment_depth + 1) * most_fused_outputs
+                                  : std::size_t{1} * activation_stride_ * weight_stride_};
   DeviceBuffer<Real> activations_{plan_.is_fused() ? 0 : slab_ * activation_stride_};
   DeviceBuffer<Real> partial_scores_{most_parts_ == 1 ? 0 : slab_ * most_parts_ * shape_.outputs};
 };

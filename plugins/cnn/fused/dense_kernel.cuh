@@ -56,7 +56,8 @@ struct DenseStage {
 
 // The grid is images x outputs x parts.
 template <class Real, class Sum>
-__global__ void __launch_bounds__(4 * most_dense_outputs, 2) weigh_activations(DenseWork<Real> work) {
+__global__ void __launch_bounds__(4 * most_dense_outputs, 2)
+    weigh_activations(DenseWork<Real> work) {
   using Stage = DenseStage<Real>;
   constexpr int down = dense_warp_side / fragment_rows;
   constexpr int across = dense_warp_side / fragment_columns;
@@ -91,13 +92,14 @@ __global__ void __launch_bounds__(4 * most_dense_outputs, 2) weigh_activations(D
   }
 #pragma unroll
   for (int half = 0; half < 2 * down; ++half) {
-    const std::size_t image = std::size_t{blockIdx.x} * dense_images + row + half * fragment_rows / 2;
+    const std::size_t image =
+        std::size_t{blockIdx.x} * dense_images + row + half * fragment_rows / 2;
     if (image >= work.size) continue;
     Real* results = work.results + (blockIdx.z * work.size + image) * work.outputs;
 #pragma unroll
     for (int at = 0; at < 2 * across; ++at) {
-      const int output = blockIdx.y * blockDim.x / 4 + column + at / 2 * fragment_columns +
-                         2 * lane_t() + at % 2;
+      const int output =
+          blockIdx.y * blockDim.x / 4 + column + at / 2 * fragment_columns + 2 * lane_t() + at % 2;
       if (output < work.outputs)
         results[output] = static_cast<Real>(sums[half / 2][at / 2][half % 2 * 2 + at % 2]);
     }

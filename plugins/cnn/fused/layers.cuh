@@ -17,6 +17,9 @@ struct Form {
   static constexpr int image_fragments = ImageFragments;
   static constexpr int filter_fragments = FilterFragments;
   static constexpr int steps = Steps;
+  static constexpr bool has_banks = ImageFragments > 1;
+  static constexpr bool has_chunks = Steps == 0;
+  static constexpr bool stages_taps = has_chunks && !has_banks;
   static constexpr int images = ImageFragments * fragment_rows;
   static constexpr int bank = FilterFragments * fragment_columns;
   static constexpr int dense_steps = bank / fragment_depth;
@@ -34,7 +37,8 @@ class Convolution {
  public:
   // `offsets` has each tap's distance from the corner of a patch. Taps that are held come from
   // `filters`. Otherwise `taps` are packed: with few filters, only those of the chunk at hand.
-  __device__ Convolution(const Plan& plan, const Real* filters, const Form::Tap* taps, const int* offsets)
+  __device__ Convolution(const Plan& plan, const Real* filters, const Form::Tap* taps,
+                         const int* offsets)
       : plan_(plan),
         taps_(reinterpret_cast<const Taps*>(taps) + threadIdx.x % 32),
         offsets_(offsets + lane_t()) {
@@ -50,12 +54,14 @@ class Convolution {
   }
 
   // Adds every `stride`-th step of a chunk, from `first` on.
-  __device__ void add(const Real* corner, int chunk, int first, int stride, Form::Sums& sums) const {
+  __device__ void add(const Real* corner, int chunk, int first, int stride,
+                      Form::Sums& sums) const {
     if constexpr (Form::steps > 0) {
 #pragma unroll
       for (const Operand& held : held_) add_step(corner, held, sums);
     } else {
-      const Taps* taps = Form::image_fragments == 1 ? taps_ : taps_ + std::size_t{32} * plan_.steps * chunk;
+      const Taps* taps =
+          Form::image_fragments == 1 ? taps_ : taps_ + std::size_t{32} * plan_.steps * chunk;
       const int last = plan_.steps - 1;
       Operand next = operand(taps, min(first, last));
 #pragma unroll 2

@@ -11,7 +11,8 @@ namespace cnn {
 template <class Real, class Tap>
 struct Packed {
   Tap* taps;      // banks x chunks x steps x lanes x filter fragments, padded with zeros
-  Real* weights;  // bank tiles x patches x tile filters x weight_stride, and zeros to read past the end
+  Real* weights;  // bank tiles x patches x tile filters x weight_stride, and zeros to read past the
+                  // end
   int weight_stride;
 };
 
@@ -78,7 +79,8 @@ __device__ void pack_square(const Plan& plan, const Real* weights, Packed<Real, 
   __syncthreads();
   for (unsigned row = warp; row < packing_side; row += warps) {
     if (row < pairs && first_patch + lane < patches)
-      __pipeline_memcpy_async(&square[row][lane], weights + sources[row] + first_patch + lane, sizeof(Real));
+      __pipeline_memcpy_async(&square[row][lane], weights + sources[row] + first_patch + lane,
+                              sizeof(Real));
   }
   __pipeline_commit();
   __pipeline_wait_prior(0);

@@ -1,23 +1,23 @@
 // The last kernel of a run adds up the partial scores.
 #pragma once
 
-#include "network.hpp"
+#include "fused/shares.hpp"
 
 #include <assay/support/early_launch.cuh>
 #include <assay/support/launch.cuh>
 
 namespace cnn {
 
-// Threads for each score. It depends on the shape alone, as the order of the sum must.
-inline int lanes_for_groups(int groups) {
-  return groups > 16 ? 32 : 1;
-}
-
 // The parts are first summed by groups, as blocks with a whole group would have.
 template <class Real>
-__global__ void add_parts(const Real* results, int parts, int group, int lanes, std::size_t scores, Real* totals) {
-  const std::size_t index = assay::thread_index() / lanes;
+__global__ void add_parts(const Real* results, const __grid_constant__ Shares shares,
+                          unsigned lanes, unsigned outputs, std::size_t first_score,
+                          std::size_t scores, Real* totals) {
+  const std::size_t index = first_score + assay::thread_index() / lanes;
   const bool is_score = index < scores;
+  const Stretch stretch = shares.of_image(index / outputs);
+  const int parts = stretch.parts;
+  const int group = stretch.group_parts;
   assay::await_previous_kernel();
   Real total = 0;
   Real sum = 0;
@@ -43,7 +43,7 @@ __global__ void add_parts(const Real* results, int parts, int group, int lanes, 
     }
   }
   total += sum;
-  for (int apart = 1; apart < lanes; apart *= 2) total += __shfl_xor_sync(~0U, total, apart);
+  for (unsigned apart = 1; apart < lanes; apart *= 2) total += __shfl_xor_sync(~0U, total, apart);
   if (is_score && threadIdx.x % lanes == 0) totals[index] = total;
 }
 

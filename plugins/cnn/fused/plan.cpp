@@ -1,37 +1,30 @@
 #include "fused/plan.hpp"
 
 #include <algorithm>
-#include <cstdlib>  // KNOB
 #include <numeric>
 #include <utility>
 
 namespace cnn {
 namespace {
 
-int tune(const char* name, int usual) {  // KNOB
-  const char* text = std::getenv(name);  // KNOB
-  return text ? std::atoi(text) : usual;  // KNOB
-}  // KNOB
-
 // The size of the pieces, when `count` is cut into as few equal ones as `most` allows.
 int even_piece(int count, int most) {
   return divide_up(count, divide_up(count, most));
 }
 
-#define usual_warps 4
-
 // Several blocks share a multiprocessor, and compute while the others wait for their stages.
 void choose_tiles(Plan& plan, int real_bytes, int most_shared_bytes) {
   const bool has_room = most_shared_bytes > 128 << 10;
-  const int stage_bytes = has_room ? tune("STAGE", 40 << 10) : 20 << 10;
+  const int stage_bytes = has_room ? (plan.has_few_filters() ? 48 : 40) << 10 : 20 << 10;
   // A whole row of patches is worth a larger stage, as it is contiguous in memory.
-  const int row_bytes = has_room && plan.has_few_filters() ? tune("ROW", 96 << 10) : stage_bytes;
+  const int row_bytes = has_room && plan.has_few_filters() ? 96 << 10 : stage_bytes;
   const int across = plan.across;
   const int side = plan.shape.filter_side;
   const int pixel_bytes = plan.images() * real_bytes;
-  const std::int64_t patch_bytes = std::int64_t{plan.shape.taps()} * pixel_bytes + plan.patch_weights() * real_bytes;
+  const std::int64_t patch_bytes =
+      std::int64_t{plan.shape.taps()} * pixel_bytes + plan.patch_weights() * real_bytes;
   const auto whole_patches = static_cast<int>(stage_bytes / patch_bytes);
-  const int busy_patches = usual_warps / plan.tile_banks.value;
+  const int busy_patches = most_warps / plan.tile_banks.value;
   plan.chunk = {side, side};
   plan.warps_share_job = plan.has_few_filters() && side >= 24;
   if (!plan.warps_share_job && whole_patches >= busy_patches) {
@@ -41,8 +34,9 @@ void choose_tiles(Plan& plan, int real_bytes, int most_shared_bytes) {
       return;
     }
     const int aligned = 16 / std::gcd(16, side * real_bytes);  // Patches in whole 16 bytes.
-    const int unit = aligned <= whole_patches ? aligned : 1;
-    plan.tile_columns = unit * even_piece(divide_up(across, unit), whole_patches / unit);
+    const int unit = aligned <= whole_patches ? std::max(aligned, busy_patches) : busy_patches;
+    plan.tile_columns =
+        std::min(across, unit * even_piece(divide_up(across, unit), whole_patches / unit));
     return;
   }
   // Each warp has at most one job, whose sums stay in registers from chunk to chunk.
@@ -66,11 +60,13 @@ void lay_out_shared_memory(Plan& plan, int real_bytes) {
   plan.row_copies = plan.width / plan.copy_size;
   plan.image_copies = rows * plan.row_copies.value;
   const bool is_aligned = plan.copy_size * real_bytes == 16;
-  plan.knob = tune("PRE", 0); // KNOB
+  const int run = plan.width == shape.input_side ? rows * plan.width : plan.width;
+  plan.has_long_runs = is_aligned && run * real_bytes >= 1024;
   // A copy that shifts its bytes within their sectors takes four times as many requests to L2. That
   // costs more than the bank conflicts, which an odd multiple of 4 between images would avoid.
   const int sector = sector_bytes / real_bytes;
-  plan.pitch = plan.width + (is_aligned && (shape.input_side - plan.width) % sector != 0 ? plan.copy_size : 0);
+  plan.pitch = plan.width +
+               (is_aligned && (shape.input_side - plan.width) % sector != 0 ? plan.copy_size : 0);
   const int unit = is_aligned ? sector : 4;
   plan.image_stride = round_up(rows * plan.pitch, unit) | unit;
 
@@ -93,31 +89,34 @@ void lay_out_shared_memory(Plan& plan, int real_bytes) {
 }  // namespace
 
 Plan::Plan(const Shape& shape, int real_bytes, int most_shared_bytes, bool may_hold_taps)
-    : shape(shape), may_hold_taps(may_hold_taps), across(shape.patches_across()), used_side(across * shape.filter_side) {
+    : shape(shape),
+      may_hold_taps(may_hold_taps),
+      across(shape.patches_across()),
+      used_side(across * shape.filter_side) {
   // Few filters are bound by memory, which favours long rows of few images. Many are bound by
   // arithmetic, which favours using each operand often.
   const bool many_filters = shape.filters > 2 * fragment_columns;
   image_fragments = many_filters ? 2 : 1;
   filter_fragments = many_filters ? 4 : divide_up(shape.filters, fragment_columns);
   banks = divide_up(shape.filters, filter_fragments * fragment_columns);
-  tile_banks = even_piece(banks, usual_warps);
+  tile_banks = even_piece(banks, most_warps);
   bank_tiles = divide_up(banks, tile_banks.value);
-  tile_filters = is_fused() && bank_tiles > 1 ? tile_banks.value * filter_fragments * fragment_columns : shape.filters;
+  tile_filters = is_fused() && bank_tiles > 1
+                     ? tile_banks.value * filter_fragments * fragment_columns
+                     : shape.filters;
 
   choose_tiles(*this, real_bytes, most_shared_bytes);
   tiles = {divide_up(across, tile_rows), divide_up(across, tile_columns.value)};
   chunks = {divide_up(shape.filter_side, chunk.rows), divide_up(shape.filter_side, chunk.columns)};
   steps = divide_up(chunk.area(), fragment_depth);
   const int jobs = tile_rows * tile_columns.value * tile_banks.value;
-  warps = warps_share_job     ? usual_warps
-          : chunks.area() > 1 ? jobs
-                              : even_piece(jobs, many_filters ? 4 : tune("MOST", 4));
+  warps = warps_share_job ? most_warps : even_piece(jobs, most_warps);
   lay_out_shared_memory(*this, real_bytes);
 
   // Partial scores must be few beside the pixels.
   const int tile_pixels = tile_rows * tile_columns.value * shape.taps();
-  band_tiles = even_piece(tile_count(), divide_up(tune("BAND", 750), tile_pixels));
-  group_bands = even_piece(bands(), divide_up(tune("GROUP", 2000), tile_pixels * band_tiles));
+  band_tiles = even_piece(tile_count(), divide_up(many_filters ? 400 : 750, tile_pixels));
+  group_bands = even_piece(bands(), divide_up(2000, tile_pixels * band_tiles));
 }
 
 }  // namespace cnn

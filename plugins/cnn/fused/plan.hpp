@@ -16,10 +16,7 @@ constexpr int most_fused_outputs = 2 * fragment_columns;
 
 constexpr int sector_bytes = 32;
 
-// In a block.
-ASSAY_HOST_DEVICE constexpr int most_warps(int image_fragments) {
-  return image_fragments == 1 ? 8 : 4;
-}
+constexpr int most_warps = 4;  // In a block.
 
 // Divides numbers below 2^15 with one multiplication.
 struct Divisor {
@@ -53,16 +50,22 @@ struct Plan {
 
   bool has_few_filters() const { return image_fragments == 1; }
   // Whether they stay in registers, as those of filters up to 5 x 5 can.
-  bool holds_taps() const { return may_hold_taps && has_few_filters() && shape.filter_side <= 5 && chunks.area() == 1; }
+  bool holds_taps() const {
+    return may_hold_taps && has_few_filters() && shape.filter_side <= 5 && chunks.area() == 1;
+  }
   // Of each tap in shared memory. Many filters are read through the cache instead.
-  int staged_tap_bytes() const { return has_few_filters() ? filter_fragments * fragment_columns * 8 : 0; }
-  ASSAY_HOST_DEVICE int patch_weights() const { return is_fused() ? tile_filters * shape.outputs : 0; }
+  int staged_tap_bytes() const {
+    return has_few_filters() ? filter_fragments * fragment_columns * 8 : 0;
+  }
+  ASSAY_HOST_DEVICE int patch_weights() const {
+    return is_fused() ? tile_filters * shape.outputs : 0;
+  }
 
   Shape shape;
   bool may_hold_taps;
   Divisor outputs = shape.outputs;
-  int across;     // Patches.
-  int used_side;  // Their pixels.
+  int across;            // Patches.
+  int used_side;         // Their pixels.
   int image_fragments;   // In a job.
   int filter_fragments;  // In a bank.
   int banks;
@@ -71,7 +74,7 @@ struct Plan {
 
   Divisor tile_banks;
   int bank_tiles;
-  int tile_filters;  // Whose weights are packed together.
+  int tile_filters;   // Whose weights are packed together.
   int tile_rows = 1;  // In patches.
   Divisor tile_columns;
   Extent tiles;
@@ -81,14 +84,15 @@ struct Plan {
   int band_tiles;
   int group_bands;
 
-  // A load from the L2 cache would queue behind the pixels, so all that a tile needs comes with them.
+  // A load from the L2 cache would queue behind the pixels, so all that a tile needs comes with
+  // them.
   int width;
   int pitch;
   int image_stride;
   int copy_size;  // Pixels that a thread copies at once.
   Divisor row_copies;
   Divisor image_copies;
-  int knob; // KNOB
+  bool has_long_runs;  // Of contiguous and aligned pixels.
   struct {
     int weights, taps, offsets, exchange, totals;
   } at;  // In bytes of shared memory, after the pixels.

@@ -30,8 +30,8 @@ std::size_t EditedTable<Key, Value>::insert(std::span<const Key> keys,
   do {
     *was_full_ = false;
     this->edit(keys.size(), [&](Editor<Key, Value> editor) {
-      assay::launch_threads(insert_each<Key, Value>, keys.size(), 256, options_.stream, editor, batch,
-                            was_full_.get());
+      assay::launch_threads(insert_each<Key, Value>, keys.size(), 256, options_.stream, editor,
+                            batch, was_full_.get());
     });
   } while (*was_full_);  // Under a scratch limit, the stash may fill before the table does.
   return this->size() - before;
@@ -41,8 +41,8 @@ template <class Key, class Value>
 std::size_t EditedTable<Key, Value>::erase(std::span<const Key> keys) {
   const std::size_t before = this->size();
   this->edit(0, [&](Editor<Key, Value> editor) {
-    assay::launch_threads(erase_each<Key, Value>, keys.size(), 256, options_.stream, editor, keys.data(),
-                          keys.size());
+    assay::launch_threads(erase_each<Key, Value>, keys.size(), 256, options_.stream, editor,
+                          keys.data(), keys.size());
   });
   return before - this->size();
 }

@@ -68,9 +68,11 @@ TEST_CASE("rows on the GPU give the CPU's bits, over more steps than one graph h
     const Vec3 p = gathering.start.positions[id];
     gathering.start.velocities[id] = {-p.x / 12, -p.y / 12, -p.z / 12};
   }
-  for (const Scene& scene : {random_scene("dense", 20'000, {.scene_scale = 20}), random_scene("sparse", 20'000, {.scene_scale = 60}),
-      placed_scene("on every cell of the lattice", 80'000, {1e4, 150}),
-      placed_scene("many balls", 20'000, {1e5, 3, FlockShape::ball, 50, 5000}), gathering}) {
+  for (const Scene& scene :
+       {random_scene("dense", 20'000, {.scene_scale = 20}),
+        random_scene("sparse", 20'000, {.scene_scale = 60}),
+        placed_scene("on every cell of the lattice", 80'000, {1e4, 150}),
+        placed_scene("many balls", 20'000, {1e5, 3, FlockShape::ball, 50, 5000}), gathering}) {
     CAPTURE(scene.name);
     CHECK(differences(rows(scene, 101, false), cpu_rows(scene, 101, false)) == 0);
   }

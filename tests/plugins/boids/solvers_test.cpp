@@ -143,8 +143,11 @@ TEST_CASE("the cells that a warp searches hold every neighbour", "[boids]") {
 TEST_CASE("the cells and the candidates follow the flock, wherever it is", "[boids]") {
   constexpr std::uint32_t boids = 20'000;
   const double snug = mean_candidates(placed_scene("", boids, {58}));
-  for (const Placement& placement : {Placement{1e4, 58}, {1e4, 46, FlockShape::cube, 2}, {1e5, 58, FlockShape::cube, 1, 1},
-                                     {1e4, 250, FlockShape::sheet}, {1e5}}) {
+  for (const Placement& placement : {Placement{1e4, 58},
+                                     {1e4, 46, FlockShape::cube, 2},
+                                     {1e5, 58, FlockShape::cube, 1, 1},
+                                     {1e4, 250, FlockShape::sheet},
+                                     {1e5}}) {
     CAPTURE(placement.size, placement.flocks);
     const Scene scene = placed_scene("", boids, placement);
     CHECK(mean_candidates(scene) < 3 * snug);
@@ -152,11 +155,15 @@ TEST_CASE("the cells and the candidates follow the flock, wherever it is", "[boi
   }
 }
 
-TEST_CASE("a wrapping lattice spreads a sheet in any plane, and a cube, over its cells", "[boids]") {
+TEST_CASE("a wrapping lattice spreads a sheet in any plane, and a cube, over its cells",
+          "[boids]") {
   const Lattice lattice = wrapping_lattice(1 << GENERATE(14, 18), 1);
   const int square = static_cast<int>(std::sqrt(lattice.mask));
   const int cube = static_cast<int>(std::cbrt(lattice.mask));
-  for (const auto& [x, y, z] : {std::array{square, square, 1}, {square, 1, square}, {1, square, square}, {cube, cube, cube}}) {
+  for (const auto& [x, y, z] : {std::array{square, square, 1},
+                                {square, 1, square},
+                                {1, square, square},
+                                {cube, cube, cube}}) {
     std::vector<int> uses(lattice.mask + 1);
     for (int at = 0; at < x * y * z; ++at) ++uses[lattice.cell(at % x, at / x % y, at / x / y)];
     CHECK(std::ranges::max(uses) <= 4);

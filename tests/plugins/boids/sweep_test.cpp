@@ -26,11 +26,12 @@ TEST_CASE("a flight after a warm-up continues the flight without one", "[boids]"
 
 TEST_CASE("flocks start where they are asked to", "[boids]") {
   Sandbox box;
-  REQUIRE(box.sweep("plugin: boids\nvariants: cpu\nmeasure: {max_samples: 1, disturbed: keep}\n"
-                    "params: {boids: 2001, scene_scale: 1000, flock_size: 10, strays: 1, steps: 1}\n"
-                    "cases: [{flock_shape: ball}, {flock_shape: sheet, flocks: 2}]\n"
-                    "save: [initial_positions]")
-              .status == 0);
+  REQUIRE(
+      box.sweep("plugin: boids\nvariants: cpu\nmeasure: {max_samples: 1, disturbed: keep}\n"
+                "params: {boids: 2001, scene_scale: 1000, flock_size: 10, strays: 1, steps: 1}\n"
+                "cases: [{flock_shape: ball}, {flock_shape: sheet, flocks: 2}]\n"
+                "save: [initial_positions]")
+          .status == 0);
   const std::vector<double> ball = box.saved(0, "initial_positions");
   REQUIRE(ball.size() == 3 * 2001);
   double squares = 0;

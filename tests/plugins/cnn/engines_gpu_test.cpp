@@ -14,8 +14,9 @@ void solve_on_gpu(Problem<Real>& problem, Method method, bool from_host) {
   const auto weights = to_device(problem.weights);
   const Network<Real> network{problem.shape, filters.data(), weights.data()};
   Batch<Real> batch = problem.batch();
-  auto engine = method == Method::layers ? make_cuda_layers(network, nullptr)
-      : make_cuda_fused(network, batch.size, nullptr, method == Method::float64_sums);
+  auto engine = method == Method::layers
+                    ? make_cuda_layers(network, nullptr)
+                    : make_cuda_fused(network, batch.size, nullptr, method == Method::float64_sums);
   if (from_host) {
     engine = make_host_feed(std::move(engine), problem.shape, batch, nullptr);
     engine->infer(batch, no_phases);
@@ -51,7 +52,8 @@ TEMPLATE_TEST_CASE("the fused GPU engine is right for shapes drawn at random", "
     CHECK_NOTHROW(problem.check());
   }
   // A row of the first is more than one chunk. The second takes several slabs.
-  for (Problem<TestType> problem : {Problem<TestType>({1203, 601, 3, 2}, 2), {{32, 1, 300, 17}, 230}}) {
+  for (Problem<TestType> problem :
+       {Problem<TestType>({1203, 601, 3, 2}, 2), {{32, 1, 300, 17}, 230}}) {
     solve_on_gpu(problem, Method::float64_sums, false);
     CHECK_NOTHROW(problem.check());
   }

@@ -1,4 +1,4 @@
-#include "fused/plan.hpp"
+#include "fused/shares.hpp"
 #include "problems.hpp"
 
 #include <bit>
@@ -45,15 +45,33 @@ TEST_CASE("the GPU's plan for any shape fits a block, and copies whole words", "
     const Plan plan(shape, trial % 4 < 2 ? 4 : 8, shared_bytes, trial % 3 == 0);
     const int jobs = plan.tile_rows * plan.tile_columns.value * plan.tile_banks.value;
     const bool is_chunked = plan.chunks.area() > 1;
-    const bool aligned =
-        shape.input_side % plan.copy_size == 0 &&
-        (plan.tiles.columns == 1 || plan.tile_columns.value * shape.filter_side % plan.copy_size == 0) &&
-        (plan.chunks.columns == 1 || plan.chunk.columns % plan.copy_size == 0);
-    const bool fits = plan.shared_bytes <= shared_bytes && plan.warps <= most_warps(plan.image_fragments) &&
-                      (!is_chunked || (jobs == (plan.warps_share_job ? 1 : plan.warps) && plan.tile_rows == 1));
+    const bool aligned = shape.input_side % plan.copy_size == 0 &&
+                         (plan.tiles.columns == 1 ||
+                          plan.tile_columns.value * shape.filter_side % plan.copy_size == 0) &&
+                         (plan.chunks.columns == 1 || plan.chunk.columns % plan.copy_size == 0);
+    const bool fits =
+        plan.shared_bytes <= shared_bytes && plan.warps <= most_warps &&
+        (!is_chunked || (jobs == (plan.warps_share_job ? 1 : plan.warps) && plan.tile_rows == 1));
     unfit += aligned && fits ? 0 : 1;
   }
   CHECK(unfit == 0);
+}
+
+TEST_CASE("the GPU's blocks share out every band of every image once", "[cnn]") {
+  const Plan plan(lab_shape, 8, 200 << 10, true);
+  const std::size_t images = GENERATE(1, 250, 1001, 5000);
+  const Shares shares(plan, images, 40);
+  std::vector<int> bands(images / plan.images() + 1);
+  for (unsigned block = 0; block < shares.blocks; ++block) {
+    const Stretch stretch = shares.of_block(block);
+    const int own = static_cast<int>(block - stretch.first_block);
+    const std::size_t image = stretch.first_image + own / stretch.parts * plan.images();
+    REQUIRE(shares.of_image(image).parts == stretch.parts);
+    bands.at(image / plan.images()) +=
+        std::min(stretch.part_bands, plan.bands() - own % stretch.parts * stretch.part_bands);
+  }
+  CHECK(bands == std::vector(bands.size(), plan.bands()));
+  CHECK((shares.of_block(0).parts == 1) == (images >= 5000));
 }
 
 TEMPLATE_TEST_CASE("verification allows for rounding that all leans one way", "[cnn]", float,

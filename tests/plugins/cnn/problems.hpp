@@ -35,7 +35,9 @@ struct Problem {
 
 // Small numbers are as likely as large ones.
 inline cnn::Shape random_shape(assay::Random& random, int most_side) {
-  const auto up_to = [&](int most) { return static_cast<int>(std::pow(most + 1, random.uniform())); };
+  const auto up_to = [&](int most) {
+    return static_cast<int>(std::pow(most + 1, random.uniform()));
+  };
   const int filter_side = up_to(most_side);
   const int across = up_to(std::min(most_side / filter_side, 40));
   return {across * filter_side + up_to(filter_side) - 1, filter_side, up_to(200), up_to(100)};

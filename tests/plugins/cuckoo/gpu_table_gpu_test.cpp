@@ -85,7 +85,8 @@ TEST_CASE("kernels change the GPU table as its own batches do", "[cuckoo][gpu]")
   if (no_gpu()) return;
   const int form = GENERATE(0, 1, 2, 3);
   const MakeTable edited = table_maker<EditedTable, DeviceMemory>(form, GpuOptions{});
-  for (const std::size_t slots : {16, 400, 20'000}) check_random_operations(edited, slots, 48, form);
+  for (const std::size_t slots : {16, 400, 20'000})
+    check_random_operations(edited, slots, 48, form);
   check_repeats(edited, 20'000, 80'000);
   check_filling(edited, 30'000);
 }

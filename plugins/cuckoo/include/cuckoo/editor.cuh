@@ -13,7 +13,8 @@ struct Editor {
   __device__ Insertion insert(Key key, Value value = {}) const {
     const detail::Claim claim = claim_for(key);
     if (claim.outcome == Insertion::full) return Insertion::full;
-    if (claim.outcome == Insertion::present && !(is_erased(claim.slot) && set_erased(claim.slot, false)))
+    if (claim.outcome == Insertion::present &&
+        !(is_erased(claim.slot) && set_erased(claim.slot, false)))
       return Insertion::present;
     if constexpr (has_values<Value>) value_in(claim.slot) = value;
     return Insertion::added;
@@ -51,7 +52,8 @@ struct Editor {
 
   __device__ Value& value_in(std::size_t slot) const {
     if (slot == marker_slot()) return *reinterpret_cast<Value*>(&ledger->status.marker_value);
-    return slot < table.slots.size ? table.slots.values[slot] : stash.values[slot - table.slots.size];
+    return slot < table.slots.size ? table.slots.values[slot]
+                                   : stash.values[slot - table.slots.size];
   }
 
   __device__ bool is_erased(std::size_t slot) const {
@@ -77,8 +79,10 @@ struct Editor {
   __device__ std::size_t slot_of(Key key) const {
     if (key == marker<Key>) return marker_slot();
     const std::size_t slot = table.slot_of(key);
-    if (slot != table.nowhere || !table.may_have_overflowed(table.buckets_of(key).first)) return slot;
-    const detail::Claim claim = detail::search_stash<false>(table.layout, stash.keys, stash.size, key);
+    if (slot != table.nowhere || !table.may_have_overflowed(table.buckets_of(key).first))
+      return slot;
+    const detail::Claim claim =
+        detail::search_stash<false>(table.layout, stash.keys, stash.size, key);
     return claim.outcome == Insertion::present ? table.slots.size + claim.slot : table.nowhere;
   }
 

@@ -44,7 +44,8 @@ void GpuTable<Key, Value>::prepare() {
     options_.shared_bytes = assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
   }
   clear(options_.seed);  // Regions are never smaller than this makes them.
-  directory_ = assay::DeviceBuffer<std::uint32_t>(std::max(view_.layout.regions, detail::most_small_regions) + 1);
+  directory_ = assay::DeviceBuffer<std::uint32_t>(
+      std::max(view_.layout.regions, detail::most_small_regions) + 1);
   detail::set_bytes(directory_.data(), 0, directory_.size(), options_.stream);
   view_.directory = directory_.data();
 }
@@ -86,7 +87,8 @@ void GpuTable<Key, Value>::wipe_if_cleared() {
 template <class Key, class Value>
 void GpuTable<Key, Value>::grow(std::size_t slots) {
   if (slots <= capacity()) return;
-  for (detail::Scratch* memory : {&scratch_, &stash_memory_}) *memory = detail::Scratch(options_.stream);
+  for (detail::Scratch* memory : {&scratch_, &stash_memory_})
+    *memory = detail::Scratch(options_.stream);
   stash_ = {};
   erased_ = {};
   GpuTable larger(slots, options_);
@@ -98,7 +100,7 @@ void GpuTable<Key, Value>::grow(std::size_t slots) {
 template <class Key, class Value>
 detail::Status GpuTable<Key, Value>::wait_for(detail::Status* status) {
   assay::KernelLaunch{1, 1, options_.stream, launches_early_}(detail::report_status, status,
-                                                             &reports_->status);
+                                                              &reports_->status);
   assay::check_cuda(cudaStreamSynchronize(options_.stream), "changing the hash table");
   return reports_->status;
 }

@@ -27,7 +27,8 @@ struct GpuOptions : Options {
 };
 
 // A hash set, or with a Value a hash map, in device memory, as all its spans are. Work goes to one
-// stream, for which every member but find and clear waits. Use a table from one host thread at a time.
+// stream, for which every member but find and clear waits. Use a table from one host thread at a
+// time.
 template <class Key, class Value = NoValue>
 class GpuTable {
   static_assert(Storable<Key, Value>, "keys are unsigned, values are numbers, of 4 or 8 bytes");
@@ -74,7 +75,9 @@ class GpuTable {
   void prepare();
   void size_regions_for(std::size_t keys);
   void wipe_if_cleared();
-  std::size_t scratch_room() const { return options_.scratch_limit - scratch_bytes() + scratch_.bytes(); }
+  std::size_t scratch_room() const {
+    return options_.scratch_limit - scratch_bytes() + scratch_.bytes();
+  }
 
   bool suits_regions(std::size_t keys) const;
   std::size_t partition_bytes(std::size_t length, std::size_t keys) const;

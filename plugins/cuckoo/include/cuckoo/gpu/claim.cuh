@@ -44,7 +44,8 @@ __device__ Claim claim_free_slot(const View<Key, Value>& table, Key key) {
   const BucketPair pair = table.buckets_of(key);
   if (table.has_holes) {
     const unsigned same = matches(table.bucket(pair.second), key);
-    if (same != 0) return {Insertion::present, std::size_t{pair.second} * bucket_slots + lowest(same)};
+    if (same != 0)
+      return {Insertion::present, std::size_t{pair.second} * bucket_slots + lowest(same)};
   }
   const Claim claim = claim_in_bucket(table.slots.keys, pair.first, key);
   return claim.outcome == Insertion::full ? claim_in_bucket(table.slots.keys, pair.second, key)

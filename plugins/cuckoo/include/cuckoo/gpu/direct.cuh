@@ -56,7 +56,8 @@ void GpuTable<Key, Value>::insert_directly(Input batch) {
 template <class Key, class Value>
 detail::Status GpuTable<Key, Value>::move_in(Entries<Key, Value> stash) {
   using namespace detail;
-  assay::KernelLaunch{blocks_for(stash.size, stash_slots_per_block), direct_threads, options_.stream,
+  assay::KernelLaunch{blocks_for(stash.size, stash_slots_per_block), direct_threads,
+                      options_.stream,
                       launches_early_}(empty_stash<true, Key, Value>, view_, stash, status());
   const Status done = wait_for(status());
   adopt(done);
@@ -76,8 +77,8 @@ void GpuTable<Key, Value>::place_left_over(Entries<Key, Value> stash, std::size_
     if (partition_bytes(rest.size, keys) > scratch_room() ||
         !insert_by_region(rest, keys, Fill::merge_where_new)) {
       // Some regions have taken theirs by now.
-      launch(empty_stash<false, Key, Value>, blocks_for(stash.size, stash_slots_per_block), direct_threads,
-             0, options_.stream, view_, stash, status());
+      launch(empty_stash<false, Key, Value>, blocks_for(stash.size, stash_slots_per_block),
+             direct_threads, 0, options_.stream, view_, stash, status());
       adopt(wait_for(status()));
       rebuild_with(stash, total);
     }
@@ -108,8 +109,8 @@ void GpuTable<Key, Value>::edit(std::size_t new_keys,
   const std::size_t words = editor_words(capacity(), stash.size);
   launch(close_edit<Key, Value>, blocks_for(words, direct_threads), direct_threads, 0, stream,
          editor);
-  launch(empty_stash<false, Key, Value>, blocks_for(stash.size, stash_slots_per_block), direct_threads, 0,
-         stream, view_, stash, status());
+  launch(empty_stash<false, Key, Value>, blocks_for(stash.size, stash_slots_per_block),
+         direct_threads, 0, stream, view_, stash, status());
   view_.forget_marker();
   place_left_over(stash, move_in(stash).left_over);
   if (thrown) std::rethrow_exception(thrown);

@@ -204,8 +204,8 @@ __global__ __launch_bounds__(region_threads, region_blocks<Key, Value>) void fil
   if constexpr (has_values<Value>) prefetch_into_l2(fresh.values, fresh.size);
   if ((status->overflowed | status->misfit) != 0) return;
   if (fresh.size == 0 && fill == Fill::merge_where_new) return;
-  build_region<false>(table, first_bucket, size, {fresh, bins.sizes[bin].keys}, first_keys, space, fill,
-               status);
+  build_region<false>(table, first_bucket, size, {fresh, bins.sizes[bin].keys}, first_keys, space,
+                      fill, status);
 }
 
 }  // namespace cuckoo::detail

@@ -99,7 +99,8 @@ bool GpuTable<Key, Value>::suits_regions(std::size_t keys) const {
 
 template <class Key, class Value>
 std::size_t GpuTable<Key, Value>::partition_bytes(std::size_t length, std::size_t keys) const {
-  return detail::Scratch::bytes_for(detail::Partition<Key, Value>(length, keys, view_.layout.regions));
+  return detail::Scratch::bytes_for(
+      detail::Partition<Key, Value>(length, keys, view_.layout.regions));
 }
 
 // How many of a batch's keys go by region at a time, or 0 if they go one by one.
@@ -120,8 +121,9 @@ template <class Key, class Value>
 std::optional<Entries<Key, Value>> GpuTable<Key, Value>::prepare_small_build(std::size_t keys) {
   using namespace detail;
   constexpr std::uint32_t size = 128;
-  if (!cleared_ || capacity() > size * bucket_slots * most_small_regions || keys > capacity() / 10 * 9 ||
-      4 * capacity() * entry_bytes<Key, Value> > scratch_room()) {
+  if (!cleared_ || capacity() > size * bucket_slots * most_small_regions ||
+          keys > capacity() / 10 * 9 || 4 * capacity() * entry_bytes < Key,
+      Value >> scratch_room()) {
     return {};
   }
   region_buckets_ = size;
@@ -139,14 +141,15 @@ bool GpuTable<Key, Value>::build_if_small(Input batch) {
   if (!room) return false;
   const cudaStream_t stream = options_.stream;
   const std::uint32_t regions = view_.layout.regions;
-  const SmallBins<Key, Value> bins{*room, static_cast<std::uint32_t>(room->size / regions), ledger_.data()};
+  const SmallBins<Key, Value> bins{*room, static_cast<std::uint32_t>(room->size / regions),
+                                   ledger_.data()};
   const RegionSpace space(region_buckets_);
   const std::span reports(reports_->of_region, regions);
   std::ranges::fill(reports, Reports::Region{});
   reports_->status = {};
   options_.enter("build");
-  launch(deal_to_regions<Key, Value>, blocks_for(batch.size, dealt_per_block), most_small_regions, 0,
-         stream, view_.layout, batch, bins);
+  launch(deal_to_regions<Key, Value>, blocks_for(batch.size, dealt_per_block), most_small_regions,
+         0, stream, view_.layout, batch, bins);
   allow_shared_memory(build_small_table<Key, Value>, space.bytes<Key, Value>());
   assay::KernelLaunch{regions, region_threads, stream, launches_early_, space.bytes<Key, Value>()}(
       build_small_table<Key, Value>, view_, directory_.data(), bins, space, reports_.get());
@@ -218,8 +221,8 @@ detail::Status GpuTable<Key, Value>::fill_regions(Input batch, std::size_t keys,
   return wait_for(status);
 }
 
-// Lays the table out anew for its own keys and the stash's, which are `keys` together. The batch for
-// that is a copy of the slots and then the stash, so a failure can be undone by copying back.
+// Lays the table out anew for its own keys and the stash's, which are `keys` together. The batch
+// for that is a copy of the slots and then the stash, so a failure can be undone by copying back.
 template <class Key, class Value>
 void GpuTable<Key, Value>::rebuild_with(Entries<Key, Value> stash, std::size_t keys) {
   using namespace detail;

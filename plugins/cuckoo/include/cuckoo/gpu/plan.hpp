@@ -71,7 +71,9 @@ struct PartitionPlan {
     fine_capacity = room_for(mean, length);
     for (std::uint32_t groups = 1; groups <= 8; ++groups) {
       group = (coarse_bins + groups - 1) / groups;
-      if (coarse_entries() + fine_entries() + 2 * counters() + 256 <= std::max(2 * keys, length_given)) break;
+      if (coarse_entries() + fine_entries() + 2 * counters() + 256 <=
+          std::max(2 * keys, length_given))
+        break;
     }
   }
 

@@ -52,7 +52,8 @@ __device__ unsigned read_together(const Key* slots, std::uint32_t bucket, Key ke
   unsigned own = findings[0];
   if constexpr (team == 8) {
     const bool is_upper = threadIdx.x % team >= 4;
-    own = (is_upper ? findings[1] : own) | __shfl_xor_sync(whole_warp, is_upper ? own : findings[1], 4);
+    own = (is_upper ? findings[1] : own) |
+          __shfl_xor_sync(whole_warp, is_upper ? own : findings[1], 4);
   }
   own |= __shfl_xor_sync(whole_warp, own, 1);
   own |= __shfl_xor_sync(whole_warp, own, 2);
@@ -77,7 +78,8 @@ __device__ unsigned read_for_few(const Key* slots, unsigned asking, std::uint32_
   const Question question = questions[min(lane / team, __popc(asking) - 1)];
   const unsigned shown = shown_by<WantSlot>(load_own_part(slots, question.bucket), question.key);
   const unsigned first = team * rank % 32;
-  const unsigned hits = __ballot_sync(whole_warp, (shown & shows_hit) != 0) >> first & ((1U << team) - 1);
+  const unsigned hits =
+      __ballot_sync(whole_warp, (shown & shows_hit) != 0) >> first & ((1U << team) - 1);
   if constexpr (WantSlot) {
     return __shfl_sync(whole_warp, shown, first + (hits == 0 ? 0 : lowest(hits)));
   } else {
@@ -96,8 +98,9 @@ __device__ std::size_t locate_together(const View<Key, Value>& table, Key key) {
                          (table.has_holes || (shown & shows_room) == 0);
   if (const unsigned asking = __ballot_sync(whole_warp, undecided); asking != 0) {
     const unsigned second =
-        __popc(asking) <= 32 / team_size<Key> ? read_for_few<WantSlot>(table.slots.keys, asking, pair.second, key) :
-        read_together<WantSlot>(table.slots.keys, undecided ? pair.second : 0, key);
+        __popc(asking) <= 32 / team_size<Key>
+            ? read_for_few<WantSlot>(table.slots.keys, asking, pair.second, key)
+            : read_together<WantSlot>(table.slots.keys, undecided ? pair.second : 0, key);
     if (undecided) shown = second, bucket = pair.second;
   }
   if ((shown & shows_hit) == 0 || key == marker<Key>) return table.nowhere;

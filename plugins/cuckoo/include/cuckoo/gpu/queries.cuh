@@ -70,9 +70,8 @@ void GpuTable<Key, Value>::find(std::span<const Key> queries, std::span<std::uin
     if (values.empty()) memory.answers.values = nullptr;
     probe_sliced(view_, part, memory.queries, memory.answers, nullptr, stream);
     const Answer<Key, Value> answers{&found[first], values.empty() ? nullptr : &values[first]};
-    launch(restore_order<Key, Value>, memory.queries.tiles, tile_threads,
-           shared_bytes, stream, view_, memory.queries.places,
-           memory.answers, part.size(), answers);
+    launch(restore_order<Key, Value>, memory.queries.tiles, tile_threads, shared_bytes, stream,
+           view_, memory.queries.places, memory.answers, part.size(), answers);
   }
 }
 

@@ -121,7 +121,8 @@ __global__ __launch_bounds__(tile_threads) void restore_order(View<Key, Value> t
   Value* values = shared.take<Value>(0);
   copy_together<tile_threads, Shape::size>(sorted.found + begin, found);
   if constexpr (has_values<Value>) {
-    if (answers.values != nullptr) copy_together<tile_threads, Shape::size>(sorted.values + begin, values);
+    if (answers.values != nullptr)
+      copy_together<tile_threads, Shape::size>(sorted.values + begin, values);
   }
   __syncthreads();
   restore_tile<Key, std::uint8_t>(places, found, table.has_marker, size, answers.found + begin);

@@ -20,7 +20,9 @@ struct SmallBins {
   std::uint32_t capacity;  // Of each, in whole vectors.
   Ledger* ledger;          // With their sizes.
 
-  __device__ Entries<Key, Value> of(std::uint32_t region) const { return entries.from(region * capacity); }
+  __device__ Entries<Key, Value> of(std::uint32_t region) const {
+    return entries.from(region * capacity);
+  }
 };
 
 // A block has a thread for each region.
@@ -54,7 +56,8 @@ __global__ __launch_bounds__(most_small_regions) void deal_to_regions(Layout lay
   }
   __syncthreads();
   if (counts[threadIdx.x] > 0)
-    counts[threadIdx.x] = increment(&bins.ledger->bin_sizes[threadIdx.x].count, counts[threadIdx.x]);
+    counts[threadIdx.x] =
+        increment(&bins.ledger->bin_sizes[threadIdx.x].count, counts[threadIdx.x]);
   __syncthreads();
   for (unsigned item = 0; item < dealt_per_thread; ++item) {
     const std::uint32_t place = counts[regions[item]] + ranks[item];
@@ -65,9 +68,11 @@ __global__ __launch_bounds__(most_small_regions) void deal_to_regions(Layout lay
 }
 
 template <class Key, class Value>
-__global__ __launch_bounds__(region_threads, 2) void build_small_table(
-    View<Key, Value> table, std::uint32_t* directory, SmallBins<Key, Value> bins, RegionSpace space,
-    Reports* reports) {
+__global__ __launch_bounds__(region_threads, 2) void build_small_table(View<Key, Value> table,
+                                                                       std::uint32_t* directory,
+                                                                       SmallBins<Key, Value> bins,
+                                                                       RegionSpace space,
+                                                                       Reports* reports) {
   __shared__ Status status;
   const Layout layout = table.layout;
   const std::uint32_t first = blockIdx.x * layout.buckets / layout.regions;
@@ -83,8 +88,8 @@ __global__ __launch_bounds__(region_threads, 2) void build_small_table(
     directory[blockIdx.x + 1] = end;
   }
   if (count <= bins.capacity) {
-    build_region<true>(table, first, end - first, {{bin.keys, bin.values, count}, count}, first_keys,
-                 space, Fill::afresh, &status);
+    build_region<true>(table, first, end - first, {{bin.keys, bin.values, count}, count},
+                       first_keys, space, Fill::afresh, &status);
   }
   __syncthreads();
   if (threadIdx.x != 0) return;
@@ -94,15 +99,17 @@ __global__ __launch_bounds__(region_threads, 2) void build_small_table(
     bins.ledger->status = {};
     __threadfence_system();
   }
-  const Reports::Region report{static_cast<std::uint32_t>(status.changed),
-                               1 + (count > bins.capacity ? chain_limit + 1 : status.longest_chain)};
+  const Reports::Region report{
+      static_cast<std::uint32_t>(status.changed),
+      1 + (count > bins.capacity ? chain_limit + 1 : status.longest_chain)};
   __threadfence();  // Once the host has all reports, it may let other streams read the table.
-  *reinterpret_cast<volatile std::uint64_t*>(&reports->of_region[blockIdx.x]) = same_bits<std::uint64_t>(report);
+  *reinterpret_cast<volatile std::uint64_t*>(&reports->of_region[blockIdx.x]) =
+      same_bits<std::uint64_t>(report);
 }
 
 // Watching for them is quicker than waiting for the stream, unless that has other work first.
 inline void await_reports(std::span<Reports::Region> reports, cudaStream_t stream) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(getenv("NOSPIN") ? 0 : 100);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
   for (Reports::Region& report : reports) {
     while (std::atomic_ref(report.longest_chain).load(std::memory_order_acquire) == 0) {
       if (std::chrono::steady_clock::now() > deadline)

@@ -54,13 +54,15 @@ __device__ Claim move_one_aside(const View<Key, Value>& table, Key key) {
     unsigned promising = 0;
 #pragma unroll
     for (unsigned index = 0; index < together; ++index) {
-      const Key last = table.bucket(table.buckets_of(table.slots.keys[first + index]).other_than(bucket))[bucket_slots - 1];
+      const Key last = table.bucket(
+          table.buckets_of(table.slots.keys[first + index]).other_than(bucket))[bucket_slots - 1];
       promising |= table.has_holes || last == marker<Key> ? 1U << index : 0;
     }
     for (; promising != 0; promising &= promising - 1) {
       const std::size_t slot = first + lowest(promising);
       const Key occupant = table.slots.keys[slot];
-      const Claim moved = claim_in_bucket(table.slots.keys, table.buckets_of(occupant).other_than(bucket), occupant);
+      const Claim moved = claim_in_bucket(table.slots.keys,
+                                          table.buckets_of(occupant).other_than(bucket), occupant);
       if (moved.outcome != Insertion::added) continue;
       if constexpr (has_values<Value>) table.slots.values[moved.slot] = table.slots.values[slot];
       table.slots.keys[slot] = key;
@@ -90,12 +92,14 @@ __global__ __launch_bounds__(direct_threads) void empty_stash(View<Key, Value> t
     const unsigned index = item * direct_threads + threadIdx.x;
     own |= index < stash.size && stash.keys[index] != marker<Key> ? 1U << item : 0;
   }
-  for (; own != 0; own &= own - 1) taken[increment(&count)] = lowest(own) * direct_threads + threadIdx.x;
+  for (; own != 0; own &= own - 1)
+    taken[increment(&count)] = lowest(own) * direct_threads + threadIdx.x;
   __syncthreads();
 
   std::uint32_t added = 0;
   // Spread over the warps, since each waits for its slowest lane.
-  for (unsigned next = threadIdx.x % 32 * (direct_threads / 32) + threadIdx.x / 32; next < count; next += direct_threads) {
+  for (unsigned next = threadIdx.x % 32 * (direct_threads / 32) + threadIdx.x / 32; next < count;
+       next += direct_threads) {
     const unsigned index = taken[next];
     const Key key = stash.keys[index];
     const Claim claim = Evicts ? move_one_aside(table, key) : claim_free_slot(table, key);
@@ -120,7 +124,8 @@ inline std::size_t editor_words(std::size_t slots, std::size_t stash_slots) {
 template <class Key, class Value>
 __global__ void open_edit(Editor<Key, Value> editor) {
   if (!editor.table.has_marker) editor.set_erased(editor.marker_slot(), true);
-  if constexpr (has_values<Value>) editor.value_in(editor.marker_slot()) = editor.table.marker_value;
+  if constexpr (has_values<Value>)
+    editor.value_in(editor.marker_slot()) = editor.table.marker_value;
 }
 
 // A thread for each word of bits frees the slots that were erased, and clears the word.
