@@ -34,7 +34,7 @@ EnginePointer<Real> make_cpu_fused(const Network<Real>& network, int threads,
 // These take the network and batches in device memory, aligned to 16 bytes.
 template <class Real>
 EnginePointer<Real> make_cuda_layers(const Network<Real>& network, CUstream_st* stream);
-// Where they are as fast as float32 arithmetic, they also serve float32 numbers.
+// Whether float64 tensor cores are as fast as float32 arithmetic, and so worth using for float32.
 bool has_fast_float64_tensor_cores();
 template <class Real>
 EnginePointer<Real> make_cuda_fused(const Network<Real>& network, std::size_t largest_batch,

@@ -87,7 +87,8 @@ void declare_parameters(assay::Plugin& plugin) {
       .instead_of("images");
   plugin.text("output_file", "Where to write the scores").output_path().positional();
   plugin.integer("images", "How many random ones", 250).range(0, 1 << 30);
-  plugin.text("precision", "Of the numbers and their arithmetic", "float64").choices({"float64", "float32"});
+  plugin.text("precision", "Of the numbers and their arithmetic", "float64")
+      .choices({"float64", "float32"});
   plugin.integer("input_side", "In pixels; as in the files, or 100").range(1, largest_side);
   plugin.integer("filter_side", "In pixels, and the stride; as in cnn_file, or 5")
       .range(1, largest_side);

@@ -12,12 +12,9 @@ int even_piece(int count, int most) {
   return divide_up(count, divide_up(count, most));
 }
 
-// Several blocks share a multiprocessor, and compute while the others wait for their stages.
-void choose_tiles(Plan& plan, int real_bytes, int most_shared_bytes) {
-  const bool has_room = most_shared_bytes > 128 << 10;
-  const int stage_bytes = has_room ? (plan.has_few_filters() ? 48 : 40) << 10 : 20 << 10;
-  // A whole row of patches is worth a larger stage, as it is contiguous in memory.
-  const int row_bytes = has_room && plan.has_few_filters() ? 96 << 10 : stage_bytes;
+// A whole row of patches may take `row_bytes`, as it is contiguous in memory.
+void choose_tiles(Plan& plan, int real_bytes, int stage_bytes, int row_bytes) {
+  plan.tile_rows = 1;
   const int across = plan.across;
   const int side = plan.shape.filter_side;
   const int pixel_bytes = plan.images() * real_bytes;
@@ -28,7 +25,7 @@ void choose_tiles(Plan& plan, int real_bytes, int most_shared_bytes) {
   plan.chunk = {side, side};
   plan.warps_share_job = plan.has_few_filters() && side >= 24;
   if (!plan.warps_share_job && whole_patches >= busy_patches) {
-    if (across * patch_bytes <= row_bytes) {
+    if (across * patch_bytes + plan.shape.taps() * plan.staged_tap_bytes() <= row_bytes) {
       plan.tile_columns = across;
       plan.tile_rows = even_piece(across, std::max(whole_patches / across, 1));
       return;
@@ -75,6 +72,7 @@ void lay_out_shared_memory(Plan& plan, int real_bytes) {
   const int weights = plan.tile_rows * plan.tile_columns.value * plan.patch_weights() +
                       (fragment_depth + 2) * most_fused_outputs;
   const int scores = plan.images() * most_fused_outputs;
+  plan.shared_bytes = 0;
   const auto take = [&](int bytes) {
     return std::exchange(plan.shared_bytes, plan.shared_bytes + round_up(bytes, 128));
   };
@@ -84,6 +82,18 @@ void lay_out_shared_memory(Plan& plan, int real_bytes) {
              .offsets = take(taps * 4),
              .exchange = take(plan.warps * scores * 8),
              .totals = take(2 * scores * real_bytes)};
+}
+
+void cut_up(Plan& plan, int real_bytes, int stage_bytes, int row_bytes) {
+  choose_tiles(plan, real_bytes, stage_bytes, row_bytes);
+  const int side = plan.shape.filter_side;
+  plan.tiles = {divide_up(plan.across, plan.tile_rows),
+                divide_up(plan.across, plan.tile_columns.value)};
+  plan.chunks = {divide_up(side, plan.chunk.rows), divide_up(side, plan.chunk.columns)};
+  plan.steps = divide_up(plan.chunk.area(), fragment_depth);
+  const int jobs = plan.tile_rows * plan.tile_columns.value * plan.tile_banks.value;
+  plan.warps = plan.warps_share_job ? most_warps : even_piece(jobs, most_warps);
+  lay_out_shared_memory(plan, real_bytes);
 }
 
 }  // namespace
@@ -105,13 +115,14 @@ Plan::Plan(const Shape& shape, int real_bytes, int most_shared_bytes, bool may_h
                      ? tile_banks.value * filter_fragments * fragment_columns
                      : shape.filters;
 
-  choose_tiles(*this, real_bytes, most_shared_bytes);
-  tiles = {divide_up(across, tile_rows), divide_up(across, tile_columns.value)};
-  chunks = {divide_up(shape.filter_side, chunk.rows), divide_up(shape.filter_side, chunk.columns)};
-  steps = divide_up(chunk.area(), fragment_depth);
-  const int jobs = tile_rows * tile_columns.value * tile_banks.value;
-  warps = warps_share_job ? most_warps : even_piece(jobs, most_warps);
-  lay_out_shared_memory(*this, real_bytes);
+  // Several blocks share a multiprocessor, and compute while the others wait for their stages.
+  if (most_shared_bytes > 128 << 10) {
+    cut_up(*this, real_bytes, many_filters ? 40 << 10 : 48 << 10,
+           many_filters ? 40 << 10 : 96 << 10);
+  } else {
+    cut_up(*this, real_bytes, 20 << 10, 20 << 10);
+    if (shared_bytes > most_shared_bytes) cut_up(*this, real_bytes, 16 << 10, 16 << 10);
+  }
 
   // Partial scores must be few beside the pixels.
   const int tile_pixels = tile_rows * tile_columns.value * shape.taps();

@@ -55,6 +55,7 @@ TEST_CASE("the GPU's plan for any shape fits a block, and copies whole words", "
     unfit += aligned && fits ? 0 : 1;
   }
   CHECK(unfit == 0);
+  CHECK(Plan({18, 15, 128, 16}, 8, 63 << 10, true).shared_bytes <= 63 << 10);  // The most weights.
 }
 
 TEST_CASE("the GPU's blocks share out every band of every image once", "[cnn]") {

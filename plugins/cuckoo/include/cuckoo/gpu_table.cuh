@@ -43,7 +43,7 @@ void GpuTable<Key, Value>::prepare() {
   if (options_.shared_bytes == 0) {
     options_.shared_bytes = assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
   }
-  clear(options_.seed);  // Regions are never smaller than this makes them.
+  clear(options_.seed);  // Only a small build makes regions smaller than this does.
   directory_ = assay::DeviceBuffer<std::uint32_t>(
       std::max(view_.layout.regions, detail::most_small_regions) + 1);
   detail::set_bytes(directory_.data(), 0, directory_.size(), options_.stream);
@@ -92,6 +92,7 @@ void GpuTable<Key, Value>::grow(std::size_t slots) {
   stash_ = {};
   erased_ = {};
   GpuTable larger(slots, options_);
+  larger.clear(random_.next());  // The old slots are in the order of the old hash function.
   if (!cleared_) detail::insert_slots(view_, larger);
   larger.view_.take_marker_from(view_);
   *this = std::move(larger);

@@ -27,8 +27,8 @@ struct GpuOptions : Options {
 };
 
 // A hash set, or with a Value a hash map, in device memory, as all its spans are. Work goes to one
-// stream, for which every member but find and clear waits. Use a table from one host thread at a
-// time.
+// stream, which insert, erase, edit and view wait for; find does not. Use a table from one host
+// thread at a time.
 template <class Key, class Value = NoValue>
 class GpuTable {
   static_assert(Storable<Key, Value>, "keys are unsigned, values are numbers, of 4 or 8 bytes");
@@ -114,6 +114,8 @@ class GpuTable {
   assay::DeviceBuffer<detail::Ledger> ledger_{1};
   assay::Pinned<detail::Reports> reports_ = assay::make_pinned<detail::Reports>();
   bool launches_early_ = false;
+  // Otherwise the host must not touch managed memory until it has waited for the stream itself.
+  bool may_watch_reports_ = assay::device_attribute(cudaDevAttrConcurrentManagedAccess) != 0;
 };
 
 }  // namespace cuckoo

@@ -99,6 +99,8 @@ void GpuTable<Key, Value>::edit(std::size_t new_keys,
   const Entries<Key, Value> stash = stash_for(new_keys, true);
   const Editor<Key, Value> editor{view_, stash, erased_.data(), ledger_.data()};
   launch(open_edit<Key, Value>, 1, 1, 0, stream, editor);
+  // The kernels may be on another stream.
+  assay::check_cuda(cudaStreamSynchronize(stream), "beginning an edit");
   std::exception_ptr thrown;  // What its kernels have done so far must still be settled.
   try {
     launch_kernels(editor);

@@ -121,9 +121,9 @@ template <class Key, class Value>
 std::optional<Entries<Key, Value>> GpuTable<Key, Value>::prepare_small_build(std::size_t keys) {
   using namespace detail;
   constexpr std::uint32_t size = 128;
-  if (!cleared_ || capacity() > size * bucket_slots * most_small_regions ||
-          keys > capacity() / 10 * 9 || 4 * capacity() * entry_bytes < Key,
-      Value >> scratch_room()) {
+  const std::size_t new_layout_bytes = 4 * capacity() * entry_bytes<Key, Value>;
+  if (!cleared_ || capacity() > std::size_t{size} * bucket_slots * most_small_regions ||
+      keys > capacity() / 10 * 9 || new_layout_bytes > scratch_room()) {
     return {};
   }
   region_buckets_ = size;
@@ -153,7 +153,8 @@ bool GpuTable<Key, Value>::build_if_small(Input batch) {
   allow_shared_memory(build_small_table<Key, Value>, space.bytes<Key, Value>());
   assay::KernelLaunch{regions, region_threads, stream, launches_early_, space.bytes<Key, Value>()}(
       build_small_table<Key, Value>, view_, directory_.data(), bins, space, reports_.get());
-  await_reports(reports, stream);
+  if (!may_watch_reports_ || !have_come(reports))
+    assay::check_cuda(cudaStreamSynchronize(stream), "building the hash table");
   Status status = reports_->status;
   for (const Reports::Region report : reports) {
     status.changed += report.added;

@@ -3,6 +3,7 @@
 
 #include <cuckoo/common.hpp>
 
+#include <assay/support/early_launch.cuh>
 #include <assay/support/launch.cuh>
 
 namespace cuckoo::detail {
@@ -28,8 +29,7 @@ void launch(void (*kernel)(Parameters...), dim3 grid, unsigned threads, std::siz
             cudaStream_t stream, std::type_identity_t<Parameters>... arguments) {
   if (grid.x == 0) return;
   allow_shared_memory(kernel, shared_bytes);
-  kernel<<<grid, threads, shared_bytes, stream>>>(arguments...);
-  assay::check_cuda(cudaGetLastError(), "launching a kernel of the hash table");
+  assay::KernelLaunch{grid, threads, stream, false, shared_bytes}(kernel, arguments...);
 }
 
 template <class T>

@@ -108,14 +108,14 @@ __global__ __launch_bounds__(region_threads, 2) void build_small_table(View<Key,
 }
 
 // Watching for them is quicker than waiting for the stream, unless that has other work first.
-inline void await_reports(std::span<Reports::Region> reports, cudaStream_t stream) {
+inline bool have_come(std::span<Reports::Region> reports) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
   for (Reports::Region& report : reports) {
     while (std::atomic_ref(report.longest_chain).load(std::memory_order_acquire) == 0) {
-      if (std::chrono::steady_clock::now() > deadline)
-        return assay::check_cuda(cudaStreamSynchronize(stream), "building the hash table");
+      if (std::chrono::steady_clock::now() > deadline) return false;
     }
   }
+  return true;
 }
 
 }  // namespace cuckoo::detail
