@@ -129,7 +129,7 @@ def main() -> None:
         with run_study(runner, study) as file:
             columns = [file["cases"][field.name] for field in fields(Case)]
             for row in cases_of(file, "fused"):
-                values = [c.asstr()[row] if c.dtype == object else int(c[row]) for c in columns]
+                values = [c.asstr()[row] if c.dtype == object else c[row].item() for c in columns]
                 ours[Case(*values)] = file["cases/median_s"][row]
     if on_gpu:
         with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:

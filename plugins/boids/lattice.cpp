@@ -53,7 +53,7 @@ double clear_cube(const Lattice& lattice, double cells_per_width, double enough)
   double side = enough * whole;
   each_row(static_cast<int>(side), [&](int y, int z) {
     const double along = distance(lattice, lattice.cell(0, y, z)) / cells_per_width;
-    side = std::min(side, std::max<double>(along, std::max(std::abs(y), z)));
+    side = std::min(side, std::max({along, 1.0 * std::abs(y), 1.0 * z}));
   });
   return side / whole;
 }
