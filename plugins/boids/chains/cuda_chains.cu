@@ -1,7 +1,8 @@
 // A small flock's step is all latency, so here it is one kernel, and nothing is sorted. Each cell
 // has a linked list of its boids. A warp steps one boid: 27 lanes walk a list each.
-#include "chains/cuda_chains.cuh"
+#include "chains/cuda_chains.hpp"
 
+#include "gpu/flight_graphs.cuh"
 #include "rows/row_grid.hpp"
 
 #include <cub/warp/warp_reduce.cuh>
@@ -50,27 +51,33 @@ struct Chains {
   }
 };
 
-// Once it is raised, the leg's other kernels do nothing, and its branch for crowds runs.
+// Once it is raised, the flight's other kernels do nothing. A conditional node in the graph could
+// then go on without the host, but takes as long as waiting, and compute-sanitizer fails on it.
 struct CrowdFlag {
-  std::uint32_t* raised;
-  cudaGraphConditionalHandle condition;
+  std::uint32_t raised;
+  int legs_begun;
+  int* crowded_leg;  // In host memory, and counted from 1.
 
-  __device__ void raise() const {
-    if (atomicExch(raised, 1) == 0) cudaGraphSetConditional(condition, 1);
+  __device__ void raise() {
+    if (atomicExch(&raised, 1) == 0) *crowded_leg = legs_begun;
   }
 };
 
-__global__ void clear_chains(Chains first, Chains second, CrowdFlag crowd, BinningClock clock) {
+__global__ void clear_chains(Chains first, Chains second, CrowdFlag* crowd, int* crowded_leg,
+                             bool takes_off, BinningClock clock) {
   await_previous_kernel();
   clock.start();
-  if (thread_index() == 0) *crowd.raised = 0;
+  if (thread_index() == 0) {
+    if (takes_off) *crowd = {0, 0, crowded_leg};
+    ++crowd->legs_begun;
+  }
   first.clear();
   second.clear();
 }
 
-__global__ void chain_boids(ConstFlock flock, Chains chains, Flock copy) {
+__global__ void chain_boids(ConstFlock flock, Chains chains, Flock copy, const CrowdFlag* crowd) {
   await_previous_kernel();
-  if (thread_index() >= chains.boids) return;
+  if (thread_index() >= chains.boids || crowd->raised != 0) return;
   const Boid boid = flock[thread_index()];
   copy.store(thread_index(), boid);
   chains.insert(thread_index(), boid);
@@ -96,13 +103,13 @@ __device__ Neighbourhood<std::uint32_t> walk_chains(const Rules& rules, const Li
 // Reads the chains `now`, builds those of the `next` step, and clears those of the one after.
 __global__ void __launch_bounds__(chain_block_size, 5)
     step_chained(const __grid_constant__ Rules rules, Chains now, Chains next, Chains after,
-                 Destination to, CrowdFlag crowd, BinningClock clock, bool first_step) {
+                 Destination to, CrowdFlag* crowd, BinningClock clock, bool first_step) {
   await_previous_kernel();
   if (first_step) clock.stop();
   const std::uint32_t id = thread_index() / warp_size;
   after.clear();
   if (id >= now.boids) return;
-  const bool given_up = *crowd.raised != 0;
+  const bool given_up = crowd->raised != 0;
   const Link link = now.links[id];
   const Boid own{xyz(link.position), xyz(link.velocity)};
   std::uint32_t rest = now.head_around(own.position);
@@ -110,7 +117,7 @@ __global__ void __launch_bounds__(chain_block_size, 5)
   const auto around = walk_chains(rules, now.links, own, rest);
   const bool is_crowded = __any_sync(whole_warp, rest != 0);
   if (lane_index() != 0) return;
-  if (is_crowded) return crowd.raise();
+  if (is_crowded) return crowd->raise();
   if (!to.last_step) return next.insert(id, around.next());
   to.flock.store(id, around.next());
   if (to.counts != nullptr) to.counts[id] = around.counts();
@@ -123,41 +130,44 @@ RowGrid chain_grid(const Rules& rules, std::uint32_t boids) {
 
 class CudaChains : public GraphSolver {
  public:
-  CudaChains(const Rules& rules, std::uint32_t boids, cudaStream_t stream, LaunchLeg in_crowds)
+  CudaChains(const Rules& rules, std::uint32_t boids, cudaStream_t stream,
+             std::unique_ptr<Solver> in_crowds)
       : GraphSolver(stream),
         rules_(rules),
         shape_{chain_grid(rules, boids), boids, nullptr, nullptr},
         in_crowds_(std::move(in_crowds)) {}
 
- private:
-  // Each leg is a whole flight from a copy of its start, so that it can be flown again.
-  void fill(const Flight& flight, Leg leg, cudaGraph_t graph) const override {
-    const Flock copy{start_.data(), start_.data() + shape_.boids};
-    CrowdFlag crowd{crowded_.data(), {}};
-    assay::check_cuda(
-        cudaGraphConditionalHandleCreate(&crowd.condition, graph, 0, cudaGraphCondAssignDefault),
-        "making a condition");
-    cudaGraph_t branch = nullptr;
-    record_into(graph, [&](cudaStream_t stream) {
-      const auto launch = [&](std::size_t threads) {
-        return with_threads(threads, chain_block_size, stream, early_);
-      };
-      launch(shape_.cells())(clear_chains, chains_of(0), chains_of(1), crowd,
-                             clock(!leg.takes_off));
-      launch(shape_.boids)(chain_boids, leg.takes_off ? flight.from : flight.to, chains_of(0),
-                           copy);
-      for (int step = 0; step < leg.steps; ++step) {
-        launch(shape_.boids * warp_size)(
-            step_chained, rules_, chains_of(step), chains_of(step + 1), chains_of(step + 2),
-            {flight.to, flight.counts, step == leg.steps - 1}, crowd, clock(), step == 0);
-      }
-      branch = add_branch(stream, crowd.condition);
-    });
-    record_into(branch, [&](cudaStream_t stream) {
-      in_crowds_({copy, flight.to, leg.steps, flight.counts}, {leg.steps, true, true}, clock(true),
-                 stream);
-    });
+  void advance(const Flight& flight, const BeginPhase& begin_phase) override {
+    *crowded_leg_ = 0;
+    GraphSolver::advance(flight, begin_phase);
+    assay::check_cuda(cudaStreamSynchronize(stream()), "flying a small flock");
+    if (*crowded_leg_ == 0) return;
+    const int left = flight.steps - (*crowded_leg_ - 1) * steps_per_graph;
+    in_crowds_->advance({start_of_leg(), flight.to, left, flight.counts}, begin_phase);
   }
+
+  std::optional<double> binning_s() const override {
+    return clock().seconds() + (*crowded_leg_ == 0 ? 0 : in_crowds_->binning_s().value_or(0));
+  }
+
+ private:
+  // Each leg starts by copying the flock, so that it can be flown again.
+  void launch(const Flight& flight, Leg leg, cudaStream_t stream) const override {
+    const auto with = [&](std::size_t threads) {
+      return with_threads(threads, chain_block_size, stream, early_);
+    };
+    with(shape_.cells())(clear_chains, chains_of(0), chains_of(1), crowd_.data(),
+                         crowded_leg_.get(), leg.takes_off, clock(!leg.takes_off));
+    with(shape_.boids)(chain_boids, leg.takes_off ? flight.from : flight.to, chains_of(0),
+                       start_of_leg(), crowd_.data());
+    for (int step = 0; step < leg.steps; ++step) {
+      with(shape_.boids * warp_size)(
+          step_chained, rules_, chains_of(step), chains_of(step + 1), chains_of(step + 2),
+          {flight.to, flight.counts, step == leg.steps - 1}, crowd_.data(), clock(), step == 0);
+    }
+  }
+
+  Flock start_of_leg() const { return {start_.data(), start_.data() + shape_.boids}; }
 
   Chains chains_of(int step) const {
     return {shape_.grid, shape_.boids, heads_.data() + step % 3 * shape_.cells(),
@@ -166,18 +176,19 @@ class CudaChains : public GraphSolver {
 
   Rules rules_;
   Chains shape_;
-  LaunchLeg in_crowds_;
+  std::unique_ptr<Solver> in_crowds_;
   bool early_ = assay::can_launch_early(step_chained);
   assay::DeviceBuffer<std::uint32_t> heads_{3 * shape_.cells()};
   assay::DeviceBuffer<Link> links_{2 * shape_.boids};
   assay::DeviceBuffer<Vec3> start_{2 * shape_.boids};
-  assay::DeviceBuffer<std::uint32_t> crowded_{1};
+  assay::DeviceBuffer<CrowdFlag> crowd_{1};
+  assay::Pinned<int> crowded_leg_ = assay::make_pinned<int>();
 };
 
 }  // namespace
 
 std::unique_ptr<Solver> make_cuda_chains(const Rules& rules, std::uint32_t boids,
-                                         cudaStream_t stream, LaunchLeg in_crowds) {
+                                         cudaStream_t stream, std::unique_ptr<Solver> in_crowds) {
   return std::make_unique<CudaChains>(rules, boids, stream, std::move(in_crowds));
 }
 

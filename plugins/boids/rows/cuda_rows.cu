@@ -1,4 +1,5 @@
-#include "chains/cuda_chains.cuh"
+#include "chains/cuda_chains.hpp"
+#include "gpu/flight_graphs.cuh"
 #include "rows/group_rules.cuh"
 #include "rows/single_rules.cuh"
 #include "rows/sort.cuh"
@@ -25,19 +26,20 @@ auto group_kernel(const Rules& rules) {
   return two_radii ? step_in_groups<2, Dense> : step_in_groups<3, Dense>;
 }
 
-class RowSteps {
+class CudaRows : public GraphSolver {
  public:
-  RowSteps(const Rules& rules, std::uint32_t boids, FlockSizes sizes, cudaStream_t stream)
-      : rules_(rules), boids_(boids), sizes_(sizes) {
+  CudaRows(const Rules& rules, std::uint32_t boids, FlockSizes sizes, cudaStream_t stream)
+      : GraphSolver(stream), rules_(rules), boids_(boids), sizes_(sizes) {
     const auto clear = [&](const auto&... buffers) {
       (check_cuda(cudaMemsetAsync(buffers.data(), 0, buffers.bytes(), stream), "clearing"), ...);
     };
     clear(counts_, block_needs_, landed_, codes_);
-    with_threads(padding_slots, padding_slots, stream, false)(pad_slots, bins({}));
+    with_threads(padding_slots, padding_slots, stream, false)(pad_slots, bins());
   }
 
-  void launch(const Flight& flight, Leg leg, BinningClock clock, cudaStream_t stream) const {
-    const Bins fine = bins(clock);
+ private:
+  void launch(const Flight& flight, Leg leg, cudaStream_t stream) const override {
+    const Bins fine = bins();
     for (int step = 0; step < leg.steps; ++step) {
       if (leg.takes_off && step == 0) {
         sort_first(fine, flight, stream);
@@ -48,8 +50,7 @@ class RowSteps {
     }
   }
 
- private:
-  Bins bins(BinningClock clock) const {
+  Bins bins() const {
     return {.grid = grid_,
             .coarse_bits = 0,
             .copied_cells = grid_.lattice.wraps() ? most_cells_in_range : 0,
@@ -70,7 +71,7 @@ class RowSteps {
             .group_count = group_count_.data(),
             .groups_taken = group_count_.data() + 1,
             .landed = landed_.data(),
-            .clock = clock};
+            .clock = clock()};
   }
 
   // With few enough bins that the places where they are being filled stay in L2.
@@ -146,19 +147,6 @@ class RowSteps {
   DeviceBuffer<std::uint32_t> landed_{boids_ / boids_per_page + 1};
 };
 
-class CudaRows : public GraphSolver {
- public:
-  CudaRows(LaunchLeg launch, cudaStream_t stream)
-      : GraphSolver(stream), launch_(std::move(launch)) {}
-
- private:
-  void fill(const Flight& flight, Leg leg, cudaGraph_t graph) const override {
-    record_into(graph, [&](cudaStream_t stream) { launch_(flight, leg, clock(), stream); });
-  }
-
-  LaunchLeg launch_;
-};
-
 class NoBoids : public Solver {
   void advance(const Flight& /*flight*/, const BeginPhase& /*begin_phase*/) override {}
   std::optional<double> binning_s() const override { return 0; }
@@ -169,11 +157,9 @@ class NoBoids : public Solver {
 std::unique_ptr<Solver> make_cuda_rows(const Rules& rules, std::uint32_t boids, cudaStream_t stream,
                                        FlockSizes sizes) {
   if (boids == 0) return std::make_unique<NoBoids>();
-  LaunchLeg by_rows =
-      std::bind_front(&RowSteps::launch, std::make_shared<RowSteps>(rules, boids, sizes, stream));
-  if (boids <= sizes.small && !is_dense(rules, boids))
-    return make_cuda_chains(rules, boids, stream, std::move(by_rows));
-  return std::make_unique<CudaRows>(std::move(by_rows), stream);
+  auto by_rows = std::make_unique<CudaRows>(rules, boids, sizes, stream);
+  if (boids > sizes.small || is_dense(rules, boids)) return by_rows;
+  return make_cuda_chains(rules, boids, stream, std::move(by_rows));
 }
 
 }  // namespace boids

@@ -97,6 +97,14 @@ TEST_CASE("threads insert, erase and find the same keys at once", "[cuckoo][gpu]
   CHECK(exit.out + exit.err == "caught: after the kernels\n0 faults, 0 wrong sizes\n");
 }
 
+// Slow only so that runs under compute-sanitizer, which reports the failed call, leave it out.
+TEST_CASE("an edit is settled after a CUDA call has failed in it", "[cuckoo][gpu][slow]") {
+  if (no_gpu()) return;
+  const Exit exit =
+      Sandbox().shell(assay::host::shell_quoted(bin_folder() / "cuckoo_editor") + " fail");
+  CHECK(exit.out + exit.err == "caught: after the kernels\n0 faults, 0 wrong sizes\n");
+}
+
 TEST_CASE("the GPU table grows, and keeps what it held", "[cuckoo][gpu]") {
   if (no_gpu()) return;
   const int form = GENERATE(0, 1, 2, 3);
