@@ -113,15 +113,14 @@ class CudaRows : public GraphSolver {
 
   // Launched early, the blocks of the rules would crowd the multiprocessors that happen to be free.
   void apply_rules(const Bins& bins, const Destination& to, cudaStream_t stream) const {
-    constexpr unsigned group_block_size = warps_per_group_block * warp_size;
     if (!dense_)
       with_threads(boids_, single_block_size, stream, false)(step_singly, rules_, bins, to);
     if (dense_ && boids_ > resident_blocks_ * 2 * warp_size) {
-      with_threads(groups_.size() * warp_size, group_block_size, stream, false)(
+      with_threads(groups_.size() * warp_size, group_warps<true> * warp_size, stream, false)(
           group_kernel<true>(rules_), rules_, bins, to);
     } else {
-      assay::KernelLaunch{resident_blocks_, group_block_size, stream, early_ && !dense_}(
-          group_kernel<false>(rules_), rules_, bins, to);
+      assay::KernelLaunch{resident_blocks_, group_warps<false> * warp_size, stream,
+                          early_ && !dense_}(group_kernel<false>(rules_), rules_, bins, to);
     }
     if (bins.large && to.last_step)
       for_each_boid(stream, boids_per_page)(order_pages, bins, to.flock);

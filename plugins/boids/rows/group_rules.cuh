@@ -9,6 +9,10 @@ namespace boids {
 
 constexpr int warps_per_group_block = 4;
 
+// Where each warp has one group, none should hold its block's place while another finishes.
+template <bool Dense>
+constexpr int group_warps = Dense ? 1 : warps_per_group_block;
+
 __device__ inline bool is_member(Group group) {
   return (group.lanes >> lane_index() & 1) != 0;
 }
@@ -67,7 +71,7 @@ __device__ void step_group(GroupStorage& storage, const Rules& rules, const Bins
     fetched = following;
   };
   begin_tile(candidates.next());
-#pragma unroll 1
+#pragma unroll 2
   for (auto left = static_cast<int>(candidates.size()); left > warp_size; left -= warp_size) {
     const std::uint32_t following = candidates.next();
     sums.add();
@@ -88,10 +92,11 @@ __device__ void step_group(GroupStorage& storage, const Rules& rules, const Bins
 // With Dense, there is a warp for each group. Otherwise there may be any number of them, and if
 // they are too few to fill the GPU, each gets a block.
 template <int Radii, bool Dense>
-__global__ void __launch_bounds__(warps_per_group_block* warp_size, Radii == 2 ? 4 : 3)
+__global__ void __launch_bounds__(group_warps<Dense>* warp_size,
+                                  (Radii == 2 ? 16 : 12) / group_warps<Dense>)
     step_in_groups(const __grid_constant__ Rules rules, const __grid_constant__ Bins bins,
                    const __grid_constant__ Destination to) {
-  __shared__ GroupStorage storage[warps_per_group_block];
+  __shared__ GroupStorage storage[group_warps<Dense>];
   await_previous_kernel();
   if (bins.dense) bins.clock.stop();
   GroupStorage& own = storage[threadIdx.x / warp_size];
