@@ -8,11 +8,13 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace cnn {
 namespace {
 
-template <class Real, int Bytes>
+// A bank of BankVectors holds the filters that are applied together.
+template <class Real, int Bytes, int BankVectors>
 class CpuFused : public Engine<Real> {
  public:
   CpuFused(const Network<Real>& network, int threads)
@@ -43,13 +45,13 @@ class CpuFused : public Engine<Real> {
   };
   static constexpr int lanes = Bytes / sizeof(Real);
 
-  // Each inner loop keeps 10 or 12 registers as sums, and a bank holds the lab's filters.
-  static constexpr int bank_vectors = round_up(lab_shape.filters, lanes) / lanes;
-  static constexpr int bank = bank_vectors * lanes;  // Filters that are applied together.
-  static constexpr int patches_at_once = round_up(10, bank_vectors) / bank_vectors;
+  // The inner loops keep up to 20 of 32 wide registers as sums, or 12 of 16 narrow ones.
+  static constexpr int bank_vectors = BankVectors;
+  static constexpr int bank = bank_vectors * lanes;
+  static constexpr int patches_at_once = Bytes == 64 ? 10 : divide_up(10, bank_vectors);
   static constexpr int patches_per_cache_line = 64 / sizeof(Real) / lab_shape.filter_side;
   static constexpr int outputs_at_once = 5;
-  static constexpr int images_at_once = 2;
+  static constexpr int images_at_once = Bytes == 64 ? 4 : 2;
   static constexpr int strip = 20;  // Patches.
   // Images. More of them make up for few patches, and for weights that outgrow the cache.
   static constexpr int least_team = 4;
@@ -59,9 +61,14 @@ class CpuFused : public Engine<Real> {
     return (std::size_t{1} * (filter / bank) * shape_.taps() + tap) * bank_vectors +
            filter % bank / lanes;
   }
+  // Of an output's weights for a bank on a strip. They are patch by patch, with no gaps for the
+  // filters that the last bank lacks, and so are the activations.
   std::size_t weight_index(int output, int filter, int patch) const {
-    return ((std::size_t{1} * output * banks_ + filter / bank) * patches_ + patch) * bank_vectors +
-           filter % bank / lanes;
+    return ((std::size_t{1} * output * banks_ + filter / bank) * strips_ + patch / strip) *
+           strip_vectors_;
+  }
+  int filters_in_bank(int filter) const {
+    return std::min(bank, shape_.filters - filter / bank * bank);
   }
 
   // The padding stays zero.
@@ -78,15 +85,20 @@ class CpuFused : public Engine<Real> {
       const Real* from = network_.weights + std::size_t{1} * output * shape_.activations();
       const int patches = shape_.patches();
       for (int filter = 0; filter < shape_.filters; ++filter) {
-        Vector* to = weights_.data() + weight_index(output, filter, 0);
-        for (int patch = 0; patch < patches; ++patch)
-          to[patch * bank_vectors].lanes[filter % lanes] = *from++;
+        const int stride = filters_in_bank(filter);
+        for (int first = 0; first < patches; first += strip) {
+          Real* to =
+              reinterpret_cast<Real*>(weights_.data() + weight_index(output, filter, first)) +
+              filter % bank;
+          for (int left = std::min(strip, patches - first); left > 0; --left, to += stride)
+            *to = *from++;
+        }
       }
     }
   }
 
   void activate(const Real* image, const std::ptrdiff_t* corners, int first_filter,
-                Vector* activations) const {
+                Real* activations) const {
     const Vector* taps = filters_.data() + filter_index(first_filter, 0);
     const std::size_t patch_row = std::size_t{1} * shape_.filter_side * shape_.input_side;
     Vector sums[patches_at_once][bank_vectors] = {};
@@ -107,24 +119,30 @@ class CpuFused : public Engine<Real> {
         }
       }
     }
+    const int stride = filters_in_bank(first_filter);
 #pragma GCC unroll 10
-    for (const auto& of_patch : sums) {
+    for (int patch = 0; patch < patches_at_once; ++patch, activations += stride) {
 #pragma GCC unroll 10
-      for (const Vector& sum : of_patch) (activations++)->lanes = sum.lanes < 0 ? 0 : sum.lanes;
+      for (int part = 0; part < bank_vectors; ++part) {
+        const Vector activated{sums[patch][part].lanes < 0 ? 0 : sums[patch][part].lanes};
+        std::memcpy(activations + part * lanes, &activated, Bytes);
+      }
     }
   }
 
-  void weigh(const Vector* activations, int vectors, const Vector* weights, Vector* totals) const {
+  // An image has `count` activations. Those that are read past them meet zeros.
+  void weigh(const Real* activations, int count, const Vector* weights, Vector* totals) const {
     const std::size_t output_stride = weight_index(1, 0, 0);
     Vector sums[outputs_at_once][images_at_once] = {};
-    for (int index = 0; index < vectors; ++index) {
+    for (int index = 0; index * lanes < count; ++index) {
 #pragma GCC unroll 10
-      for (int output = 0; output < outputs_at_once; ++output) {
+      for (int image = 0; image < images_at_once; ++image) {
+        Vector activated;
+        std::memcpy(&activated, activations + image * count + index * lanes, Bytes);
 #pragma GCC unroll 10
-        for (int image = 0; image < images_at_once; ++image) {
-          sums[output][image].lanes += weights[output * output_stride + index].lanes *
-                                       activations[image * vectors + index].lanes;
-        }
+        for (int output = 0; output < outputs_at_once; ++output)
+          sums[output][image].lanes +=
+              weights[output * output_stride + index].lanes * activated.lanes;
       }
     }
 #pragma GCC unroll 10
@@ -138,8 +156,8 @@ class CpuFused : public Engine<Real> {
   void infer_team(const Batch<Real>& batch, Vector* scratch) const {
     const auto images = static_cast<int>(batch.size);
     Vector* const totals = scratch;
-    Vector* const activations = scratch + team_ * outputs_;
-    std::fill(totals, activations, Vector{});
+    Real* const activations = reinterpret_cast<Real*>(scratch + team_ * outputs_);
+    std::fill_n(totals, team_ * outputs_, Vector{});
     for (int first = 0; first < patches_; first += strip) {
       const int patches = std::min(strip, patches_ - first);
       // The strips of all the images, as one list that is padded with the first pixel.
@@ -151,11 +169,12 @@ class CpuFused : public Engine<Real> {
       }
       std::fill_n(end, patches_at_once, 0);
       for (int filter = 0; filter < shape_.filters; filter += bank) {
+        const int filters = filters_in_bank(filter);
         for (int patch = 0; patch < images * patches; patch += patches_at_once)
-          activate(batch.images, corners + patch, filter, activations + patch * bank_vectors);
+          activate(batch.images, corners + patch, filter, activations + patch * filters);
         for (int output = 0; output < outputs_; output += outputs_at_once) {
           for (int image = 0; image < images; image += images_at_once) {
-            weigh(activations + image * patches * bank_vectors, patches * bank_vectors,
+            weigh(activations + image * patches * filters, patches * filters,
                   weights_.data() + weight_index(output, filter, first),
                   totals + output * team_ + image);
           }
@@ -177,6 +196,8 @@ class CpuFused : public Engine<Real> {
   int threads_;
   int banks_ = round_up(shape_.filters, bank) / bank;
   int patches_ = shape_.patches();
+  int strips_ = divide_up(patches_, strip);
+  int strip_vectors_ = divide_up(std::min(patches_, strip) * filters_in_bank(0), lanes);
   int outputs_ = round_up(shape_.outputs, outputs_at_once);
   int team_ = (patches_ < strip || outputs_ > 20) && outputs_ < 2000 ? most_team : least_team;
   std::size_t scratch_size_ = team_ * outputs_ + (team_ * strip + patches_at_once) * bank_vectors;
@@ -190,8 +211,11 @@ class CpuFused : public Engine<Real> {
 
 template <class Real>
 EnginePointer<Real> make_cpu_fused(const Network<Real>& network, int threads, bool wide) {
-  if (wide) return std::make_unique<CpuFused<Real, 64>>(network, threads);
-  return std::make_unique<CpuFused<Real, 32>>(network, threads);
+  if (!wide)
+    return std::make_unique<CpuFused<Real, 32, sizeof(Real) == 4 ? 2 : 3>>(network, threads);
+  if (network.shape.filters * sizeof(Real) <= 64)
+    return std::make_unique<CpuFused<Real, 64, 1>>(network, threads);
+  return std::make_unique<CpuFused<Real, 64, 2>>(network, threads);
 }
 
 template EnginePointer<float> make_cpu_fused(const Network<float>&, int, bool);

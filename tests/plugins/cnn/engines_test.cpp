@@ -36,6 +36,21 @@ TEMPLATE_TEST_CASE("the CPU engines are right for any shape, on any number of th
   });
 }
 
+TEMPLATE_TEST_CASE("the fused CPU engine gives a score the same bits in any batch", "[cnn]", float,
+                   double) {
+  assay::Random random(sizeof(TestType));
+  for (int trial = 0; trial < 16; ++trial) {
+    const Shape shape = random_shape(random, 12);
+    CAPTURE(shape.input_side, shape.filter_side, shape.filters, shape.outputs);
+    Problem<TestType> many(shape, 23);
+    Problem<TestType> few(shape, 2);
+    make_cpu_fused(many.network(), 1, trial % 2 == 0)->infer(many.batch(), no_phases);
+    make_cpu_fused(few.network(), 2, trial % 2 == 0)->infer(few.batch(), no_phases);
+    CHECK_NOTHROW(many.check());
+    CHECK(std::equal(few.scores.begin(), few.scores.end(), many.scores.begin()));
+  }
+}
+
 TEST_CASE("the GPU's plan for any shape fits a block, and copies whole words", "[cnn]") {
   assay::Random random(1);
   int unfit = 0;
