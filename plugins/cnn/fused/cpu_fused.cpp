@@ -24,7 +24,7 @@ class CpuFused : public Engine<Real> {
 
   void infer(const Batch<Real>& batch, const BeginPhase& /*begin_phase*/) override {
     const std::size_t team =
-        std::clamp<std::size_t>(batch.size / threads_ / 4 * 4, least_team, team_);
+        std::clamp<std::size_t>(batch.size / threads_ / least_team * least_team, least_team, team_);
     const std::size_t teams = (batch.size + team - 1) / team;
 #pragma omp parallel num_threads(std::clamp <std::size_t>(teams, 1, threads_))
     {
@@ -194,7 +194,7 @@ class CpuFused : public Engine<Real> {
   Network<Real> network_;
   Shape shape_;
   int threads_;
-  int banks_ = round_up(shape_.filters, bank) / bank;
+  int banks_ = divide_up(shape_.filters, bank);
   int patches_ = shape_.patches();
   int strips_ = divide_up(patches_, strip);
   int strip_vectors_ = divide_up(std::min(patches_, strip) * filters_in_bank(0), lanes);
