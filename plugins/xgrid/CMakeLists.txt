@@ -8,20 +8,29 @@ endif()
 assay_add_algorithms(xgrid_algorithms
   cuda/primitives.cu
   files/axis_order.cpp
+  files/cell_points.cpp
   files/classic_length.cpp
   files/conventions.cpp
+  files/coordinates.cpp
+  files/esmf_file.cpp
+  files/field_choice.cpp
   files/field_reader.cpp
   files/field_writer.cpp
   files/file_batch.cpp
+  files/find_grid.cpp
   files/netcdf.cpp
   files/netcdf_writer.cpp
+  files/output_grid.cpp
   files/output_layout.cpp
   files/packing.cpp
+  files/placement.cpp
+  files/read_grid.cpp
   files/read_mosaic.cpp
   files/remap_file.cpp
   files/tiled_variable.cpp
   files/write_mosaic.cpp
   geometry/cube.cpp
+  geometry/from_centres.cpp
   geometry/grid.cpp
   geometry/seams.cpp
   proof/cell_areas.cpp
@@ -38,14 +47,16 @@ assay_add_algorithms(xgrid_algorithms
   search/cpu_indexed.cpp
   search/cuda_distances.cu
   search/cuda_indexed.cu
+  search/cuda_pairs.cu
   search/cuda_upbound.cu
   search/distances.cpp)
 target_include_directories(xgrid_algorithms SYSTEM PUBLIC ${NETCDF_INCLUDE_DIR})
 target_link_libraries(xgrid_algorithms PUBLIC ${NETCDF_LIBRARY} PRIVATE OpenMP::OpenMP_CXX)
 # The searches agree bit for bit only if no compiler fuses a multiplication and an addition.
 target_compile_options(xgrid_algorithms PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-Wno-psabi>"
   $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
 
-assay_add_plugin(xgrid arrays.cpp chunks.cpp parameters.cpp plugin.cpp workload.cpp)
+assay_add_plugin(xgrid arrays.cpp chunks.cpp edge_choice.cpp history.cpp parameters.cpp
+                 plugin.cpp workload.cpp)
 target_link_libraries(xgrid PRIVATE xgrid_algorithms)

@@ -36,6 +36,10 @@ std::span<const char* const> overlap_arrays(const Case& c) {
   return std::span(names).first(job_of(c).order_2 ? 4 : 3);
 }
 
+bool needs_target_areas(const Case& c) {
+  return c.boolean("target_grid") || c.real("min_coverage") > 0;
+}
+
 Overlaps overlaps_of(const Case& c) {
   const Job& job = job_of(c);
   if (job.generates) return as_filled(overlap_room_of(c));
@@ -66,7 +70,7 @@ void make_grid_arrays(Case& c, const std::string& side, const Grid& grid) {
 GridPair grids_of(const Case& c) {
   const Job& job = job_of(c);
   return {grid_of(c, "source", job.source_cells), grid_of(c, "target", job.target_cells),
-          job.great_circles, c.real("sliver_threshold")};
+          job.edges, c.real("sliver_threshold")};
 }
 
 OverlapRoom make_overlap_arrays(Case& c, std::size_t size) {
@@ -113,7 +117,7 @@ Weights weights_of(const Case& c) {
 
 SliceRoom make_slice_arrays(Case& c, std::span<const double> target_areas) {
   const Job& job = job_of(c);
-  if (c.boolean("target_grid")) make_copy(c, "target_areas", target_areas);
+  if (needs_target_areas(c)) make_copy(c, "target_areas", target_areas);
   c.make_output<double>("remapped", {job.slices, job.target_cells},
                         ASSAY_MAY_HOLD_NAN | ASSAY_RUN_ONLY);
   return {c.make_input<Recipe>("recipes", {job.slices}, ASSAY_DERIVED),
@@ -129,9 +133,11 @@ Slices slices_of(const Case& c) {
           c.input<Recipe>("recipes").data(),
           c.input<double>("fields").data(),
           job.has_scales ? c.input<double>("scales").data() : nullptr,
-          c.boolean("target_grid") ? c.input<double>("target_areas").data() : nullptr,
+          needs_target_areas(c) ? c.input<double>("target_areas").data() : nullptr,
           c.output<double>("remapped").data(),
-          job.has_extremes};
+          job.has_extremes,
+          c.boolean("target_grid"),
+          c.real("min_coverage")};
 }
 
 }  // namespace xgrid

@@ -15,7 +15,7 @@ struct Job {
   CellIndex target_cells;
   int cube_side;
   bool order_2;
-  bool great_circles;
+  Edges edges;
   bool generates;
   bool remaps;
   bool has_scales;

@@ -1,10 +1,13 @@
 #include "chunks.hpp"
 
+#include "history.hpp"
 #include "parameters.hpp"
 #include "proof/conservation.hpp"
 #include "remap/test_fields.hpp"
 
 #include <assay/support/random.hpp>
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <iostream>
@@ -20,9 +23,8 @@ Chunks::Chunks(Case& c, Job& job, const Scene& scene, bool can_use_order_2, File
     job.has_scales = reader_->needs_scales();
     job.has_extremes = reader_->any_has(largest | smallest);
     const auto fields = reader_->fields();
-    storage_ = reader_->file().storage_of(fields.empty()
-                                              ? reader_->file().variable(c.list("scalar_field")[0])
-                                              : fields[0].data.variable());
+    storage_ = reader_->file().storage_of(fields.empty() ? reader_->file().variables().at(0)
+                                                         : fields[0].data.variable());
   }
   storage_ = chosen_storage(c, storage_);
   job.slices = capacity(c);
@@ -36,9 +38,11 @@ Chunks::Chunks(Case& c, Job& job, const Scene& scene, bool can_use_order_2, File
   load();
   if (const auto path = output_path(c, scene.source)) {
     writer_.emplace(
-        OutputRequest{*path, c.boolean("standard_dimension"), c.boolean("target_grid"), storage_},
-        *reader_, scene.target, files);
+        OutputRequest{*path, c.boolean("standard_dimension"), c.boolean("target_grid"), storage_, history_line(c)},
+        *reader_, scene, files);
   }
+  // The integrals that check_conserve prints would break into a terminal's line.
+  if (c.is_tool()) progress_.emplace(std::cerr, isatty(STDERR_FILENO) != 0 && !c.boolean("check_conserve"));
 }
 
 void Chunks::draw_test_fields(const Case& c) {
@@ -76,13 +80,15 @@ void Chunks::load() {
 
 void Chunks::verify(Case& c, const Cover& cover) {
   AsWritten as_written;
-  if (writer_ && c.boolean("check_conserve")) {
+  if (c.boolean("check_conserve")) {
     as_written = [&](std::size_t row, double result) {
+      if (!writer_) return result;
       return reader_->slices()[first_slice_ + row].field->data.packing().as_written(result);
     };
   }
+  if (!blocks_ || (job_.generates && job_.is_first_chunk)) blocks_.emplace(weights_of(c));
   const std::vector<Integrals> integrals =
-      check_slices(scene_, cover, weights_of(c), slices_of(c), as_written);
+      check_slices(scene_, cover, weights_of(c), *blocks_, slices_of(c), as_written);
   if (!reader_ && c.draw() == 0 && !c.is_from_file("fields")) {
     c.report("field_error",
              test_field_error(scene_.target, test_phase_, scene_.target_areas.of_cell,
@@ -109,11 +115,13 @@ bool Chunks::advance(const Case& c) {
   store(c);
   first_slice_ += job_.slices;
   job_.is_first_chunk = false;
+  if (progress_) progress_->show(first_slice_, all_slices());
   load();
   return true;
 }
 
 void Chunks::finish(const Case& c) {
+  progress_.reset();
   if (!writer_) return;
   store(c);
   writer_->close();

@@ -2,7 +2,8 @@
 
 #include "arrays.hpp"
 #include "files/field_writer.hpp"
-#include "proof/overlap_check.hpp"
+#include "progress.hpp"
+#include "proof/slice_check.hpp"
 
 namespace xgrid {
 
@@ -32,6 +33,8 @@ class Chunks {
   const Scene& scene_;
   std::optional<FieldReader> reader_;
   std::optional<FieldWriter> writer_;
+  std::optional<OverlapBlocks> blocks_;
+  std::optional<Progress> progress_;
   Storage storage_;
   SliceRoom room_;
   std::size_t first_slice_ = 0;

@@ -1,6 +1,7 @@
 #include "parameters.hpp"
 
 #include "files/mosaic.hpp"
+#include "files/read_grid.hpp"
 #include "geometry/cube.hpp"
 
 #include <map>
@@ -29,24 +30,33 @@ void require_with(const Case& c, const char* needed, std::initializer_list<const
   }
 }
 
+void refuse_two(const Case& c, std::initializer_list<const char*> names) {
+  const char* given = nullptr;
+  for (const char* name : names) {
+    if (c.has(name) && given != nullptr) throw Error("give ", given, " or ", name, ", not both");
+    if (c.has(name)) given = name;
+  }
+}
+
 Bounds region_of(const Case& c) {
   return {c.real("lonBegin"), c.real("lonEnd"), c.real("latBegin"), c.real("latEnd")};
 }
 
 void resolve_target(Case& c) {
   const Bounds region = region_of(c);
-  if (c.has("output_mosaic") || c.has("output_cube")) {
+  for (const char* name : {"output_grid", "output_mosaic", "output_cube"}) {
+    if (!c.has(name)) continue;
     const bool whole =
         region.west == 0 && region.east == 360 && region.south == -90 && region.north == 90;
     if (whole && !c.has("nlon") && !c.has("nlat")) return;
-    throw Error(c.has("output_cube") ? "output_cube" : "output_mosaic",
+    throw Error(name,
                 " gives the target, so nlon, nlat and a region cannot");
   }
   if (c.has("cube") && !c.has("nlon") && !c.has("nlat")) {
     c.set("nlon", 4 * c.integer("cube"));
     c.set("nlat", 2 * c.integer("cube"));
   }
-  if (!c.has("nlon") || !c.has("nlat")) throw Error("give nlon and nlat, or output_mosaic");
+  if (!c.has("nlon") || !c.has("nlat")) throw Error("give nlon and nlat, output_grid or output_mosaic");
   if (region.east <= region.west) {
     throw Error(
         "lonEnd must exceed lonBegin: write a region that wraps as 170 to 190, or -10 to 10");
@@ -67,6 +77,15 @@ Path input_path(const Case& c) {
   return Path(c.text_or("input_dir", ".")) / c.text("input_file");
 }
 
+Grid grid_of_data(const Case& c, FileBatch& files) {
+  const Path path = single_file(input_path(c));
+  std::error_code absent;
+  if (!std::filesystem::exists(path, absent) &&
+      std::filesystem::exists(stem_of(path) + ".tile1" + ending_of(path), absent))
+    throw Error("input_file has tiles; say which grid they are on, with input_mosaic or cube");
+  return read_grid(files.open(path), GridUse::own_data, c.list("scalar_field"));
+}
+
 Selection selection(const Case& c, const char* begin, const char* end) {
   Selection chosen;
   if (c.has(begin)) chosen.begin = c.integer(begin);
@@ -78,19 +97,20 @@ Selection selection(const Case& c, const char* begin, const char* end) {
 
 void resolve_parameters(Case& c) {
   refuse_unsupported(c);
-  if (!c.has("cube") && !c.has("input_mosaic")) {
-    if (c.has("input_file"))
-      throw Error("say which grid input_file is on, with input_mosaic or cube");
+  refuse_two(c, {"input_grid", "input_mosaic", "cube"});
+  refuse_two(c, {"output_grid", "output_mosaic", "output_cube"});
+  if (!c.has("cube") && !c.has("input_mosaic") && !c.has("input_grid") && !c.has("input_file"))
     c.set("cube", 48);
-  }
   require_with(c, "cube", {"stretch_factor", "write_mosaic"});
   require_with(c, "stretch_factor", {"target_lon", "target_lat"});
   require_with(c, "target_lon", {"stretch_factor"});
   require_with(c, "target_lat", {"stretch_factor"});
   require_with(c, "input_file", {"scalar_field", "output_file", "weight_field"});
   require_with(c, "weight_field", {"weight_file"});
-  if (c.has("input_file") && c.list("scalar_field").empty())
-    throw Error("input_file needs scalar_field");
+  if (c.has("esmf_file") && method_of(c) != first_order)
+    throw Error("esmf_file holds weights of order 1 only; use remap_file for order 2");
+  if (c.boolean("great_circle_algorithm") && c.text_or("edges", "great_circles") != "great_circles")
+    throw Error("great_circle_algorithm and edges ", c.text("edges"), " contradict each other");
   if (c.is_tool() && c.has("input_file") && c.text("operation") == "generate") {
     throw Error("operation generate would not remap input_file; leave out one of the two");
   }
@@ -99,6 +119,8 @@ void resolve_parameters(Case& c) {
 
 Grid make_source(const Case& c, FileBatch& files) {
   if (c.has("input_mosaic")) return read_mosaic(c.text("input_mosaic"), files);
+  if (c.has("input_grid")) return read_grid(files.open(c.text("input_grid")), GridUse::source);
+  if (!c.has("cube")) return grid_of_data(c, files);
   std::optional<Stretch> stretch;
   if (c.has("stretch_factor")) {
     stretch = {c.real("stretch_factor"), {c.real("target_lon"), c.real("target_lat")}};
@@ -110,6 +132,7 @@ Grid make_source(const Case& c, FileBatch& files) {
 
 Grid make_target(const Case& c, FileBatch& files) {
   if (c.has("output_mosaic")) return read_mosaic(c.text("output_mosaic"), files);
+  if (c.has("output_grid")) return read_grid(files.open(c.text("output_grid")), GridUse::target);
   if (c.has("output_cube")) return make_cube(c, "output_cube", {});
   return lat_lon_grid(static_cast<int>(c.integer("nlon")), static_cast<int>(c.integer("nlat")),
                       region_of(c));

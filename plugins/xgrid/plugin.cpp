@@ -74,7 +74,9 @@ class Variant {
 };
 
 void declare_grids(assay::Plugin& plugin) {
-  plugin.text("input_mosaic", "The source grid").input_path().instead_of("cube");
+  plugin.text("input_grid", "The source grid, as a CF, SCRIP or UGRID file; input_file's by default")
+      .input_path();
+  plugin.text("input_mosaic", "The source grid, as a mosaic").input_path().instead_of("cube");
   plugin
       .integer(
           "cube",
@@ -97,8 +99,12 @@ void declare_grids(assay::Plugin& plugin) {
   plugin.real("lonEnd", "Its east side", 360.0).range(-720, 720);
   plugin.real("latBegin", "Its south side", -90.0).range(-180, 90);
   plugin.real("latEnd", "Its north side", 90.0).range(-90, 180);
-  plugin.text("output_mosaic", "The target grid, instead").input_path().instead_of("output_cube");
+  plugin.text("output_grid", "The target grid instead, as a CF, SCRIP or UGRID file")
+      .input_path();
+  plugin.text("output_mosaic", "Or as a mosaic").input_path().instead_of("output_cube");
   plugin.integer("output_cube", "The target is a cubed sphere of this size").range(1, max_cube);
+  plugin.text("edges", "How corners are joined; by default, as suits the grids")
+      .choices({"straight", "great_circles", "mixed"});
   plugin.boolean("great_circle_algorithm", "Edges are great circles, whatever the tile files say");
 }
 
@@ -115,6 +121,9 @@ void declare_work(assay::Plugin& plugin) {
       .output_path()
       .stem(".nc")
       .shared();
+  plugin.text("esmf_file", "Writes the weights in ESMF's layout, for xESMF and NCO").output_path();
+  plugin.real("min_coverage", "A target cell is missing if values cover less of it than this", 0.0)
+      .range(0, 1);
   plugin.boolean("check_conserve",
                  "Reports closure and integrals; fails if global grids lose area");
   plugin.integer("slices", "Horizontal slices remapped at a time; of test fields, 4 by default")
@@ -124,8 +133,8 @@ void declare_work(assay::Plugin& plugin) {
 
 void declare_data(assay::Plugin& plugin) {
   plugin.text("input_dir", "The folder of input_file").input_path().folder();
-  plugin.text("input_file", "The data, without .tileN.nc").input_name().stem(".nc");
-  plugin.list("scalar_field", "The fields to remap");
+  plugin.text("input_file", "The data; on a mosaic, without .tileN.nc").input_name().stem(".nc");
+  plugin.list("scalar_field", "The fields to remap; all by default");
   plugin.text("output_dir", "The folder of output_file").output_path().folder();
   plugin.text("output_file", "The remapped data; in a tool, input_file by default")
       .output_name()
@@ -169,7 +178,7 @@ void declare_unsupported(assay::Plugin& plugin) {
 
 ASSAY_PLUGIN(plugin) {
   using namespace xgrid;
-  plugin.workload<Workload>("xgrid", "Exchange grids and conservative remapping, as in fregrid");
+  plugin.workload<Workload>("xgrid", "Conservative remapping between grids on the sphere");
   declare_grids(plugin);
   declare_work(plugin);
   declare_data(plugin);
@@ -192,12 +201,14 @@ ASSAY_PLUGIN(plugin) {
   plugin.check("cube: 4, operation: [apply, both], interp_method: conserve_order2, slices: 5");
   plugin.check("cube: 3, nlon: 5, nlat: 4, latEnd: 70, operation: both, target_grid: true");
   plugin.check("cube: 3, output_cube: 2, great_circle_algorithm: [false, true]");
+  plugin.check("cube: 5, nlon: 7, nlat: 6, edges: mixed, operation: both, min_coverage: 0.7");
+  plugin.check("cube: 20, nlon: 2, nlat: 1, operation: apply, min_coverage: [0, 0.7]");
   plugin.check("cube: 5, nlon: 1, nlat: 3, lonBegin: -10, lonEnd: 10, latBegin: 60");
 
   plugin.variant<Variant<AllPairsSearch, CpuRemapper>>("cpu.serial", "All pairs of bounding boxes");
   plugin
       .variant<Variant<CpuIndexedSearch, CpuRemapper>>("cpu.indexed",
-                                                       "Index arithmetic or a quadtree, in threads")
+                                                       "Index arithmetic or a tree, in threads")
       .uses({"nthreads"})
       .preferred();
 #ifdef ASSAY_WITH_CUDA
@@ -205,7 +216,7 @@ ASSAY_PLUGIN(plugin) {
       "cuda.upbound", "fregrid_gpu's two passes over all pairs");
   plugin
       .variant<Variant<CudaIndexedSearch, CudaRemapper>>(
-          "cuda.indexed", "Index arithmetic or a quadtree, then a thread for each candidate")
+          "cuda.indexed", "Index arithmetic or a tree, then a thread for each candidate")
       .preferred();
 #endif
 }

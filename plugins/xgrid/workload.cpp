@@ -1,6 +1,9 @@
 #include "workload.hpp"
 
+#include "edge_choice.hpp"
+#include "files/esmf_file.hpp"
 #include "files/mosaic.hpp"
+#include "history.hpp"
 #include "proof/conservation.hpp"
 #include "proof/polar_repair.hpp"
 #include "search/cpu_indexed.hpp"
@@ -52,27 +55,22 @@ void Workload::setup(Case& c) {
 void Workload::set_up_grids(Case& c) {
   source_ = make_source(c, *files_);
   target_ = make_target(c, *files_);
-  const bool great_circles = c.boolean("great_circle_algorithm") ||
-                             source_->asks_for_great_circles || target_->asks_for_great_circles;
-  c.set("great_circle_algorithm", great_circles);
-  if (great_circles) {
-    source_->require_short_edges();
-    target_->require_short_edges();
-  } else {
-    seams_ = find_cube_seams(*source_);
-  }
+  const Edges edges = settle_edges(c, *source_, *target_);
+  if (edges == Edges::straight) seams_ = find_cube_seams(*source_);
   if (method_of(c) != first_order && !seams_) {
     throw Error(c.text("interp_method"),
-                great_circles ? " is not defined for great-circle edges"
-                              : " needs a cubed sphere of six tiles as the source",
+                has_cube_faces(*source_) && edges != Edges::straight
+                    ? " is not defined for great-circle edges"
+                    : " needs a cubed sphere of six tiles as the source",
                 "; use conserve_order1");
   }
-  scene_.emplace(*source_, *target_, great_circles, c.real("sliver_threshold"),
+  scene_.emplace(*source_, *target_, edges, c.real("sliver_threshold"),
                  static_cast<int>(c.integer("nthreads")));
   job_->source_cells = source_->cells();
   job_->target_cells = target_->cells();
   job_->cube_side = source_->tiles()[0].nx;
-  job_->great_circles = great_circles;
+  job_->edges = edges;
+  if (c.is_tool()) describe_grids(*scene_, std::cerr);
 }
 
 void Workload::settle_job(Case& c) {
@@ -96,9 +94,10 @@ void Workload::settle_job(Case& c) {
 void Workload::claim_files(const Case& c) {
   if (remap_files_ && !reads_weights_) {
     std::ostringstream method;
-    method << job_->order_2 << job_->great_circles << std::hexfloat << c.real("sliver_threshold");
+    method << job_->order_2 << static_cast<int>(job_->edges) << std::hexfloat << c.real("sliver_threshold");
     remap_files_->claim(method.str(), *files_);
   }
+  if (c.has("esmf_file")) files_->claim(c.text("esmf_file"));
   if (c.has("write_mosaic")) claim_cube_mosaic(*source_, c.text("write_mosaic"), *files_);
 }
 
@@ -180,6 +179,10 @@ void Workload::write_files(Case& c) {
   const Storage storage = chunks_ ? chunks_->storage() : chosen_storage(c);
   if (remap_files_ && !reads_weights_)
     remap_files_->write(weights_of(c).overlaps, storage, *files_);
+  if (c.has("esmf_file")) {
+    write_esmf_file(files_->create(c.text("esmf_file"), storage), *scene_, weights_of(c).overlaps,
+                    history_line(c));
+  }
   if (c.has("write_mosaic")) write_cube_mosaic(*source_, c.text("write_mosaic"), storage, *files_);
   files_->commit();
 }

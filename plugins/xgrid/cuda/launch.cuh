@@ -1,12 +1,14 @@
 #pragma once
 
+#include "geometry/compiler_hints.hpp"
+
 #include <assay/support/launch.cuh>
 
 #include <cstddef>
 
 namespace xgrid {
 
-inline constexpr unsigned block_size = 128;
+inline constexpr unsigned warp_size = 32;
 
 // Clipping gains from more resident blocks until its registers spill, which is later for boxes.
 template <bool BoxesOnly>

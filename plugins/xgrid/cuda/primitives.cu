@@ -34,6 +34,20 @@ void Primitives::sort_pairs(const std::uint32_t* keys, const std::uint32_t* valu
   sort(workspace_.reserve(bytes));
 }
 
+std::uint64_t* Primitives::sort_keys(std::uint64_t* keys, std::uint64_t* spare, std::size_t size,
+                                     int low_bit, int end_bit) {
+  cub::DoubleBuffer<std::uint64_t> both(keys, spare);
+  std::size_t bytes = 0;
+  const auto sort = [&](void* workspace) {
+    check_cuda(
+        cub::DeviceRadixSort::SortKeys(workspace, bytes, both, size, low_bit, end_bit, stream_),
+        "sorting");
+  };
+  sort(nullptr);
+  sort(workspace_.reserve(bytes));
+  return both.Current();
+}
+
 std::uint64_t Primitives::read(const std::uint64_t* device) {
   check_cuda(
       cudaMemcpyAsync(mailbox_.get(), device, sizeof *device, cudaMemcpyDeviceToHost, stream_),

@@ -47,6 +47,11 @@ class Primitives {
   void sort_pairs(const std::uint32_t* keys, const std::uint32_t* values, std::uint32_t* keys_out,
                   std::uint32_t* values_out, std::uint32_t size, std::uint32_t limit);
 
+  // A stable sort by the bits from `low_bit` up to `end_bit`. Returns which of the two arrays then
+  // has the keys.
+  std::uint64_t* sort_keys(std::uint64_t* keys, std::uint64_t* spare, std::size_t size, int low_bit,
+                           int end_bit);
+
   // Waits for the stream.
   std::uint64_t read(const std::uint64_t* device);
 

@@ -1,6 +1,7 @@
 #include "files/axis_order.hpp"
 
 #include "files/conventions.hpp"
+#include "files/coordinates.hpp"
 
 #include <assay/support/text.hpp>
 
@@ -20,8 +21,7 @@ bool is_geographic(const NetcdfFile& file, const Variable& axis, bool is_x) {
 }
 
 // Empty unless the field has true longitudes, or latitudes, along that axis.
-std::vector<double> coordinates_of(const NetcdfFile& file, const Variable& field, bool is_x) {
-  const Dimension& dimension = field.dimensions.rbegin()[is_x ? 0 : 1];
+std::vector<double> coordinates_of(const NetcdfFile& file, const Variable& field, const Dimension& dimension, bool is_x) {
   std::vector<std::string> names = names_in(file.text(field, "coordinates"));
   names.push_back(dimension.name);
   for (const std::string& name : names) {
@@ -31,11 +31,9 @@ std::vector<double> coordinates_of(const NetcdfFile& file, const Variable& field
       continue;
     std::vector<double> values(dimension.length);
     file.read(*axis, {0}, {values.size()}, values.data());
-    // Models may only number the cells, and still call that degrees.
-    const auto breaks_count = [](double left, double right) { return right != left + 1; };
     const bool starts_count = values[0] == 1 ? values.size() != 360 || is_from_fms(file, field)
                                              : values[0] == 0 && file.text(*axis, "units").empty();
-    if (!starts_count || std::ranges::adjacent_find(values, breaks_count) != values.end())
+    if (!starts_count || !counts_cells(values))
       return values;
   }
   return {};
@@ -44,6 +42,7 @@ std::vector<double> coordinates_of(const NetcdfFile& file, const Variable& field
 // Empty unless the corners lie on meridians and parallels. With a halo, they go round more than
 // once.
 std::vector<double> edges_of(const Grid& grid, const Tile& tile, bool is_x) {
+  if (tile.own_corners > 0) return {};
   const GridView view = grid.view();
   for (int j = tile.ny; j >= 0 && !tile.is_lat_lon; --j) {
     for (int i = 0; i <= tile.nx; ++i) {
@@ -74,14 +73,15 @@ std::optional<std::size_t> cell_around(double centre, std::span<const double> ed
   return std::fabs(along - 0.5) < reach ? std::optional(cell) : std::nullopt;
 }
 
-Indices order_along(const NetcdfFile& file, const Variable& field, const Grid& grid,
+Indices order_along(const NetcdfFile& file, const Variable& field, const Placement& placement, const Grid& grid,
                     const Tile& tile, bool is_x) {
-  const Dimension& dimension = field.dimensions.rbegin()[is_x ? 0 : 1];
+  if (grid.origin.fields || placement.horizontal.size() == 1) return {};
+  const Dimension& dimension = field.dimensions[placement.horizontal[is_x ? 1 : 0]];
   Indices order(dimension.length);
   std::iota(order.begin(), order.end(), 0);
   const std::vector<double> edges = edges_of(grid, tile, is_x);
   if (edges.empty()) return order;
-  const std::vector<double> centres = coordinates_of(file, field, is_x);
+  const std::vector<double> centres = coordinates_of(file, field, dimension, is_x);
   std::vector<bool> is_taken(centres.size());
   for (std::size_t index = 0; index < centres.size(); ++index) {
     const bool is_in_place =
@@ -101,10 +101,10 @@ Indices order_along(const NetcdfFile& file, const Variable& field, const Grid& g
 
 }  // namespace
 
-AxisOrder::AxisOrder(const NetcdfFile& file, const Variable& field, const Grid& grid,
+AxisOrder::AxisOrder(const NetcdfFile& file, const Variable& field, const Placement& placement, const Grid& grid,
                      const Tile& tile)
-    : columns_(order_along(file, field, grid, tile, true)),
-      rows_(order_along(file, field, grid, tile, false)) {}
+    : columns_(order_along(file, field, placement, grid, tile, true)),
+      rows_(order_along(file, field, placement, grid, tile, false)) {}
 
 void AxisOrder::apply(std::span<double> cells) const {
   if (std::ranges::is_sorted(columns_) && std::ranges::is_sorted(rows_)) return;

@@ -40,6 +40,11 @@ char axis_of(const NetcdfFile& file, const Dimension& dimension) {
   return 'N';
 }
 
+bool is_horizontal_axis(const NetcdfFile& file, const Dimension& dimension) {
+  const char axis = axis_of(file, dimension);
+  return axis == 'X' || axis == 'Y';
+}
+
 bool is_from_fms(const NetcdfFile& file, const Variable& variable) {
   const auto has = [&](const Variable& owner, const char* attribute) {
     return file.describe(owner, attribute).first != NC_NAT;
@@ -67,7 +72,7 @@ std::string word_after(const std::string& attribute, const std::string& key) {
   return found != words.end() ? *found : "";
 }
 
-Recipe combination_of(const NetcdfFile& file, const Variable& field) {
+Recipe combination_of(const NetcdfFile& file, const Variable& field, std::span<const Dimension> horizontal) {
   static const std::map<std::string, Recipe> known{{"", 0},
                                                    {"mean", 0},
                                                    {"point", 0},
@@ -95,8 +100,8 @@ Recipe combination_of(const NetcdfFile& file, const Variable& field) {
     }
     return 0;
   };
-  const Recipe along_x = along({"area", field.dimensions.rbegin()[0].name, "lon", "longitude"});
-  const Recipe along_y = along({"area", field.dimensions.rbegin()[1].name, "lat", "latitude"});
+  const Recipe along_x = along({"area", horizontal.back().name, "lon", "longitude"});
+  const Recipe along_y = along({"area", horizontal.front().name, "lat", "latitude"});
   if (along_x != along_y) refuse("which differ between its two horizontal axes");
   return along_x;
 }

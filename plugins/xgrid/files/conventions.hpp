@@ -8,6 +8,7 @@ namespace xgrid {
 
 // 'X', 'Y', 'Z' or 'T' as the coordinate variable says or implies; otherwise 'N'.
 char axis_of(const NetcdfFile& file, const Dimension& dimension);
+bool is_horizontal_axis(const NetcdfFile& file, const Dimension& dimension);
 
 // Whether FMS wrote it, or fregrid has had it. Its valid_range is then only advice.
 bool is_from_fms(const NetcdfFile& file, const Variable& variable);
@@ -19,7 +20,8 @@ std::string word_after(const std::string& attribute, const std::string& key);
 
 // How cell_methods says that a field's cells combine: `sums`, `largest`, `smallest`, or 0 for a
 // mean. Throws for a statistic that cannot be had from its parts.
-Recipe combination_of(const NetcdfFile& file, const Variable& field);
+Recipe combination_of(const NetcdfFile& file, const Variable& field,
+                      std::span<const Dimension> horizontal);
 
 // Whether the file says that this measure is kept elsewhere, as CMIP's do.
 bool is_external(const NetcdfFile& file, const Variable& field, const std::string& measure);

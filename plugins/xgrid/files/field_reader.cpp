@@ -1,5 +1,7 @@
 #include "files/field_reader.hpp"
 
+#include "files/field_choice.hpp"
+
 #include <assay/support/text.hpp>
 
 #include <algorithm>
@@ -124,11 +126,24 @@ std::string Slice::describe() const {
 FieldReader::FieldReader(const FieldRequest& request, const Scene& scene, FileBatch& files)
     : scene_(scene), data_(open(request.file, files)) {
   for (const std::string& name : request.names) add(name, request, files);
+  if (request.names.empty()) add_all(request, files);
+  if (!fields_.empty()) {
+    const TiledVariable& first = fields_[0].data;
+    require_same_centres(file(), first.variable(), first.placement(), grid());
+  }
   if (!request.weight_field.empty()) add_weight(request, files);
   add_formula_terms(request, files);
   if (fields_.empty()) std::cerr << "xgrid: none of the fields named is to be remapped\n";
   check_selections_apply(extents_, request);
   list_slices();
+}
+
+void FieldReader::add_all(const FieldRequest& request, FileBatch& files) {
+  const FieldChoice choice(file(), grid());
+  measures_ = choice.measures;
+  for (const std::string& name : choice.fields) add(name, request, files);
+  for (const std::string& name : choice.copies) add(name, request, files);
+  for (const std::string& notice : choice.notices) std::cerr << "xgrid: " << notice << '\n';
 }
 
 // In FMS a measure holds the land fraction, which is also the usual weight.
@@ -162,7 +177,7 @@ const TiledFile& FieldReader::open(const Path& name, FileBatch& files) {
 void FieldReader::add(const std::string& name, const FieldRequest& request, FileBatch& files) {
   if (!added_.insert(name).second) return;
   const Variable variable = file().variable(name);
-  if (!is_on_cells(file(), variable, scene_.source.tiles()[0])) {
+  if (!is_on_cells(file(), variable, grid())) {
     copies_.push_back(variable);
     if (variable.dimensions.empty() || !(request.steps.begin || request.steps.end)) return;
     const Dimension& first = variable.dimensions[0];
@@ -171,7 +186,9 @@ void FieldReader::add(const std::string& name, const FieldRequest& request, File
     return;
   }
   if (own_method(file(), variable) == "none" || describes_horizontal_axis(file(), variable)) return;
-  Field field{{data_, name, scene_.source}, {}, combination_of(file(), variable), {}};
+  Field field{{data_, name, scene_.source}, {}, 0, {}};
+  field.recipe =
+      measures_.contains(name) ? sums : combination_of(file(), variable, field.data.horizontal());
   if ((field.recipe & (largest | smallest)) == 0)
     field.recipe |= choose_method(file(), variable, request);
   if ((field.recipe & (sums | largest | smallest)) == 0) add_measure(field, request, files);
@@ -195,7 +212,7 @@ void FieldReader::add_measure(Field& field, const FieldRequest& request, FileBat
       field.lacks_measure = true;
     } else if (!other.empty()) {
       field.measure.emplace(open(request.associated_folder / other, files), name, scene_.source);
-    } else if (is_external(file(), variable, name)) {
+    } else if (is_external(file(), variable, name) || (kind == "area" && grid().is_from_file())) {
       if (kind == "volume") {
         std::cerr
             << "xgrid: " << variable.name << " is not weighted by " << name
@@ -256,6 +273,11 @@ bool FieldReader::needs_scales() const {
 void FieldReader::read(const Slice& slice, std::span<double> values,
                        std::span<double> scales) const {
   const Field& field = *slice.field;
+  if (last_read_ != nullptr && last_read_ != &field) {
+    last_read_->data.rest();
+    if (last_read_->measure) last_read_->measure->rest();
+  }
+  last_read_ = &field;
   const Indices at = input_position(slice);
   field.data.read(at, values);
   if (!scales.empty()) read_scales(field, at, values, scales);

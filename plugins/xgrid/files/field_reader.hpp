@@ -21,7 +21,7 @@ struct Selection {
 
 struct FieldRequest {
   Path file;
-  std::vector<std::string> names;
+  std::vector<std::string> names;  // Empty for all.
   Recipe method = first_order;
   bool can_use_order_2 = false;
   Selection levels;
@@ -66,6 +66,7 @@ class FieldReader {
   FieldReader& operator=(const FieldReader&) = delete;
 
   const NetcdfFile& file() const { return data_->front(); }
+  const Grid& grid() const { return scene_.source; }
   std::span<const Field> fields() const { return fields_; }
   // What was named, and lies on no cells.
   std::span<const Variable> copies() const { return copies_; }
@@ -82,6 +83,7 @@ class FieldReader {
  private:
   const TiledFile& open(const Path& name, FileBatch& files);
   void add(const std::string& name, const FieldRequest& request, FileBatch& files);
+  void add_all(const FieldRequest& request, FileBatch& files);
   void add_measure(Field& field, const FieldRequest& request, FileBatch& files);
   void add_weight(const FieldRequest& request, FileBatch& files);
   void add_formula_terms(const FieldRequest& request, FileBatch& files);
@@ -93,11 +95,13 @@ class FieldReader {
   std::map<Path, TiledFile> opened_;
   TiledFile data_;
   std::set<std::string> added_;
+  std::set<std::string> measures_;  // Those that are remapped without having been named.
   std::vector<Field> fields_;
   std::vector<Variable> copies_;
   std::map<std::string, Extent> extents_;
   std::optional<TiledVariable> weight_;
   std::vector<Slice> slices_;
+  mutable const Field* last_read_ = nullptr;
 };
 
 }  // namespace xgrid

@@ -3,8 +3,9 @@
 namespace xgrid {
 
 FieldWriter::FieldWriter(const OutputRequest& request, const FieldReader& reader,
-                         const Grid& target, FileBatch& files)
-    : fields_(reader.fields()), marker_uses_(fields_.size()) {
+                         const Scene& scene, FileBatch& files)
+    : fields_(reader.fields()), marker_uses_(fields_.size()), unusable_(scene.unusable_targets()) {
+  const Grid& target = scene.target;
   const std::vector<Path> paths = tile_paths(request.file, target);
   for (const Path& path : paths) files.claim(path);
   for (const Tile& tile : target.tiles()) {
@@ -14,7 +15,8 @@ FieldWriter::FieldWriter(const OutputRequest& request, const FieldReader& reader
   }
 }
 
-void FieldWriter::write(const Slice& slice, std::span<const double> results) {
+void FieldWriter::write(const Slice& slice, std::span<double> results) {
+  for (const CellIndex cell : unusable_) results[cell] = missing;
   const std::size_t number = slice.field - fields_.data();
   const Packing& packing = slice.field->data.packing();
   if (packing.lacks_spare_number()) {
@@ -30,9 +32,9 @@ void FieldWriter::write(const Slice& slice, std::span<const double> results) {
     }
   }
   Indices start = slice.field->position(slice.number);
-  start.insert(start.end(), {0, 0});
   for (auto& [tile, file, variables] : tiles_) {
-    packing.write(file, variables[number], start, slice_shape(start.size(), tile),
+    start.resize(variables[number].dimensions.size());
+    packing.write(file, variables[number], start, slice_shape(variables[number], *slice.field),
                   results.subspan(tile.first_cell, tile.cells()));
   }
 }

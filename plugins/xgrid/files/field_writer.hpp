@@ -7,10 +7,11 @@ namespace xgrid {
 
 class FieldWriter {
  public:
-  FieldWriter(const OutputRequest& request, const FieldReader& reader, const Grid& target,
+  FieldWriter(const OutputRequest& request, const FieldReader& reader, const Scene& scene,
               FileBatch& files);
 
-  void write(const Slice& slice, std::span<const double> results);
+  // The results in cells that are masked or twisted become missing.
+  void write(const Slice& slice, std::span<double> results);
   void close();
 
  private:
@@ -27,6 +28,7 @@ class FieldWriter {
 
   std::span<const Field> fields_;
   std::vector<MarkerUse> marker_uses_;
+  std::vector<CellIndex> unusable_;
   std::vector<TileFile> tiles_;
 };
 

@@ -39,6 +39,15 @@ Path with_existing_ending(const Path& name, const Grid& grid) {
   return name;
 }
 
+Path single_file(const Path& name) {
+  std::error_code absent;
+  for (const Path& path : {Path(stem_of(name) + ending_of(name)), Path(name.string() + ".nc4"),
+                           Path(name.string() + ".cdf"), name}) {
+    if (std::filesystem::is_regular_file(path, absent)) return path;
+  }
+  return stem_of(name) + ending_of(name);
+}
+
 NetcdfFile FileBatch::open(const Path& path) {
   NetcdfFile file(path);
   case_.note_input(path);

@@ -18,6 +18,8 @@ std::string ending_of(const Path& name);
 std::vector<Path> tile_paths(const Path& name, const Grid& grid);
 // The name with whichever ending makes it that of files that exist, if any does.
 Path with_existing_ending(const Path& name, const Grid& grid);
+// The file of a grid of one tile, which may also have another ending, or none.
+Path single_file(const Path& name);
 
 // The files of one job. None that it writes appears until all are finished. The host is told of
 // each, and refuses what would overwrite an input.

@@ -59,7 +59,8 @@ NetcdfFile::NetcdfFile(const Path& path) : name_(path) {
   }
   const bool has_own_locks = take_over_locking();
   if (has_own_locks && is_locked_by_writer(real)) fail("another program is still writing it");
-  const int status = nc_open(real.c_str(), NC_NOWRITE, &id_);
+  std::size_t buffer = buffer_bytes;
+  const int status = nc__open(real.c_str(), NC_NOWRITE, &buffer, &id_);
   if (status == NC_NOERR) return;
   if (status != NC_EHDFERR) fail("cannot open it: ", nc_strerror(status));
   fail("cannot open it: ", nc_strerror(status), "; it is truncated or damaged",
@@ -116,6 +117,18 @@ Variable NetcdfFile::variable(const std::string& name) const {
   fail("it has no variable '", name, "'");
 }
 
+std::vector<Variable> NetcdfFile::variables() const {
+  int count = 0;
+  check(nc_inq_nvars(id_, &count), "list", "its variables");
+  std::vector<Variable> all;
+  for (int id = 0; id < count; ++id) {
+    std::array<char, NC_MAX_NAME + 1> name{};
+    check(nc_inq_varname(id_, id, name.data()), "list", "its variables");
+    all.push_back(variable(name.data()));
+  }
+  return all;
+}
+
 Storage NetcdfFile::storage_of(const Variable& variable) const {
   Storage storage;
   check(nc_inq_format(id_, &storage.format), "read", "its format");
@@ -160,6 +173,11 @@ std::vector<double> NetcdfFile::numbers(const Variable& owner, const char* attri
   return values;
 }
 
+std::optional<double> NetcdfFile::number(const Variable& owner, const char* attribute) const {
+  const std::vector<double> all = numbers(owner, attribute);
+  return all.empty() ? std::nullopt : std::optional(all[0]);
+}
+
 std::vector<long double> NetcdfFile::exact_numbers(const Variable& owner,
                                                    const char* attribute) const {
   const auto [type, length] = describe(owner, attribute);
@@ -183,6 +201,37 @@ void NetcdfFile::read(const Variable& variable, const Indices& start, const Indi
 void NetcdfFile::read(const Variable& variable, const Indices& start, const Indices& count,
                       int* to) const {
   check(nc_get_vara_int(id_, variable.id, start.data(), count.data(), to), "read", variable.name);
+}
+
+std::vector<double> NetcdfFile::read_block(const Variable& variable, const Indices& count) const {
+  double size = 1;
+  for (const std::size_t length : count) size *= static_cast<double>(length);
+  if (size > 0x1p35) fail(variable.name, " is too large to read");
+  std::vector<double> values(product(count));
+  read(variable, Indices(count.size()), count, values.data());
+  return values;
+}
+
+void NetcdfFile::cache_chunks(const Variable& variable, const Indices& horizontal) const {
+  if (!storage_of(variable).is_hdf5()) return;
+  int layout = 0;
+  Indices chunk(variable.dimensions.size());
+  check(nc_inq_var_chunking(id_, variable.id, &layout, chunk.data()), "describe", variable.name);
+  if (layout != NC_CHUNKED) return;
+  // Once a chunk spans several indices, all that is read between two of them must stay.
+  std::size_t chunks = 1;
+  bool is_shared = false;
+  for (std::size_t axis = 0; axis < chunk.size(); ++axis) {
+    const bool is_horizontal = std::ranges::count(horizontal, axis) > 0;
+    if (is_horizontal || is_shared) chunks *= (variable.dimensions[axis].length - 1) / chunk[axis] + 1;
+    is_shared = is_shared || (!is_horizontal && chunk[axis] > 1);
+  }
+  std::size_t bytes = 0;
+  check(nc_inq_type(id_, variable.type, nullptr, &bytes), "describe", variable.name);
+  constexpr std::size_t most_bytes = std::size_t{1} << 29;
+  bytes = is_shared ? std::min(bytes * chunks * product(chunk), most_bytes) : 0;
+  check(nc_set_var_chunk_cache(id_, variable.id, bytes, 4 * std::min(chunks, most_bytes >> 12) + 1, 1),
+        "cache", variable.name);
 }
 
 std::vector<std::string> NetcdfFile::read_rows(const Variable& variable) const {

@@ -87,11 +87,13 @@ class NetcdfFile {
 
   std::optional<Variable> find(const std::string& name) const;
   Variable variable(const std::string& name) const;
+  std::vector<Variable> variables() const;
   std::optional<Dimension> find_dimension(const std::string& name) const;
   Storage storage_of(const Variable& variable) const;
   // Attributes; Variable{} stands for the file itself. Empty if absent.
   std::string text(const Variable& owner, const char* attribute) const;
   std::vector<double> numbers(const Variable& owner, const char* attribute) const;
+  std::optional<double> number(const Variable& owner, const char* attribute) const;  // The first.
   // With all the digits of 64-bit integers; empty also if it is text.
   std::vector<long double> exact_numbers(const Variable& owner, const char* attribute) const;
   // An attribute's type and length; NC_NAT and 0 if it is absent.
@@ -99,10 +101,17 @@ class NetcdfFile {
 
   void read(const Variable& variable, const Indices& start, const Indices& count, double* to) const;
   void read(const Variable& variable, const Indices& start, const Indices& count, int* to) const;
+  // From the start of each dimension.
+  std::vector<double> read_block(const Variable& variable, const Indices& count) const;
+  // Has the library keep the chunks that a slice along these dimensions is in, for the next one.
+  void cache_chunks(const Variable& variable, const Indices& horizontal) const;
   // The rows of a character array, without their padding.
   std::vector<std::string> read_rows(const Variable& variable) const;
 
  protected:
+  // For the classic formats, whose default makes a system call for every 8 KiB.
+  static constexpr std::size_t buffer_bytes = 1 << 17;
+
   struct NotOpened {};
   NetcdfFile(NotOpened tag, Path name);
 

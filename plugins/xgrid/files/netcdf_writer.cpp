@@ -20,7 +20,8 @@ int creation_mode(int format) {
 
 NetcdfWriter::NetcdfWriter(const Path& path, Path name, const Storage& storage)
     : NetcdfFile(NotOpened{}, std::move(name)), storage_(storage) {
-  check(nc_create(path.c_str(), creation_mode(storage.format), &id_), "create", "it");
+  std::size_t buffer = buffer_bytes;
+  check(nc__create(path.c_str(), creation_mode(storage.format), 0, &buffer, &id_), "create", "it");
 }
 
 bool NetcdfWriter::can_copy(const Variable& variable) const {
@@ -46,8 +47,12 @@ Variable NetcdfWriter::add_variable(const std::string& name, nc_type type,
 }
 
 void NetcdfWriter::compress(const Variable& variable, const Indices& chunk) {
-  if (!storage_.is_hdf5() || storage_.deflation == 0) return;
+  const bool grows = std::ranges::any_of(variable.dimensions, &Dimension::is_unlimited);
+  if (!storage_.is_hdf5() || (storage_.deflation == 0 && !grows)) return;
   check(nc_def_var_chunking(id_, variable.id, NC_CHUNKED, chunk.data()), "compress", variable.name);
+  // Each chunk is written whole, so a cache would only hold memory.
+  check(nc_set_var_chunk_cache(id_, variable.id, 1, 1, 1), "compress", variable.name);
+  if (storage_.deflation == 0) return;
   check(nc_def_var_deflate(id_, variable.id, storage_.shuffle ? 1 : 0, 1, storage_.deflation),
         "compress", variable.name);
 }
@@ -116,6 +121,12 @@ void NetcdfWriter::write(const Variable& variable, const Indices& start, const I
 void NetcdfWriter::write(const Variable& variable, const Indices& start, const Indices& count,
                          const int* from) {
   check(nc_put_vara_int(id_, variable.id, start.data(), count.data(), from), "write",
+        variable.name);
+}
+
+void NetcdfWriter::write(const Variable& variable, const Indices& start, const Indices& count,
+                         const float* from) {
+  check(nc_put_vara_float(id_, variable.id, start.data(), count.data(), from), "write",
         variable.name);
 }
 

@@ -17,7 +17,7 @@ class NetcdfWriter : public NetcdfFile {
   Dimension add_dimension(const std::string& name, std::size_t length);
   Variable add_variable(const std::string& name, nc_type type, std::vector<Dimension> dimensions,
                         Attributes attributes = {});
-  // Applies the Storage's compression, in chunks of this shape.
+  // Applies the Storage's compression, in chunks of this shape, each to be written whole.
   void compress(const Variable& variable, const Indices& chunk);
   void set_text(const Variable& owner, const char* attribute, const std::string& value);
   // Of the variable's own type.
@@ -31,6 +31,7 @@ class NetcdfWriter : public NetcdfFile {
   void write(const Variable& variable, const Indices& start, const Indices& count,
              const double* from);
   void write(const Variable& variable, const Indices& start, const Indices& count, const int* from);
+  void write(const Variable& variable, const Indices& start, const Indices& count, const float* from);
   void write(const Variable& variable, std::span<const double> whole);
   void write_rows(const Variable& variable, const std::vector<std::string>& rows);
   // A block of another file's variable, to the start of ours.

@@ -1,5 +1,7 @@
 #include "files/output_layout.hpp"
 
+#include "files/output_grid.hpp"
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -7,28 +9,29 @@
 namespace xgrid {
 namespace {
 
+std::set<std::string> horizontal_names(const FieldReader& reader) {
+  std::set<std::string> names;
+  for (const Field& field : reader.fields()) {
+    for (const Dimension& dimension : field.data.horizontal()) names.insert(dimension.name);
+  }
+  return names;
+}
+
 class Layout {
  public:
   Layout(NetcdfWriter& file, const FieldReader& reader, const Grid& grid, const Tile& tile,
          const OutputRequest& request)
       : file_(file),
         input_(reader.file()),
-        grid_(grid),
-        tile_(tile),
-        standard_dimension_(request.standard_dimension),
         target_grid_(request.target_grid),
-        extents_(reader.extents()) {
-    for (const Field& field : reader.fields()) {
-      for (const Dimension& dimension : std::span(field.data.variable().dimensions).last(2))
-        horizontal_.insert(dimension.name);
-    }
+        extents_(reader.extents()),
+        horizontal_(horizontal_names(reader)),
+        grid_(file, reader, grid, tile, request.standard_dimension, names_in_use(reader)) {
     file_.copy_attributes(input_, {}, {},
-                          {"filename", "grid_type", "grid_tile", "external_variables"});
+                          {"filename", "grid_type", "grid_tile", "external_variables", "uuidOfHGrid",
+                           "number_of_grid_used", "grid_file_uri", "ICON_grid_file_uri"});
     const std::string history = input_.text({}, "history");
-    file_.set_text({}, "history",
-                   "Remapped to " + grid.name() + " by Assay's xgrid" +
-                       (history.empty() ? "" : "\n") + history);
-    if (tile.is_lat_lon) pair_ = file_.add_dimension(free_pair_name(), 2);
+    file_.set_text({}, "history", request.history + (history.empty() ? "" : "\n") + history);
   }
 
   // Defines the field's axes, and returns them.
@@ -36,8 +39,7 @@ class Layout {
     const Variable& theirs = field.data.variable();
     std::vector<Dimension> dimensions;
     for (const Extent& extent : field.extents) dimensions.push_back(carry(extent.dimension));
-    dimensions.push_back(horizontal_axis(theirs.dimensions.rbegin()[1].name, false));
-    dimensions.push_back(horizontal_axis(theirs.dimensions.back().name, true));
+    for (const Dimension& axis : grid_.add_axes(field)) dimensions.push_back(axis);
     carry_named(theirs, "time_avg_info");
     carry_named(theirs, "coordinates");
     if (is_mapped_as_lat_lon(theirs)) carry_named(theirs, "grid_mapping");
@@ -47,7 +49,7 @@ class Layout {
   Variable add_field(const Field& field, const std::vector<Dimension>& axes) {
     const Variable& theirs = field.data.variable();
     const Variable ours = file_.add_variable(theirs.name, theirs.type, axes);
-    file_.compress(ours, slice_shape(axes.size(), tile_));
+    file_.compress(ours, slice_shape(ours, field));
     file_.copy_attributes(input_, theirs, ours, stale_attributes(field));
     const Packing& packing = field.data.packing();
     if (!packing.is_marked()) {
@@ -55,10 +57,13 @@ class Layout {
       file_.set_number(ours, packing.lacks_spare_number() ? "missing_value" : "_FillValue",
                        packing.marker());
     }
+    std::vector<std::string> names = names_in(input_.text(theirs, "coordinates"));
+    std::erase_if(names, [&](const std::string& name) {
+      return std::ranges::none_of(carried_, [&](const auto& pair) { return pair.first.name == name; });
+    });
+    for (const std::string& name : grid_.coordinates()) names.push_back(name);
     std::string coordinates;
-    for (const std::string& name : names_in(input_.text(theirs, "coordinates"))) {
-      if (file_.find(name)) coordinates += (coordinates.empty() ? "" : " ") + name;
-    }
+    for (const std::string& name : names) coordinates += (coordinates.empty() ? "" : " ") + name;
     if (!coordinates.empty()) file_.set_text(ours, "coordinates", coordinates);
     file_.set_text(ours, "interp_method", method_name(field.recipe & second_order));
     return ours;
@@ -79,7 +84,7 @@ class Layout {
 
   void finish() {
     file_.end_definitions();
-    for (const auto& [variable, values] : axes_) file_.write(variable, values);
+    grid_.write();
     for (const auto& [theirs, ours] : carried_) {
       Indices start;
       Indices count;
@@ -99,7 +104,7 @@ class Layout {
   }
 
   std::vector<std::string_view> stale_attributes(const Field& field) const {
-    std::vector<std::string_view> names{"coordinates", "actual_range"};
+    std::vector<std::string_view> names{"coordinates", "actual_range", "mesh", "location", "grid_type", "CDI_grid_type", "CDI_grid_num_LPE", "number_of_grid_in_reference"};
     if (!is_mapped_as_lat_lon(field.data.variable())) names.emplace_back("grid_mapping");
     if (field.lacks_measure) names.emplace_back("cell_measures");
     // Readers would mask the results that rightly leave the range.
@@ -109,9 +114,17 @@ class Layout {
     return names;
   }
 
-  std::string free_pair_name() const {
-    const auto theirs = input_.find_dimension("bnds");
-    return theirs && theirs->length != 2 ? "bnds2" : "bnds";
+  // Of the fields, and of all that may be carried.
+  std::set<std::string> names_in_use(const FieldReader& reader) const {
+    std::set<std::string> names;
+    for (const Variable& variable : input_.variables()) {
+      if (is_horizontal(variable)) continue;
+      names.insert(variable.name);
+      for (const Dimension& dimension : variable.dimensions) names.insert(dimension.name);
+    }
+    for (const Field& field : reader.fields()) names.insert(field.data.variable().name);
+    for (const auto& [name, extent] : extents_) names.insert(name);
+    return names;
   }
 
   Extent extent_of(const Dimension& dimension) const {
@@ -144,74 +157,27 @@ class Layout {
   }
 
   bool is_horizontal(const Variable& theirs) const {
-    return std::any_of(theirs.dimensions.begin(), theirs.dimensions.end(),
-                       [&](const Dimension& each) {
-                         const char axis = axis_of(input_, each);
-                         return axis == 'X' || axis == 'Y' || horizontal_.contains(each.name);
-                       });
-  }
-
-  // On a tile that is not lat-lon, the values are nominal: as in fregrid, those of the first
-  // row's centres and of the first column's east edges.
-  Dimension horizontal_axis(const std::string& input_name, bool is_x) {
-    const std::string name = standard_dimension_ ? (is_x ? "lon" : "lat") : input_name;
-    if (auto known = file_.find_dimension(name)) return *known;
-    const int cells = is_x ? tile_.nx : tile_.ny;
-    Dimension dimension = file_.add_dimension(name, cells);
-    std::vector<double> centres;
-    std::vector<double> bounds;
-    for (int k = 0; k < cells; ++k) {
-      const CellIndex cell = is_x ? tile_.cell(k, 0) : tile_.cell(0, k);
-      const Corners corners = grid_.view().corners(cell);
-      const auto along = [&](LonLat point) { return is_x ? point.lon : point.lat; };
-      const auto east_middle = to_vector(corners.at[1]) + to_vector(corners.at[2]);
-      centres.push_back(
-          along(is_x || corners.is_box ? grid_.centre(cell) : to_lon_lat(east_middle)));
-      bounds.insert(bounds.end(), {along(corners.at[0]), along(corners.at[2])});
-    }
-    const Variable axis = add_coordinate(name, {dimension}, input_name, is_x, "");
-    axes_.emplace_back(axis, centres);
-    if (!pair_) return dimension;
-    file_.set_text(axis, "bounds", name + "_bnds");
-    axes_.emplace_back(
-        add_coordinate(name + "_bnds", {dimension, *pair_}, input_name, is_x, " bounds"), bounds);
-    return dimension;
-  }
-
-  Variable add_coordinate(const std::string& name, const std::vector<Dimension>& dimensions,
-                          const std::string& input_name, bool is_x, const char* suffix) {
-    Variable ours = file_.add_variable(name, NC_DOUBLE, dimensions);
-    const auto theirs = input_.find(input_name);
-    const std::string units = theirs ? input_.text(*theirs, "units") : "";
-    // Only an axis that was geographic already has words that still hold.
-    if (theirs && !standard_dimension_ &&
-        (units.starts_with("degree_") || units.starts_with("degrees_"))) {
-      for (const char* attribute : {"long_name", "standard_name", "cartesian_axis", "units"}) {
-        const std::string value = input_.text(*theirs, attribute);
-        if (!value.empty()) file_.set_text(ours, attribute, value);
-      }
-    } else {
-      file_.set_text(ours, "long_name", std::string(is_x ? "longitude" : "latitude") + suffix);
-      file_.set_text(ours, "units", is_x ? "degrees_E" : "degrees_N");
-    }
-    if (file_.text(ours, "cartesian_axis").empty()) file_.set_text(ours, "axis", is_x ? "X" : "Y");
-    return ours;
+    return std::ranges::any_of(theirs.dimensions, [&](const Dimension& each) {
+      return is_horizontal_axis(input_, each) || horizontal_.contains(each.name);
+    });
   }
 
   NetcdfWriter& file_;
   const NetcdfFile& input_;
-  const Grid& grid_;
-  const Tile& tile_;
-  bool standard_dimension_;
   bool target_grid_;
-  std::optional<Dimension> pair_;
   std::map<std::string, Extent> extents_;
   std::set<std::string> horizontal_;
-  std::vector<std::pair<Variable, std::vector<double>>> axes_;
+  OutputGrid grid_;
   std::vector<std::pair<Variable, Variable>> carried_;
 };
 
 }  // namespace
+
+Indices slice_shape(const Variable& ours, const Field& field) {
+  Indices shape = ours.shape();
+  std::fill_n(shape.begin(), field.extents.size(), 1);
+  return shape;
+}
 
 std::vector<Variable> lay_out(NetcdfWriter& file, const OutputRequest& request,
                               const FieldReader& reader, const Grid& target, const Tile& tile) {

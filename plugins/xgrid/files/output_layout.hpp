@@ -10,7 +10,11 @@ struct OutputRequest {
   bool standard_dimension = false;
   bool target_grid = false;
   Storage storage;
+  std::string history;  // A line to put before the input's.
 };
+
+// Of one horizontal slice of a field in the output.
+Indices slice_shape(const Variable& ours, const Field& field);
 
 // Defines one tile's file, and writes all of it but the fields. Returns a variable for each of
 // those.

@@ -3,15 +3,19 @@
 #include "files/conventions.hpp"
 #include "remap/slices.hpp"
 
+#include <assay/support/simd.hpp>
 #include <assay/support/text.hpp>
 
 #include <algorithm>
+#include <memory>
 #include <set>
 
 namespace xgrid {
 namespace {
 
 static_assert(std::numeric_limits<long double>::digits >= 64);
+
+constexpr std::size_t block = 1024;  // Numbers that stay in the cache from one loop to the next.
 
 bool is_integer(nc_type type) {
   return type != NC_FLOAT && type != NC_DOUBLE;
@@ -52,7 +56,7 @@ long double Packing::as_stored(long double number) const {
   return number < 0 ? number + wrap_ : number;
 }
 
-Packing::Packing(const NetcdfFile& file, const Variable& variable) : type_(variable.type) {
+Packing::Packing(const NetcdfFile& file, const Variable& variable, const Indices& leading) : type_(variable.type) {
   for (const double scale : file.numbers(variable, "scale_factor")) scale_ = scale;
   for (const double offset : file.numbers(variable, "add_offset")) offset_ = offset;
   if (!std::isnormal(scale_) || !std::isfinite(offset_)) {
@@ -67,7 +71,7 @@ Packing::Packing(const NetcdfFile& file, const Variable& variable) : type_(varia
     wrap_ = type_ == NC_BYTE ? 0x1p8 : type_ == NC_SHORT ? 0x1p16 : type_ == NC_INT ? 0x1p32 : 0;
   }
   find_markers(file, variable);
-  if (!is_from_fms(file, variable)) find_range(file, variable);
+  if (!is_from_fms(file, variable)) find_range(file, variable, leading);
 }
 
 void Packing::find_markers(const NetcdfFile& file, const Variable& variable) {
@@ -93,7 +97,7 @@ void Packing::find_markers(const NetcdfFile& file, const Variable& variable) {
     markers_.push_back(as_stored(flag));
 }
 
-void Packing::find_range(const NetcdfFile& file, const Variable& variable) {
+void Packing::find_range(const NetcdfFile& file, const Variable& variable, const Indices& leading) {
   Range given;
   nc_type given_type = type_;
   const auto note = [&](const char* attribute, std::size_t index, double& limit) {
@@ -111,12 +115,12 @@ void Packing::find_range(const NetcdfFile& file, const Variable& variable) {
   range_ = {static_cast<double>(as_stored(given.least)),
             static_cast<double>(as_stored(given.most))};
   // CF wants the limits as they are stored, and in that type. Some files give them unpacked.
-  if (has_range() && is_scaled()) choose_range(file, variable, given, given_type != type_);
+  if (has_range() && is_scaled()) choose_range(file, variable, leading, given, given_type != type_);
   if (range_.least > range_.most)
     file.fail("the valid range of ", variable.name, " ends before it begins");
 }
 
-void Packing::choose_range(const NetcdfFile& file, const Variable& variable, Range unpacked,
+void Packing::choose_range(const NetcdfFile& file, const Variable& variable, const Indices& leading, Range unpacked,
                            bool has_other_type) {
   const auto packed = [&](double limit) {
     const double number = (limit - offset_) / scale_;
@@ -133,7 +137,7 @@ void Packing::choose_range(const NetcdfFile& file, const Variable& variable, Ran
   // The first slice can overrule that guess. Flags fill many cells, but with few numbers.
   Indices count = variable.shape();
   if (product(count) == 0) return;
-  std::fill(count.begin(), count.end() - 2, 1);
+  for (const std::size_t axis : leading) count[axis] = 1;
   std::vector<double> numbers(product(count));
   file.read(variable, Indices(count.size()), count, numbers.data());
   std::set<double> distinct;
@@ -158,30 +162,57 @@ bool Packing::is_marker(long double number) const {
   return std::ranges::find(markers_, number) != markers_.end();
 }
 
+// The numbers may be the values themselves.
+template <class Number>
+void Packing::unpack(const Number* numbers, std::span<double> values) const {
+  const std::vector<double> markers(markers_.begin(), type_ == NC_INT64 || type_ == NC_UINT64
+                                                          ? markers_.begin()
+                                                          : markers_.end());
+  assay::with_simd([&, wrap = wrap_, range = range_, scale = scale_, offset = offset_] {
+    for (std::size_t first = 0; first < values.size(); first += block) {
+      const auto some = values.subspan(first, std::min(block, values.size() - first));
+      if constexpr (!std::is_same_v<Number, double>)
+        std::copy_n(numbers + first, some.size(), some.begin());
+      if (wrap != 0) {
+        for (double& number : some) number += number < 0 ? wrap : 0;
+      }
+      for (const double marker : markers) {
+        for (double& number : some) number = number == marker ? missing : number;
+      }
+      if (has_range()) {
+        for (double& number : some) number = range.holds(number) ? number : missing;
+      }
+      if (!is_scaled()) continue;
+      for (double& number : some) number = number * scale + offset;
+    }
+  });
+}
+
 void Packing::read(const NetcdfFile& file, const Variable& variable, const Indices& start,
                    const Indices& count, std::span<double> values) const {
+  const auto read_as_stored = [&](void* numbers) {
+    file.check(nc_get_vara(file.id(), variable.id, start.data(), count.data(), numbers), "read",
+               variable.name);
+  };
+  // The library's own conversions are slow, so it is spared them for the usual types.
+  const auto unpack_from = [&]<class Number>(Number) {
+    const auto numbers = std::make_unique_for_overwrite<Number[]>(values.size());
+    read_as_stored(numbers.get());
+    unpack(numbers.get(), values);
+  };
+  if (variable.type == NC_FLOAT) return unpack_from(float{});
+  if (variable.type == NC_SHORT) return unpack_from(short{});
   if (variable.is_wide()) {
     with_wide_numbers(variable, values.size(), [&](auto numbers) {
-      file.check(nc_get_vara(file.id(), variable.id, start.data(), count.data(), numbers.data()),
-                 "read", variable.name);
+      read_as_stored(numbers.data());
       std::ranges::transform(numbers, values.begin(), [&](auto number) {
         return is_marker(number) ? missing : static_cast<double>(number);
       });
     });
   } else {
     file.read(variable, start, count, values.data());
-    if (wrap_ != 0) {
-      for (double& number : values) number += number < 0 ? wrap_ : 0;
-    }
-    for (const long double marker : markers_)
-      std::ranges::replace(values, static_cast<double>(marker), missing);
   }
-  if (has_range()) {
-    std::ranges::replace_if(
-        values, [&](double number) { return !range_.holds(number); }, missing);
-  }
-  if (!is_scaled()) return;
-  for (double& number : values) number = number * scale_ + offset_;
+  unpack(values.data(), values);
 }
 
 // A value that is present must not come back as missing, so it keeps off the markers, and rounding
@@ -202,17 +233,52 @@ double Packing::pack(double value) const {
                   : std::nextafter(number, away);
 }
 
+// Plain arithmetic does for nearly all blocks. One that has a number on a marker or out of range
+// goes through pack().
+template <class Number>
+void Packing::write_as(NetcdfWriter& file, const Variable& variable, const Indices& start,
+                       const Indices& count, std::span<const double> values) const {
+  const std::vector<double> markers(markers_.begin(), markers_.end());
+  const auto absent = static_cast<double>(marker());
+  const double most = std::numeric_limits<Number>::max();
+  const Range usual{std::max(range_.least, wrap_ != 0 ? 0 : -most),
+                    std::min(range_.most, wrap_ != 0 ? wrap_ / 2 - 1 : most)};
+  const auto stored = std::make_unique_for_overwrite<Number[]>(values.size());
+  for (std::size_t first = 0; first < values.size(); first += block) {
+    const auto some = values.subspan(first, std::min(block, values.size() - first));
+    std::array<double, block> room;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    const auto numbers = std::span(room).first(some.size());
+    assay::with_simd([&, scale = scale_, offset = offset_] {
+      std::ranges::copy(some, numbers.begin());
+      if (is_scaled()) {
+        for (double& number : numbers) number = (number - offset) / scale;
+      }
+      std::size_t unusual = 0;
+      for (const double number : numbers) unusual += (number < usual.least) | (number > usual.most);
+      if (is_integer(type_)) {
+        for (double& number : numbers) number = std::nearbyint(number);
+      } else if (type_ == NC_FLOAT && unusual == 0) {
+        for (double& number : numbers) number = static_cast<float>(number);
+      }
+      for (const double marker : markers) {
+        for (const double number : numbers) unusual += number == marker ? 1 : 0;
+      }
+      for (std::size_t at = 0; at < some.size() && unusual > 0; ++at) {
+        if (!std::isnan(some[at])) numbers[at] = as_signed(pack(some[at]));
+        if (std::fabs(numbers[at]) > most) file.check(NC_ERANGE, "write", variable.name);
+      }
+      std::ranges::transform(numbers, stored.get() + first, [&](double number) {
+        return static_cast<Number>(std::isnan(number) ? absent : number);
+      });
+    });
+  }
+  file.write(variable, start, count, stored.get());
+}
+
 void Packing::write(NetcdfWriter& file, const Variable& variable, const Indices& start,
                     const Indices& count, std::span<const double> values) const {
-  if (!variable.is_wide()) {
-    const auto absent = static_cast<double>(marker());
-    std::vector<double> numbers(values.size());
-    std::ranges::transform(values, numbers.begin(), [&](double value) {
-      return std::isnan(value) ? absent : as_signed(pack(value));
-    });
-    file.write(variable, start, count, numbers.data());
-    return;
-  }
+  if (variable.type == NC_FLOAT) return write_as<float>(file, variable, start, count, values);
+  if (!variable.is_wide()) return write_as<double>(file, variable, start, count, values);
   with_wide_numbers(variable, values.size(), [&]<class Wide>(std::vector<Wide> numbers) {
     std::ranges::transform(values, numbers.begin(), [&](double value) {
       const long double number = std::isnan(value) ? marker() : pack(value);

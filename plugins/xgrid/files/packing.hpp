@@ -10,7 +10,8 @@ namespace xgrid {
 // Between a variable's stored numbers and its values, in which missing ones are NaN.
 class Packing {
  public:
-  Packing(const NetcdfFile& file, const Variable& variable);
+  // `leading` are the variable's dimensions that are not horizontal.
+  Packing(const NetcdfFile& file, const Variable& variable, const Indices& leading);
 
   void read(const NetcdfFile& file, const Variable& variable, const Indices& start,
             const Indices& count, std::span<double> values) const;
@@ -38,14 +39,19 @@ class Packing {
 
   bool is_scaled() const { return scale_ != 1 || offset_ != 0; }
   void find_markers(const NetcdfFile& file, const Variable& variable);
-  void find_range(const NetcdfFile& file, const Variable& variable);
-  void choose_range(const NetcdfFile& file, const Variable& variable, Range unpacked,
+  void find_range(const NetcdfFile& file, const Variable& variable, const Indices& leading);
+  void choose_range(const NetcdfFile& file, const Variable& variable, const Indices& leading, Range unpacked,
                     bool has_other_type);
   long double as_stored(long double number) const;
   template <class Number>
   Number as_signed(Number number) const;
   bool is_marker(long double number) const;
   double pack(double value) const;
+  template <class Number>
+  void unpack(const Number* numbers, std::span<double> values) const;
+  template <class Number>
+  void write_as(NetcdfWriter& file, const Variable& variable, const Indices& start,
+                const Indices& count, std::span<const double> values) const;
 
   nc_type type_;
   double scale_ = 1;

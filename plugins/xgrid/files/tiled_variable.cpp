@@ -1,40 +1,35 @@
 #include "files/tiled_variable.hpp"
 
+#include <assay/support/simd.hpp>
+
 #include <algorithm>
 #include <tuple>
 
 namespace xgrid {
 namespace {
 
-void check_layout(const NetcdfFile& file, const Variable& variable, const Grid& grid,
-                  const Tile& tile) {
-  const std::size_t rank = variable.dimensions.size();
-  if (!variable.is_numeric() || rank < 2) {
-    file.fail(variable.name, " is not a numeric field with two horizontal dimensions");
-  }
-  const Dimension& rows = variable.dimensions[rank - 2];
-  const Dimension& columns = variable.dimensions[rank - 1];
-  const auto is_other = [&](const Dimension& dimension, char wanted) {
-    const char axis = axis_of(file, dimension);
-    return axis != wanted && axis != 'N';
-  };
-  if (is_other(rows, 'Y') || is_other(columns, 'X')) {
-    file.fail("the last two dimensions of ", variable.name, " are ", rows.name, " and ",
-              columns.name, ", but must be its Y and X axes, in that order");
-  }
-  if (std::cmp_not_equal(rows.length, tile.ny) || std::cmp_not_equal(columns.length, tile.nx)) {
-    file.fail(variable.name, " has ", columns.length, " x ", rows.length,
-              " cells, but its tile of ", grid.name(), " has ", tile.nx, " x ", tile.ny);
-  }
+constexpr std::size_t most_ahead = 1 << 25;  // Values.
+
+std::vector<Dimension> picked(const Variable& variable, const Indices& axes) {
+  std::vector<Dimension> dimensions;
+  for (const std::size_t axis : axes) dimensions.push_back(variable.dimensions[axis]);
+  return dimensions;
+}
+
+bool has_infinity(std::span<const double> values) {
+  std::size_t count = 0;
+  assay::with_simd([&] {
+    for (const double value : values) count += std::fabs(value) == INFINITY ? 1 : 0;
+  });
+  return count > 0;
 }
 
 // For each leading dimension: its length, and the units and values of its coordinates.
 using LeadingAxes = std::vector<std::tuple<std::size_t, std::string, std::vector<double>>>;
 
-LeadingAxes leading_axes(const NetcdfFile& file, const Variable& variable) {
+LeadingAxes leading_axes(const NetcdfFile& file, const std::vector<Dimension>& leading) {
   LeadingAxes axes;
-  for (const Dimension& dimension :
-       std::span(variable.dimensions).first(variable.dimensions.size() - 2)) {
+  for (const Dimension& dimension : leading) {
     auto& [length, units, values] = axes.emplace_back();
     length = dimension.length;
     const auto coordinate = file.find(dimension.name);
@@ -60,67 +55,88 @@ void check_tile_number(const NetcdfFile& file, const std::string& tile_name) {
 
 TiledFile open_tiles(const Path& name, const Grid& grid, FileBatch& files) {
   auto tiles = std::make_shared<std::vector<NetcdfFile>>();
-  for (const Path& path : tile_paths(with_existing_ending(name, grid), grid))
-    tiles->push_back(files.open(path));
+  const std::vector<Path> paths = grid.tiles().size() == 1
+                                      ? std::vector{single_file(name)}
+                                      : tile_paths(with_existing_ending(name, grid), grid);
+  for (const Path& path : paths) tiles->push_back(files.open(path));
   return tiles;
-}
-
-bool is_on_cells(const NetcdfFile& file, const Variable& variable, const Tile& tile) {
-  const auto& dimensions = variable.dimensions;
-  const auto is_marked = [&](const Dimension& dimension) {
-    const char axis = axis_of(file, dimension);
-    return axis == 'X' || axis == 'Y';
-  };
-  if (std::ranges::any_of(dimensions, is_marked)) return true;
-  if (!variable.is_numeric() || dimensions.size() < 2) return false;
-  const auto last = std::span(dimensions).last(2);
-  const auto is_other = [&](const Dimension& dimension) {
-    const auto axis = file.find(dimension.name);
-    return dimension.is_unlimited || axis_of(file, dimension) != 'N' ||
-           (axis && file.text(*axis, "cartesian_axis") == "N");
-  };
-  if (std::ranges::any_of(last, is_other)) return false;
-  // A field of another grid must be refused, and not copied. Bounds and scalars are thinner.
-  return std::min(last[0].length, last[1].length) > 2 ||
-         last[0].length * last[1].length == tile.cells();
-}
-
-Indices slice_shape(std::size_t rank, const Tile& tile) {
-  Indices shape(rank, 1);
-  shape[rank - 2] = tile.ny;
-  shape[rank - 1] = tile.nx;
-  return shape;
 }
 
 TiledVariable::TiledVariable(TiledFile files, const std::string& name, const Grid& grid)
     : files_(std::move(files)), grid_(&grid) {
   LeadingAxes first_axes;
-  for (std::size_t tile = 0; tile < files_->size(); ++tile) {
-    const NetcdfFile& part = (*files_)[tile];
-    const Variable& found = variables_.emplace_back(part.variable(name));
-    if (files_->size() > 1) check_tile_number(part, grid.tile_names()[tile]);
-    check_layout(part, found, grid, grid.tiles()[tile]);
-    if (tile == 0) {
-      first_axes = leading_axes(part, found);
-    } else if (leading_axes(part, found) != first_axes) {
-      part.fail(name, " has other times or levels than in ", file().name().string());
+  for (std::size_t number = 0; number < files_->size(); ++number) {
+    const NetcdfFile& part = (*files_)[number];
+    const Tile& tile = grid.tiles()[number];
+    const Variable found = part.variable(name);
+    if (files_->size() > 1) check_tile_number(part, grid.tile_names()[number]);
+    const Placement placement = require_placement(part, found, grid, tile);
+    if (files_->size() > 1) {
+      const LeadingAxes axes = leading_axes(part, picked(found, placement.others));
+      if (number == 0) first_axes = axes;
+      if (axes != first_axes)
+        part.fail(name, " has other times or levels than in ", file().name().string());
     }
-    packings_.emplace_back(part, found);
-    orders_.emplace_back(part, found, grid, grid.tiles()[tile]);
+    part.cache_chunks(found, placement.horizontal);
+    parts_.push_back({found, placement, Packing(part, found, placement.others),
+                      AxisOrder(part, found, placement, grid, tile)});
   }
 }
 
-void TiledVariable::read(Indices at, std::span<double> values) const {
-  at.insert(at.end(), {0, 0});
+std::vector<Dimension> TiledVariable::horizontal() const {
+  return picked(variable(), placement().horizontal);
+}
+
+std::vector<Dimension> TiledVariable::leading() const {
+  return picked(variable(), placement().others);
+}
+
+void TiledVariable::read_part(const NetcdfFile& file, const Part& part, const Indices& at,
+                              std::span<double> cells) const {
+  const auto& [horizontal, others] = part.placement;
+  Indices count = part.variable.shape();
+  Indices start(count.size());
+  for (std::size_t k = 0; k < others.size(); ++k) {
+    start[others[k]] = at[k];
+    count[others[k]] = 1;
+  }
+  const bool alternates = !others.empty() && others.back() == count.size() - 1;
+  const bool is_turned = horizontal.front() > horizontal.back();
+  if (!alternates && !is_turned) {
+    part.packing.read(file, part.variable, start, count, cells);
+    return;
+  }
+  std::size_t offset = 0;
+  if (alternates) {
+    const std::size_t most = std::max<std::size_t>(most_ahead / cells.size(), 1);
+    offset = start.back() % most;
+    start.back() -= offset;
+    count.back() = std::min(most, part.variable.dimensions.back().length - start.back());
+  }
+  if (ahead_.start != start) {
+    ahead_ = {start, product(count) / cells.size(), std::vector<double>(product(count))};
+    part.packing.read(file, part.variable, start, count, ahead_.values);
+  }
+  const std::size_t columns = count[horizontal.back()];
+  const std::size_t rows = cells.size() / columns;
+  for (std::size_t j = 0; j < rows; ++j) {
+    for (std::size_t i = 0; i < columns; ++i) {
+      const std::size_t stored = is_turned ? i * rows + j : j * columns + i;
+      cells[j * columns + i] = ahead_.values[stored * ahead_.slices + offset];
+    }
+  }
+}
+
+void TiledVariable::read(const Indices& at, std::span<double> values) const {
   for (std::size_t number = 0; number < files_->size(); ++number) {
     const Tile& tile = grid_->tiles()[number];
     const NetcdfFile& part = (*files_)[number];
     const auto cells = values.subspan(tile.first_cell, tile.cells());
-    packings_[number].read(part, variables_[number], at, slice_shape(at.size(), tile), cells);
-    orders_[number].apply(cells);
+    read_part(part, parts_[number], at, cells);
+    parts_[number].order.apply(cells);
+    if (!has_infinity(cells)) continue;
     const auto infinite =
-        std::find_if(cells.begin(), cells.end(), [](double value) { return std::isinf(value); });
-    if (infinite == cells.end()) continue;
+        std::ranges::find_if(cells, [](double value) { return std::isinf(value); });
     part.fail(variable().name, " is infinite in ",
               grid_->describe(tile.first_cell + (infinite - cells.begin())));
   }

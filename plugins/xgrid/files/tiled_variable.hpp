@@ -4,6 +4,7 @@
 #include "files/conventions.hpp"
 #include "files/file_batch.hpp"
 #include "files/packing.hpp"
+#include "files/placement.hpp"
 
 #include <memory>
 
@@ -13,34 +14,45 @@ namespace xgrid {
 using TiledFile = std::shared_ptr<const std::vector<NetcdfFile>>;
 TiledFile open_tiles(const Path& name, const Grid& grid, FileBatch& files);
 
-// Whether it lies along a horizontal axis, unlike hybrid coefficients or the bounds of times.
-bool is_on_cells(const NetcdfFile& file, const Variable& variable, const Tile& tile);
-
-// The shape of one horizontal slice of a variable with `rank` dimensions.
-Indices slice_shape(std::size_t rank, const Tile& tile);
-
-// A variable whose last two dimensions are the rows and columns of a grid's tiles.
+// A variable that lies on a grid's tiles.
 class TiledVariable {
  public:
   TiledVariable(TiledFile files, const std::string& name, const Grid& grid);
 
   // In the first tile.
   const NetcdfFile& file() const { return files_->front(); }
-  const Variable& variable() const { return variables_.front(); }
-  const Packing& packing() const { return packings_.front(); }
-  std::span<const Dimension> leading() const {
-    return std::span(variable().dimensions).first(variable().dimensions.size() - 2);
-  }
+  const Variable& variable() const { return parts_.front().variable; }
+  const Packing& packing() const { return parts_.front().packing; }
+  const Placement& placement() const { return parts_.front().placement; }
+  std::vector<Dimension> horizontal() const;
+  std::vector<Dimension> leading() const;  // The others, wherever they are stored.
 
   // One slice of all tiles, at an index along each leading dimension.
-  void read(Indices at, std::span<double> values) const;
+  void read(const Indices& at, std::span<double> values) const;
+  // Frees what was read ahead.
+  void rest() const { ahead_ = {}; }
 
  private:
+  struct Part {
+    Variable variable;
+    Placement placement;
+    Packing packing;
+    AxisOrder order;
+  };
+  // Several slices, where they alternate in the file, as MPAS's levels do.
+  struct Block {
+    Indices start;
+    std::size_t slices = 0;
+    std::vector<double> values;
+  };
+
+  void read_part(const NetcdfFile& file, const Part& part, const Indices& at,
+                 std::span<double> cells) const;
+
   TiledFile files_;
   const Grid* grid_;
-  std::vector<Variable> variables_;
-  std::vector<Packing> packings_;
-  std::vector<AxisOrder> orders_;
+  std::vector<Part> parts_;
+  mutable Block ahead_;
 };
 
 }  // namespace xgrid

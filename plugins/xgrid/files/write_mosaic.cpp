@@ -26,8 +26,8 @@ class RefinedTile {
     return earth_radius_m * arc_length(vector(i, j), vector(i + di, j + dj));
   }
   double area(int i, int j) const {
-    const Polygon<Vector, 4> cell{
-        {vector(i, j), vector(i + 1, j), vector(i + 1, j + 1), vector(i, j + 1)}, 4};
+    const Quad<Vector> cell{
+        {vector(i, j), vector(i + 1, j), vector(i + 1, j + 1), vector(i, j + 1)}};
     return m2_per_steradian * round_area(cell);
   }
 

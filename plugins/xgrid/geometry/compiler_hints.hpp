@@ -14,3 +14,9 @@
 #endif
 
 #define XGRID_RARE __attribute__((noinline))
+
+namespace xgrid {
+
+inline constexpr unsigned block_size = 128;  // Threads, in every kernel.
+
+}  // namespace xgrid

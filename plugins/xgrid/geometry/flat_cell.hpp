@@ -24,6 +24,23 @@ ASSAY_HOST_DEVICE inline Bounds box_of(const Corners& corners) {
   return {lesser(a.lon, c.lon), greater(a.lon, c.lon), lesser(a.lat, c.lat), greater(a.lat, c.lat)};
 }
 
+// Away from the poles and from any jump in longitude, as nearly all cells are.
+ASSAY_HOST_DEVICE inline bool is_plain(const Corners& corners) {
+  bool plain = true;
+  for (const LonLat corner : corners.at) {
+    plain = plain && !is_pole(corner) && std::fabs(corner.lon - corners.at[0].lon) < 45;
+  }
+  return plain;
+}
+
+ASSAY_HOST_DEVICE inline Bounds plain_bounds(const Corners& corners) {
+  const auto& [a, b, c, d] = corners.at;
+  return {lesser(lesser(a.lon, b.lon), lesser(c.lon, d.lon)),
+          greater(greater(a.lon, b.lon), greater(c.lon, d.lon)),
+          lesser(lesser(a.lat, b.lat), lesser(c.lat, d.lat)),
+          greater(greater(a.lat, b.lat), greater(c.lat, d.lat))};
+}
+
 // Cells are built in place and never copied in kernels: nvcc 13.0 gives the stack space of a
 // polygon that was returned by value to other variables while it is still in use.
 struct FlatCell {
@@ -32,13 +49,11 @@ struct FlatCell {
   bool is_box;
   bool surrounds_pole = false;
 
+  ASSAY_HOST_DEVICE explicit FlatCell(const Bounds& box) : is_box(true) { draw(box); }
+
   ASSAY_HOST_DEVICE explicit FlatCell(const Corners& corners) : is_box(corners.is_box) {
     if (is_box) {
-      bounds = box_of(corners);
-      outline.add({bounds.west, bounds.south});
-      outline.add({bounds.east, bounds.south});
-      outline.add({bounds.east, bounds.north});
-      outline.add({bounds.west, bounds.north});
+      draw(box_of(corners));
     } else if (is_plain(corners)) {
       for (const LonLat corner : corners.at) outline.add(corner);
       measure_and_orient(4);
@@ -49,13 +64,12 @@ struct FlatCell {
   }
 
  private:
-  // Away from the poles and from any jump in longitude, as nearly all cells are.
-  ASSAY_HOST_DEVICE static bool is_plain(const Corners& corners) {
-    bool plain = true;
-    for (const LonLat corner : corners.at) {
-      plain = plain && !is_pole(corner) && std::fabs(corner.lon - corners.at[0].lon) < 45;
-    }
-    return plain;
+  ASSAY_HOST_DEVICE void draw(const Bounds& box) {
+    bounds = box;
+    outline.add({box.west, box.south});
+    outline.add({box.east, box.south});
+    outline.add({box.east, box.north});
+    outline.add({box.west, box.north});
   }
 
   // A cell with a pole at a corner, on an edge or inside is a chain of its other corners, closed
@@ -108,5 +122,10 @@ struct FlatCell {
     bounds = box;
   }
 };
+
+ASSAY_HOST_DEVICE inline Bounds flat_bounds(const Corners& corners) {
+  if (corners.is_box) return box_of(corners);
+  return is_plain(corners) ? plain_bounds(corners) : FlatCell(corners).bounds;
+}
 
 }  // namespace xgrid

@@ -1,6 +1,7 @@
 // What two cells with straight edges in longitude and latitude have in common.
 #pragma once
 
+#include "geometry/convex_clip.hpp"
 #include "geometry/flat_cell.hpp"
 #include "geometry/flat_integral.hpp"
 
@@ -144,6 +145,52 @@ ASSAY_HOST_DEVICE Measures flat_overlap(const FlatCell& source, const FlatCell& 
                               }
                             });
       });
+}
+
+// By value, so that the caller's corners can stay in registers.
+XGRID_RARE ASSAY_HOST_DEVICE inline double any_flat_overlap(Corners source, Corners target) {
+  return flat_overlap<false>(FlatCell(source), FlatCell(target)).area;
+}
+
+// The area alone, with a short cut for two plain, convex cells.
+ASSAY_HOST_DEVICE inline double flat_overlap(const Corners& source, const Corners& target) {
+  if (source.is_box || target.is_box || !is_plain(source) || !is_plain(target))
+    return any_flat_overlap(source, target);
+  Quad<LonLat> subject;
+  Quad<LonLat> window;
+  const Bounds ours = plain_bounds(source);
+  const Bounds theirs = plain_bounds(target);
+  if (!meet(ours, theirs)) return 0;
+  const double shift = 360.0 * first_turn(ours, theirs);
+  const double north = lesser(ours.north, theirs.north);
+  const LonLat origin{greater(ours.west, theirs.west + shift),
+                      (greater(ours.south, theirs.south) + north) / 2};
+  XGRID_UNROLL
+  for (int index = 0; index < 4; ++index) {
+    subject.at[index] = seen_from(origin, source.at[index]);
+    window.at[index] = seen_from({origin.lon - shift, origin.lat}, target.at[index]);
+  }
+  const Turning subject_turns = subject.turning<FlatLine>();
+  const Turning window_turns = window.turning<FlatLine>();
+  if (subject_turns == Turning::flat || window_turns == Turning::flat) return 0;
+  if (subject_turns == Turning::both || window_turns == Turning::both)
+    return any_flat_overlap(source, target);
+  subject.turn_left(subject_turns);
+  window.turn_left(window_turns);
+
+  const ConvexClip<FlatLine, LonLat> common(subject, window);
+  if (common.size() < 3) return 0;
+  FlatIntegral<false> integral(origin, north - origin.lat, {});
+  LonLat from = common[common.size() - 1];
+  XGRID_KEEP_LOOP
+  for (int index = 0; index < common.size(); ++index) {
+    const LonLat to = common[index];
+    integral.add(from, to);
+    from = to;
+  }
+  Measures total;
+  integral.add_to(total);
+  return total.area;
 }
 
 }  // namespace xgrid

@@ -13,14 +13,6 @@ std::vector<double> equal_steps(int steps, double first, double last) {
   return edges;
 }
 
-double largest_bulge(std::span<const double> lons) {
-  double widest = 0;
-  for (std::size_t i = 1; i < lons.size(); ++i)
-    widest = greater(widest, std::fabs(lons[i] - lons[i - 1]));
-  const double tangent = std::tan(lesser(widest, 180.0) / 4 * radians_per_degree);
-  return std::asin(lesser(tangent * tangent, 1.0)) / radians_per_degree + 1e-9;
-}
-
 }  // namespace
 
 void Grid::add_tile(const std::string& tile_name, TilePoints points) {
@@ -28,7 +20,7 @@ void Grid::add_tile(const std::string& tile_name, TilePoints points) {
     throw assay::Error(name_, " has more than ", max_cells, " cells");
   }
   tiles_.push_back({std::ssize(lons_), std::ssize(lats_), cells_, points.nx, points.ny,
-                    points.is_lat_lon, points.is_lat_lon ? largest_bulge(points.lons) : 0});
+                    points.is_lat_lon, points.own_corners});
   cells_ += tiles_.back().cells();
   tile_names_.push_back(tile_name);
   lons_.insert(lons_.end(), points.lons.begin(), points.lons.end());
@@ -41,10 +33,11 @@ void Grid::require_one_pole_per_cell(const Tile& tile) const {
   const GridView grid = view();
   for (int j = 0; j < tile.ny; ++j) {
     for (int i = 0; i < tile.nx; ++i) {
-      const Corners corners = grid.corners(tile, i, j);
+      const CellView cell = grid.cell(tile, i, j);
       bool north = false;
       bool south = false;
-      for (const LonLat corner : corners.at) {
+      for (int index = 0; index < cell.corners; ++index) {
+        const LonLat corner = cell.corner(index);
         if (is_pole(corner)) (corner.lat > 0 ? north : south) = true;
       }
       if (north && south) {
@@ -76,16 +69,36 @@ GridView Grid::view() const {
   return {tiles_.data(), lons_.data(), lats_.data(), static_cast<int>(tiles_.size()), cells_};
 }
 
+bool Grid::is_lat_lon() const {
+  return std::ranges::all_of(tiles_, &Tile::is_lat_lon);
+}
+
+int Grid::most_corners() const {
+  const int own = std::ranges::max(tiles_, {}, &Tile::own_corners).own_corners;
+  return own > 0 ? own : 4;
+}
+
+std::string Grid::size_text() const {
+  return std::to_string(tiles_[0].nx) + (is_unstructured ? "" : " x " + std::to_string(tiles_[0].ny));
+}
+
 LonLat Grid::centre(CellIndex cell) const {
   const int tile = view().place(cell).tile;
   if (!centres_[tile].empty()) return centres_[tile][cell - tiles_[tile].first_cell];
-  const Corners corners = view().corners(cell);
-  const auto& [a, b, c, d] = corners.at;
-  if (corners.is_box) return {(a.lon + c.lon) / 2, (a.lat + c.lat) / 2};
-  return to_lon_lat(to_vector(a) + to_vector(b) + to_vector(c) + to_vector(d));
+  const CellView shape = view().cell(cell);
+  const auto& [a, b, c, d] = shape.first.at;
+  if (shape.first.is_box) return {(a.lon + c.lon) / 2, (a.lat + c.lat) / 2};
+  Vector sum = to_vector(a);
+  for (int index = 1; index < shape.corners; ++index) {
+    const LonLat corner = shape.corner(index);
+    const LonLat before = shape.corner(index - 1);
+    if (corner.lon != before.lon || corner.lat != before.lat) sum = sum + to_vector(corner);
+  }
+  return to_lon_lat(sum);
 }
 
 std::string Grid::describe(CellIndex cell) const {
+  if (is_unstructured) return "cell " + std::to_string(cell + 1) + " of " + name_;
   const Place at = view().place(cell);
   return "cell (" + std::to_string(at.i + 1) + ", " + std::to_string(at.j + 1) + ") of " +
          (tiles_.size() > 1 ? tile_names_[at.tile] + " of " : "") + name_;

@@ -2,6 +2,8 @@
 
 #include "geometry/grid_view.hpp"
 
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +20,7 @@ struct TilePoints {
   std::vector<double> lons;  // Of the corners.
   std::vector<double> lats;
   std::vector<LonLat> centres;  // Of each cell; may be left empty for the middle of the corners.
+  int own_corners = 0;          // As in Tile.
 };
 
 class Grid {
@@ -36,6 +39,9 @@ class Grid {
   std::span<const double> lons() const { return lons_; }
   std::span<const double> lats() const { return lats_; }
 
+  bool is_lat_lon() const;  // In every tile.
+  int most_corners() const;
+  std::string size_text() const;  // Of the first tile, as in "192 x 96".
   LonLat centre(CellIndex cell) const;
   // As in "cell (3, 1) of tile2 of C12", counting from 1 as remap files do.
   std::string describe(CellIndex cell) const;
@@ -44,6 +50,19 @@ class Grid {
 
   bool asks_for_great_circles = false;
   bool is_built_global = false;  // If so, its cells must add up to the sphere.
+  bool is_rectilinear = false;    // Its cells are boxes, even if they do not form a lat-lon tile.
+  bool is_unstructured = false;   // Its one row is only a list.
+  std::vector<CellIndex> masked;  // Cells that its file rules out.
+
+  // For a grid from a CF, SCRIP, UGRID or MPAS file.
+  struct Origin {
+    std::string kind;  // Such as "rotated-pole".
+    bool has_bounds = false;
+    std::size_t cells_without_area = 0;
+    std::vector<std::string> dimensions;          // Of its rows and columns, or its cells.
+    std::optional<std::set<std::string>> fields;  // Those on it, if that file is the data.
+  } origin;
+  bool is_from_file() const { return !origin.kind.empty(); }
 
  private:
   void require_one_pole_per_cell(const Tile& tile) const;

@@ -59,8 +59,9 @@ ASSAY_HOST_DEVICE bool is_convex(const Shape& shape) {
   return true;
 }
 
-// Calls take(piece, sign) with polygons whose signed sum is the common part of two
-// counter-clockwise polygons. A window that is not convex is taken as a fan of signed triangles.
+// Calls take(piece, sign) with polygons whose signed sum is the common part of two polygons, of
+// which a clockwise one counts as negative. A window that is not convex is taken as a fan of signed
+// triangles.
 template <class Line, class Point, int Capacity, class Take>
 ASSAY_HOST_DEVICE void intersect(const Polygon<Point, Capacity>& subject,
                                  const Polygon<Point, Capacity>& window, Take take) {

@@ -1,6 +1,7 @@
-// Cells whose edges are great circles, as polygons of unit vectors.
+// Quadrilaterals whose edges are great circles. Areas are negative for a clockwise one.
 #pragma once
 
+#include "geometry/convex_clip.hpp"
 #include "geometry/flat_cell.hpp"
 
 namespace xgrid {
@@ -14,60 +15,58 @@ struct GreatCircle {
   ASSAY_HOST_DEVICE static Vector between(Vector a, Vector b, double fraction) {
     return normalized(a + fraction * (b - a));
   }
+  // Positive where it heads north.
+  ASSAY_HOST_DEVICE double rise(Vector point) const { return cross(normal, point).z; }
 };
 
-// Positive if counter-clockwise. A fan of triangles keeps the digits that a sum of angles loses.
-template <int Capacity>
-ASSAY_HOST_DEVICE double round_area(const Polygon<Vector, Capacity>& polygon) {
+// A fan of these keeps the digits that a sum of angles loses.
+ASSAY_HOST_DEVICE inline double triangle_area(Vector a, Vector b, Vector c) {
+  return 2 * arc_tangent(dot(a, cross(b - a, c - a)), 1 + dot(a, b) + dot(b, c) + dot(c, a));
+}
+
+template <class Points>
+ASSAY_HOST_DEVICE double fan_area(const Points& points, int size) {
   double area = 0;
   XGRID_KEEP_LOOP
-  for (int index = 2; index < polygon.size; ++index) {
-    const Vector a = polygon.at[0];
-    const Vector b = polygon.at[index - 1];
-    const Vector c = polygon.at[index];
-    area += 2 * arc_tangent(dot(a, cross(b - a, c - a)), 1 + dot(a, b) + dot(b, c) + dot(c, a));
-  }
+  for (int index = 2; index < size; ++index)
+    area += triangle_area(points[0], points[index - 1], points[index]);
   return area;
 }
 
-// Counter-clockwise, without repeated corners. Built in place, as a FlatCell is.
-struct RoundCell : Polygon<Vector, 4> {
-  ASSAY_HOST_DEVICE explicit RoundCell(const Corners& corners) {
-    Vector points[4];
+struct RoundQuad : Quad<Vector> {
+  ASSAY_HOST_DEVICE explicit RoundQuad(const Corners& corners) {
     XGRID_UNROLL
     for (int index = 0; index < 4; ++index) {
       const LonLat corner = corners.at[index];
-      points[index] =
-          is_pole(corner) ? Vector{0, 0, corner.lat > 0 ? 1.0 : -1.0} : to_vector(corner);
+      at[index] = is_pole(corner) ? Vector{0, 0, corner.lat > 0 ? 1.0 : -1.0} : to_vector(corner);
     }
-    for (int index = 0; index < 4; ++index) {
-      const Vector edge = points[(index + 1) & 3] - points[index];
-      if (dot(edge, edge) > 0) add(points[index]);
-    }
-    if (dot(points[0] + points[2], cross(points[2] - points[0], points[3] - points[1])) < 0)
-      reverse();
   }
 };
 
+ASSAY_HOST_DEVICE inline double round_area(const Quad<Vector>& quad) {
+  const auto& [a, b, c, d] = quad.at;
+  return triangle_area(a, b, c) + triangle_area(a, c, d);
+}
+
 // The longitudes are those of the flat cell, but an arc may bulge past the latitudes of its ends.
 ASSAY_HOST_DEVICE inline Bounds round_bounds(const Corners& corners) {
-  Bounds bounds = FlatCell(corners).bounds;
-  for (int index = 0; index < 4 && !corners.is_box; ++index) {
+  Bounds bounds = flat_bounds(corners);
+  const RoundQuad quad(corners);
+  XGRID_UNROLL
+  for (int index = 0; index < 4; ++index) {
+    const int next = (index + 1) & 3;
     const LonLat from = corners.at[index];
-    const LonLat to = corners.at[(index + 1) & 3];
+    const LonLat to = corners.at[next];
     // Such an arc may pass just beyond the pole.
-    if (!is_pole(from) && !is_pole(to) && passes_over_pole(from, to))
+    if (!corners.is_box && !is_pole(from) && !is_pole(to) && passes_over_pole(from, to))
       bounds.east = bounds.west + 360;
-  }
-  const RoundCell cell(corners);
-  for (int index = 0; index < cell.size; ++index) {
-    const Vector normal = GreatCircle(cell.at[index], cell.after(index)).normal;
-    const double rise_at_start = cross(normal, cell.at[index]).z;
-    const double rise_at_end = cross(normal, cell.after(index)).z;
-    if (rise_at_start * rise_at_end >= 0) continue;
+    const GreatCircle edge(quad.at[index], quad.at[next]);
+    const double rise = edge.rise(quad.at[index]);
+    if (rise * edge.rise(quad.at[next]) >= 0) continue;
+    const Vector normal = edge.normal;
     const double tilt = std::sqrt(normal.x * normal.x + normal.y * normal.y);
     const double peak = arc_tangent(tilt, std::fabs(normal.z)) / radians_per_degree;
-    if (rise_at_start > 0) {
+    if (rise > 0) {
       bounds.north = greater(bounds.north, peak);
     } else {
       bounds.south = lesser(bounds.south, -peak);
@@ -76,11 +75,37 @@ ASSAY_HOST_DEVICE inline Bounds round_bounds(const Corners& corners) {
   return bounds;
 }
 
-ASSAY_HOST_DEVICE inline double round_overlap(const RoundCell& source, const RoundCell& target) {
+// Without repeated corners. Built in place, as a FlatCell is.
+struct RoundPolygon : Polygon<Vector, 4> {
+  ASSAY_HOST_DEVICE explicit RoundPolygon(const Quad<Vector>& quad) {
+    for (int index = 0; index < 4; ++index) {
+      const Vector edge = quad.at[(index + 1) & 3] - quad.at[index];
+      if (dot(edge, edge) > 0) add(quad.at[index]);
+    }
+  }
+};
+
+// By value, so that the caller's corners can stay in registers.
+XGRID_RARE ASSAY_HOST_DEVICE inline double any_round_overlap(Quad<Vector> source,
+                                                             Quad<Vector> target) {
   double area = 0;
-  intersect<GreatCircle>(source, target,
-                         [&](const auto& piece, double sign) { area += sign * round_area(piece); });
+  intersect<GreatCircle>(
+      RoundPolygon(source), RoundPolygon(target),
+      [&](const auto& piece, double sign) { area += sign * fan_area(piece.at, piece.size); });
   return area;
+}
+
+ASSAY_HOST_DEVICE inline double round_overlap(Quad<Vector> source, Quad<Vector> target) {
+  const Turning source_turns = source.turning<GreatCircle>();
+  const Turning target_turns = target.turning<GreatCircle>();
+  if (source_turns == Turning::flat || target_turns == Turning::flat) return 0;
+  if (source_turns == Turning::both || target_turns == Turning::both)
+    return any_round_overlap(source, target);
+  source.turn_left(source_turns);
+  target.turn_left(target_turns);
+  const ConvexClip<GreatCircle, Vector> common(source, target);
+  const double area = fan_area(common, common.size());
+  return source_turns == target_turns ? area : -area;
 }
 
 }  // namespace xgrid

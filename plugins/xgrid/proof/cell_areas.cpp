@@ -6,12 +6,12 @@
 
 namespace xgrid {
 
-CellAreas::CellAreas(const Grid& grid, bool great_circles, int threads) : of_cell(grid.cells()) {
+CellAreas::CellAreas(const Grid& grid, Edges edges, int threads) : of_cell(grid.cells()) {
   const GridView view = grid.view();
-  with_edge_model(great_circles, [&]<class Model>(Model) {
+  with_edge_model(edges, [&](auto model) {
 #pragma omp parallel for num_threads(threads)
     for (CellIndex cell = 0; cell < view.cells; ++cell) {
-      of_cell[cell] = m2_per_steradian * Model::area(typename Model::Cell(view.corners(cell)));
+      of_cell[cell] = m2_per_steradian * model.area(view.cell(cell));
     }
   });
   KahanSum sum;

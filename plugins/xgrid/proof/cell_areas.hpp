@@ -1,5 +1,6 @@
 #pragma once
 
+#include "geometry/edges.hpp"
 #include "geometry/grid.hpp"
 
 namespace xgrid {
@@ -27,7 +28,7 @@ struct CellAreas {
   std::vector<double> of_cell;
   double total;
 
-  CellAreas(const Grid& grid, bool great_circles, int threads);
+  CellAreas(const Grid& grid, Edges edges, int threads);
 
   // Whether the cells tile the sphere to rounding, so that any other cell must be covered exactly.
   bool tiles_sphere() const { return std::fabs(total / earth_area_m2 - 1) < 1e-12; }

@@ -15,8 +15,6 @@ constexpr int widest_halo = 32;
 constexpr double float_rounding = 2e-6;  // In radians.
 
 // The way in which most of a cell's corners turn. A bow tie has as many each way.
-enum class Turning : std::uint8_t { flat, left, right, both };
-
 Turning turning_of(const Corners& corners) {
   std::array<Vector, 4> at{};
   std::ranges::transform(corners.at, at.begin(), to_vector);
@@ -36,15 +34,16 @@ Turning turning_of(const Corners& corners) {
 
 }  // namespace
 
-OddCells::OddCells(const Grid& grid, std::span<const double> areas, bool great_circles,
+OddCells::OddCells(const Grid& grid, std::span<const double> areas, Edges edges,
                    int threads) {
   if (grid.is_built_global || has_cube_faces(grid)) return;
   for (const Tile& tile : grid.tiles()) {
     if (tile.is_lat_lon) continue;
     find_repeats(grid, tile, areas);
-    find_twisted(grid, tile, threads);
+    if (tile.own_corners <= 4) find_twisted(grid, tile, threads);
   }
-  find_nests(grid, areas, great_circles, threads);
+  for (const CellIndex cell : grid.masked) shares[cell] = 0;
+  find_nests(grid, areas, edges, threads);
 }
 
 // By their centres, since a halo's outer corners are often only guessed.
@@ -102,7 +101,8 @@ void OddCells::find_twisted(const Grid& grid, const Tile& tile, int threads) {
   for (const auto& [copy, original] : repeats) originals.insert(original);
   for (CellIndex at = 0; at < tile.cells(); ++at) {
     const CellIndex cell = tile.first_cell + at;
-    const bool is_folded = turnings[at] == (is_left ? Turning::right : Turning::left);
+    const bool is_folded =
+        !grid.is_unstructured && turnings[at] == (is_left ? Turning::right : Turning::left);
     const bool is_mirrored = is_folded && (shares.contains(cell) || originals.contains(cell));
     if (is_mirrored || (!is_folded && turnings[at] != Turning::both)) continue;
     twisted.insert(cell);
@@ -115,7 +115,7 @@ void OddCells::find_twisted(const Grid& grid, const Tile& tile, int threads) {
 }
 
 // Where tiles lie on each other, the one with the smaller cells counts.
-void OddCells::find_nests(const Grid& grid, std::span<const double> areas, bool great_circles,
+void OddCells::find_nests(const Grid& grid, std::span<const double> areas, Edges edges,
                           int threads) {
   const auto tiles = grid.tiles();
   const auto is_like_first = [&](const Tile& tile) {
@@ -127,7 +127,7 @@ void OddCells::find_nests(const Grid& grid, std::span<const double> areas, bool 
   for (std::size_t later = starts_with_cube ? 6 : 1; later < tiles.size(); ++later) {
     Tile alone = tiles[later];
     alone.first_cell = 0;
-    GridPair pair{grid.view(), grid.view(), great_circles};
+    GridPair pair{grid.view(), grid.view(), edges};
     pair.source.tiles = &alone;
     pair.source.tile_count = 1;
     pair.source.cells = alone.cells();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "geometry/edges.hpp"
 #include "geometry/grid.hpp"
 
 #include <map>
@@ -11,13 +12,13 @@ namespace xgrid {
 struct OddCells {
   // Each halo cell or other copy, with the cell that it repeats.
   std::vector<std::pair<CellIndex, CellIndex>> repeats;
-  // The share of a cell that counts, where it is not all: 0 for a copy, or under a nest.
+  // The share of a cell that counts, where it is not all: 0 if it is a copy, masked or under a nest.
   std::map<CellIndex, double> shares;
   std::set<CellIndex> twisted;  // They cross themselves, or are folded over.
   std::set<CellIndex>
       beside_twisted;  // These too, and their neighbours, which may lie on each other.
 
-  OddCells(const Grid& grid, std::span<const double> areas, bool great_circles, int threads);
+  OddCells(const Grid& grid, std::span<const double> areas, Edges edges, int threads);
 
   double share_of(CellIndex cell) const {
     const auto found = shares.find(cell);
@@ -27,7 +28,7 @@ struct OddCells {
  private:
   void find_repeats(const Grid& grid, const Tile& tile, std::span<const double> areas);
   void find_twisted(const Grid& grid, const Tile& tile, int threads);
-  void find_nests(const Grid& grid, std::span<const double> areas, bool great_circles, int threads);
+  void find_nests(const Grid& grid, std::span<const double> areas, Edges edges, int threads);
 };
 
 }  // namespace xgrid

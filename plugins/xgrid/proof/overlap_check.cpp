@@ -32,11 +32,12 @@ class OverlapCheck {
 
   Cover conduct(std::uint64_t seed) {
     add_up_records();
-    if (scene_.target_areas.tiles_sphere()) {
+    if (scene_.target_tiles_sphere()) {
       check_closure(scene_.source, scene_.source_areas, cover_.of_source, twisted_);
     }
-    if (scene_.source_tiles_sphere()) {
-      check_closure(scene_.target, scene_.target_areas, cover_.of_target, {});
+    if (scene_.source_tiles_sphere() && scene_.source.masked.empty()) {
+      check_closure(scene_.target, scene_.target_areas, cover_.of_target,
+                    scene_.odd_targets.twisted);
     }
     check_total();
     check_single_cover();
@@ -51,6 +52,10 @@ class OverlapCheck {
   std::string describe(CellIndex source, CellIndex target) const {
     return "the overlap of " + scene_.source.describe(source) + " with " +
            scene_.target.describe(target);
+  }
+
+  bool is_twisted(CellIndex source, CellIndex target) const {
+    return twisted_.contains(source) || scene_.odd_targets.twisted.contains(target);
   }
 
   double smaller_area(CellIndex source, CellIndex target) const {
@@ -75,7 +80,7 @@ class OverlapCheck {
       const double smaller = smaller_area(source, target);
       const bool is_sound =
           area > least_share * smaller && area <= smaller * (1 + rounding_) + noise_m2;
-      if (!is_sound && !(twisted_.contains(source) && std::isfinite(area))) {
+      if (!is_sound && !(is_twisted(source, target) && std::isfinite(area))) {
         throw Wrong(std::setprecision(10), describe(source, target), " is ", area,
                     " m2, and the smaller cell ", smaller, " m2");
       }
@@ -105,7 +110,8 @@ class OverlapCheck {
   // Apart from its halo, a tile may not lie on itself.
   void check_single_cover() const {
     const OddCells& odd_sources = scene_.odd_sources;
-    if (odd_sources.twisted.empty() && scene_.odd_targets.shares.empty()) {
+    const OddCells& odd_targets = scene_.odd_targets;
+    if (odd_sources.twisted.empty() && odd_targets.twisted.empty() && odd_targets.shares.empty()) {
       check_single_cover(scene_.target, scene_.source_areas, cover_.of_source);
       check_single_cover(scene_.source, scene_.target_areas, cover_.of_target);
       return;
@@ -115,8 +121,8 @@ class OverlapCheck {
     for (std::size_t index = 0; index < overlaps_.size; ++index) {
       const CellIndex source = overlaps_.source[index];
       const CellIndex target = overlaps_.target[index];
-      if (odd_sources.beside_twisted.contains(source)) continue;
-      of_source[source] += overlaps_.area[index] * scene_.odd_targets.share_of(target);
+      if (odd_sources.beside_twisted.contains(source) || odd_targets.beside_twisted.contains(target)) continue;
+      of_source[source] += overlaps_.area[index] * odd_targets.share_of(target);
       of_target[target] += overlaps_.area[index] * odd_sources.share_of(source);
     }
     check_single_cover(scene_.target, scene_.source_areas, of_source);
@@ -138,7 +144,7 @@ class OverlapCheck {
 
   void check_total() const {
     if (!exact_ || scene_.grids.threshold > 0) return;
-    if (!scene_.source_tiles_sphere() || !scene_.target_areas.tiles_sphere()) return;
+    if (!scene_.source_tiles_sphere() || !scene_.target_tiles_sphere()) return;
     const double gap = cover_.total / earth_area_m2 - 1;
     if (std::fabs(gap) > 1e-12)
       throw Wrong("the overlaps miss the sphere's area by ", gap, " of it");
@@ -223,7 +229,7 @@ class OverlapCheck {
             target_at(overlaps_, ours) == target ? record_at(overlaps_, ours++) : Record{};
         const Record wanted =
             target_at(expected, theirs) == target ? record_at(expected, theirs++) : Record{};
-        compare(source, target, found, wanted);
+        if (!is_twisted(source, target)) compare(source, target, found, wanted);
       }
     }
   }

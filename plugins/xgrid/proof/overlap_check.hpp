@@ -18,22 +18,30 @@ struct Scene {
   OddCells odd_targets;
   int threads;
 
-  Scene(const Grid& source, const Grid& target, bool great_circles, double threshold, int threads)
+  Scene(const Grid& source, const Grid& target, Edges edges, double threshold, int threads)
       : source(source),
         target(target),
-        grids{source.view(), target.view(), great_circles, threshold},
-        source_areas(source, great_circles, threads),
-        target_areas(target, great_circles, threads),
-        odd_sources(source, source_areas.of_cell, great_circles, threads),
-        odd_targets(target, target_areas.of_cell, great_circles, threads),
+        grids{source.view(), target.view(), edges, threshold},
+        source_areas(source, edges, threads),
+        target_areas(target, edges, threads),
+        odd_sources(source, source_areas.of_cell, edges, threads),
+        odd_targets(target, target_areas.of_cell, edges, threads),
         threads(threads) {}
 
+  std::vector<CellIndex> unusable_targets() const {
+    std::vector<CellIndex> cells = target.masked;
+    cells.insert(cells.end(), odd_targets.twisted.begin(), odd_targets.twisted.end());
+    return cells;
+  }
   bool is_global() const {
     return source_areas.covers_sphere() && target_areas.covers_sphere() &&
-           odd_sources.twisted.empty();
+           odd_sources.twisted.empty() && odd_targets.twisted.empty();
   }
   bool source_tiles_sphere() const {
     return source_areas.tiles_sphere() && odd_sources.twisted.empty();
+  }
+  bool target_tiles_sphere() const {
+    return target_areas.tiles_sphere() && odd_targets.twisted.empty();
   }
 };
 

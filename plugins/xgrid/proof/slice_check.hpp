@@ -15,10 +15,28 @@ struct Integrals {
 // What becomes of a result of this slice in the output file.
 using AsWritten = std::function<double(std::size_t slice, double result)>;
 
+// The overlaps in blocks of target cells, whose sums fit in the fastest cache. Within a block they
+// keep their order.
+struct OverlapBlocks {
+  static constexpr CellIndex length = 256;
+  struct Record {
+    CellIndex source;
+    CellIndex target;  // Within the block.
+    double area;
+  };
+
+  std::vector<std::size_t> starts;
+  std::vector<Record> records;
+  std::vector<Slope> distances;
+
+  explicit OverlapBlocks(const Weights& weights);
+};
+
 // Works out every result again, as a scatter, and requires the integrals to agree where the target
-// tiles the sphere. The overlaps must have passed their own check. The target's is of the results
-// as they are written, and a slice of extremes has none. Throws assay::Wrong.
+// tiles the sphere. The overlaps must have passed their own check. A slice of extremes has no
+// integrals. With `as_written`, the target's is that of the output file. Throws assay::Wrong.
 std::vector<Integrals> check_slices(const Scene& scene, const Cover& cover, const Weights& weights,
-                                    const Slices& slices, const AsWritten& as_written = {});
+                                    const OverlapBlocks& blocks, const Slices& slices,
+                                    const AsWritten& as_written = {});
 
 }  // namespace xgrid

@@ -1,5 +1,7 @@
 #include "remap/cpu_remapper.hpp"
 
+#include "remap/lanes.hpp"
+
 #include <algorithm>
 #include <numeric>
 #include <span>
@@ -14,17 +16,48 @@ void count_up(std::span<const CellIndex> cells, std::span<std::size_t> ends) {
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
 }
 
-template <bool SecondOrder>
-void gather(const Weights& weights, const Rows& rows, const Slices& slices, const Pass& pass,
-            int threads) {
-#pragma omp parallel for num_threads(threads) schedule(guided) \
-    firstprivate(weights, rows, slices, pass)
-  for (CellIndex target = 0; target < weights.target_cells; ++target) {
-    Tally tally;
-    tally.add<SecondOrder>(weights, rows, slices, pass, rows.starts[target],
-                           rows.starts[target + 1], 1);
-    tally.store(weights, slices, pass, target);
-  }
+// Calls work(first, end) for blocks of target cells.
+template <class Work>
+void in_blocks(const Pass& pass, int threads, Work work) {
+  const CellIndex cells = pass.weights.target_cells;
+  const auto length = std::clamp<CellIndex>(cells / (16 * threads), 1, 8192);
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+  for (CellIndex first = 0; first < cells; first += length)
+    assay::with_simd([&] { work(first, std::min(first + length, cells)); });
+}
+
+template <class Sum>
+void gather(const Pass& shared, int threads) {
+  in_blocks(shared, threads, [&](CellIndex first, CellIndex end) {
+    const Pass pass = shared;
+    for (CellIndex target = first; target < end; ++target) {
+      Sum sum;
+      for (std::size_t at = pass.rows.starts[target]; at < pass.rows.starts[target + 1]; ++at)
+        sum.add(pass, at);
+      sum.store(pass, target);
+    }
+  });
+}
+
+// Tally<false> for plain means, with a lane for each slice. Without values, 0 / 0 is missing.
+void gather_means(const Pass& pass, int threads) {
+  in_blocks(pass, threads, [&](CellIndex first, CellIndex end) {
+    const Rows rows = pass.rows;
+    const LaneRows values(pass.slices.values + pass.place(0, 0), pass.weights.source_cells,
+                          pass.count);
+    const LaneRows results(&pass.result(0, 0), pass.weights.target_cells, pass.count);
+    for (CellIndex target = first; target < end; ++target) {
+      Lanes total{};
+      Lanes weight{};
+      for (std::size_t at = rows.starts[target]; at < rows.starts[target + 1]; ++at) {
+        const Lanes value = values.load(rows.source[at]);
+        const Lanes area = all_lanes(rows.area[at]);
+        total += is_present(value) ? area * value : 0;
+        weight += is_present(value) ? area : 0;
+      }
+      results.store(target, total / weight);
+    }
+  });
 }
 
 }  // namespace
@@ -59,27 +92,22 @@ void CpuRemapper::prepare() {
 }
 
 void CpuRemapper::apply(const Slices& slices) {
-  const Rows by_target = rows();
   for (std::size_t first = 0; first < slices.count; first += slices_per_pass) {
-    Pass pass{first, static_cast<int>(std::min<std::size_t>(slices_per_pass, slices.count - first)),
-              nullptr};
-    if (weights_.overlaps.distance == nullptr) {
-      gather<false>(weights_, by_target, slices, pass, threads_);
-      continue;
-    }
-    const std::size_t needed = static_cast<std::size_t>(pass.count) * weights_.source_cells;
-    if (slopes_.size() < needed) slopes_.resize(needed);
-    pass.slopes = slopes_.data();
+    const std::size_t count = std::min<std::size_t>(slices_per_pass, slices.count - first);
+    Pass pass{weights_, rows(), slices, first, static_cast<int>(count), nullptr};
+    if (slices.any_has(first, count, second_order)) {
+      slopes_.resize(std::max(slopes_.size(), count * weights_.source_cells));
+      pass.slopes = slopes_.data();
 #pragma omp parallel for num_threads(threads_)
-    for (CellIndex cell = 0; cell < weights_.source_cells; ++cell) {
-      find_slopes(weights_, by_target, slices, pass, cell);
+      for (CellIndex cell = 0; cell < weights_.source_cells; ++cell) find_slopes(pass, cell);
+      gather<Tally<true>>(pass, threads_);
+    } else if (slices.scales != nullptr || slices.any_has(first, count, sums)) {
+      gather<Tally<false>>(pass, threads_);
+    } else {
+      gather_means(pass, threads_);
     }
-    gather<true>(weights_, by_target, slices, pass, threads_);
+    if (slices.needs_finish()) gather<Finish>(pass, threads_);
   }
-  if (!slices.needs_finish()) return;
-#pragma omp parallel for num_threads(threads_) schedule(guided)
-  for (std::size_t item = 0; item < slices.count * weights_.target_cells; ++item)
-    finish(weights_, by_target, slices, item);
 }
 
 }  // namespace xgrid

@@ -6,6 +6,9 @@
 namespace xgrid {
 namespace {
 
+constexpr std::size_t long_row = 24;
+constexpr std::size_t piece_length = 512;
+
 __global__ void number(std::size_t count, std::uint32_t* numbers) {
   if (thread_index() < count) numbers[thread_index()] = thread_index();
 }
@@ -26,31 +29,82 @@ __global__ void fill_rows(Overlaps overlaps, const std::uint32_t* order, Rows ro
   rows.distance[at] = {overlaps.distance[2 * index], overlaps.distance[2 * index + 1]};
 }
 
-__global__ void fill_slopes(Weights weights, Rows rows, Slices slices, Pass pass) {
-  if (thread_index() < weights.source_cells)
-    find_slopes(weights, rows, slices, pass, thread_index());
+__global__ void count_pieces(Rows rows, CellIndex targets, std::uint64_t* counts) {
+  const std::size_t target = thread_index();
+  if (target >= targets) return;
+  const std::size_t length = rows.starts[target + 1] - rows.starts[target];
+  counts[target] = length < long_row ? 0 : (length + piece_length - 1) / piece_length;
 }
 
-// `Lanes` threads share a target cell.
-template <bool SecondOrder, int Lanes>
-__global__ void gather(Weights weights, Rows rows, Slices slices, Pass pass) {
-  const std::size_t target = thread_index() / Lanes;
-  if (target >= weights.target_cells) return;
-  const int lane = threadIdx.x % Lanes;
-  Tally tally;
-  tally.add<SecondOrder>(weights, rows, slices, pass, rows.starts[target] + lane,
-                         rows.starts[target + 1], Lanes);
-  for (int gap = Lanes / 2; gap > 0; gap /= 2) {
-    for (double& total : tally.total) total += __shfl_down_sync(~0U, total, gap);
-    for (double& weight : tally.weight) weight += __shfl_down_sync(~0U, weight, gap);
-    tally.present |= __shfl_down_sync(~0U, tally.present, gap);
+__global__ void assign_pieces(CellIndex targets, RowPieces pieces) {
+  const std::size_t piece = thread_index();
+  if (piece < pieces.count)
+    pieces.targets[piece] = count_below(pieces.starts, 0, targets, piece + 1) - 1;
+}
+
+__global__ void fill_slopes(Pass pass) {
+  if (thread_index() < pass.weights.source_cells) find_slopes(pass, thread_index());
+}
+
+// Into the first lane.
+template <class Sum>
+__device__ void merge_warp(Sum& sum) {
+  for (unsigned gap = warp_size / 2; gap > 0; gap /= 2) {
+    unsigned words[sizeof(Sum) / sizeof(unsigned)];
+    memcpy(words, &sum, sizeof sum);
+    for (unsigned& word : words) word = __shfl_down_sync(~0U, word, gap);
+    Sum other;
+    memcpy(&other, words, sizeof other);
+    sum.merge(other);
   }
-  if (lane == 0) tally.store(weights, slices, pass, target);
 }
 
-__global__ void finish_all(Weights weights, Rows rows, Slices slices) {
-  if (thread_index() < slices.count * weights.target_cells)
-    finish(weights, rows, slices, thread_index());
+template <class Sum>
+__global__ void gather_short_rows(Pass pass) {
+  const std::size_t target = thread_index();
+  if (target >= pass.weights.target_cells) return;
+  const std::size_t first = pass.rows.starts[target];
+  const std::size_t end = pass.rows.starts[target + 1];
+  if (end - first >= long_row) return;
+  Sum sum;
+  for (std::size_t index = first; index < end; ++index) sum.add(pass, index);
+  sum.store(pass, target);
+}
+
+template <class Sum>
+__global__ void gather_pieces(Pass pass, RowPieces pieces, Sum* sums) {
+  const std::size_t piece = thread_index() / warp_size;
+  if (piece >= pieces.count) return;
+  const unsigned lane = threadIdx.x % warp_size;
+  const CellIndex target = pieces.targets[piece];
+  const std::size_t first =
+      pass.rows.starts[target] + (piece - pieces.starts[target]) * piece_length;
+  const std::size_t end = lesser(first + piece_length, pass.rows.starts[target + 1]);
+  Sum sum;
+#pragma unroll 2
+  for (std::size_t index = first + lane; index < end; index += warp_size) sum.add(pass, index);
+  merge_warp(sum);
+  if (lane > 0) return;
+  if (pieces.starts[target + 1] - pieces.starts[target] == 1) {
+    sum.store(pass, target);
+  } else {
+    sums[piece] = sum;
+  }
+}
+
+// By the warp of each row's first piece, in a fixed order.
+template <class Sum>
+__global__ void merge_pieces(Pass pass, RowPieces pieces, const Sum* sums) {
+  const std::size_t piece = thread_index() / warp_size;
+  if (piece >= pieces.count) return;
+  const unsigned lane = threadIdx.x % warp_size;
+  const CellIndex target = pieces.targets[piece];
+  const std::size_t end = pieces.starts[target + 1];
+  if (piece != pieces.starts[target] || end == piece + 1) return;
+  Sum sum;
+  for (std::size_t other = piece + lane; other < end; other += warp_size) sum.merge(sums[other]);
+  merge_warp(sum);
+  if (lane == 0) sum.store(pass, target);
 }
 
 }  // namespace
@@ -76,26 +130,40 @@ void CudaRemapper::prepare() {
   launch(fill_rows, overlaps.size, stream_, overlaps, order_.data(), rows_);
   launch(find_starts, weights_.target_cells + 1, stream_, sorted_targets_.data(), overlaps.size,
          weights_.target_cells, rows_.starts);
+  cut_long_rows();
   if (overlaps.distance == nullptr) return;
   launch(find_starts, weights_.source_cells + 1, stream_, overlaps.source, overlaps.size,
          weights_.source_cells, rows_.source_starts);
 }
 
+void CudaRemapper::cut_long_rows() {
+  const CellIndex targets = weights_.target_cells;
+  pieces_.starts = piece_starts_.reserve(targets + std::size_t{1});
+  launch(count_pieces, targets, stream_, rows_, targets, pieces_.starts);
+  primitives_.counts_to_starts(pieces_.starts, targets);
+  pieces_.count = primitives_.read(pieces_.starts + targets);
+  pieces_.targets = piece_targets_.reserve(pieces_.count);
+  launch(assign_pieces, pieces_.count, stream_, targets, pieces_);
+}
+
+template <class Sum>
+void CudaRemapper::gather(const Pass& pass) {
+  auto* sums = reinterpret_cast<Sum*>(piece_sums_.reserve(pieces_.count * sizeof(Sum)));
+  launch(gather_pieces<Sum>, pieces_.count * warp_size, stream_, pass, pieces_, sums);
+  launch(merge_pieces<Sum>, pieces_.count * warp_size, stream_, pass, pieces_, sums);
+  launch(gather_short_rows<Sum>, weights_.target_cells, stream_, pass);
+}
+
 void CudaRemapper::apply(const Slices& slices) {
   const bool sloped = weights_.overlaps.distance != nullptr;
-  const bool long_rows = weights_.overlaps.size >= std::size_t{24} * weights_.target_cells;
-  const auto kernel = sloped ? (long_rows ? gather<true, 32> : gather<true, 1>)
-                             : (long_rows ? gather<false, 32> : gather<false, 1>);
   for (std::size_t first = 0; first < slices.count; first += slices_per_pass) {
     const std::size_t count = lesser<std::size_t>(slices_per_pass, slices.count - first);
-    const Pass pass{first, static_cast<int>(count),
-                    slopes_.reserve(sloped ? count * weights_.source_cells : 0)};
-    if (sloped) launch(fill_slopes, weights_.source_cells, stream_, weights_, rows_, slices, pass);
-    launch(kernel, std::size_t{weights_.target_cells} * (long_rows ? 32 : 1), stream_, weights_,
-           rows_, slices, pass);
+    Slope* slopes = slopes_.reserve(sloped ? count * weights_.source_cells : 0);
+    const Pass pass{weights_, rows_, slices, first, static_cast<int>(count), slopes};
+    if (sloped) launch(fill_slopes, weights_.source_cells, stream_, pass);
+    sloped ? gather<Tally<true>>(pass) : gather<Tally<false>>(pass);
+    if (slices.needs_finish()) gather<Finish>(pass);
   }
-  if (slices.needs_finish())
-    launch(finish_all, slices.count * weights_.target_cells, stream_, weights_, rows_, slices);
 }
 
 }  // namespace xgrid

@@ -26,100 +26,141 @@ struct Rows {
 // So many slices share each reading of the weights.
 inline constexpr int slices_per_pass = 4;
 
+// One pass over the rows.
 struct Pass {
-  std::size_t first;
+  Weights weights;
+  Rows rows;
+  Slices slices;
+  std::size_t first;  // Of its slices.
   int count;
-  Slope* slopes;  // A row for each of its slices, for order 2.
+  Slope* slopes;  // A row for each of them, for order 2.
+
+  ASSAY_HOST_DEVICE Recipe recipe(int member) const { return slices.recipes[first + member]; }
+  // In the values and the scales.
+  ASSAY_HOST_DEVICE std::size_t place(int member, CellIndex source) const {
+    return (first + member) * weights.source_cells + source;
+  }
+  ASSAY_HOST_DEVICE double& result(int member, CellIndex target) const {
+    return slices.results[(first + member) * weights.target_cells + target];
+  }
 };
 
-ASSAY_HOST_DEVICE inline void find_slopes(const Weights& weights, const Rows& rows,
-                                          const Slices& slices, const Pass& pass, CellIndex cell) {
+ASSAY_HOST_DEVICE inline void find_slopes(const Pass& pass, CellIndex cell) {
   for (int member = 0; member < pass.count; ++member) {
-    const std::size_t slice = pass.first + member;
-    if ((slices.recipes[slice] & second_order) == 0) continue;
-    const Neighbourhood around(weights.stencil, slices.values + slice * weights.source_cells, cell);
+    if ((pass.recipe(member) & second_order) == 0) continue;
+    const Neighbourhood around(pass.weights.stencil, pass.slices.values + pass.place(member, 0),
+                               cell);
     Slope slope = around.slope();
-    if ((slices.recipes[slice] & monotonic) != 0) {
-      const std::size_t first = rows.source_starts[cell];
-      slope = around.limited(slope, weights.overlaps.distance + 2 * first,
-                             rows.source_starts[cell + 1] - first);
+    if ((pass.recipe(member) & monotonic) != 0) {
+      const std::size_t first = pass.rows.source_starts[cell];
+      slope = around.limited(slope, pass.weights.overlaps.distance + 2 * first,
+                             pass.rows.source_starts[cell + 1] - first);
     }
-    pass.slopes[static_cast<std::size_t>(member) * weights.source_cells + cell] = slope;
+    pass.slopes[static_cast<std::size_t>(member) * pass.weights.source_cells + cell] = slope;
   }
 }
 
-// The sums of one target cell in the slices of a pass.
+// The sums of one target cell in the slices of a pass. Threads may each add some of its overlaps,
+// and then merge.
+template <bool SecondOrder>
 struct Tally {
   double total[slices_per_pass] = {};
   double weight[slices_per_pass] = {};
   unsigned present = 0;  // A bit for each slice.
 
-  // Takes every `stride`-th overlap from `first` up to `end`.
-  template <bool SecondOrder>
-  ASSAY_HOST_DEVICE void add(const Weights& weights, const Rows& rows, const Slices& slices,
-                             const Pass& pass, std::size_t first, std::size_t end, int stride) {
-    for (std::size_t index = first; index < end; index += stride) {
-      const CellIndex source = rows.source[index];
-      const double area = rows.area[index];
-      XGRID_UNROLL
-      for (int member = 0; member < slices_per_pass; ++member) {
-        if (member >= pass.count) break;
-        const std::size_t at = (pass.first + member) * weights.source_cells + source;
-        double value = slices.values[at];
-        if (SecondOrder && (slices.recipes[pass.first + member] & second_order) != 0) {
-          const Slope slope = pass.slopes[at - pass.first * weights.source_cells];
-          value +=
-              slope.east * rows.distance[index].east + slope.north * rows.distance[index].north;
-        }
-        const double share = slices.scales != nullptr ? area * slices.scales[at] : area;
-        const bool counts = !std::isnan(value);
-        total[member] += counts ? share * value : 0;
-        weight[member] += counts ? share : 0;
-        present |= counts ? 1U << member : 0;
+  ASSAY_HOST_DEVICE void add(const Pass& pass, std::size_t index) {
+    const CellIndex source = pass.rows.source[index];
+    const double area = pass.rows.area[index];
+    XGRID_UNROLL
+    for (int member = 0; member < slices_per_pass; ++member) {
+      if (member >= pass.count) break;
+      const std::size_t at = pass.place(member, source);
+      double value = pass.slices.values[at];
+      if (SecondOrder && (pass.recipe(member) & second_order) != 0) {
+        const Slope slope = pass.slopes[at - pass.place(0, 0)];
+        const Slope distance = pass.rows.distance[index];
+        value += slope.east * distance.east + slope.north * distance.north;
       }
+      const double share = pass.slices.scales != nullptr ? area * pass.slices.scales[at] : area;
+      const bool counts = !std::isnan(value);
+      total[member] += counts ? share * value : 0;
+      weight[member] += counts ? share : 0;
+      present |= counts ? 1U << member : 0;
     }
   }
 
-  ASSAY_HOST_DEVICE void store(const Weights& weights, const Slices& slices, const Pass& pass,
-                               CellIndex target) const {
+  ASSAY_HOST_DEVICE void merge(const Tally& other) {
+    XGRID_UNROLL
+    for (int member = 0; member < slices_per_pass; ++member) {
+      total[member] += other.total[member];
+      weight[member] += other.weight[member];
+    }
+    present |= other.present;
+  }
+
+  ASSAY_HOST_DEVICE void store(const Pass& pass, CellIndex target) const {
     XGRID_UNROLL
     for (int member = 0; member < slices_per_pass; ++member) {
       if (member >= pass.count) break;
       double result = total[member];
-      if ((slices.recipes[pass.first + member] & sums) == 0) {
+      if ((pass.recipe(member) & sums) == 0)
         result = weight[member] == 0 ? 0 : result / weight[member];
-      }
-      slices.results[(pass.first + member) * weights.target_cells + target] =
-          (present >> member & 1) != 0 ? result : +missing;
+      pass.result(member, target) = (present >> member & 1) != 0 ? result : +missing;
     }
   }
 };
 
-// What few jobs need, after the gather, so that it costs the others nothing. `item` counts through
-// the results of all slices.
-ASSAY_HOST_DEVICE inline void finish(const Weights& weights, const Rows& rows, const Slices& slices,
-                                     std::size_t item) {
-  const std::size_t slice = item / weights.target_cells;
-  const std::size_t target = item % weights.target_cells;
-  const Recipe recipe = slices.recipes[slice];
-  const bool is_extreme = (recipe & (largest | smallest)) != 0;
-  if (!is_extreme && (slices.target_areas == nullptr || (recipe & (sums | by_volume)) != 0)) return;
-  double covered = 0;
-  double extreme = missing;
-  for (std::size_t index = rows.starts[target]; index < rows.starts[target + 1]; ++index) {
-    const std::size_t at = slice * weights.source_cells + rows.source[index];
-    const double scale = slices.scales != nullptr ? slices.scales[at] : 1;
-    if (std::isnan(scale)) continue;
-    covered += rows.area[index] * ((recipe & scaled_cover) != 0 ? scale : 1);
-    if (!is_extreme || scale == 0) continue;
-    extreme = (recipe & largest) != 0 ? std::fmax(extreme, slices.values[at])
-                                      : std::fmin(extreme, slices.values[at]);
+// What few jobs need, used like a Tally and after it, so that it costs the others nothing.
+struct Finish {
+  struct Sums {
+    double covered = 0;
+    double with_values = 0;
+    double extreme = missing;  // Negated if it is the smallest.
+  } of[slices_per_pass];
+
+  ASSAY_HOST_DEVICE void add(const Pass& pass, std::size_t index) {
+    const double area = pass.rows.area[index];
+    XGRID_UNROLL
+    for (int member = 0; member < slices_per_pass; ++member) {
+      if (member >= pass.count) break;
+      const std::size_t at = pass.place(member, pass.rows.source[index]);
+      const Recipe recipe = pass.recipe(member);
+      const double scale = pass.slices.scales != nullptr ? pass.slices.scales[at] : 1;
+      const double value = pass.slices.values[at] * ((recipe & smallest) != 0 ? -1 : 1);
+      if (std::isnan(scale)) continue;
+      of[member].covered += area * ((recipe & scaled_cover) != 0 ? scale : 1);
+      if (scale == 0 || std::isnan(value)) continue;
+      of[member].with_values += area;
+      if (!(of[member].extreme >= value)) of[member].extreme = value;
+    }
   }
-  // A nest and its parent cover a place only once.
-  if (!is_extreme && (recipe & scaled_cover) == 0)
-    covered = lesser(covered, slices.target_areas[target]);
-  slices.results[item] =
-      is_extreme ? extreme : slices.results[item] * (covered / slices.target_areas[target]);
-}
+
+  ASSAY_HOST_DEVICE void merge(const Finish& other) {
+    XGRID_UNROLL
+    for (int member = 0; member < slices_per_pass; ++member) {
+      const Sums& more = other.of[member];
+      of[member] = {of[member].covered + more.covered, of[member].with_values + more.with_values,
+                    std::fmax(of[member].extreme, more.extreme)};
+    }
+  }
+
+  ASSAY_HOST_DEVICE void store(const Pass& pass, CellIndex target) const {
+    XGRID_UNROLL
+    for (int member = 0; member < slices_per_pass; ++member) {
+      if (member >= pass.count) break;
+      const Recipe recipe = pass.recipe(member);
+      double& result = pass.result(member, target);
+      if (of[member].with_values < pass.slices.least_area(target)) {
+        result = missing;
+      } else if ((recipe & (largest | smallest)) != 0) {
+        result = (recipe & smallest) != 0 ? -of[member].extreme : of[member].extreme;
+      } else if (pass.slices.scales_by_cover && (recipe & (sums | by_volume)) == 0) {
+        const double share = of[member].covered / pass.slices.target_areas[target];
+        // A nest and its parent cover a place only once.
+        result *= (recipe & scaled_cover) != 0 ? share : lesser(share, 1.0);
+      }
+    }
+  }
+};
 
 }  // namespace xgrid

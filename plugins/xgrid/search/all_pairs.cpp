@@ -10,39 +10,35 @@ namespace xgrid {
 namespace {
 
 // Consecutive cells of a grid, ready to be tried.
-template <class Model>
 struct Targets {
   CellIndex first;
   std::vector<Bounds> bounds;
 
-  Targets(const GridView& grid, CellIndex first, CellIndex end) : first(first) {
+  template <class Model>
+  Targets(Model model, const GridView& grid, CellIndex first, CellIndex end) : first(first) {
     bounds.reserve(end - first);
-    for (CellIndex cell = first; cell < end; ++cell) {
-      bounds.push_back(Model::bounds(grid.corners(cell)));
-    }
+    for (CellIndex cell = first; cell < end; ++cell) bounds.push_back(model.bounds(grid.cell(cell)));
   }
 };
 
 template <class Model>
 struct Source {
-  typename Model::Cell cell;
+  Model model;
+  CellView cell;
   Bounds bounds;
-  double area;
 
-  explicit Source(const Corners& corners)
-      : cell(corners), bounds(Model::bounds(corners)), area(Model::area(cell)) {}
+  Source(Model model, const CellView& cell) : model(model), cell(cell), bounds(model.bounds(cell)) {}
 
   // Calls keep(target, m2).
   template <class Keep>
-  void try_all(const GridPair& grids, const Targets<Model>& targets, Keep keep) const {
+  void try_all(const GridPair& grids, const Targets& targets, Keep keep) const {
+    const Bounds ours = bounds;
     CellIndex index = targets.first;
     for (const Bounds& theirs : targets.bounds) {
-      if (meet(bounds, theirs)) {
-        const typename Model::Cell target(grids.target.corners(index));
-        const double overlap = Model::overlap(cell, target);
-        if (is_kept(overlap, area, Model::area(target), grids.threshold)) {
-          keep(index, m2_per_steradian * overlap);
-        }
+      if (meet(ours, theirs)) {
+        const double area =
+            kept_overlap(model, cell, bounds, grids.target.cell(index), grids.threshold);
+        if (area > 0) keep(index, area);
       }
       ++index;
     }
@@ -53,14 +49,14 @@ using Records = std::vector<std::tuple<CellIndex, CellIndex, double>>;
 
 // In any order.
 template <class Model>
-Records try_sources(const GridPair& grids, std::span<const CellIndex> sources, int threads) {
+Records try_sources(Model model, const GridPair& grids, std::span<const CellIndex> sources, int threads) {
   std::vector<Source<Model>> prepared;
-  for (const CellIndex source : sources) prepared.emplace_back(grids.source.corners(source));
+  for (const CellIndex source : sources) prepared.emplace_back(model, grids.source.cell(source));
   constexpr CellIndex cached = 1024;
   Records all;
 #pragma omp parallel for num_threads(threads) schedule(dynamic)
   for (CellIndex first = 0; first < grids.target.cells; first += cached) {
-    const Targets<Model> targets(grids.target, first, std::min(first + cached, grids.target.cells));
+    const Targets targets(model, grids.target, first, std::min(first + cached, grids.target.cells));
     Records found;
     for (std::size_t index = 0; index < sources.size(); ++index) {
       prepared[index].try_all(grids, targets, [&](CellIndex target, double area) {
@@ -77,9 +73,9 @@ Records try_sources(const GridPair& grids, std::span<const CellIndex> sources, i
 
 std::size_t AllPairsSearch::run(const OverlapRoom& room, const Phases& phase) const {
   std::size_t found = 0;
-  with_edge_model(grids_.great_circles, [&]<class Model>(Model) {
+  with_edge_model(grids_.edges, [&](auto model) {
     phase("index");
-    const Targets<Model> targets(grids_.target, 0, grids_.target.cells);
+    const Targets targets(model, grids_.target, 0, grids_.target.cells);
     phase("clip");
     for (CellIndex source = 0; source < grids_.source.cells; ++source) {
       const auto keep = [&](CellIndex target, double area) {
@@ -90,7 +86,7 @@ std::size_t AllPairsSearch::run(const OverlapRoom& room, const Phases& phase) co
         }
         ++found;
       };
-      Source<Model>(grids_.source.corners(source)).try_all(grids_, targets, keep);
+      Source(model, grids_.source.cell(source)).try_all(grids_, targets, keep);
     }
   });
   if (room.distance != nullptr && found <= room.size) {
@@ -101,8 +97,8 @@ std::size_t AllPairsSearch::run(const OverlapRoom& room, const Phases& phase) co
 }
 
 OverlapList AllPairsSearch::overlaps_of(std::span<const CellIndex> sources, int threads) const {
-  Records found = with_edge_model(grids_.great_circles, [&]<class Model>(Model) {
-    return try_sources<Model>(grids_, sources, threads);
+  Records found = with_edge_model(grids_.edges, [&](auto model) {
+    return try_sources(model, grids_, sources, threads);
   });
   std::sort(found.begin(), found.end());
   OverlapList list;

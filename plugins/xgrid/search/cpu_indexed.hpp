@@ -1,10 +1,11 @@
 #pragma once
 
-#include "search/index.hpp"
+#include "search/box_tree.hpp"
+#include "search/overlaps.hpp"
 
 namespace xgrid {
 
-// Each source cell is clipped against its windows only. Threads take blocks of source cells.
+// Each source cell is clipped only against its window, or what it finds in a tree. Threads take blocks of source cells.
 class CpuIndexedSearch {
  public:
   CpuIndexedSearch(const GridPair& grids, int threads);
@@ -14,15 +15,21 @@ class CpuIndexedSearch {
 
  private:
   template <class Model>
-  Forest grow_forest();
+  void build_tree(Model model);
   template <class Model>
-  std::size_t clip(const Forest& forest, const OverlapRoom& room) const;
+  void add_cells(Model model, CellIndex source, std::vector<CellIndex>& candidates,
+                 OverlapList& found) const;
+  template <class Model>
+  std::size_t clip(Model model, const OverlapRoom& room) const;
 
   GridPair grids_;
   int threads_;
-  ForestPlan plan_;
-  std::vector<Bounds> leaves_;
-  std::vector<SpaceBox> nodes_;
+  // Of the target. The arrays are empty if it has windows.
+  BoxTree tree_;
+  std::vector<Bounds> bounds_;
+  std::vector<std::uint64_t> keys_;
+  std::vector<RoughBox> boxes_;
+  std::vector<CellIndex> leaf_cells_;
 };
 
 }  // namespace xgrid

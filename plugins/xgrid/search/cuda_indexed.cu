@@ -1,11 +1,15 @@
 #include "cuda/launch.cuh"
+#include "geometry/edge_models.hpp"
 #include "search/cuda_distances.hpp"
 #include "search/cuda_indexed.hpp"
+
+#include <type_traits>
 
 namespace xgrid {
 namespace {
 
-constexpr unsigned warp_size = 32;
+template <class Model>
+constexpr bool is_flat = std::is_same_v<Model, StraightEdges>;
 
 struct alignas(16) Record {
   CellIndex source;
@@ -13,95 +17,101 @@ struct alignas(16) Record {
   double area;
 };
 
+// A window for each source cell.
 struct Windows {
-  std::size_t count;
   Window* windows;
-  std::uint64_t* starts;  // The number of each one's first candidate.
-  Bounds* source_bounds;  // Null if all targets are boxes.
+  std::uint64_t* starts;     // The number of each one's first candidate.
+  Bounds* source_bounds;     // Unless the edges are straight.
+  CellIndex* first_sources;  // For each warp of candidates, and one more.
+};
+
+// These two try a candidate, given its number.
+template <class Model>
+struct WindowCandidates {
+  static constexpr int blocks = clipping_blocks<is_flat<Model>>;
+  GridPair grids;
+  Windows all;
+
+  __device__ Record operator()(std::uint64_t candidate) const {
+    const CellIndex* sources = all.first_sources + candidate / warp_size;
+    const auto source = static_cast<CellIndex>(
+        count_below(all.starts, sources[0] + 1, sources[1] + 1, candidate + 1) - 1);
+    const auto within = static_cast<CellIndex>(candidate - all.starts[source]);
+    const Tile tile = grids.target.tiles[0];
+    const Window window = all.windows[source];
+    const int i = window.column(within % window.columns, tile.nx);
+    const int j = window.first_row + within / window.columns;
+    const Bounds box = grids.target.box(tile, i, j);
+    Record record{source, tile.cell(i, j), 0};
+    if constexpr (is_flat<Model>) {
+      record.area = kept_overlap(FlatCell(grids.source.corners(source)), box, grids.threshold);
+    } else {
+      record.area =
+          kept_overlap(grids.source.cell(source), all.source_bounds[source], box, grids.threshold);
+    }
+    return record;
+  }
+};
+
+template <class Model>
+struct ListedCandidates {
+  static constexpr int blocks = clipping_blocks<false>;
+  Model model;
+  GridPair grids;
+  CellPairs pairs;
+  const Bounds* source_bounds;
+  const Bounds* target_bounds;
+
+  __device__ Record operator()(std::uint64_t candidate) const {
+    Record record{pairs.source(candidate), pairs.target(candidate), 0};
+    const Bounds& bounds = source_bounds[record.source];
+    if (meet(bounds, target_bounds[record.target])) {
+      record.area = kept_overlap(model, grids.source.cell(record.source), bounds,
+                                 grids.target.cell(record.target), grids.threshold);
+    }
+    return record;
+  }
 };
 
 struct Slab {
   std::uint64_t first_candidate;
   std::uint64_t end;
   std::size_t warps;
-  std::uint64_t* first_windows;  // For each warp, and one more.
   std::uint64_t* kept;
   Record* records;  // Each warp's are packed at the front of its 32.
 };
 
 template <class Model>
-__global__ void build_leaves(GridView grid, std::size_t count, Bounds* leaves) {
-  if (thread_index() < count) leaves[thread_index()] = Model::bounds(grid.corners(thread_index()));
+__global__ void bound_cells(Model model, GridView grid, Bounds* bounds) {
+  if (thread_index() < grid.cells) bounds[thread_index()] = model.bounds(grid.cell(thread_index()));
 }
 
-__global__ void build_level(GridView grid, Forest forest, int level) {
-  for (int tree = 0; tree < grid.tile_count; ++tree) {
-    const Tile tile = grid.tiles[tree];
-    if (level > forest.shapes[tree].top || thread_index() >= nodes_at(tile, level)) continue;
-    forest.build_node(tree, tile, level, thread_index());
-  }
-}
-
-template <class Model, bool BoxesOnly>
-__global__ void open_windows(GridPair grids, Forest forest, Windows all) {
+template <class Model>
+__global__ void open_windows(Model model, GridPair grids, Windows all) {
   const std::size_t source = thread_index();
   if (source >= grids.source.cells) return;
-  const Bounds bounds = Model::bounds(grids.source.corners(source));
-  const auto store = [&](int tile, const Window& window) {
-    all.windows[source * grids.target.tile_count + tile] = window;
-    all.starts[source * grids.target.tile_count + tile] = window.cells();
-  };
-  if constexpr (BoxesOnly) {
-    store(0, lat_lon_window(grids.target, grids.target.tiles[0], bounds));
-  } else {
-    all.source_bounds[source] = bounds;
-    find_windows<Model>(grids.target, forest, bounds, store);
-  }
+  const Bounds bounds = model.bounds(grids.source.cell(source));
+  if constexpr (!is_flat<Model>) all.source_bounds[source] = bounds;
+  const Window window = lat_lon_window(grids.target, grids.target.tiles[0], bounds);
+  all.windows[source] = window;
+  all.starts[source] = window.cells();
 }
 
-__global__ void assign_warps(Windows all, Slab slab) {
+__global__ void assign_warps(Windows all, CellIndex sources, std::size_t warps) {
   const std::size_t warp = thread_index();
-  if (warp > slab.warps) return;
-  const std::uint64_t candidate = slab.first_candidate + warp * warp_size;
-  slab.first_windows[warp] = count_below(all.starts, 0, all.count, candidate + 1) - 1;
+  if (warp <= warps)
+    all.first_sources[warp] = count_below(all.starts, 0, sources, warp * warp_size + 1) - 1;
 }
 
-template <class Model, bool BoxesOnly>
-__device__ Record try_candidate(const GridPair& grids, const Forest& forest, const Windows& all,
-                                std::size_t item, CellIndex within) {
-  const int tiles = BoxesOnly ? 1 : grids.target.tile_count;
-  const auto source = static_cast<CellIndex>(item / tiles);
-  const Tile tile = grids.target.tiles[item % tiles];
-  const Window window = all.windows[item];
-  const int i = window.column(within % window.columns, tile.nx);
-  const int j = window.first_row + within / window.columns;
-  Record record{source, tile.cell(i, j), 0};
-  if constexpr (BoxesOnly) {
-    record.area = try_box(FlatCell(grids.source.corners(source)), grids.target.corners(tile, i, j),
-                          grids.threshold);
-  } else if ((is_flat<Model> && tile.is_lat_lon) ||
-             meet(all.source_bounds[source], forest.leaves[record.target])) {
-    record.area = try_cell<Model>(typename Model::Cell(grids.source.corners(source)),
-                                  grids.target.corners(tile, i, j), grids.threshold);
-  }
-  return record;
-}
-
-template <class Model, bool BoxesOnly>
-__global__ void __launch_bounds__(block_size, clipping_blocks<BoxesOnly>)
-    clip_candidates(GridPair grids, Forest forest, Windows all, Slab slab) {
+template <class Candidates>
+__global__ void __launch_bounds__(block_size, Candidates::blocks)
+    clip_candidates(Candidates try_candidate, Slab slab) {
   const std::size_t warp = thread_index() / warp_size;
   if (warp >= slab.warps) return;
   const unsigned lane = threadIdx.x % warp_size;
   const std::uint64_t candidate = slab.first_candidate + thread_index();
   Record record{};
-  if (candidate < slab.end) {
-    const std::size_t item = count_below(all.starts, slab.first_windows[warp] + 1,
-                                         slab.first_windows[warp + 1] + 1, candidate + 1) -
-                             1;
-    record =
-        try_candidate<Model, BoxesOnly>(grids, forest, all, item, candidate - all.starts[item]);
-  }
+  if (candidate < slab.end) record = try_candidate(candidate);
   const unsigned keepers = __ballot_sync(~0U, record.area > 0);
   if (record.area > 0)
     slab.records[warp * warp_size + __popc(keepers & ((1U << lane) - 1))] = record;
@@ -119,6 +129,10 @@ __global__ void gather_records(Slab slab, std::size_t before, OverlapRoom room) 
   room.area[at] = record.area;
 }
 
+std::size_t warps_for(std::uint64_t candidates) {
+  return (candidates + warp_size - 1) / warp_size;
+}
+
 }  // namespace
 
 CudaIndexedSearch::CudaIndexedSearch(const GridPair& grids, cudaStream_t stream, std::size_t slab)
@@ -126,51 +140,20 @@ CudaIndexedSearch::CudaIndexedSearch(const GridPair& grids, cudaStream_t stream,
       stream_(stream),
       slab_(slab),
       target_tiles_(fetch(grids.target.tiles, grids.target.tile_count, stream)),
-      plan_(target_tiles_, grids.great_circles),
-      primitives_(stream) {
-  assay::check_cuda(
-      cudaMemcpyAsync(shapes_.reserve(plan_.shapes.size()), plan_.shapes.data(),
-                      plan_.shapes.size() * sizeof(TreeShape), cudaMemcpyHostToDevice, stream),
-      "copying the trees' shapes");
-}
+      primitives_(stream),
+      finder_(stream) {}
 
-template <class Model>
-Forest CudaIndexedSearch::grow_forest() {
-  const Forest forest{shapes_.data(), leaves_.reserve(plan_.leaves), nodes_.reserve(plan_.nodes)};
-  launch(build_leaves<Model>, plan_.leaves, stream_, grids_.target, plan_.leaves, forest.leaves);
-  for (int level = 1; level <= plan_.top; ++level) {
-    std::size_t widest = 0;
-    for (const Tile& tile : target_tiles_) widest = greater(widest, nodes_at(tile, level));
-    launch(build_level, widest, stream_, grids_.target, forest, level);
-  }
-  return forest;
-}
-
-template <class Model, bool BoxesOnly>
-std::size_t CudaIndexedSearch::search(const OverlapRoom& room, const Phases& phase) {
-  phase("index");
-  const Forest forest = grow_forest<Model>();
-  const std::size_t count = std::size_t{grids_.source.cells} * target_tiles_.size();
-  const Windows all{count, windows_.reserve(count), window_starts_.reserve(count + 1),
-                    source_bounds_.reserve(BoxesOnly ? 0 : grids_.source.cells)};
-  launch(open_windows<Model, BoxesOnly>, grids_.source.cells, stream_, grids_, forest, all);
-  primitives_.counts_to_starts(all.starts, count);
-  const std::uint64_t candidates = primitives_.read(all.starts + count);
-
-  phase("clip");
+template <class Candidates>
+std::size_t CudaIndexedSearch::clip(Candidates candidates, std::uint64_t count,
+                                    const OverlapRoom& room) {
   std::size_t found = 0;
-  for (std::uint64_t first = 0; first < candidates; first += slab_) {
-    const std::uint64_t end = lesser(first + slab_, candidates);
-    const std::size_t warps = (end - first + warp_size - 1) / warp_size;
+  for (std::uint64_t first = 0; first < count; first += slab_) {
+    const std::uint64_t end = lesser(first + slab_, count);
+    const std::size_t warps = warps_for(end - first);
     const std::size_t threads = warps * warp_size;
-    const Slab slab{first,
-                    end,
-                    warps,
-                    first_windows_.reserve(warps + 1),
-                    kept_.reserve(warps + 1),
+    const Slab slab{first, end, warps, kept_.reserve(warps + 1),
                     reinterpret_cast<Record*>(records_.reserve(threads * sizeof(Record)))};
-    launch(assign_warps, warps + 1, stream_, all, slab);
-    launch(clip_candidates<Model, BoxesOnly>, threads, stream_, grids_, forest, all, slab);
+    launch(clip_candidates<Candidates>, threads, stream_, candidates, slab);
     primitives_.counts_to_starts(slab.kept, warps);
     launch(gather_records, threads, stream_, slab, found, room);
     found += primitives_.read(slab.kept + warps);
@@ -178,11 +161,44 @@ std::size_t CudaIndexedSearch::search(const OverlapRoom& room, const Phases& pha
   return found;
 }
 
+template <class Model>
+std::size_t CudaIndexedSearch::search_windows(Model model, const OverlapRoom& room,
+                                              const Phases& phase) {
+  const CellIndex sources = grids_.source.cells;
+  Windows all{windows_.reserve(sources), window_starts_.reserve(sources + std::size_t{1}),
+              source_bounds_.reserve(is_flat<Model> ? 0 : sources), nullptr};
+  launch(open_windows<Model>, sources, stream_, model, grids_, all);
+  primitives_.counts_to_starts(all.starts, sources);
+  const std::uint64_t count = primitives_.read(all.starts + sources);
+
+  phase("clip");
+  all.first_sources = first_sources_.reserve(warps_for(count) + 1);
+  launch(assign_warps, warps_for(count) + 1, stream_, all, sources, warps_for(count));
+  return clip(WindowCandidates<Model>{grids_, all}, count, room);
+}
+
+template <class Model>
+std::size_t CudaIndexedSearch::search_tree(Model model, const OverlapRoom& room,
+                                           const Phases& phase) {
+  const auto bound = [&](const GridView& grid, Scratch<Bounds>& bounds) {
+    launch(bound_cells<Model>, grid.cells, stream_, model, grid, bounds.reserve(grid.cells));
+    return std::span<const Bounds>(bounds.data(), grid.cells);
+  };
+  const auto source = bound(grids_.source, source_bounds_);
+  const auto target = bound(grids_.target, target_bounds_);
+  const CellPairs pairs = finder_.find(source, target);
+
+  phase("clip");
+  return clip(ListedCandidates<Model>{model, grids_, pairs, source.data(), target.data()},
+              pairs.count, room);
+}
+
 std::size_t CudaIndexedSearch::run(const OverlapRoom& room, const Phases& phase) {
-  const bool boxes_only = plan_.top == 0 && target_tiles_.size() == 1;
-  const std::size_t found = grids_.great_circles ? search<GreatCircleEdges, false>(room, phase)
-                            : boxes_only         ? search<StraightEdges, true>(room, phase)
-                                                 : search<StraightEdges, false>(room, phase);
+  phase("index");
+  const std::size_t found = with_edge_model(grids_.edges, [&](auto model) {
+    return has_windows(target_tiles_, grids_.edges) ? search_windows(model, room, phase)
+                                                    : search_tree(model, room, phase);
+  });
   if (room.distance != nullptr && found <= room.size) {
     phase("distances");
     find_distances(grids_, target_tiles_, room.first(found), stream_);

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "cuda/primitives.hpp"
-#include "search/index.hpp"
+#include "search/cuda_pairs.hpp"
+#include "search/overlaps.hpp"
+#include "search/window.hpp"
 
 namespace xgrid {
 
-// The cells of all windows are numbered in the order of the answer, and each gets a thread, so a
-// cell at a pole with a thousand overlaps is no slower than a thousand cells with one.
+// The candidates, from windows or from a tree, are numbered in the order of the answer. Each gets a
+// thread, so a cell at a pole with a thousand overlaps is no slower than a thousand cells with one.
 class CudaIndexedSearch {
  public:
   // The grids are in device memory. `slab` candidates are clipped at a time, in 16 bytes each.
@@ -17,25 +18,26 @@ class CudaIndexedSearch {
 
  private:
   template <class Model>
-  Forest grow_forest();
-  template <class Model, bool BoxesOnly>
-  std::size_t search(const OverlapRoom& room, const Phases& phase);
+  std::size_t search_windows(Model model, const OverlapRoom& room, const Phases& phase);
+  template <class Model>
+  std::size_t search_tree(Model model, const OverlapRoom& room, const Phases& phase);
+  template <class Candidates>
+  std::size_t clip(Candidates candidates, std::uint64_t count, const OverlapRoom& room);
 
   GridPair grids_;
   cudaStream_t stream_;
   std::size_t slab_;
   std::vector<Tile> target_tiles_;
-  ForestPlan plan_;
   Primitives primitives_;
-  Scratch<TreeShape> shapes_;
-  Scratch<Bounds> leaves_;
-  Scratch<SpaceBox> nodes_;
+  CudaPairFinder finder_;
   Scratch<Bounds> source_bounds_;
-  // For each source cell and target tile.
+  Scratch<Bounds> target_bounds_;
+  // For each source cell.
   Scratch<Window> windows_;
   Scratch<std::uint64_t> window_starts_;
+  // For each warp of candidates.
+  Scratch<CellIndex> first_sources_;
   // For each warp of a slab, and for each of its candidates.
-  Scratch<std::uint64_t> first_windows_;
   Scratch<std::uint64_t> kept_;
   Scratch<std::byte> records_;
 };

@@ -3,17 +3,8 @@
 #include "search/cuda_distances.hpp"
 #include "search/cuda_upbound.hpp"
 
-#include <new>
-
 namespace xgrid {
 namespace {
-
-template <class Model>
-struct Targets {
-  typename Model::Cell* cells;
-  double* areas;
-  Bounds* bounds;
-};
 
 // A source tile against a target tile.
 struct Pairing {
@@ -34,21 +25,18 @@ struct Slots {
 };
 
 template <class Model>
-__global__ void prepare_targets(GridView grid, Tile tile, Targets<Model> targets) {
+__global__ void bound_targets(Model model, GridView grid, Tile tile, Bounds* targets) {
   if (thread_index() >= tile.cells()) return;
   const CellIndex cell = tile.first_cell + thread_index();
-  const Corners corners = grid.corners(cell);
-  new (targets.cells + cell) typename Model::Cell(corners);
-  targets.areas[cell] = Model::area(targets.cells[cell]);
-  targets.bounds[cell] = Model::bounds(corners);
+  targets[cell] = model.bounds(grid.cell(cell));
 }
 
 template <class Model>
-__global__ void count_upper_bounds(GridView grid, Pairing pair, const Bounds* __restrict__ targets,
+__global__ void count_upper_bounds(Model model, GridView grid, Pairing pair, const Bounds* __restrict__ targets,
                                    CellIndex* ranges, std::uint64_t* counts) {
   if (thread_index() >= pair.source.cells()) return;
   const CellIndex source = pair.source.first_cell + thread_index();
-  const Bounds bounds = Model::bounds(grid.corners(source));
+  const Bounds bounds = model.bounds(grid.cell(source));
   const CellIndex tile_end = pair.target.first_cell + pair.target.cells();
   CellIndex count = 0;
   CellIndex first = 0;
@@ -64,23 +52,22 @@ __global__ void count_upper_bounds(GridView grid, Pairing pair, const Bounds* __
 }
 
 template <class Model>
-__global__ void clip_ranges(GridPair grids, Pairing pair, Targets<Model> targets,
+__global__ void clip_ranges(Model model, GridPair grids, Pairing pair, const Bounds* targets,
                             const CellIndex* ranges, Slots slots, std::uint64_t* kept) {
   if (thread_index() >= pair.source.cells()) return;
   const CellIndex index = pair.source.first_cell + thread_index();
   const std::size_t item = pair.item(index);
-  const Corners corners = grids.source.corners(index);
-  const typename Model::Cell source(corners);
-  const Bounds bounds = Model::bounds(corners);
-  const double area = Model::area(source);
+  const CellView source = grids.source.cell(index);
+  const Bounds bounds = model.bounds(source);
   std::uint64_t slot = slots.starts[item];
   const CellIndex end = ranges[2 * item + 1];
   for (CellIndex target = ranges[2 * item]; target < end; ++target) {
-    if (!meet(bounds, targets.bounds[target])) continue;
-    const double overlap = Model::overlap(source, targets.cells[target]);
-    if (!is_kept(overlap, area, targets.areas[target], grids.threshold)) continue;
+    if (!meet(bounds, targets[target])) continue;
+    const double area =
+        kept_overlap(model, source, bounds, grids.target.cell(target), grids.threshold);
+    if (area == 0) continue;
     slots.targets[slot] = target;
-    slots.areas[slot++] = m2_per_steradian * overlap;
+    slots.areas[slot++] = area;
   }
   kept[item] = slot - slots.starts[item];
 }
@@ -107,10 +94,8 @@ UpperBoundSearch::UpperBoundSearch(const GridPair& grids, cudaStream_t stream)
       primitives_(stream) {}
 
 template <class Model>
-std::size_t UpperBoundSearch::search(const OverlapRoom& room, const Phases& phase) {
-  using Cell = typename Model::Cell;
+std::size_t UpperBoundSearch::search(Model model, const OverlapRoom& room, const Phases& phase) {
   const int tiles = grids_.target.tile_count;
-  const std::size_t cells = grids_.target.cells;
   const std::size_t items = std::size_t{grids_.source.cells} * tiles;
   const auto for_each_pairing = [&](auto visit) {
     for (int number = 0; number < tiles; ++number) {
@@ -121,16 +106,15 @@ std::size_t UpperBoundSearch::search(const OverlapRoom& room, const Phases& phas
   };
 
   phase("index");
-  const Targets<Model> targets{reinterpret_cast<Cell*>(cells_.reserve(cells * sizeof(Cell))),
-                               areas_.reserve(cells), bounds_.reserve(cells)};
+  Bounds* targets = bounds_.reserve(grids_.target.cells);
   for (const Tile& tile : target_tiles_) {
-    launch(prepare_targets<Model>, tile.cells(), stream_, grids_.target, tile, targets);
+    launch(bound_targets<Model>, tile.cells(), stream_, model, grids_.target, tile, targets);
   }
   CellIndex* ranges = ranges_.reserve(2 * items);
   std::uint64_t* starts = slots_.reserve(items + 1);
   for_each_pairing([&](const Pairing& pair) {
-    launch(count_upper_bounds<Model>, pair.source.cells(), stream_, grids_.source, pair,
-           targets.bounds, ranges, starts);
+    launch(count_upper_bounds<Model>, pair.source.cells(), stream_, model, grids_.source, pair,
+           targets, ranges, starts);
   });
   primitives_.counts_to_starts(starts, items);
   const std::uint64_t upper_bound = primitives_.read(starts + items);
@@ -139,7 +123,7 @@ std::size_t UpperBoundSearch::search(const OverlapRoom& room, const Phases& phas
   const Slots slots{starts, slot_targets_.reserve(upper_bound), slot_areas_.reserve(upper_bound)};
   std::uint64_t* kept = kept_.reserve(items + 1);
   for_each_pairing([&](const Pairing& pair) {
-    launch(clip_ranges<Model>, pair.source.cells(), stream_, grids_, pair, targets, ranges, slots,
+    launch(clip_ranges<Model>, pair.source.cells(), stream_, model, grids_, pair, targets, ranges, slots,
            kept);
   });
   primitives_.counts_to_starts(kept, items);
@@ -148,8 +132,7 @@ std::size_t UpperBoundSearch::search(const OverlapRoom& room, const Phases& phas
 }
 
 std::size_t UpperBoundSearch::run(const OverlapRoom& room, const Phases& phase) {
-  const std::size_t found = grids_.great_circles ? search<GreatCircleEdges>(room, phase)
-                                                 : search<StraightEdges>(room, phase);
+  const std::size_t found = with_edge_model(grids_.edges, [&](auto model) { return search(model, room, phase); });
   if (room.distance != nullptr && found <= room.size) {
     phase("distances");
     find_distances(grids_, target_tiles_, room.first(found), stream_);

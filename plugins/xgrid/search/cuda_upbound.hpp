@@ -17,15 +17,13 @@ class UpperBoundSearch {
 
  private:
   template <class Model>
-  std::size_t search(const OverlapRoom& room, const Phases& phase);
+  std::size_t search(Model model, const OverlapRoom& room, const Phases& phase);
 
   GridPair grids_;
   cudaStream_t stream_;
   std::vector<Tile> source_tiles_;
   std::vector<Tile> target_tiles_;
   Primitives primitives_;
-  Scratch<std::byte> cells_;
-  Scratch<double> areas_;
   Scratch<Bounds> bounds_;
   // For each source cell and target tile.
   Scratch<CellIndex> ranges_;

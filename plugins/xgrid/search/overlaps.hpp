@@ -1,6 +1,7 @@
 // The problem that every search solves, and its answer.
 #pragma once
 
+#include "geometry/edges.hpp"
 #include "geometry/grid_view.hpp"
 
 #include <functional>
@@ -11,7 +12,7 @@ namespace xgrid {
 struct GridPair {
   GridView source;
   GridView target;
-  bool great_circles = false;
+  Edges edges = Edges::straight;
   double threshold = 1e-6;  // Of the smaller cell's area: overlaps up to this are dropped.
 };
 

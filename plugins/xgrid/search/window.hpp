@@ -1,9 +1,17 @@
-// The block of a target tile in which a source cell's overlaps lie.
+// The block of a lat-lon tile in which a source cell's overlaps lie.
 #pragma once
 
+#include "geometry/edges.hpp"
 #include "geometry/grid_view.hpp"
 
+#include <span>
+
 namespace xgrid {
+
+// Otherwise a search needs a BoxTree.
+inline bool has_windows(std::span<const Tile> target, Edges edges) {
+  return target.size() == 1 && target[0].is_lat_lon && edges != Edges::great_circles;
+}
 
 struct alignas(16) Window {
   int first_column = 0;

@@ -40,7 +40,7 @@ TEST_CASE("our trigonometry is the library's, to rounding", "[xgrid]") {
 }
 
 TEST_CASE("flat cells have their closed-form areas", "[xgrid]") {
-  const auto area = StraightEdges::area;
+  const auto area = [](const FlatCell& cell) { return flat_measures<false>(cell).area; };
   // On both sides of each change in the length of the series.
   for (const double height : {1e-4, 0.29, 0.31, 7.9, 8.1, 100.0}) {
     const double north = -20 + height;
@@ -61,23 +61,26 @@ TEST_CASE("flat cells have their closed-form areas", "[xgrid]") {
 }
 
 TEST_CASE("round cells have their closed-form areas", "[xgrid]") {
-  CHECK(round_area(RoundCell({{{0, 0}, {90, 0}, {90, 90}, {0, 90}}, true})) == about(pi / 2));
+  CHECK(round_area(RoundQuad({{{0, 0}, {90, 0}, {90, 90}, {0, 90}}, true})) == about(pi / 2));
   const Grid cube = cubed_sphere(1);
   for (CellIndex face = 0; face < 6; ++face) {
-    CHECK(round_area(RoundCell(cube.view().corners(face))) == about(4 * pi / 6));
+    CHECK(round_area(RoundQuad(cube.view().corners(face))) == about(4 * pi / 6));
   }
   CHECK(round_bounds(cube.view().corners(0)).north == about(45));
 }
 
 TEST_CASE("overlaps and their moments have their closed forms", "[xgrid]") {
+  const auto overlap = [](const FlatCell& source, const auto& target) {
+    return flat_overlap<false>(source, target).area;
+  };
   const FlatCell wedge = quad({0, 0}, {60, 0}, {60, 60}, {30, 30});
   const Corners box{{{370, 0}, {420, 0}, {420, 30}, {370, 30}}, true};
   const double expected = sine(80) - sine(60) + pi / 12;
-  CHECK(StraightEdges::overlap(wedge, box_of(box)) == about(expected));
-  CHECK(StraightEdges::overlap(FlatCell(box), wedge) == about(expected));
-  CHECK(StraightEdges::overlap(wedge, quad({10, 0}, {60, 0}, {60, 30}, {10, 30})) ==
+  CHECK(overlap(wedge, box_of(box)) == about(expected));
+  CHECK(overlap(FlatCell(box), wedge) == about(expected));
+  CHECK(overlap(wedge, quad({10, 0}, {60, 0}, {60, 30}, {10, 30})) ==
         about(expected));
-  CHECK(StraightEdges::overlap(wedge, Bounds{0, 20, 30, 50}) == 0);
+  CHECK(overlap(wedge, Bounds{0, 20, 30, 50}) == 0);
 
   const Measures moments = flat_measures<true>(FlatCell(box), {370, 0});
   const double width = 50 * radians_per_degree;
@@ -96,7 +99,7 @@ TEST_CASE("a cube starts, stretches and joins as make_hgrid's does", "[xgrid]") 
   CHECK(stretched.centre(middle).lon == about(262.4));
   CHECK(stretched.centre(middle).lat == about(35.4));
   const auto area_in = [&](const Grid& grid) {
-    return round_area(RoundCell(grid.view().corners(middle)));
+    return round_area(RoundQuad(grid.view().corners(middle)));
   };
   CHECK(area_in(cubed_sphere(101)) / area_in(stretched) == about(9, 1e-3));
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "geometry/cube.hpp"
+#include "geometry/from_centres.hpp"
 #include "proof/overlap_check.hpp"
 #include "search/cpu_indexed.hpp"
 #include "support/catch.hpp"
@@ -44,11 +45,35 @@ inline Grid tripolar(int nx, double south) {
   });
 }
 
+// The cells of a cube, joined into polygons: in each pair of rows an L of three cells, which is not
+// convex, and two triangles. Half of them run clockwise. The cube's side must be even.
+inline Grid jigsaw(const Grid& cube) {
+  std::vector<LonLat> corners;
+  const auto add = [&](const Tile& tile, int i, int j, std::vector<std::array<int, 2>> steps) {
+    if ((i + j) % 4 == 0) std::ranges::reverse(steps);
+    for (const auto [di, dj] : steps) corners.push_back(cube.view().corner(tile, i + di, j + dj));
+    corners.resize(corners.size() + 9 - steps.size(), {NAN, NAN});
+  };
+  for (const Tile& tile : cube.tiles()) {
+    for (int j = 0; j < tile.ny; j += 2) {
+      for (int i = 0; i < tile.nx; i += 2) {
+        add(tile, i, j, {{2, 0}, {2, 1}, {1, 1}, {1, 2}, {0, 2}, {0, 1}, {0, 0}, {1, 0}});
+        add(tile, i, j, {{1, 1}, {2, 1}, {2, 2}});
+        add(tile, i, j, {{1, 1}, {2, 2}, {1, 2}});
+      }
+    }
+  }
+  Grid grid("jigsaw");
+  grid.is_unstructured = true;
+  grid.add_tile("tile1", polygon_tile(corners, static_cast<int>(corners.size() / 9), 1));
+  return grid;
+}
+
 struct Pairing {
   Grid source;
   Grid target;
-  bool great_circles = false;
   bool global = true;
+  Edges edges = Edges::straight;
 };
 
 inline std::vector<Pairing> awkward_pairings() {
@@ -67,14 +92,20 @@ inline std::vector<Pairing> awkward_pairings() {
                            {upside_down, lat_lon_grid(36, 18)},
                            {tripolar(16, -90), lat_lon_grid(9, 8)},
                            {cubed_sphere(3), tripolar(14, -90)},
-                           {cubed_sphere(4), tripolar(12, -70), false, false},
-                           {cubed_sphere(5), lat_lon_grid(4, 3, {170, 190, -10, 90}), false, false},
-                           {cubed_sphere(3), lat_lon_grid(9, 3, {-10, 345, 40, 80}), false, false},
-                           {cubed_sphere(8), darts, false, false}};
+                           {cubed_sphere(4), tripolar(12, -70), false},
+                           {cubed_sphere(5), lat_lon_grid(4, 3, {170, 190, -10, 90}), false},
+                           {cubed_sphere(3), lat_lon_grid(9, 3, {-10, 345, 40, 80}), false},
+                           {cubed_sphere(8), darts, false}};
   for (std::size_t index = 0, count = all.size(); index < count; ++index) {
-    Pairing round = all[index];
-    round.great_circles = true;
-    all.push_back(round);
+    for (const Edges edges : {Edges::great_circles, Edges::mixed})
+      all.push_back({all[index].source, all[index].target, all[index].global, edges});
+  }
+  for (const Grid& pieces : {jigsaw(cubed_sphere(4)), jigsaw(stretched)}) {
+    for (const Grid& other : {lat_lon_grid(18, 10), upside_down, lat_lon_grid(1, 1), cubed_sphere(4),
+                              jigsaw(cubed_sphere(6, 0))}) {
+      all.push_back({pieces, other, true, Edges::mixed});
+      all.push_back({other, pieces, true, Edges::mixed});
+    }
   }
   all.push_back({cubed_sphere(3), lat_lon_grid(1, 1)});
   all.push_back({lat_lon_grid(1, 3), lat_lon_grid(2, 1, {-77, 283, -90, 90})});

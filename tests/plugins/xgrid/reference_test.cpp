@@ -105,23 +105,36 @@ TEST_CASE("our C12 mosaic is make_hgrid's and make_solo_mosaic's", "[reference]"
   }
 }
 
-TEST_CASE("great-circle weights are ESMF's", "[reference]") {
+TEST_CASE("from SCRIP files, the weights are CDO's, or with great circles ESMF's", "[reference]") {
   const auto data = reference_data();
   if (!data) return;
-  const Grid source = cubed_sphere(12);
-  const Grid target = lat_lon_grid(36, 18);
-  const OverlapList list = overlaps_of({source, target, true, 1e-6, 1});
-  const auto esmf = [&](const char* name) {
-    return values_in(*data / "xgrid/weights_esmf_C12_36x18.nc", name);
+  Sandbox box;
+  const fs::path folder = *data / "xgrid";
+  const auto weights = [](const fs::path& path, std::array<const char*, 3> names) {
+    const Values columns = values_in(path, names[0]);
+    const Values rows = values_in(path, names[1]);
+    const Values shares = values_in(path, names[2]);
+    Values matrix(864 * 648);
+    for (std::size_t at = 0; at < rows.size(); ++at)
+      matrix.at(static_cast<std::size_t>(864 * (rows[at] - 1) + columns[at] - 1)) = shares[at];
+    return matrix;
   };
-  const std::array<Values, 4> arrays{esmf("col"), esmf("row"), esmf("S"), esmf("area_b")};
-  const auto& [columns, rows, shares, areas] = arrays;
-  std::map<std::pair<double, double>, double> sorted;
-  for (std::size_t at = 0; at < rows.size(); ++at) {
-    sorted[{columns[at], rows[at]}] =
-        shares[at] * areas[static_cast<int>(rows[at]) - 1] * m2_per_steradian;
+  const std::string tool = "runner xgrid --esmf_file w.nc --input_grid " +
+                           (folder / "scrip_C12.nc").string() + " --output_grid " +
+                           (folder / "scrip_36x18.nc").string();
+  const std::array esmf_names{"col", "row", "S"};
+  REQUIRE(box.shell(tool).status == 0);
+  CHECK(close_to(weights(box.path("w.nc"), esmf_names),
+                 weights(folder / "weights_cdo_C12_36x18.nc",
+                         {"src_address", "dst_address", "remap_matrix"}),
+                 1e-12));
+
+  REQUIRE(box.shell(tool + " --edges great_circles").status == 0);
+  const fs::path esmf = folder / "weights_esmf_C12_36x18.nc";
+  CHECK(close_to(weights(box.path("w.nc"), esmf_names), weights(esmf, esmf_names), 1e-12));
+  for (const Variable& variable : NetcdfFile(esmf).variables()) {
+    CAPTURE(variable.name);
+    if (variable.dimensions[0].name == "n_s") continue;
+    CHECK(close_to(values_in(box.path("w.nc"), variable.name), values_in(esmf, variable.name), 1e-11));
   }
-  Values expected;
-  for (const auto& [cells, area] : sorted) expected.push_back(area);
-  CHECK(close_to(list.area, expected, 1e-12));
 }

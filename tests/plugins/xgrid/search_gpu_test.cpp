@@ -48,15 +48,20 @@ TEST_CASE("the GPU's searches give the CPU's bits", "[xgrid][gpu]") {
   if (no_gpu()) return;
   std::vector<Pairing> pairings = awkward_pairings();
   pairings.push_back({cubed_sphere(47), lat_lon_grid(360, 180)});
+  pairings.push_back({cubed_sphere(47), cubed_sphere(50)});
+  pairings.push_back({cubed_sphere(40), cubed_sphere(3)});
+  pairings.push_back({cubed_sphere(3), jigsaw(cubed_sphere(40)), true, Edges::great_circles});
+  pairings.push_back({jigsaw(cubed_sphere(40)), lat_lon_grid(144, 90), true, Edges::mixed});
+  pairings.push_back({lat_lon_grid(144, 90), jigsaw(cubed_sphere(40)), true, Edges::mixed});
   for (const Pairing& pair : pairings) {
     const DeviceGrid source(pair.source);
     const DeviceGrid target(pair.target);
-    const bool flat = !pair.great_circles;
+    const bool flat = pair.edges == Edges::straight;
     for (const double threshold : {1e-6, 0.0}) {
-      CAPTURE(pair.source.name(), pair.target.name(), flat, threshold);
+      CAPTURE(pair.source.name(), pair.target.name(), pair.edges, threshold);
       const OverlapList expected =
-          overlaps_of({pair.source, pair.target, !flat, threshold, 1}, flat);
-      const GridPair grids{source.view, target.view, !flat, threshold};
+          overlaps_of({pair.source, pair.target, pair.edges, threshold, 1}, flat);
+      const GridPair grids{source.view, target.view, pair.edges, threshold};
       CHECK(identical(search_on_gpu(UpperBoundSearch(grids, nullptr), flat), expected));
       CHECK(identical(search_on_gpu(CudaIndexedSearch(grids, nullptr), flat), expected));
       CHECK(identical(search_on_gpu(CudaIndexedSearch(grids, nullptr, 333), flat), expected));
@@ -83,11 +88,11 @@ TEST_CASE("the GPU takes extremes and scales by the cover", "[xgrid][gpu]") {
   const Exit exit = box.sweep(R"(plugin: xgrid
 variants: ["cuda.*"]
 params: {cube: 12, input_file: in, scalar_field: [most, least, flat, deep]}
-sweep: {target_grid: [false, true], operation: [apply, both]}
-cases: [{nlon: 90, nlat: 45}, {nlon: 3, nlat: 2}]
+sweep: {target_grid: [false, true], operation: [apply, both], min_coverage: [0, 0.8]}
+cases: [{nlon: 90, nlat: 45}, {nlon: 3, nlat: 2}, {nlon: 1, nlat: 1}]
 measure: {max_samples: 1, disturbed: keep})");
   CAPTURE(exit.out);
-  CHECK(box.results().cases.get<assay::host::Texts>("status") == assay::host::Texts(16, "ok"));
+  CHECK(box.results().cases.get<assay::host::Texts>("status") == assay::host::Texts(48, "ok"));
 }
 
 TEST_CASE("the GPU remaps by every method, with short rows and long", "[xgrid][gpu]") {
@@ -99,8 +104,9 @@ params: {cube: 21, slices: 6}
 sweep:
   interp_method: [conserve_order1, conserve_order2, conserve_order2_monotonic]
   operation: [apply, both]
-cases: [{nlon: 90, nlat: 45}, {nlon: 5, nlat: 3, latEnd: 70, target_grid: true}, {output_cube: 9}]
+cases: [{nlon: 90, nlat: 45}, {nlon: 5, nlat: 3, latEnd: 70, target_grid: true}, {output_cube: 9},
+        {nlon: 2, nlat: 1}]
 measure: {max_samples: 1, disturbed: keep})");
   CAPTURE(exit.out);
-  CHECK(box.results().cases.get<assay::host::Texts>("status") == assay::host::Texts(36, "ok"));
+  CHECK(box.results().cases.get<assay::host::Texts>("status") == assay::host::Texts(48, "ok"));
 }

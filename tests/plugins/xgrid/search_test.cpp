@@ -9,12 +9,12 @@ using namespace xgrid;
 using namespace xgrid::testing;
 
 TEST_CASE("the searches agree to the bit on awkward grids, and close their areas", "[xgrid]") {
-  for (const auto& [source, target, great_circles, global] : awkward_pairings()) {
+  for (const auto& [source, target, global, edges] : awkward_pairings()) {
     for (const double threshold : {1e-6, 0.0}) {
-      CAPTURE(source.name(), target.name(), great_circles, threshold);
-      const Scene scene(source, target, great_circles, threshold, 1);
-      OverlapList found = search_with(CpuIndexedSearch(scene.grids, 3), !great_circles);
-      CHECK(identical(found, search_with(AllPairsSearch(scene.grids), !great_circles)));
+      CAPTURE(source.name(), target.name(), edges, threshold);
+      const Scene scene(source, target, edges, threshold, 1);
+      OverlapList found = search_with(CpuIndexedSearch(scene.grids, 3), edges == Edges::straight);
+      CHECK(identical(found, search_with(AllPairsSearch(scene.grids), edges == Edges::straight)));
       const Cover cover = check_overlaps(scene, as_filled(found.room()), Origin::computed, 1);
       CHECK(scene.is_global() == global);
       CHECK(worst_closure(scene, cover) < (threshold == 0 ? 1e-12 : 1e-5));
@@ -30,7 +30,7 @@ TEST_CASE("a fold across the pole leaves no hole when its longitudes were floats
     return LonLat{corner.lon + (j == 9 && i == 3 ? 3e-5 : 0), corner.lat};
   });
   const Grid target = lat_lon_grid(12, 30);
-  const Scene scene(rounded, target, GENERATE(false, true), 0, 1);
+  const Scene scene(rounded, target, GENERATE(Edges::straight, Edges::great_circles, Edges::mixed), 0, 1);
   OverlapList list = overlaps_of(scene);
   CHECK(worst_closure(scene, check_overlaps(scene, as_filled(list.room()), Origin::computed, 1)) <
         1e-4);
@@ -41,7 +41,7 @@ TEST_CASE("a tile that lies on itself fails verification", "[xgrid]") {
     return LonLat{31.0 * i, 20.0 * j};
   });
   const Grid target = lat_lon_grid(12, 18);
-  const Scene scene(halo, target, false, 1e-6, 1);
+  const Scene scene(halo, target, Edges::straight, 1e-6, 1);
   OverlapList list = overlaps_of(scene);
   CHECK_THROWS_WITH(check_overlaps(scene, as_filled(list.room()), Origin::computed, 1),
                     Says("cells of halo lay partly on each other"));
@@ -59,7 +59,7 @@ TEST_CASE("the counts of overlaps are fregrid's", "[xgrid]") {
 TEST_CASE("verification finds each kind of wrong overlap", "[xgrid]") {
   const Grid source = cubed_sphere(4);
   const Grid target = lat_lon_grid(12, 6);
-  const Scene scene(source, target, false, 1e-6, 1);
+  const Scene scene(source, target, Edges::straight, 1e-6, 1);
   OverlapList list = overlaps_of(scene, true);
   const auto fault = [&](OverlapList damaged, Origin origin = Origin::computed) -> std::string {
     try {
@@ -97,7 +97,7 @@ TEST_CASE("verification finds each kind of wrong overlap", "[xgrid]") {
   }
   SECTION("those of a turned target, which close just as well") {
     const Grid turned = lat_lon_grid(12, 6, {30, 390, -90, 90});
-    CHECK_THAT(fault(overlaps_of({source, turned, false, 1e-6, 1}), Origin::file),
+    CHECK_THAT(fault(overlaps_of({source, turned, Edges::straight, 1e-6, 1}), Origin::file),
                Says("all-pairs"));
   }
 }
@@ -108,7 +108,7 @@ namespace {
 struct Remapping {
   Grid source = cubed_sphere(8);
   Grid target = lat_lon_grid(24, 12);
-  Scene scene{source, target, false, 0, 1};
+  Scene scene{source, target, Edges::straight, 0, 1};
   OverlapList list = overlaps_of(scene, true);
   Cover cover = check_overlaps(scene, as_filled(list.room()), Origin::computed, 1);
   StencilSizes sizes{8};
@@ -125,7 +125,7 @@ struct Remapping {
   Remapping() { fill_test_fields(source, 10, values, 1); }
 
   Slices slices() { return {5, recipes.data(), values.data(), nullptr, nullptr, results.data()}; }
-  std::vector<Integrals> check() { return check_slices(scene, cover, weights, slices()); }
+  std::vector<Integrals> check() { return check_slices(scene, cover, weights, OverlapBlocks(weights), slices()); }
   void remap(Recipe recipe) {
     recipes.assign(5, recipe);
     CpuRemapper remapper(weights, 2);

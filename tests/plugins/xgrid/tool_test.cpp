@@ -172,7 +172,7 @@ TEST_CASE_METHOD(Tool, "a job that cannot be done says why, and leaves no trace"
       {field + "f --interp_method conserve_order2", "needs a cubed sphere"},
       {job + "--scalar_field f", "would replace an input, ./in.nc"},
       {job + "--scalar_field f --output_file w", "two outputs"},
-      {job, "input_file needs scalar_field"},
+      {job + "--output_file out", "the cell measure sea"},
       {"--input_mosaic none.nc --output_cube 2", "none.nc: cannot open it: No such file"},
       {"--output_mosaic text.nc", "text.nc: cannot open it"},
       {"--output_mosaic in.nc", "in.nc: it is not a mosaic"},
