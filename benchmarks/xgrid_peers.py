@@ -9,9 +9,16 @@ import statistics
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import netCDF4
 import numpy as np
+
+
+class Usage(NamedTuple):
+    wall_s: float
+    cpu_s: float
+    peak_mib: float  # Of its largest process.
 
 
 def write_scrip(folder: Path) -> None:
@@ -49,12 +56,11 @@ def describe_lat_lon(nlon: int, nlat: int) -> str:
     )
 
 
-def measure(command: list[str], folder: Path) -> tuple[float, float]:
-    """Seconds from start to exit, and the peak MiB of its largest process."""
-    timed = ["time", "--format=%e %M", "--output=usage", *command]
+def measure(command: list[str], folder: Path) -> Usage:
+    timed = ["time", "--format=%e %U %S %M", "--output=usage", *command]
     subprocess.run(timed, cwd=folder, stdout=subprocess.DEVNULL, check=True)
-    seconds, kibibytes = (folder / "usage").read_text().split()
-    return float(seconds), float(kibibytes) / 1024
+    wall, user, system, kibibytes = map(float, (folder / "usage").read_text().split())
+    return Usage(wall, user + system, kibibytes / 1024)
 
 
 def main() -> None:
@@ -76,13 +82,13 @@ def main() -> None:
         write_scrip(folder)
         (folder / "target.txt").write_text(describe_lat_lon(arguments.nlon, arguments.nlat))
         measure(["cdo", "-s", "-f", "nc", "const,1,scrip.nc", "field.nc"], folder)
-        runs: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
+        runs: dict[str, list[Usage]] = {name: [] for name in commands}
         for _ in range(arguments.rounds):
             for name, command in commands.items():
                 runs[name].append(measure(command, folder))
-    seconds = {name: statistics.median(run[0] for run in runs[name]) for name in runs}
+    seconds = {name: statistics.median(run.wall_s for run in runs[name]) for name in runs}
     for name in runs:
-        print(f"{name:6} {seconds[name]:6.2f} s {max(run[1] for run in runs[name]):6.0f} MiB")
+        print(f"{name:6} {seconds[name]:6.2f} s {max(run.peak_mib for run in runs[name]):6.0f} MiB")
     print(f"xgrid is {seconds['cdo'] / seconds['xgrid']:.1f} times as fast")
 
 

@@ -69,8 +69,8 @@ void make_grid_arrays(Case& c, const std::string& side, const Grid& grid) {
 
 GridPair grids_of(const Case& c) {
   const Job& job = job_of(c);
-  return {grid_of(c, "source", job.source_cells), grid_of(c, "target", job.target_cells),
-          job.edges, c.real("sliver_threshold")};
+  return {grid_of(c, "source", job.source_cells), grid_of(c, "target", job.target_cells), job.edges,
+          c.real("sliver_threshold")};
 }
 
 OverlapRoom make_overlap_arrays(Case& c, std::size_t size) {

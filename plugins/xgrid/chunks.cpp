@@ -37,12 +37,13 @@ Chunks::Chunks(Case& c, Job& job, const Scene& scene, bool can_use_order_2, File
   }
   load();
   if (const auto path = output_path(c, scene.source)) {
-    writer_.emplace(
-        OutputRequest{*path, c.boolean("standard_dimension"), c.boolean("target_grid"), storage_, history_line(c)},
-        *reader_, scene, files);
+    writer_.emplace(OutputRequest{*path, c.boolean("standard_dimension"), c.boolean("target_grid"),
+                                  storage_, history_line(c)},
+                    *reader_, scene, files);
   }
   // The integrals that check_conserve prints would break into a terminal's line.
-  if (c.is_tool()) progress_.emplace(std::cerr, isatty(STDERR_FILENO) != 0 && !c.boolean("check_conserve"));
+  if (c.is_tool())
+    progress_.emplace(std::cerr, isatty(STDERR_FILENO) != 0 && !c.boolean("check_conserve"));
 }
 
 void Chunks::draw_test_fields(const Case& c) {
@@ -58,7 +59,7 @@ void Chunks::draw_test_fields(const Case& c) {
 std::size_t Chunks::capacity(const Case& c) const {
   if (!reader_) return c.integer_or("slices", slices_per_pass);
   if (!c.is_tool()) return all_slices();
-  constexpr std::size_t chunk_values = 1 << 23;
+  constexpr std::size_t chunk_values = 1 << 22;  // Larger chunks fall out of the caches.
   const std::size_t pass_values =
       slices_per_pass * (std::size_t{job_.source_cells} + job_.target_cells);
   const std::size_t fitting =
@@ -86,9 +87,9 @@ void Chunks::verify(Case& c, const Cover& cover) {
       return reader_->slices()[first_slice_ + row].field->data.packing().as_written(result);
     };
   }
-  if (!blocks_ || (job_.generates && job_.is_first_chunk)) blocks_.emplace(weights_of(c));
+  if (!by_target_ || (job_.generates && job_.is_first_chunk)) by_target_.emplace(weights_of(c));
   const std::vector<Integrals> integrals =
-      check_slices(scene_, cover, weights_of(c), *blocks_, slices_of(c), as_written);
+      check_slices(scene_, cover, weights_of(c), *by_target_, slices_of(c), as_written);
   if (!reader_ && c.draw() == 0 && !c.is_from_file("fields")) {
     c.report("field_error",
              test_field_error(scene_.target, test_phase_, scene_.target_areas.of_cell,

@@ -33,7 +33,7 @@ class Chunks {
   const Scene& scene_;
   std::optional<FieldReader> reader_;
   std::optional<FieldWriter> writer_;
-  std::optional<OverlapBlocks> blocks_;
+  std::optional<OverlapsByTarget> by_target_;
   std::optional<Progress> progress_;
   Storage storage_;
   SliceRoom room_;

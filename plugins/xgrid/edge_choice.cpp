@@ -15,7 +15,9 @@ Edges suitable_edges(const assay::Case& c, const Grid& source, const Grid& targe
   if (c.boolean("great_circle_algorithm") || source.asks_for_great_circles ||
       target.asks_for_great_circles)
     return Edges::great_circles;
-  const auto is_curved = [](const Grid& grid) { return grid.is_from_file() && !grid.is_rectilinear; };
+  const auto is_curved = [](const Grid& grid) {
+    return grid.is_from_file() && !grid.is_rectilinear;
+  };
   if (!is_curved(source) && !is_curved(target)) return Edges::straight;
   if (method_of(c) != first_order && target.most_corners() <= 4) return Edges::straight;
   const auto has_boxes = [](const Grid& grid) {
@@ -57,7 +59,8 @@ Edges settle_edges(assay::Case& c, const Grid& source, const Grid& target) {
   for (const Grid* grid : {&source, &target}) {
     if (edges == Edges::great_circles) grid->require_short_edges();
     if (edges == Edges::straight && grid->most_corners() > 4)
-      throw assay::Error(grid->name(), " has cells of over four corners, too many for straight edges");
+      throw assay::Error(grid->name(),
+                         " has cells of over four corners, too many for straight edges");
   }
   return edges;
 }

@@ -10,7 +10,8 @@ namespace {
 
 std::string for_shell(const std::string& word) {
   const auto is_safe = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_-+.,:=@").find(letter) != std::string::npos;
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+.,:=@").find(letter) != std::string::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, is_safe)) return word;
   std::string text = "'";
@@ -37,8 +38,9 @@ std::string history_line(const assay::Case& c) {
   const auto add = [&](const char* name, const std::string& value) {
     line += std::string(" --") + name + " " + for_shell(value);
   };
-  for (const char* name : {"input_file", "input_grid", "input_mosaic", "output_grid", "output_mosaic",
-                           "weight_file", "remap_file", "esmf_file", "output_file"}) {
+  for (const char* name :
+       {"input_file", "input_grid", "input_mosaic", "output_grid", "output_mosaic", "weight_file",
+        "remap_file", "esmf_file", "output_file"}) {
     if (c.has(name)) add(name, std::filesystem::path(c.text(name)).filename());
   }
   for (const char* name : {"scalar_field", "weight_field", "edges", "format"}) {
@@ -56,8 +58,9 @@ std::string history_line(const assay::Case& c) {
     if (c.has(name)) add(name, shortest(c.real(name)));
   }
   const std::initializer_list<std::pair<const char*, double>> defaults{
-      {"lonBegin", 0},   {"lonEnd", 360},            {"latBegin", -90},  {"latEnd", 90},
-      {"shift_fac", 18}, {"sliver_threshold", 1e-6}, {"min_coverage", 0}};
+      {"lonBegin", 0},    {"lonEnd", 360},   {"latBegin", -90},
+      {"latEnd", 90},     {"shift_fac", 18}, {"sliver_threshold", 1e-6},
+      {"min_coverage", 0}};
   for (const auto& [name, usual] : defaults) {
     if (c.real(name) != usual) add(name, shortest(c.real(name)));
   }

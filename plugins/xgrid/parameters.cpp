@@ -49,14 +49,14 @@ void resolve_target(Case& c) {
     const bool whole =
         region.west == 0 && region.east == 360 && region.south == -90 && region.north == 90;
     if (whole && !c.has("nlon") && !c.has("nlat")) return;
-    throw Error(name,
-                " gives the target, so nlon, nlat and a region cannot");
+    throw Error(name, " gives the target, so nlon, nlat and a region cannot");
   }
   if (c.has("cube") && !c.has("nlon") && !c.has("nlat")) {
     c.set("nlon", 4 * c.integer("cube"));
     c.set("nlat", 2 * c.integer("cube"));
   }
-  if (!c.has("nlon") || !c.has("nlat")) throw Error("give nlon and nlat, output_grid or output_mosaic");
+  if (!c.has("nlon") || !c.has("nlat"))
+    throw Error("give nlon and nlat, output_grid or output_mosaic");
   if (region.east <= region.west) {
     throw Error(
         "lonEnd must exceed lonBegin: write a region that wraps as 170 to 190, or -10 to 10");

@@ -74,7 +74,8 @@ class Variant {
 };
 
 void declare_grids(assay::Plugin& plugin) {
-  plugin.text("input_grid", "The source grid, as a CF, SCRIP or UGRID file; input_file's by default")
+  plugin
+      .text("input_grid", "The source grid, as a CF, SCRIP or UGRID file; input_file's by default")
       .input_path();
   plugin.text("input_mosaic", "The source grid, as a mosaic").input_path().instead_of("cube");
   plugin
@@ -99,8 +100,7 @@ void declare_grids(assay::Plugin& plugin) {
   plugin.real("lonEnd", "Its east side", 360.0).range(-720, 720);
   plugin.real("latBegin", "Its south side", -90.0).range(-180, 90);
   plugin.real("latEnd", "Its north side", 90.0).range(-90, 180);
-  plugin.text("output_grid", "The target grid instead, as a CF, SCRIP or UGRID file")
-      .input_path();
+  plugin.text("output_grid", "The target grid instead, as a CF, SCRIP or UGRID file").input_path();
   plugin.text("output_mosaic", "Or as a mosaic").input_path().instead_of("output_cube");
   plugin.integer("output_cube", "The target is a cubed sphere of this size").range(1, max_cube);
   plugin.text("edges", "How corners are joined; by default, as suits the grids")

@@ -13,7 +13,10 @@ class Progress {
   using Clock = std::chrono::steady_clock;
 
   Progress(std::ostream& out, bool is_terminal, Clock::time_point now = Clock::now())
-      : out_(out), is_terminal_(is_terminal), start_(now), due_(now + Seconds(is_terminal ? 1 : 5)) {}
+      : out_(out),
+        is_terminal_(is_terminal),
+        start_(now),
+        due_(now + Seconds(is_terminal ? 1 : 5)) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() { clear(); }

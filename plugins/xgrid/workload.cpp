@@ -94,7 +94,8 @@ void Workload::settle_job(Case& c) {
 void Workload::claim_files(const Case& c) {
   if (remap_files_ && !reads_weights_) {
     std::ostringstream method;
-    method << job_->order_2 << static_cast<int>(job_->edges) << std::hexfloat << c.real("sliver_threshold");
+    method << job_->order_2 << static_cast<int>(job_->edges) << std::hexfloat
+           << c.real("sliver_threshold");
     remap_files_->claim(method.str(), *files_);
   }
   if (c.has("esmf_file")) files_->claim(c.text("esmf_file"));
@@ -161,8 +162,13 @@ void Workload::report_overlaps(Case& c) {
   c.declare({.items = static_cast<double>(overlaps.size * (chunks_ ? chunks_->all_slices() : 1))});
   c.report("closure", worst_closure(*scene_, cover_));
   if (scene_->is_global()) c.report("lost_area", 1 - cover_.total / earth_area_m2);
+  const bool is_first = !std::exchange(closure_reported_, true);
+  if (is_first && cover_.covered_twice > 0) {
+    std::cerr << "xgrid: cells of one grid lie on each other over " << 100 * cover_.covered_twice
+              << "% of the area, where both count\n";
+  }
   if (!c.boolean("check_conserve")) return;
-  if (!std::exchange(closure_reported_, true)) report_closure(*scene_, cover_, std::cout);
+  if (is_first) report_closure(*scene_, cover_, std::cout);
   require_closure(*scene_, cover_);
 }
 

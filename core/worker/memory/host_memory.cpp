@@ -8,6 +8,7 @@
 #endif
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
 
@@ -46,7 +47,17 @@ Digest digest_of(const Region& region) {
   in_parts(region.terms() * piece_bytes, [&](std::size_t offset, std::size_t size) {
     const Region own = region;
     Digest sum = 0;
-    for (std::size_t term = offset / piece_bytes; term < (offset + size) / piece_bytes; ++term)
+    const std::size_t end = (offset + size) / piece_bytes;
+    std::size_t term = offset / piece_bytes;
+    // The same terms, without the tests for a short piece or for picks.
+    for (const std::size_t full = is_whole ? std::min(end, own.size / piece_bytes) : 0; term < full;
+         ++term) {
+      std::array<std::uint64_t, 2> words{};
+      std::memcpy(words.data(), own.data + term * piece_bytes, piece_bytes);
+      __builtin_prefetch(own.data + std::min(term + 128, full) * piece_bytes);
+      sum += mix_words(words[0], words[1], term);
+    }
+    for (; term < end; ++term)
       sum += own.of_piece(is_whole ? term : own.pick(term));
     total += sum;
   });

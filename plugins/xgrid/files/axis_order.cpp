@@ -21,7 +21,8 @@ bool is_geographic(const NetcdfFile& file, const Variable& axis, bool is_x) {
 }
 
 // Empty unless the field has true longitudes, or latitudes, along that axis.
-std::vector<double> coordinates_of(const NetcdfFile& file, const Variable& field, const Dimension& dimension, bool is_x) {
+std::vector<double> coordinates_of(const NetcdfFile& file, const Variable& field,
+                                   const Dimension& dimension, bool is_x) {
   std::vector<std::string> names = names_in(file.text(field, "coordinates"));
   names.push_back(dimension.name);
   for (const std::string& name : names) {
@@ -33,8 +34,7 @@ std::vector<double> coordinates_of(const NetcdfFile& file, const Variable& field
     file.read(*axis, {0}, {values.size()}, values.data());
     const bool starts_count = values[0] == 1 ? values.size() != 360 || is_from_fms(file, field)
                                              : values[0] == 0 && file.text(*axis, "units").empty();
-    if (!starts_count || !counts_cells(values))
-      return values;
+    if (!starts_count || !counts_cells(values)) return values;
   }
   return {};
 }
@@ -73,8 +73,8 @@ std::optional<std::size_t> cell_around(double centre, std::span<const double> ed
   return std::fabs(along - 0.5) < reach ? std::optional(cell) : std::nullopt;
 }
 
-Indices order_along(const NetcdfFile& file, const Variable& field, const Placement& placement, const Grid& grid,
-                    const Tile& tile, bool is_x) {
+Indices order_along(const NetcdfFile& file, const Variable& field, const Placement& placement,
+                    const Grid& grid, const Tile& tile, bool is_x) {
   if (grid.origin.fields || placement.horizontal.size() == 1) return {};
   const Dimension& dimension = field.dimensions[placement.horizontal[is_x ? 1 : 0]];
   Indices order(dimension.length);
@@ -101,8 +101,8 @@ Indices order_along(const NetcdfFile& file, const Variable& field, const Placeme
 
 }  // namespace
 
-AxisOrder::AxisOrder(const NetcdfFile& file, const Variable& field, const Placement& placement, const Grid& grid,
-                     const Tile& tile)
+AxisOrder::AxisOrder(const NetcdfFile& file, const Variable& field, const Placement& placement,
+                     const Grid& grid, const Tile& tile)
     : columns_(order_along(file, field, placement, grid, tile, true)),
       rows_(order_along(file, field, placement, grid, tile, false)) {}
 

@@ -8,7 +8,8 @@ namespace xgrid {
 class AxisOrder {
  public:
   // Throws if they name other cells than the tile has.
-  AxisOrder(const NetcdfFile& file, const Variable& field, const Placement& placement, const Grid& grid, const Tile& tile);
+  AxisOrder(const NetcdfFile& file, const Variable& field, const Placement& placement,
+            const Grid& grid, const Tile& tile);
 
   // From the file's order to the tile's.
   void apply(std::span<double> cells) const;

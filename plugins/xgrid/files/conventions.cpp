@@ -72,7 +72,8 @@ std::string word_after(const std::string& attribute, const std::string& key) {
   return found != words.end() ? *found : "";
 }
 
-Recipe combination_of(const NetcdfFile& file, const Variable& field, std::span<const Dimension> horizontal) {
+Recipe combination_of(const NetcdfFile& file, const Variable& field,
+                      std::span<const Dimension> horizontal) {
   static const std::map<std::string, Recipe> known{{"", 0},
                                                    {"mean", 0},
                                                    {"point", 0},

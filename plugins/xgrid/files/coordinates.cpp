@@ -45,7 +45,7 @@ bool is_coordinate(const NetcdfFile& file, const Variable& variable, const std::
   if (is_angle) return is_named_like(variable.name, word);
   const std::string name = assay::lower_case(variable.name);
   const std::string stem = word.substr(0, 3);
-  const std::set<std::string> usual{word,          stem,           "r" + stem,     stem + "2d",
+  const std::set<std::string> usual{word,          stem,          "r" + stem,    stem + "2d",
                                     "nav_" + stem, stem + "cell", stem + "edge", stem + "vertex"};
   return units.empty() && usual.contains(name);
 }

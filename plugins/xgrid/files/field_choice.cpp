@@ -33,7 +33,8 @@ void add_notice(std::vector<std::string>& notices, const std::vector<std::string
   std::string list;
   for (const std::string& name : std::span(names).first(std::min(names.size(), most_shown)))
     list += (list.empty() ? "" : ", ") + name;
-  if (names.size() > most_shown) list += " and " + std::to_string(names.size() - most_shown) + " more";
+  if (names.size() > most_shown)
+    list += " and " + std::to_string(names.size() - most_shown) + " more";
   if (!names.empty()) notices.push_back(std::string(reason) + ": " + list);
 }
 
@@ -60,10 +61,12 @@ FieldChoice::FieldChoice(const NetcdfFile& file, const Grid& grid) {
     }
   }
   if (fields.empty() && !classes.empty())
-    file.fail(classes[0], " holds classes; to average them all the same, name it with scalar_field");
+    file.fail(classes[0],
+              " holds classes; to average them all the same, name it with scalar_field");
   if (fields.empty() && !elsewhere.empty() && !grid.origin.fields)
     require_placement(file, elsewhere.back(), grid, grid.tiles()[0]);
-  if (fields.empty()) file.fail("it has no field on the ", grid.size_text(), " cells of ", grid.name());
+  if (fields.empty())
+    file.fail("it has no field on the ", grid.size_text(), " cells of ", grid.name());
   std::vector<std::string> names;
   for (const Variable& variable : elsewhere) names.push_back(variable.name);
   add_notice(notices, names, "left out, since they are not on the source's cells");

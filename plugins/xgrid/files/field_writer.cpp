@@ -4,7 +4,7 @@ namespace xgrid {
 
 FieldWriter::FieldWriter(const OutputRequest& request, const FieldReader& reader,
                          const Scene& scene, FileBatch& files)
-    : fields_(reader.fields()), marker_uses_(fields_.size()), unusable_(scene.unusable_targets()) {
+    : input_(reader.file()), fields_(reader.fields()), marker_uses_(fields_.size()), unusable_(scene.unusable_targets()) {
   const Grid& target = scene.target;
   const std::vector<Path> paths = tile_paths(request.file, target);
   for (const Path& path : paths) files.claim(path);
@@ -33,17 +33,21 @@ void FieldWriter::write(const Slice& slice, std::span<double> results) {
   }
   Indices start = slice.field->position(slice.number);
   for (auto& [tile, file, variables] : tiles_) {
-    start.resize(variables[number].dimensions.size());
-    packing.write(file, variables[number], start, slice_shape(variables[number], *slice.field),
+    start.resize(variables.fields[number].dimensions.size());
+    packing.write(file, variables.fields[number], start, slice_shape(variables.fields[number], *slice.field),
                   results.subspan(tile.first_cell, tile.cells()));
   }
 }
 
 void FieldWriter::close() {
   for (TileFile& tile : tiles_) {
+    // Written first, the times would give a classic file its whole length, and netCDF would then
+    // read all that emptiness before it wrote there.
+    for (const auto& [theirs, start, count, ours] : tile.variables.carried)
+      tile.file.copy_values(input_, theirs, start, count, ours);
     for (std::size_t number = 0; number < fields_.size(); ++number) {
       if (fields_[number].data.packing().lacks_spare_number() && !marker_uses_[number].for_gaps)
-        tile.file.remove_attribute(tile.variables[number], "missing_value");
+        tile.file.remove_attribute(tile.variables.fields[number], "missing_value");
     }
     tile.file.close();
   }

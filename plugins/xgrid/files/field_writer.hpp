@@ -18,7 +18,7 @@ class FieldWriter {
   struct TileFile {
     Tile tile;
     NetcdfWriter file;
-    std::vector<Variable> variables;  // For each field.
+    OutputVariables variables;
   };
   // What the marker has been written for, in a field that has no number to spare for it.
   struct MarkerUse {
@@ -26,6 +26,7 @@ class FieldWriter {
     bool for_values = false;
   };
 
+  const NetcdfFile& input_;
   std::span<const Field> fields_;
   std::vector<MarkerUse> marker_uses_;
   std::vector<CellIndex> unusable_;

@@ -23,7 +23,8 @@ bool are_alike(const Variable& one, const Variable& other) {
 
 GridVariables with_bounds(const NetcdfFile& file, Form form, std::vector<Dimension> dimensions,
                           const Variable& lon, const Variable& lat) {
-  GridVariables grid{form, std::move(dimensions), {file, lon, false}, {file, lat, true}, {}, {}, {}};
+  GridVariables grid{form, std::move(dimensions), {file, lon, false}, {file, lat, true}, {}, {},
+                     {}};
   if (const auto bounds = bounds_of(file, lon)) grid.lon_bounds = grid.lon.bounds(file, *bounds);
   if (const auto bounds = bounds_of(file, lat)) grid.lat_bounds = grid.lat.bounds(file, *bounds);
   return grid;
@@ -32,8 +33,9 @@ GridVariables with_bounds(const NetcdfFile& file, Form form, std::vector<Dimensi
 void add_pairs(const NetcdfFile& file, std::span<const Variable> lons,
                std::span<const Variable> lats, Form axes, std::vector<GridVariables>& grids) {
   const auto is_axis = [](const Variable& one, std::span<const Variable> others) {
-    return one.dimensions.size() == 1 &&
-           std::ranges::none_of(others, [&](const Variable& other) { return are_alike(one, other); });
+    return one.dimensions.size() == 1 && std::ranges::none_of(others, [&](const Variable& other) {
+             return are_alike(one, other);
+           });
   };
   for (const Variable& lon : lons) {
     for (const Variable& lat : lats) {
@@ -76,8 +78,13 @@ GridVariables mpas_mesh(const NetcdfFile& file, const Variable& faces) {
     angles.in_radians = !file.text(angles.variable, "units").starts_with("deg");
     return angles;
   };
-  return {Form::mesh,           {faces.dimensions[0]}, radians("lonCell"), radians("latCell"),
-          radians("lonVertex"), radians("latVertex"),  faces};
+  return {Form::mesh,
+          {faces.dimensions[0]},
+          radians("lonCell"),
+          radians("latCell"),
+          radians("lonVertex"),
+          radians("latVertex"),
+          faces};
 }
 
 std::vector<GridVariables> all_grids(const NetcdfFile& file) {
@@ -163,7 +170,8 @@ GridVariables find_grid(const NetcdfFile& file, const std::vector<std::string>& 
         data, [&](const Variable& field) { return lies_on(file, field, grid); });
     // ICON's grid files have more variables on the edges than on the cells.
     scores.emplace_back(grid.lon.variable.name == "clon" && grid.lat.variable.name == "clat",
-                        quality(grid) > 0 && users > 0, users, quality(grid), are_named_alike(grid));
+                        quality(grid) > 0 && users > 0, users, quality(grid),
+                        are_named_alike(grid));
   }
   return grids[std::ranges::max_element(scores) - scores.begin()];
 }

@@ -223,14 +223,16 @@ void NetcdfFile::cache_chunks(const Variable& variable, const Indices& horizonta
   bool is_shared = false;
   for (std::size_t axis = 0; axis < chunk.size(); ++axis) {
     const bool is_horizontal = std::ranges::count(horizontal, axis) > 0;
-    if (is_horizontal || is_shared) chunks *= (variable.dimensions[axis].length - 1) / chunk[axis] + 1;
+    if (is_horizontal || is_shared)
+      chunks *= (variable.dimensions[axis].length - 1) / chunk[axis] + 1;
     is_shared = is_shared || (!is_horizontal && chunk[axis] > 1);
   }
   std::size_t bytes = 0;
   check(nc_inq_type(id_, variable.type, nullptr, &bytes), "describe", variable.name);
   constexpr std::size_t most_bytes = std::size_t{1} << 29;
   bytes = is_shared ? std::min(bytes * chunks * product(chunk), most_bytes) : 0;
-  check(nc_set_var_chunk_cache(id_, variable.id, bytes, 4 * std::min(chunks, most_bytes >> 12) + 1, 1),
+  check(nc_set_var_chunk_cache(id_, variable.id, bytes, 4 * std::min(chunks, most_bytes >> 12) + 1,
+                               1),
         "cache", variable.name);
 }
 

@@ -31,7 +31,8 @@ class NetcdfWriter : public NetcdfFile {
   void write(const Variable& variable, const Indices& start, const Indices& count,
              const double* from);
   void write(const Variable& variable, const Indices& start, const Indices& count, const int* from);
-  void write(const Variable& variable, const Indices& start, const Indices& count, const float* from);
+  void write(const Variable& variable, const Indices& start, const Indices& count,
+             const float* from);
   void write(const Variable& variable, std::span<const double> whole);
   void write_rows(const Variable& variable, const std::vector<std::string>& rows);
   // A block of another file's variable, to the start of ours.

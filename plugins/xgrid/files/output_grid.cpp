@@ -109,7 +109,8 @@ void OutputGrid::add_points(const std::vector<Dimension>& axes, const std::strin
   const auto add = [&](const std::string& stem, bool is_x) {
     const std::string name = free_name(prefix + stem);
     const Variable centres = add_coordinate(name, axes, "", is_x, false);
-    const Variable corners = add_coordinate(free_name(name + "_bnds"), with_corners, "", is_x, true);
+    const Variable corners =
+        add_coordinate(free_name(name + "_bnds"), with_corners, "", is_x, true);
     file_.set_text(centres, "bounds", corners.name);
     return std::pair(centres, corners);
   };

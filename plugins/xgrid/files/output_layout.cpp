@@ -27,9 +27,10 @@ class Layout {
         extents_(reader.extents()),
         horizontal_(horizontal_names(reader)),
         grid_(file, reader, grid, tile, request.standard_dimension, names_in_use(reader)) {
-    file_.copy_attributes(input_, {}, {},
-                          {"filename", "grid_type", "grid_tile", "external_variables", "uuidOfHGrid",
-                           "number_of_grid_used", "grid_file_uri", "ICON_grid_file_uri"});
+    file_.copy_attributes(
+        input_, {}, {},
+        {"filename", "grid_type", "grid_tile", "external_variables", "uuidOfHGrid",
+         "number_of_grid_used", "grid_file_uri", "ICON_grid_file_uri"});
     const std::string history = input_.text({}, "history");
     file_.set_text({}, "history", request.history + (history.empty() ? "" : "\n") + history);
   }
@@ -59,7 +60,8 @@ class Layout {
     }
     std::vector<std::string> names = names_in(input_.text(theirs, "coordinates"));
     std::erase_if(names, [&](const std::string& name) {
-      return std::ranges::none_of(carried_, [&](const auto& pair) { return pair.first.name == name; });
+      return std::ranges::none_of(carried_,
+                                  [&](const Carried& one) { return one.ours.name == name; });
     });
     for (const std::string& name : grid_.coordinates()) names.push_back(name);
     std::string coordinates;
@@ -77,23 +79,21 @@ class Layout {
     if (file_.find(theirs.name)) return;
     const Variable ours = file_.add_variable(theirs.name, theirs.type, dimensions);
     file_.copy_attributes(input_, theirs, ours);
-    carried_.emplace_back(theirs, ours);
+    carried_.push_back({theirs, {}, {}, ours});
     carry_named(theirs, "formula_terms");
     carry_named(theirs, "time_avg_info");
   }
 
-  void finish() {
+  std::vector<Carried> finish() {
     file_.end_definitions();
     grid_.write();
-    for (const auto& [theirs, ours] : carried_) {
-      Indices start;
-      Indices count;
+    for (auto& [theirs, start, count, ours] : carried_) {
       for (const Dimension& dimension : theirs.dimensions) {
         start.push_back(extent_of(dimension).first);
         count.push_back(extent_of(dimension).count);
       }
-      file_.copy_values(input_, theirs, start, count, ours);
     }
+    return carried_;
   }
 
  private:
@@ -104,7 +104,14 @@ class Layout {
   }
 
   std::vector<std::string_view> stale_attributes(const Field& field) const {
-    std::vector<std::string_view> names{"coordinates", "actual_range", "mesh", "location", "grid_type", "CDI_grid_type", "CDI_grid_num_LPE", "number_of_grid_in_reference"};
+    std::vector<std::string_view> names{"coordinates",
+                                        "actual_range",
+                                        "mesh",
+                                        "location",
+                                        "grid_type",
+                                        "CDI_grid_type",
+                                        "CDI_grid_num_LPE",
+                                        "number_of_grid_in_reference"};
     if (!is_mapped_as_lat_lon(field.data.variable())) names.emplace_back("grid_mapping");
     if (field.lacks_measure) names.emplace_back("cell_measures");
     // Readers would mask the results that rightly leave the range.
@@ -168,7 +175,7 @@ class Layout {
   std::map<std::string, Extent> extents_;
   std::set<std::string> horizontal_;
   OutputGrid grid_;
-  std::vector<std::pair<Variable, Variable>> carried_;
+  std::vector<Carried> carried_;
 };
 
 }  // namespace
@@ -179,7 +186,7 @@ Indices slice_shape(const Variable& ours, const Field& field) {
   return shape;
 }
 
-std::vector<Variable> lay_out(NetcdfWriter& file, const OutputRequest& request,
+OutputVariables lay_out(NetcdfWriter& file, const OutputRequest& request,
                               const FieldReader& reader, const Grid& target, const Tile& tile) {
   Layout layout(file, reader, target, tile, request);
   std::vector<std::vector<Dimension>> axes;
@@ -188,8 +195,7 @@ std::vector<Variable> lay_out(NetcdfWriter& file, const OutputRequest& request,
   std::vector<Variable> variables;
   for (const Field& field : reader.fields())
     variables.push_back(layout.add_field(field, axes[variables.size()]));
-  layout.finish();
-  return variables;
+  return {variables, layout.finish()};
 }
 
 }  // namespace xgrid

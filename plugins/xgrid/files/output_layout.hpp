@@ -16,9 +16,21 @@ struct OutputRequest {
 // Of one horizontal slice of a field in the output.
 Indices slice_shape(const Variable& ours, const Field& field);
 
-// Defines one tile's file, and writes all of it but the fields. Returns a variable for each of
-// those.
-std::vector<Variable> lay_out(NetcdfWriter& file, const OutputRequest& request,
-                              const FieldReader& reader, const Grid& target, const Tile& tile);
+// A block of an input's variable that goes into the output as it is.
+struct Carried {
+  Variable theirs;
+  Indices start;
+  Indices count;
+  Variable ours;
+};
+
+struct OutputVariables {
+  std::vector<Variable> fields;
+  std::vector<Carried> carried;
+};
+
+// Defines one tile's file, and writes its grid.
+OutputVariables lay_out(NetcdfWriter& file, const OutputRequest& request, const FieldReader& reader,
+                        const Grid& target, const Tile& tile);
 
 }  // namespace xgrid

@@ -56,7 +56,8 @@ long double Packing::as_stored(long double number) const {
   return number < 0 ? number + wrap_ : number;
 }
 
-Packing::Packing(const NetcdfFile& file, const Variable& variable, const Indices& leading) : type_(variable.type) {
+Packing::Packing(const NetcdfFile& file, const Variable& variable, const Indices& leading)
+    : type_(variable.type) {
   for (const double scale : file.numbers(variable, "scale_factor")) scale_ = scale;
   for (const double offset : file.numbers(variable, "add_offset")) offset_ = offset;
   if (!std::isnormal(scale_) || !std::isfinite(offset_)) {
@@ -120,8 +121,8 @@ void Packing::find_range(const NetcdfFile& file, const Variable& variable, const
     file.fail("the valid range of ", variable.name, " ends before it begins");
 }
 
-void Packing::choose_range(const NetcdfFile& file, const Variable& variable, const Indices& leading, Range unpacked,
-                           bool has_other_type) {
+void Packing::choose_range(const NetcdfFile& file, const Variable& variable, const Indices& leading,
+                           Range unpacked, bool has_other_type) {
   const auto packed = [&](double limit) {
     const double number = (limit - offset_) / scale_;
     return is_integer(type_) ? std::round(number) : number;
@@ -164,10 +165,11 @@ bool Packing::is_marker(long double number) const {
 
 // The numbers may be the values themselves.
 template <class Number>
-void Packing::unpack(const Number* numbers, std::span<double> values) const {
+bool Packing::unpack(const Number* numbers, std::span<double> values) const {
   const std::vector<double> markers(markers_.begin(), type_ == NC_INT64 || type_ == NC_UINT64
                                                           ? markers_.begin()
                                                           : markers_.end());
+  std::size_t infinite = 0;
   assay::with_simd([&, wrap = wrap_, range = range_, scale = scale_, offset = offset_] {
     for (std::size_t first = 0; first < values.size(); first += block) {
       const auto some = values.subspan(first, std::min(block, values.size() - first));
@@ -182,13 +184,16 @@ void Packing::unpack(const Number* numbers, std::span<double> values) const {
       if (has_range()) {
         for (double& number : some) number = range.holds(number) ? number : missing;
       }
-      if (!is_scaled()) continue;
-      for (double& number : some) number = number * scale + offset;
+      if (is_scaled()) {
+        for (double& number : some) number = number * scale + offset;
+      }
+      infinite += std::ranges::count(some, INFINITY, [](double value) { return std::fabs(value); });
     }
   });
+  return infinite == 0;
 }
 
-void Packing::read(const NetcdfFile& file, const Variable& variable, const Indices& start,
+bool Packing::read(const NetcdfFile& file, const Variable& variable, const Indices& start,
                    const Indices& count, std::span<double> values) const {
   const auto read_as_stored = [&](void* numbers) {
     file.check(nc_get_vara(file.id(), variable.id, start.data(), count.data(), numbers), "read",
@@ -198,7 +203,7 @@ void Packing::read(const NetcdfFile& file, const Variable& variable, const Indic
   const auto unpack_from = [&]<class Number>(Number) {
     const auto numbers = std::make_unique_for_overwrite<Number[]>(values.size());
     read_as_stored(numbers.get());
-    unpack(numbers.get(), values);
+    return unpack(numbers.get(), values);
   };
   if (variable.type == NC_FLOAT) return unpack_from(float{});
   if (variable.type == NC_SHORT) return unpack_from(short{});
@@ -212,7 +217,7 @@ void Packing::read(const NetcdfFile& file, const Variable& variable, const Indic
   } else {
     file.read(variable, start, count, values.data());
   }
-  unpack(values.data(), values);
+  return unpack(values.data(), values);
 }
 
 // A value that is present must not come back as missing, so it keeps off the markers, and rounding
@@ -233,46 +238,54 @@ double Packing::pack(double value) const {
                   : std::nextafter(number, away);
 }
 
-// Plain arithmetic does for nearly all blocks. One that has a number on a marker or out of range
-// goes through pack().
+// Plain arithmetic does for nearly all blocks. Returns false for one that has a number on a marker
+// or out of range.
 template <class Number>
-void Packing::write_as(NetcdfWriter& file, const Variable& variable, const Indices& start,
-                       const Indices& count, std::span<const double> values) const {
-  const std::vector<double> markers(markers_.begin(), markers_.end());
-  const auto absent = static_cast<double>(marker());
+bool Packing::pack_plainly(std::span<const double> values, Number* numbers) const {
   const double most = std::numeric_limits<Number>::max();
   const Range usual{std::max(range_.least, wrap_ != 0 ? 0 : -most),
                     std::min(range_.most, wrap_ != 0 ? wrap_ / 2 - 1 : most)};
-  const auto stored = std::make_unique_for_overwrite<Number[]>(values.size());
+  std::size_t unusual = 0;
+  const auto convert = [&](auto to_number, auto rounded) {
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      const double number = to_number(values[at]);
+      unusual += static_cast<int>(number < usual.least) | static_cast<int>(number > usual.most);
+      numbers[at] = static_cast<Number>(rounded(number));
+    }
+  };
+  const auto unscaled = [scale = scale_, offset = offset_](double value) {
+    return (value - offset) / scale;
+  };
+  if (is_integer(type_)) {
+    convert(unscaled, [](double number) { return std::nearbyint(number); });
+  } else {
+    is_scaled() ? convert(unscaled, std::identity()) : convert(std::identity(), std::identity());
+  }
+  const std::span stored(numbers, values.size());
+  for (const long double marker : markers_)
+    unusual += std::ranges::count(stored, static_cast<Number>(marker));
+  const auto absent = static_cast<Number>(marker());
+  for (Number& number : stored) number = std::isnan(number) ? absent : number;
+  return unusual == 0;
+}
+
+template <class Number>
+void Packing::write_as(NetcdfWriter& file, const Variable& variable, const Indices& start,
+                       const Indices& count, std::span<const double> values) const {
+  const auto numbers = std::make_unique_for_overwrite<Number[]>(values.size());
   for (std::size_t first = 0; first < values.size(); first += block) {
     const auto some = values.subspan(first, std::min(block, values.size() - first));
-    std::array<double, block> room;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    const auto numbers = std::span(room).first(some.size());
-    assay::with_simd([&, scale = scale_, offset = offset_] {
-      std::ranges::copy(some, numbers.begin());
-      if (is_scaled()) {
-        for (double& number : numbers) number = (number - offset) / scale;
-      }
-      std::size_t unusual = 0;
-      for (const double number : numbers) unusual += (number < usual.least) | (number > usual.most);
-      if (is_integer(type_)) {
-        for (double& number : numbers) number = std::nearbyint(number);
-      } else if (type_ == NC_FLOAT && unusual == 0) {
-        for (double& number : numbers) number = static_cast<float>(number);
-      }
-      for (const double marker : markers) {
-        for (const double number : numbers) unusual += number == marker ? 1 : 0;
-      }
-      for (std::size_t at = 0; at < some.size() && unusual > 0; ++at) {
-        if (!std::isnan(some[at])) numbers[at] = as_signed(pack(some[at]));
-        if (std::fabs(numbers[at]) > most) file.check(NC_ERANGE, "write", variable.name);
-      }
-      std::ranges::transform(numbers, stored.get() + first, [&](double number) {
-        return static_cast<Number>(std::isnan(number) ? absent : number);
-      });
-    });
+    bool is_done = false;
+    assay::with_simd([&] { is_done = pack_plainly(some, &numbers[first]); });
+    for (std::size_t at = 0; at < some.size() && !is_done; ++at) {
+      if (std::isnan(some[at])) continue;
+      const double number = as_signed(pack(some[at]));
+      if (std::fabs(number) > std::numeric_limits<Number>::max())
+        file.check(NC_ERANGE, "write", variable.name);
+      numbers[first + at] = static_cast<Number>(number);
+    }
   }
-  file.write(variable, start, count, stored.get());
+  file.write(variable, start, count, numbers.get());
 }
 
 void Packing::write(NetcdfWriter& file, const Variable& variable, const Indices& start,

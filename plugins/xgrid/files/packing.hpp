@@ -13,7 +13,8 @@ class Packing {
   // `leading` are the variable's dimensions that are not horizontal.
   Packing(const NetcdfFile& file, const Variable& variable, const Indices& leading);
 
-  void read(const NetcdfFile& file, const Variable& variable, const Indices& start,
+  // Returns false if a value is infinite.
+  bool read(const NetcdfFile& file, const Variable& variable, const Indices& start,
             const Indices& count, std::span<double> values) const;
   // `variable` may have a wider type than the one that this was made for.
   void write(NetcdfWriter& file, const Variable& variable, const Indices& start,
@@ -40,15 +41,17 @@ class Packing {
   bool is_scaled() const { return scale_ != 1 || offset_ != 0; }
   void find_markers(const NetcdfFile& file, const Variable& variable);
   void find_range(const NetcdfFile& file, const Variable& variable, const Indices& leading);
-  void choose_range(const NetcdfFile& file, const Variable& variable, const Indices& leading, Range unpacked,
-                    bool has_other_type);
+  void choose_range(const NetcdfFile& file, const Variable& variable, const Indices& leading,
+                    Range unpacked, bool has_other_type);
   long double as_stored(long double number) const;
   template <class Number>
   Number as_signed(Number number) const;
   bool is_marker(long double number) const;
   double pack(double value) const;
   template <class Number>
-  void unpack(const Number* numbers, std::span<double> values) const;
+  bool unpack(const Number* numbers, std::span<double> values) const;
+  template <class Number>
+  bool pack_plainly(std::span<const double> values, Number* numbers) const;
   template <class Number>
   void write_as(NetcdfWriter& file, const Variable& variable, const Indices& start,
                 const Indices& count, std::span<const double> values) const;

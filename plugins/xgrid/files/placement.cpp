@@ -24,12 +24,14 @@ std::vector<Indices> guesses(const NetcdfFile& file, const Variable& variable, c
   for (const std::string& name : grid.origin.dimensions)
     named.push_back(std::ranges::find(dimensions, name, &Dimension::name) - dimensions.begin());
   if (grid.origin.fields)
-    return grid.origin.fields->contains(variable.name) ? std::vector<Indices>{named} : std::vector<Indices>();
+    return grid.origin.fields->contains(variable.name) ? std::vector<Indices>{named}
+                                                       : std::vector<Indices>();
 
   std::string directions;
   for (const Dimension& dimension : dimensions)
     directions += grid.is_from_file() ? direction_of(file, dimension) : axis_of(file, dimension);
-  const bool ends_flat = rank >= 2 && (directions[rank - 2] == 'Y' || directions[rank - 2] == 'N') &&
+  const bool ends_flat = rank >= 2 &&
+                         (directions[rank - 2] == 'Y' || directions[rank - 2] == 'N') &&
                          (directions[rank - 1] == 'X' || directions[rank - 1] == 'N');
   std::vector<Indices> all;
   if (grid.is_from_file()) all = {named, {directions.find('Y'), directions.find('X')}};
@@ -42,7 +44,8 @@ std::vector<Indices> guesses(const NetcdfFile& file, const Variable& variable, c
 
 bool fits(const Indices& shape, const Indices& horizontal, const Grid& grid, const Tile& tile) {
   Indices lengths;
-  for (const std::size_t axis : horizontal) lengths.push_back(axis < shape.size() ? shape[axis] : 0);
+  for (const std::size_t axis : horizontal)
+    lengths.push_back(axis < shape.size() ? shape[axis] : 0);
   const bool is_any_shape = lengths.size() == 1 || grid.is_unstructured;
   return product(lengths) == tile.cells() && (is_any_shape || std::cmp_equal(lengths[0], tile.ny));
 }
@@ -71,7 +74,8 @@ Placement require_placement(const NetcdfFile& file, const Variable& variable, co
   if (grid.is_from_file() && variable.is_numeric()) {
     std::string shape;
     for (const Dimension& dimension : variable.dimensions)
-      shape += (shape.empty() ? "" : ", ") + dimension.name + " " + std::to_string(dimension.length);
+      shape +=
+          (shape.empty() ? "" : ", ") + dimension.name + " " + std::to_string(dimension.length);
     file.fail(variable.name, " (", shape, ") does not fit the ", grid.size_text(), " cells of ",
               grid.name());
   }

@@ -86,7 +86,8 @@ class GridReader {
       const bool is_turned = shape == Indices{2, size} && bounds.variable.dimensions[1].id ==
                                                               coordinate.variable.dimensions[0].id;
       if (!are_edges && !is_turned && shape != Indices{size, 2})
-        file_.fail(bounds.variable.name, " does not have two bounds for each ", coordinate.variable.name);
+        file_.fail(bounds.variable.name, " does not have two bounds for each ",
+                   coordinate.variable.name);
       const std::vector<double> stored = bounds.read(file_, 2);
       for (std::size_t k = 0; k < size; ++k) {
         const std::size_t first = are_edges || is_turned ? k : 2 * k;
@@ -178,7 +179,8 @@ class GridReader {
       auto axes = about(of_.lon, [&] { return as_axes(centres, corners, nx_); });
       if (axes) return from_axes(axes->first, axes->second);
     }
-    if (corners.empty()) corners = about(of_.lon, [&] { return corners_between(centres, nx_, ny_); });
+    if (corners.empty())
+      corners = about(of_.lon, [&] { return corners_between(centres, nx_, ny_); });
     return from_polygons(corners, centres);
   }
 

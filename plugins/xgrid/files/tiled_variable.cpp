@@ -1,7 +1,5 @@
 #include "files/tiled_variable.hpp"
 
-#include <assay/support/simd.hpp>
-
 #include <algorithm>
 #include <tuple>
 
@@ -14,14 +12,6 @@ std::vector<Dimension> picked(const Variable& variable, const Indices& axes) {
   std::vector<Dimension> dimensions;
   for (const std::size_t axis : axes) dimensions.push_back(variable.dimensions[axis]);
   return dimensions;
-}
-
-bool has_infinity(std::span<const double> values) {
-  std::size_t count = 0;
-  assay::with_simd([&] {
-    for (const double value : values) count += std::fabs(value) == INFINITY ? 1 : 0;
-  });
-  return count > 0;
 }
 
 // For each leading dimension: its length, and the units and values of its coordinates.
@@ -91,7 +81,7 @@ std::vector<Dimension> TiledVariable::leading() const {
   return picked(variable(), placement().others);
 }
 
-void TiledVariable::read_part(const NetcdfFile& file, const Part& part, const Indices& at,
+bool TiledVariable::read_part(const NetcdfFile& file, const Part& part, const Indices& at,
                               std::span<double> cells) const {
   const auto& [horizontal, others] = part.placement;
   Indices count = part.variable.shape();
@@ -102,10 +92,7 @@ void TiledVariable::read_part(const NetcdfFile& file, const Part& part, const In
   }
   const bool alternates = !others.empty() && others.back() == count.size() - 1;
   const bool is_turned = horizontal.front() > horizontal.back();
-  if (!alternates && !is_turned) {
-    part.packing.read(file, part.variable, start, count, cells);
-    return;
-  }
+  if (!alternates && !is_turned) return part.packing.read(file, part.variable, start, count, cells);
   std::size_t offset = 0;
   if (alternates) {
     const std::size_t most = std::max<std::size_t>(most_ahead / cells.size(), 1);
@@ -115,7 +102,7 @@ void TiledVariable::read_part(const NetcdfFile& file, const Part& part, const In
   }
   if (ahead_.start != start) {
     ahead_ = {start, product(count) / cells.size(), std::vector<double>(product(count))};
-    part.packing.read(file, part.variable, start, count, ahead_.values);
+    ahead_.is_finite = part.packing.read(file, part.variable, start, count, ahead_.values);
   }
   const std::size_t columns = count[horizontal.back()];
   const std::size_t rows = cells.size() / columns;
@@ -125,6 +112,7 @@ void TiledVariable::read_part(const NetcdfFile& file, const Part& part, const In
       cells[j * columns + i] = ahead_.values[stored * ahead_.slices + offset];
     }
   }
+  return ahead_.is_finite;
 }
 
 void TiledVariable::read(const Indices& at, std::span<double> values) const {
@@ -132,11 +120,12 @@ void TiledVariable::read(const Indices& at, std::span<double> values) const {
     const Tile& tile = grid_->tiles()[number];
     const NetcdfFile& part = (*files_)[number];
     const auto cells = values.subspan(tile.first_cell, tile.cells());
-    read_part(part, parts_[number], at, cells);
+    const bool is_finite = read_part(part, parts_[number], at, cells);
     parts_[number].order.apply(cells);
-    if (!has_infinity(cells)) continue;
+    if (is_finite) continue;
     const auto infinite =
         std::ranges::find_if(cells, [](double value) { return std::isinf(value); });
+    if (infinite == cells.end()) continue;
     part.fail(variable().name, " is infinite in ",
               grid_->describe(tile.first_cell + (infinite - cells.begin())));
   }

@@ -44,9 +44,11 @@ class TiledVariable {
     Indices start;
     std::size_t slices = 0;
     std::vector<double> values;
+    bool is_finite = true;
   };
 
-  void read_part(const NetcdfFile& file, const Part& part, const Indices& at,
+  // Returns false if a value may be infinite.
+  bool read_part(const NetcdfFile& file, const Part& part, const Indices& at,
                  std::span<double> cells) const;
 
   TiledFile files_;

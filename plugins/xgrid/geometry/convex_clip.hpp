@@ -67,7 +67,9 @@ class ConvexClip {
 #endif
   }
 
-  ASSAY_HOST_DEVICE int wrapped(int index) const { return index < size_ ? index : index - size_; }
+  ASSAY_HOST_DEVICE int wrapped(int index) const {
+    return index < size_ ? index : index - size_;
+  }
 
   ASSAY_HOST_DEVICE Point crossing(const Line& line, int inner, int outer) const {
     const Point from = (*this)[inner];

@@ -21,6 +21,27 @@ double near_to(double lon, double other) {
   return std::fabs(lon - other) > 180 + float_degrees ? unwrapped({lon, 0}, other).lon : lon;
 }
 
+// The size if there is none.
+std::size_t first_turn_back(std::span<const double> values) {
+  const bool falls = values.back() < values.front();
+  const auto turns = [&](double left, double right) { return falls ? left <= right : left >= right; };
+  return std::ranges::adjacent_find(values, turns) - values.begin();
+}
+
+// A region across longitude 0 may be sorted, as 0 to 40 and then 340 to 359. This is the column
+// after such a gap, or else 0.
+std::size_t column_after_gap(std::span<const double> lons) {
+  const std::size_t size = lons.size();
+  const double closing = 360 - std::fabs(lons.back() - lons.front());
+  const auto step_to = [&](std::size_t k) {
+    return k % size == 0 ? closing : std::fabs(lons[k] - lons[k - 1]);
+  };
+  for (std::size_t k = 1; k < size && closing > 0; ++k) {
+    if (step_to(k) > 3 * std::max({step_to(k - 1), step_to(k + 1), closing})) return k;
+  }
+  return 0;
+}
+
 // The centres in space, with a border that goes on in straight lines. Columns that go round the
 // sphere have each other for a border.
 class Centres {
@@ -81,13 +102,14 @@ AxisCells::AxisCells(std::vector<double> given_centres, std::vector<double> give
   const auto is_nan = [](double value) { return std::isnan(value); };
   if (std::ranges::any_of(centres, is_nan) || std::ranges::any_of(bounds, is_nan))
     throw Error("has missing values");
-  for (std::size_t k = 1; k < centres.size() && is_longitude; ++k)
-    centres[k] = near_to(centres[k], centres[k - 1]);
+  if (is_longitude) {
+    std::vector<double> onward = centres;
+    for (std::size_t k = 1; k < onward.size(); ++k) onward[k] = near_to(onward[k], onward[k - 1]);
+    if (first_turn_back(onward) == onward.size()) centres = onward;
+  }
   const bool falls = centres.back() < centres.front();
-  const auto turn = std::ranges::adjacent_find(
-      centres, [&](double left, double right) { return falls ? left <= right : left >= right; });
-  if (turn != centres.end())
-    throw Error("neither rises nor falls throughout: ", turn[1], " follows ", turn[0]);
+  if (const std::size_t k = first_turn_back(centres); k < centres.size())
+    throw Error("neither rises nor falls throughout: ", centres[k + 1], " follows ", centres[k]);
   if (bounds.empty()) add_halfway_bounds(is_longitude);
   for (std::size_t k = 0; k < centres.size(); ++k) {
     const std::span pair(&bounds[2 * k], 2);
@@ -103,6 +125,14 @@ AxisCells::AxisCells(std::vector<double> given_centres, std::vector<double> give
 
 void AxisCells::add_halfway_bounds(bool is_longitude) {
   if (centres.size() < 2) throw Error("has one value and no bounds, so its width is unknown");
+  if (const auto gap = std::ptrdiff_t(is_longitude ? column_after_gap(centres) : 0); gap > 0) {
+    const double turn = std::copysign(360, centres.back() - centres.front());
+    std::vector<double> joined(centres.begin() + gap, centres.end());
+    for (const double lon : std::span(centres).first(gap)) joined.push_back(lon + turn);
+    bounds = AxisCells(joined, {}, true).bounds;
+    std::rotate(bounds.begin(), bounds.end() - 2 * gap, bounds.end());
+    return;
+  }
   // A Gaussian grid's last row is centred 0.77 of a step from the pole.
   const auto outer = [&](double last, double before) {
     const double pole = last > before ? 90 : -90;
@@ -241,7 +271,8 @@ std::optional<std::pair<AxisCells, AxisCells>> as_axes(std::span<const LonLat> c
   const auto bounds_of = [&](std::size_t cell) {
     Corners four{};
     for (std::size_t k = 0; k < 4 && !corners.empty(); ++k)
-      four.at[k] = {near_to(corners[4 * cell + k].lon, centres[cell].lon), corners[4 * cell + k].lat};
+      four.at[k] = {near_to(corners[4 * cell + k].lon, centres[cell].lon),
+                    corners[4 * cell + k].lat};
     return plain_bounds(four);
   };
   const auto is_at = [](double value, double other) {

@@ -79,7 +79,8 @@ int Grid::most_corners() const {
 }
 
 std::string Grid::size_text() const {
-  return std::to_string(tiles_[0].nx) + (is_unstructured ? "" : " x " + std::to_string(tiles_[0].ny));
+  return std::to_string(tiles_[0].nx) +
+         (is_unstructured ? "" : " x " + std::to_string(tiles_[0].ny));
 }
 
 LonLat Grid::centre(CellIndex cell) const {

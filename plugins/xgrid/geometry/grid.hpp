@@ -49,7 +49,7 @@ class Grid {
   void require_short_edges() const;
 
   bool asks_for_great_circles = false;
-  bool is_built_global = false;  // If so, its cells must add up to the sphere.
+  bool is_built_global = false;   // If so, its cells must add up to the sphere.
   bool is_rectilinear = false;    // Its cells are boxes, even if they do not form a lat-lon tile.
   bool is_unstructured = false;   // Its one row is only a list.
   std::vector<CellIndex> masked;  // Cells that its file rules out.

@@ -100,8 +100,8 @@ class BoxIntegral {
     const double below = south_.side(a) < 0   ? sweep(a, enters)
                          : south_.side(b) < 0 ? sweep(leaves, b)
                                               : 0;
-    const double to_pole = 2 * arc_tangent(about_axis(enters, leaves),
-                                           1 + enters.z + leaves.z + dot(enters, leaves));
+    const double to_pole =
+        2 * arc_tangent(about_axis(enters, leaves), 1 + enters.z + leaves.z + dot(enters, leaves));
     return height * below + (to_pole - north_.depth * sweep(enters, leaves));
   }
 

@@ -72,7 +72,8 @@ ASSAY_HOST_DEVICE inline int first_turn(const Bounds& a, const Bounds& b) {
 
 // Bounds that hold both.
 ASSAY_HOST_DEVICE inline Bounds joined(const Bounds& a, const Bounds& b) {
-  const double shift = 360.0 * rounded_down((a.west + a.east - b.west - b.east) * (0.5 / 360) + 0.5);
+  const double shift =
+      360.0 * rounded_down((a.west + a.east - b.west - b.east) * (0.5 / 360) + 0.5);
   const double west = lesser(a.west, b.west + shift);
   return {west, lesser(greater(a.east, b.east + shift), west + 360), lesser(a.south, b.south),
           greater(a.north, b.north)};

@@ -34,16 +34,15 @@ Turning turning_of(const Corners& corners) {
 
 }  // namespace
 
-OddCells::OddCells(const Grid& grid, std::span<const double> areas, Edges edges,
-                   int threads) {
-  if (grid.is_built_global || has_cube_faces(grid)) return;
+OddCells::OddCells(const Grid& grid, const CellAreas& areas, Edges edges, int threads) {
+  for (const CellIndex cell : grid.masked) shares[cell] = 0;
+  if (grid.is_built_global || (grid.is_from_file() && areas.tiles_sphere()) || has_cube_faces(grid)) return;
   for (const Tile& tile : grid.tiles()) {
     if (tile.is_lat_lon) continue;
-    find_repeats(grid, tile, areas);
+    find_repeats(grid, tile, areas.of_cell);
     if (tile.own_corners <= 4) find_twisted(grid, tile, threads);
   }
-  for (const CellIndex cell : grid.masked) shares[cell] = 0;
-  find_nests(grid, areas, edges, threads);
+  find_nests(grid, areas.of_cell, edges, threads);
 }
 
 // By their centres, since a halo's outer corners are often only guessed.

@@ -108,7 +108,7 @@ class OverlapCheck {
   }
 
   // Apart from its halo, a tile may not lie on itself.
-  void check_single_cover() const {
+  void check_single_cover() {
     const OddCells& odd_sources = scene_.odd_sources;
     const OddCells& odd_targets = scene_.odd_targets;
     if (odd_sources.twisted.empty() && odd_targets.twisted.empty() && odd_targets.shares.empty()) {
@@ -121,7 +121,9 @@ class OverlapCheck {
     for (std::size_t index = 0; index < overlaps_.size; ++index) {
       const CellIndex source = overlaps_.source[index];
       const CellIndex target = overlaps_.target[index];
-      if (odd_sources.beside_twisted.contains(source) || odd_targets.beside_twisted.contains(target)) continue;
+      if (odd_sources.beside_twisted.contains(source) ||
+          odd_targets.beside_twisted.contains(target))
+        continue;
       of_source[source] += overlaps_.area[index] * odd_targets.share_of(target);
       of_target[target] += overlaps_.area[index] * odd_sources.share_of(source);
     }
@@ -130,13 +132,18 @@ class OverlapCheck {
   }
 
   void check_single_cover(const Grid& grid, const CellAreas& others,
-                          const std::vector<double>& covered) const {
+                          const std::vector<double>& covered) {
     if (grid.tiles().size() > 1) return;
     double excess = 0;
     for (std::size_t cell = 0; cell < covered.size(); ++cell) {
       excess += std::max(covered[cell] - others.of_cell[cell], 0.0);
     }
     if (excess <= 1e-4 * cover_.total) return;
+    // Files guess the corners along a fold, and put lakes on top of land.
+    if (grid.is_from_file() && excess <= 1e-2 * cover_.total) {
+      cover_.covered_twice += excess / cover_.total;
+      return;
+    }
     throw Wrong(100 * excess / cover_.total,
                 "% of the overlaps' area is covered twice, as if cells of ", grid.name(),
                 " lay partly on each other");

@@ -24,8 +24,8 @@ struct Scene {
         grids{source.view(), target.view(), edges, threshold},
         source_areas(source, edges, threads),
         target_areas(target, edges, threads),
-        odd_sources(source, source_areas.of_cell, edges, threads),
-        odd_targets(target, target_areas.of_cell, edges, threads),
+        odd_sources(source, source_areas, edges, threads),
+        odd_targets(target, target_areas, edges, threads),
         threads(threads) {}
 
   std::vector<CellIndex> unusable_targets() const {
@@ -52,6 +52,7 @@ struct Cover {
   std::vector<double> of_source;  // The area of each cell's overlaps.
   std::vector<double> of_target;  // With each place of the source once.
   double total = 0;
+  double covered_twice = 0;  // The share of that, where it is more than rounding.
   // The share of its area that a cell may lack, if the other grid tiles the sphere.
   double allowance = 0;
 };

@@ -19,27 +19,56 @@ struct Slopes {
   Lanes north;
 };
 
-// What a block of cells adds to the integrals.
+// Of a target cell.
+struct Sums {
+  Lanes total;
+  Lanes size;  // Of the terms, for the tolerance.
+  Lanes weight;
+  LaneMask present;
+};
+
+// What some cells add to the integrals.
 struct Part {
   Lanes integral;
-  Lanes size;  // Of the terms, for the tolerance.
+  Lanes size;
   Lanes written;
   LaneMask weights_cancel;
-
-  void add(const Part& more) {
-    *this = {integral + more.integral, size + more.size, written + more.written,
-             weights_cancel | more.weights_cancel};
-  }
 };
+
+// The sum of work(first, end) over blocks of cells. It uses threads, but gives the sum and the
+// fault that one would.
+template <class Work>
+Part add_up(CellIndex cells, int threads, Work work) {
+  const auto length = std::clamp<CellIndex>(cells / 256, 1, 4096);
+  std::vector<Part> parts((cells - 1) / length + 1);
+  std::vector<std::exception_ptr> faults(parts.size());
+#pragma omp parallel for num_threads(threads) schedule(guided)
+  for (CellIndex first = 0; first < cells; first += length) {
+    try {
+      assay::with_simd([&] { parts[first / length] = work(first, std::min(first + length, cells)); });
+    } catch (...) {
+      faults[first / length] = std::current_exception();
+    }
+  }
+  for (const std::exception_ptr& fault : faults) {
+    if (fault) std::rethrow_exception(fault);
+  }
+  Part all{};
+  for (const Part& part : parts) {
+    all = {all.integral + part.integral, all.size + part.size, all.written + part.written,
+           all.weights_cancel | part.weights_cancel};
+  }
+  return all;
+}
 
 // A few slices, each in a lane.
 class PassCheck {
  public:
-  PassCheck(const Scene& scene, const Weights& weights, const OverlapBlocks& blocks,
+  PassCheck(const Scene& scene, const Weights& weights, const OverlapsByTarget& rows,
             const Slices& slices, std::size_t first, const AsWritten& as_written)
       : scene_(scene),
         weights_(weights),
-        blocks_(blocks),
+        rows_(rows),
         slices_(slices),
         as_written_(as_written),
         first_(first),
@@ -51,69 +80,31 @@ class PassCheck {
     if (slices.any_has(first, count_, second_order)) find_slopes();
   }
 
-  void conduct(double allowance, Integrals* integrals) const {
-    const Part after = add_up(weights_.target_cells, OverlapBlocks::length,
-                              [&](CellIndex first, CellIndex end) { return check(first, end); });
-    const Part before = add_up(weights_.source_cells, 1 << 12,
-                               [&](CellIndex first, CellIndex end) { return sum(first, end); });
+  void conduct(double allowance, std::span<Integrals> integrals) const {
+    const bool are_means = !scales_ && !slices_.needs_finish() && !as_written_ &&
+                           !slices_.any_has(first_, count_, second_order | sums);
+    const Part after = add_up(weights_.target_cells, scene_.threads, [&](auto first, auto end) {
+      return are_means ? check_means(first, end) : check(first, end);
+    });
+    const Part before = add_up(weights_.source_cells, scene_.threads,
+                               [&](auto first, auto end) { return sum_sources(first, end); });
     for (int lane = 0; lane < count_; ++lane) {
-      if (has(lane, largest | smallest)) {
-        integrals[lane] = {missing, missing};
-        continue;
-      }
+      integrals[slice(lane)] = {missing, missing};
+      if (has(lane, largest | smallest)) continue;
       const double change = std::fabs(after.integral[lane] - before.integral[lane]);
       const bool must_agree = scene_.target_tiles_sphere() && after.weights_cancel[lane] == 0;
       if (must_agree && !(change <= allowance * (before.size[lane] + after.size[lane]))) {
         throw assay::Wrong(std::setprecision(14), "the integral of slice ", slice(lane),
                            " went from ", before.integral[lane], " to ", after.integral[lane]);
       }
-      integrals[lane] = {before.integral[lane],
-                         as_written_ ? after.written[lane] : after.integral[lane]};
+      integrals[slice(lane)] = {before.integral[lane],
+                                as_written_ ? after.written[lane] : after.integral[lane]};
     }
   }
 
  private:
-  struct Sums {
-    Lanes total;
-    Lanes size;
-    Lanes divisor;  // The weight, at first.
-    LaneMask present;
-  };
-  using Block = std::array<Sums, OverlapBlocks::length>;
-
-  std::size_t slice(int lane) const { return first_ + std::min(lane, count_ - 1); }
+  std::size_t slice(int lane) const { return first_ + lane; }
   bool has(int lane, Recipe bits) const { return (slices_.recipes[slice(lane)] & bits) != 0; }
-  LaneMask lanes_with(Recipe bits) const {
-    LaneMask mask{};
-    for (int lane = 0; lane < slices_per_pass; ++lane) mask[lane] = has(lane, bits) ? -1 : 0;
-    return mask;
-  }
-  std::span<const OverlapBlocks::Record> records_from(CellIndex first) const {
-    const std::size_t* start = &blocks_.starts[first / OverlapBlocks::length];
-    return std::span(blocks_.records).subspan(start[0], start[1] - start[0]);
-  }
-
-  // In threads, but with the sum and the fault that one thread would give.
-  template <class Work>
-  Part add_up(CellIndex cells, CellIndex length, Work work) const {
-    std::vector<Part> parts((cells - 1) / length + 1);
-    std::vector<std::exception_ptr> faults(parts.size());
-#pragma omp parallel for num_threads(scene_.threads) schedule(guided)
-    for (CellIndex block = 0; block < parts.size(); ++block) {
-      try {
-        assay::with_simd(
-            [&] { parts[block] = work(block * length, std::min((block + 1) * length, cells)); });
-      } catch (...) {
-        faults[block] = std::current_exception();
-      }
-    }
-    Part all{};
-    for (std::size_t block = 0; block < parts.size(); ++block) {
-      if (faults[block]) std::rethrow_exception(faults[block]);
-      all.add(parts[block]);
-    }
-    return all;
-  }
 
   void find_slopes() {
     const Overlaps& overlaps = weights_.overlaps;
@@ -124,7 +115,7 @@ class PassCheck {
       if (first > 0 && source == overlaps.source[first - 1]) continue;
       std::size_t end = first;
       while (end < overlaps.size && overlaps.source[end] == source) ++end;
-      for (int lane = 0; lane < slices_per_pass; ++lane) {
+      for (int lane = 0; lane < count_; ++lane) {
         if (!has(lane, second_order)) continue;
         const Neighbourhood around(weights_.stencil,
                                    slices_.values + slice(lane) * weights_.source_cells, source);
@@ -137,7 +128,7 @@ class PassCheck {
     }
   }
 
-  Part sum(CellIndex first, CellIndex end) const {
+  Part sum_sources(CellIndex first, CellIndex end) const {
     Part part{};
     for (CellIndex cell = first; cell < end; ++cell) {
       const Lanes value = values_.load(cell);
@@ -150,133 +141,125 @@ class PassCheck {
     return part;
   }
 
-  // A plain pass has neither scales nor slopes, so a value is present where there is weight.
-  template <bool IsPlain>
-  void scatter(CellIndex first, Block& block) const {
+  // A quick test that is stricter than check(), which has the last word where it fails.
+  Part check_means(CellIndex first, CellIndex end) const {
     const LaneRows values = values_;
-    for (const auto& record : records_from(first)) {
-      Lanes value = values.load(record.source);
-      const LaneMask present = is_present(value);
-      Lanes weight = all_lanes(record.area);
-      Lanes size = magnitude(value);
-      if (!IsPlain && scales_) weight *= scales_->load(record.source);
-      if (!IsPlain && !slopes_.empty()) {
-        const Slope distance = blocks_.distances[&record - blocks_.records.data()];
-        const Slopes& slopes = slopes_[record.source];
-        const Lanes change = slopes.east * distance.east + slopes.north * distance.north;
-        value += change;
-        size += magnitude(change);
+    const LaneRows results = results_;
+    const CellIndex* sources = rows_.sources.data();
+    const double* areas = rows_.areas.data();
+    Part part{};
+    LaneMask right = ~LaneMask{};
+    for (CellIndex target = first; target < end; ++target) {
+      values.prefetch(sources + rows_.starts[target]);
+      Lanes total{};
+      Lanes weight{};
+      for (std::size_t at = rows_.starts[target]; at < rows_.starts[target + 1]; ++at) {
+        const Lanes value = values.load(sources[at]);
+        const Lanes area = is_present(value) ? all_lanes(areas[at]) : 0;
+        total += is_present(value) ? area * value : 0;
+        weight += area;
       }
-      Sums& cell = block[record.target];
-      cell.total += present ? weight * value : 0;
-      cell.size += present ? magnitude(weight) * size : 0;
-      cell.divisor += present ? weight : 0;
-      if (!IsPlain) cell.present |= present;
+      const Lanes result = results.load(target);
+      const Lanes amount = is_present(result) ? result * weight : 0;
+      right &= (magnitude(amount - total) <= agreement * magnitude(total)) &
+               (is_present(result) ^ (weight == 0));
+      part.integral += amount;
+      part.size += magnitude(total);
     }
+    return (right[0] & right[1] & right[2] & right[3]) != 0 ? part : check(first, end);
+  }
+
+  Sums sum_row(CellIndex target) const {
+    values_.prefetch(&rows_.sources[rows_.starts[target]]);
+    Sums cell{};
+    for (std::size_t at = rows_.starts[target]; at < rows_.starts[target + 1]; ++at) {
+      const CellIndex source = rows_.sources[at];
+      const Lanes value = values_.load(source);
+      Lanes weight = all_lanes(rows_.areas[at]);
+      if (scales_) weight *= scales_->load(source);
+      Lanes change{};
+      if (!slopes_.empty()) {
+        change = slopes_[source].east * rows_.distances[at].east +
+                 slopes_[source].north * rows_.distances[at].north;
+      }
+      const LaneMask present = is_present(value);
+      cell.total += present ? weight * (value + change) : 0;
+      cell.size += present ? magnitude(weight) * (magnitude(value) + magnitude(change)) : 0;
+      cell.weight += present ? weight : 0;
+      cell.present |= present;
+    }
+    return cell;
+  }
+
+  Finish::Sums survey_row(CellIndex target, int lane) const {
+    Finish::Sums cell;
+    const double sign = has(lane, smallest) ? -1 : 1;
+    for (std::size_t at = rows_.starts[target]; at < rows_.starts[target + 1]; ++at) {
+      const std::size_t place = slice(lane) * weights_.source_cells + rows_.sources[at];
+      const double scale = slices_.scales != nullptr ? slices_.scales[place] : 1;
+      const double value = slices_.values[place];
+      if (!std::isnan(scale)) cell.covered += rows_.areas[at] * (has(lane, scaled_cover) ? scale : 1);
+      if (std::isnan(value) || scale == 0) continue;
+      cell.with_values += rows_.areas[at];
+      if (!(sign * cell.extreme >= sign * value)) cell.extreme = value;
+    }
+    return cell;
   }
 
   Part check(CellIndex first, CellIndex end) const {
-    alignas(64) Block block{};
-    scales_ || !slopes_.empty() ? scatter<false>(first, block) : scatter<true>(first, block);
-    const LaneMask is_sum = lanes_with(sums);
-    const LaneMask is_extreme = lanes_with(largest | smallest);
-    for (Sums& cell : block) {
-      cell.present |= cell.divisor != 0;
-      cell.divisor = is_sum ? all_lanes(1) : cell.divisor;
-    }
     Part part{};
-    for (int lane = 0; lane < slices_per_pass && slices_.needs_finish(); ++lane)
-      part.integral[lane] = check_finish(first, end, lane, block);
-
-    const auto is_right = [&](CellIndex target) {
-      const Sums& cell = block[target - first];
-      const Lanes result = results_.load(target);
-      const LaneMask agrees =
-          magnitude(result * cell.divisor - cell.total) <= agreement * cell.size;
-      return is_extreme |
-             (cell.present ? (cell.divisor == 0 ? result == 0 : agrees) : ~is_present(result));
-    };
-    LaneMask wrong{};
     for (CellIndex target = first; target < end; ++target) {
-      const Sums& cell = block[target - first];
-      wrong |= ~is_right(target);
-      part.integral += cell.present ? results_.load(target) * cell.divisor : 0;
+      const Sums cell = sum_row(target);
       part.size += cell.size;
-      part.weights_cancel |= (cell.divisor == 0) & (cell.total != 0);
-    }
-    for (int lane = 0; lane < count_; ++lane) {
-      for (CellIndex target = first; target < end && wrong[lane] != 0; ++target) {
-        if (is_right(target)[lane] != 0) continue;
-        const Sums& cell = block[target - first];
-        const double mean = cell.divisor[lane] == 0 ? 0 : cell.total[lane] / cell.divisor[lane];
-        refuse(lane, target, cell.present[lane] != 0 ? mean : missing);
-      }
-      if (as_written_) part.written[lane] = sum_as_written(first, end, lane, block);
+      for (int lane = 0; lane < count_; ++lane) check_result(target, lane, cell, part);
     }
     return part;
   }
 
-  // Checks extremes, and brings the cover and the least coverage into the block's sums. Returns
-  // the integral that the least coverage takes away.
-  [[gnu::noinline]] double check_finish(CellIndex first, CellIndex end, int lane,
-                                        Block& block) const {
-    std::array<Finish::Sums, OverlapBlocks::length> cells{};
-    const double sign = has(lane, smallest) ? -1 : 1;
-    for (const auto& [source, target, area] : records_from(first)) {
-      const std::size_t at = slice(lane) * weights_.source_cells + source;
-      const double scale = slices_.scales != nullptr ? slices_.scales[at] : 1;
-      const double value = slices_.values[at];
-      Finish::Sums& cell = cells[target];
-      if (!std::isnan(scale)) cell.covered += area * (has(lane, scaled_cover) ? scale : 1);
-      if (std::isnan(value) || scale == 0) continue;
-      cell.with_values += area;
-      if (!(sign * cell.extreme >= sign * value)) cell.extreme = value;
-    }
-    double dropped = 0;
-    for (CellIndex target = first; target < end; ++target) {
-      const auto& [covered, with_values, extreme] = cells[target - first];
-      Sums& cell = block[target - first];
-      const double result = results_.load(target)[lane];
+  void check_result(CellIndex target, int lane, const Sums& cell, Part& part) const {
+    const double result = slices_.results[slice(lane) * weights_.target_cells + target];
+    const auto require = [&](bool holds, double expected) {
+      if (!holds) refuse(lane, target, result, expected);
+    };
+    const double total = cell.total[lane];
+    double divisor = has(lane, sums) ? 1 : cell.weight[lane];
+    if (slices_.needs_finish()) {
+      const auto [covered, with_values, extreme] = survey_row(target, lane);
       // At the very limit, either answer is right.
       const double leeway = std::isnan(result) ? 1 + agreement : 1 - agreement;
-      const bool is_sparse = with_values < leeway * slices_.least_area(target);
-      if (has(lane, largest | smallest)) {
-        const double expected = is_sparse ? missing : extreme;
-        if (std::isnan(expected) ? !std::isnan(result) : result != expected)
-          refuse(lane, target, expected);
-      } else if (is_sparse) {
-        cell.present[lane] = 0;
-        dropped += cell.total[lane];
-      } else if (slices_.scales_by_cover && !has(lane, sums | by_volume) &&
-                 cell.divisor[lane] != 0) {
+      if (with_values < leeway * slices_.least_area(target)) {
+        part.integral[lane] += total;  // It is dropped on purpose.
+        return require(std::isnan(result), missing);
+      }
+      if (has(lane, largest | smallest))
+        return require(std::isnan(extreme) ? std::isnan(result) : result == extreme, extreme);
+      if (slices_.scales_by_cover && !has(lane, sums | by_volume) && divisor != 0) {
         const double inverse = slices_.target_areas[target] / covered;
-        cell.divisor[lane] *= has(lane, scaled_cover) ? inverse : std::max(inverse, 1.0);
+        divisor *= has(lane, scaled_cover) ? inverse : std::max(inverse, 1.0);
       }
     }
-    return dropped;
-  }
-
-  [[gnu::noinline]] double sum_as_written(CellIndex first, CellIndex end, int lane,
-                                          const Block& block) const {
-    double total = 0;
-    for (CellIndex target = first; target < end; ++target) {
-      const Sums& cell = block[target - first];
-      if (cell.present[lane] == 0) continue;
-      total += as_written_(slice(lane), results_.load(target)[lane]) * cell.divisor[lane] *
-               scene_.odd_targets.share_of(target);
+    if (cell.present[lane] == 0) return require(std::isnan(result), missing);
+    if (divisor == 0) {
+      if (total != 0) part.weights_cancel[lane] = -1;
+      return require(result == 0, 0);
     }
-    return total;
+    if (!(std::fabs(result * divisor - total) <= agreement * cell.size[lane]))
+      refuse(lane, target, result, total / divisor);
+    part.integral[lane] += result * divisor;
+    if (!as_written_) return;
+    part.written[lane] +=
+        as_written_(slice(lane), result) * divisor * scene_.odd_targets.share_of(target);
   }
 
-  [[noreturn, gnu::noinline]] void refuse(int lane, CellIndex target, double expected) const {
-    const double result = results_.load(target)[lane];
+  [[noreturn, gnu::noinline]] void refuse(int lane, CellIndex target, double result,
+                                          double expected) const {
     throw assay::Wrong(std::setprecision(14), "in slice ", slice(lane), ", ",
                        scene_.target.describe(target), " is ", result, " instead of ", expected);
   }
 
   const Scene& scene_;
   const Weights& weights_;
-  const OverlapBlocks& blocks_;
+  const OverlapsByTarget& rows_;
   const Slices& slices_;
   const AsWritten& as_written_;
   std::size_t first_;
@@ -289,31 +272,29 @@ class PassCheck {
 
 }  // namespace
 
-OverlapBlocks::OverlapBlocks(const Weights& weights)
-    : starts((weights.target_cells - 1) / length + 2),
-      records(weights.overlaps.size),
+OverlapsByTarget::OverlapsByTarget(const Weights& weights)
+    : starts(weights.target_cells + std::size_t{2}),
+      sources(weights.overlaps.size + prefetch_distance),
+      areas(weights.overlaps.size),
       distances(weights.overlaps.distance != nullptr ? weights.overlaps.size : 0) {
   const Overlaps& overlaps = weights.overlaps;
-  for (const CellIndex target : std::span(overlaps.target, overlaps.size))
-    ++starts[target / length];
+  for (const CellIndex target : std::span(overlaps.target, overlaps.size)) ++starts[target + 2];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  for (std::size_t index = overlaps.size; index-- > 0;) {
-    const CellIndex target = overlaps.target[index];
-    const std::size_t at = --starts[target / length];
-    records[at] = {overlaps.source[index], target % length, overlaps.area[index]};
+  for (std::size_t index = 0; index < overlaps.size; ++index) {
+    const std::size_t at = starts[overlaps.target[index] + 1]++;
+    sources[at] = overlaps.source[index];
+    areas[at] = overlaps.area[index];
     if (overlaps.distance != nullptr)
       distances[at] = {overlaps.distance[2 * index], overlaps.distance[2 * index + 1]};
   }
 }
 
 std::vector<Integrals> check_slices(const Scene& scene, const Cover& cover, const Weights& weights,
-                                    const OverlapBlocks& blocks, const Slices& slices,
+                                    const OverlapsByTarget& rows, const Slices& slices,
                                     const AsWritten& as_written) {
   std::vector<Integrals> integrals(slices.count);
-  for (std::size_t first = 0; first < slices.count; first += slices_per_pass) {
-    PassCheck(scene, weights, blocks, slices, first, as_written)
-        .conduct(cover.allowance, &integrals[first]);
-  }
+  for (std::size_t first = 0; first < slices.count; first += slices_per_pass)
+    PassCheck(scene, weights, rows, slices, first, as_written).conduct(cover.allowance, integrals);
   return integrals;
 }
 

@@ -47,6 +47,7 @@ void gather_means(const Pass& pass, int threads) {
                           pass.count);
     const LaneRows results(&pass.result(0, 0), pass.weights.target_cells, pass.count);
     for (CellIndex target = first; target < end; ++target) {
+      values.prefetch(rows.source + rows.starts[target]);
       Lanes total{};
       Lanes weight{};
       for (std::size_t at = rows.starts[target]; at < rows.starts[target + 1]; ++at) {
@@ -66,7 +67,7 @@ CpuRemapper::CpuRemapper(const Weights& weights, int threads)
     : weights_(weights),
       threads_(threads),
       starts_(weights.target_cells + 1),
-      source_(weights.overlaps.size),
+      source_(weights.overlaps.size + prefetch_distance),
       area_(weights.overlaps.size) {
   if (weights.overlaps.distance == nullptr) return;
   distance_.resize(weights.overlaps.size);

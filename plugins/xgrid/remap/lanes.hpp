@@ -26,6 +26,9 @@ using LaneMask [[gnu::vector_size(32), gnu::aligned(8)]] = std::int64_t;
   return reinterpret_cast<Lanes>(reinterpret_cast<LaneMask>(values) & INT64_MAX);
 }
 
+// In overlaps. A row of the target crosses the source at any angle, which no hardware foresees.
+inline constexpr std::size_t prefetch_distance = 96;
+
 // A row for each lane. If there are too few, the last is repeated.
 template <class Number>
 class LaneRows {
@@ -37,6 +40,10 @@ class LaneRows {
 
   [[gnu::always_inline]] Lanes load(std::size_t index) const {
     return Lanes{rows_[0][index], rows_[1][index], rows_[2][index], rows_[3][index]};
+  }
+  // For a row of overlaps that comes later. `sources` has prefetch_distance more than are used.
+  [[gnu::always_inline]] void prefetch(const CellIndex* sources) const {
+    for (const Number* row : rows_) __builtin_prefetch(row + sources[prefetch_distance]);
   }
   [[gnu::always_inline]] void store(std::size_t index, Lanes values) const {
     for (int lane = 0; lane < slices_per_pass; ++lane) rows_[lane][index] = values[lane];

@@ -21,7 +21,8 @@ void fill_corner_weights(const Grid& cube, CellIndex cell, std::span<double> wei
   const SinCos lat = sin_cos(centre.lat);
   const Vector east{-lon.sin, lon.cos, 0};
   const Vector north{-lat.sin * lon.cos, -lat.sin * lon.sin, lat.cos};
-  const double area = fan_area(shape.at, shape.size);  // Negative if clockwise, when `outward` is inward.
+  const double area =
+      fan_area(shape.at, shape.size);  // Negative if clockwise, when `outward` is inward.
   for (int corner = 0; corner < 4; ++corner) {
     const Vector pull =
         (area == 0 ? 0 : 0.5 / area) * (outward.at(corner) + outward.at((corner + 3) % 4));

@@ -17,7 +17,8 @@ struct Targets {
   template <class Model>
   Targets(Model model, const GridView& grid, CellIndex first, CellIndex end) : first(first) {
     bounds.reserve(end - first);
-    for (CellIndex cell = first; cell < end; ++cell) bounds.push_back(model.bounds(grid.cell(cell)));
+    for (CellIndex cell = first; cell < end; ++cell)
+      bounds.push_back(model.bounds(grid.cell(cell)));
   }
 };
 
@@ -27,7 +28,8 @@ struct Source {
   CellView cell;
   Bounds bounds;
 
-  Source(Model model, const CellView& cell) : model(model), cell(cell), bounds(model.bounds(cell)) {}
+  Source(Model model, const CellView& cell)
+      : model(model), cell(cell), bounds(model.bounds(cell)) {}
 
   // Calls keep(target, m2).
   template <class Keep>
@@ -49,7 +51,8 @@ using Records = std::vector<std::tuple<CellIndex, CellIndex, double>>;
 
 // In any order.
 template <class Model>
-Records try_sources(Model model, const GridPair& grids, std::span<const CellIndex> sources, int threads) {
+Records try_sources(Model model, const GridPair& grids, std::span<const CellIndex> sources,
+                    int threads) {
   std::vector<Source<Model>> prepared;
   for (const CellIndex source : sources) prepared.emplace_back(model, grids.source.cell(source));
   constexpr CellIndex cached = 1024;
@@ -97,9 +100,8 @@ std::size_t AllPairsSearch::run(const OverlapRoom& room, const Phases& phase) co
 }
 
 OverlapList AllPairsSearch::overlaps_of(std::span<const CellIndex> sources, int threads) const {
-  Records found = with_edge_model(grids_.edges, [&](auto model) {
-    return try_sources(model, grids_, sources, threads);
-  });
+  Records found = with_edge_model(
+      grids_.edges, [&](auto model) { return try_sources(model, grids_, sources, threads); });
   std::sort(found.begin(), found.end());
   OverlapList list;
   for (const auto& [source, target, area] : found) list.add(source, target, area);

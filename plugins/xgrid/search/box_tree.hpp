@@ -27,8 +27,8 @@ ASSAY_HOST_DEVICE inline RoughBox rough_box(const Bounds& bounds) {
 }
 
 ASSAY_HOST_DEVICE inline bool meet(const RoughBox& a, const RoughBox& b) {
-  const bool across = (a.west <= b.east && b.west <= a.east) || a.west + 360 <= b.east ||
-                      b.west <= a.east - 360;
+  const bool across =
+      (a.west <= b.east && b.west <= a.east) || a.west + 360 <= b.east || b.west <= a.east - 360;
   return across && a.south <= b.north && b.south <= a.north;
 }
 

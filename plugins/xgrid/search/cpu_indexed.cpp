@@ -140,7 +140,8 @@ std::size_t CpuIndexedSearch::clip(Model model, const OverlapRoom& room) const {
       const auto first = static_cast<CellIndex>(block * length);
       found.resize(0);
       for (CellIndex source = first; source < first + std::min(length, cells - first); ++source) {
-        bounds_.empty() ? add_boxes(model, source, grids_, found) : add_cells(model, source, candidates, found);
+        bounds_.empty() ? add_boxes(model, source, grids_, found)
+                        : add_cells(model, source, candidates, found);
       }
       const std::size_t placed = places.add(block, found.area.size());
       held.emplace_back(block, std::exchange(found, {}));

@@ -5,7 +5,8 @@
 
 namespace xgrid {
 
-// Each source cell is clipped only against its window, or what it finds in a tree. Threads take blocks of source cells.
+// Each source cell is clipped only against its window, or what it finds in a tree. Threads take
+// blocks of source cells.
 class CpuIndexedSearch {
  public:
   CpuIndexedSearch(const GridPair& grids, int threads);

@@ -32,8 +32,9 @@ __global__ void bound_targets(Model model, GridView grid, Tile tile, Bounds* tar
 }
 
 template <class Model>
-__global__ void count_upper_bounds(Model model, GridView grid, Pairing pair, const Bounds* __restrict__ targets,
-                                   CellIndex* ranges, std::uint64_t* counts) {
+__global__ void count_upper_bounds(Model model, GridView grid, Pairing pair,
+                                   const Bounds* __restrict__ targets, CellIndex* ranges,
+                                   std::uint64_t* counts) {
   if (thread_index() >= pair.source.cells()) return;
   const CellIndex source = pair.source.first_cell + thread_index();
   const Bounds bounds = model.bounds(grid.cell(source));
@@ -123,8 +124,8 @@ std::size_t UpperBoundSearch::search(Model model, const OverlapRoom& room, const
   const Slots slots{starts, slot_targets_.reserve(upper_bound), slot_areas_.reserve(upper_bound)};
   std::uint64_t* kept = kept_.reserve(items + 1);
   for_each_pairing([&](const Pairing& pair) {
-    launch(clip_ranges<Model>, pair.source.cells(), stream_, model, grids_, pair, targets, ranges, slots,
-           kept);
+    launch(clip_ranges<Model>, pair.source.cells(), stream_, model, grids_, pair, targets, ranges,
+           slots, kept);
   });
   primitives_.counts_to_starts(kept, items);
   launch(compact, items, stream_, items, tiles, slots, kept, room);
@@ -132,7 +133,8 @@ std::size_t UpperBoundSearch::search(Model model, const OverlapRoom& room, const
 }
 
 std::size_t UpperBoundSearch::run(const OverlapRoom& room, const Phases& phase) {
-  const std::size_t found = with_edge_model(grids_.edges, [&](auto model) { return search(model, room, phase); });
+  const std::size_t found =
+      with_edge_model(grids_.edges, [&](auto model) { return search(model, room, phase); });
   if (room.distance != nullptr && found <= room.size) {
     phase("distances");
     find_distances(grids_, target_tiles_, room.first(found), stream_);

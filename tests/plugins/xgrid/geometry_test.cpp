@@ -78,8 +78,7 @@ TEST_CASE("overlaps and their moments have their closed forms", "[xgrid]") {
   const double expected = sine(80) - sine(60) + pi / 12;
   CHECK(overlap(wedge, box_of(box)) == about(expected));
   CHECK(overlap(FlatCell(box), wedge) == about(expected));
-  CHECK(overlap(wedge, quad({10, 0}, {60, 0}, {60, 30}, {10, 30})) ==
-        about(expected));
+  CHECK(overlap(wedge, quad({10, 0}, {60, 0}, {60, 30}, {10, 30})) == about(expected));
   CHECK(overlap(wedge, Bounds{0, 20, 30, 50}) == 0);
 
   const Measures moments = flat_measures<true>(FlatCell(box), {370, 0});

@@ -101,8 +101,8 @@ inline std::vector<Pairing> awkward_pairings() {
       all.push_back({all[index].source, all[index].target, all[index].global, edges});
   }
   for (const Grid& pieces : {jigsaw(cubed_sphere(4)), jigsaw(stretched)}) {
-    for (const Grid& other : {lat_lon_grid(18, 10), upside_down, lat_lon_grid(1, 1), cubed_sphere(4),
-                              jigsaw(cubed_sphere(6, 0))}) {
+    for (const Grid& other : {lat_lon_grid(18, 10), upside_down, lat_lon_grid(1, 1),
+                              cubed_sphere(4), jigsaw(cubed_sphere(6, 0))}) {
       all.push_back({pieces, other, true, Edges::mixed});
       all.push_back({other, pieces, true, Edges::mixed});
     }

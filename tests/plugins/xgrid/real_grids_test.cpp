@@ -47,9 +47,13 @@ TEST_CASE_METHOD(Tool, "rows are found by any latitudes, also with a halo", "[xg
   CHECK(close_to(out("f"), {2, 1}));
 }
 
-TEST_CASE_METHOD(Tool, "data need a source grid that has been named", "[xgrid]") {
-  CHECK_THAT(shell("runner xgrid --input_file in --scalar_field f").err,
-             Says("say which grid input_file is on"));
+TEST_CASE_METHOD(Tool, "data without coordinates need a source grid that has been named", "[xgrid]") {
+  data({plain});
+  data({plain}, "cubed.tile1.nc");
+  CHECK_THAT(shell("runner xgrid --input_file in --nlon 2 --nlat 1").err,
+             Says("name its grid with input_grid, input_mosaic or cube"));
+  CHECK_THAT(shell("runner xgrid --input_file cubed --nlon 2 --nlat 1").err,
+             Says("say which grid they are on"));
   CHECK_THAT(shell("runner xgrid cpu --nlon 1 --nlat 1").out, Says("overlaps      13824"));
 }
 

@@ -124,10 +124,10 @@ TEST_CASE("from SCRIP files, the weights are CDO's, or with great circles ESMF's
                            (folder / "scrip_36x18.nc").string();
   const std::array esmf_names{"col", "row", "S"};
   REQUIRE(box.shell(tool).status == 0);
-  CHECK(close_to(weights(box.path("w.nc"), esmf_names),
-                 weights(folder / "weights_cdo_C12_36x18.nc",
-                         {"src_address", "dst_address", "remap_matrix"}),
-                 1e-12));
+  CHECK(close_to(
+      weights(box.path("w.nc"), esmf_names),
+      weights(folder / "weights_cdo_C12_36x18.nc", {"src_address", "dst_address", "remap_matrix"}),
+      1e-12));
 
   REQUIRE(box.shell(tool + " --edges great_circles").status == 0);
   const fs::path esmf = folder / "weights_esmf_C12_36x18.nc";
@@ -135,6 +135,7 @@ TEST_CASE("from SCRIP files, the weights are CDO's, or with great circles ESMF's
   for (const Variable& variable : NetcdfFile(esmf).variables()) {
     CAPTURE(variable.name);
     if (variable.dimensions[0].name == "n_s") continue;
-    CHECK(close_to(values_in(box.path("w.nc"), variable.name), values_in(esmf, variable.name), 1e-11));
+    CHECK(close_to(values_in(box.path("w.nc"), variable.name), values_in(esmf, variable.name),
+                   1e-11));
   }
 }

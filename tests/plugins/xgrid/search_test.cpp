@@ -30,7 +30,8 @@ TEST_CASE("a fold across the pole leaves no hole when its longitudes were floats
     return LonLat{corner.lon + (j == 9 && i == 3 ? 3e-5 : 0), corner.lat};
   });
   const Grid target = lat_lon_grid(12, 30);
-  const Scene scene(rounded, target, GENERATE(Edges::straight, Edges::great_circles, Edges::mixed), 0, 1);
+  const Scene scene(rounded, target, GENERATE(Edges::straight, Edges::great_circles, Edges::mixed),
+                    0, 1);
   OverlapList list = overlaps_of(scene);
   CHECK(worst_closure(scene, check_overlaps(scene, as_filled(list.room()), Origin::computed, 1)) <
         1e-4);
@@ -125,7 +126,9 @@ struct Remapping {
   Remapping() { fill_test_fields(source, 10, values, 1); }
 
   Slices slices() { return {5, recipes.data(), values.data(), nullptr, nullptr, results.data()}; }
-  std::vector<Integrals> check() { return check_slices(scene, cover, weights, OverlapBlocks(weights), slices()); }
+  std::vector<Integrals> check() {
+    return check_slices(scene, cover, weights, OverlapsByTarget(weights), slices());
+  }
   void remap(Recipe recipe) {
     recipes.assign(5, recipe);
     CpuRemapper remapper(weights, 2);
