@@ -57,8 +57,7 @@ Digest digest_of(const Region& region) {
       __builtin_prefetch(own.data + std::min(term + 128, full) * piece_bytes);
       sum += mix_words(words[0], words[1], term);
     }
-    for (; term < end; ++term)
-      sum += own.of_piece(is_whole ? term : own.pick(term));
+    for (; term < end; ++term) sum += own.of_piece(is_whole ? term : own.pick(term));
     total += sum;
   });
   return total;

@@ -4,7 +4,10 @@ namespace xgrid {
 
 FieldWriter::FieldWriter(const OutputRequest& request, const FieldReader& reader,
                          const Scene& scene, FileBatch& files)
-    : input_(reader.file()), fields_(reader.fields()), marker_uses_(fields_.size()), unusable_(scene.unusable_targets()) {
+    : input_(reader.file()),
+      fields_(reader.fields()),
+      marker_uses_(fields_.size()),
+      unusable_(scene.unusable_targets()) {
   const Grid& target = scene.target;
   const std::vector<Path> paths = tile_paths(request.file, target);
   for (const Path& path : paths) files.claim(path);
@@ -34,7 +37,8 @@ void FieldWriter::write(const Slice& slice, std::span<double> results) {
   Indices start = slice.field->position(slice.number);
   for (auto& [tile, file, variables] : tiles_) {
     start.resize(variables.fields[number].dimensions.size());
-    packing.write(file, variables.fields[number], start, slice_shape(variables.fields[number], *slice.field),
+    packing.write(file, variables.fields[number], start,
+                  slice_shape(variables.fields[number], *slice.field),
                   results.subspan(tile.first_cell, tile.cells()));
   }
 }

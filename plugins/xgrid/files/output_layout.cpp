@@ -186,8 +186,8 @@ Indices slice_shape(const Variable& ours, const Field& field) {
   return shape;
 }
 
-OutputVariables lay_out(NetcdfWriter& file, const OutputRequest& request,
-                              const FieldReader& reader, const Grid& target, const Tile& tile) {
+OutputVariables lay_out(NetcdfWriter& file, const OutputRequest& request, const FieldReader& reader,
+                        const Grid& target, const Tile& tile) {
   Layout layout(file, reader, target, tile, request);
   std::vector<std::vector<Dimension>> axes;
   for (const Field& field : reader.fields()) axes.push_back(layout.add_axes(field));

@@ -51,9 +51,10 @@ struct RoundEdges {
     double area = 0;
     XGRID_KEEP_LOOP
     for (int ours = 0; ours < source.parts(); ++ours) {
+      const RoundQuad part(source.part(ours));
       XGRID_KEEP_LOOP
       for (int theirs = 0; theirs < target.parts(); ++theirs)
-        area += round_overlap(RoundQuad(source.part(ours)), RoundQuad(target.part(theirs)));
+        area += round_overlap(part, RoundQuad(target.part(theirs)));
     }
     return std::fabs(area);
   }

@@ -24,7 +24,9 @@ double near_to(double lon, double other) {
 // The size if there is none.
 std::size_t first_turn_back(std::span<const double> values) {
   const bool falls = values.back() < values.front();
-  const auto turns = [&](double left, double right) { return falls ? left <= right : left >= right; };
+  const auto turns = [&](double left, double right) {
+    return falls ? left <= right : left >= right;
+  };
   return std::ranges::adjacent_find(values, turns) - values.begin();
 }
 

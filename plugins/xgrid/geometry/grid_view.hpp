@@ -92,6 +92,10 @@ struct GridView {
     const std::int64_t within = (std::int64_t{j} * tile.nx + i) * tile.own_corners;
     CellView view{
         {}, tile.own_corners, lons + tile.first_lon + within, lats + tile.first_lat + within};
+    const auto is_repeat = [&](int index) {
+      return view.lons[index] == view.lons[index - 1] && view.lats[index] == view.lats[index - 1];
+    };
+    while (view.corners > 4 && is_repeat(view.corners - 1)) --view.corners;
     XGRID_UNROLL
     for (int index = 0; index < 4; ++index) view.first.at[index] = view.own_corner(index);
     return view;

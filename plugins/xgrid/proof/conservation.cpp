@@ -13,8 +13,8 @@ struct Gaps {
   std::size_t open_cells = 0;
 };
 
-Gaps find_gaps(const CellAreas& areas, const OddCells& odd, const std::vector<double>& covered, CellIndex first,
-               CellIndex count) {
+Gaps find_gaps(const CellAreas& areas, const OddCells& odd, const std::vector<double>& covered,
+               CellIndex first, CellIndex count) {
   Gaps gaps{first};
   for (CellIndex cell = first; cell < first + count; ++cell) {
     if (areas.of_cell[cell] < 1e-14 * m2_per_steradian) continue;  // Flat, as at a grid's own pole.
@@ -26,7 +26,8 @@ Gaps find_gaps(const CellAreas& areas, const OddCells& odd, const std::vector<do
   return gaps;
 }
 
-void require_closed(const Grid& grid, const CellAreas& areas, const OddCells& odd, const std::vector<double>& covered) {
+void require_closed(const Grid& grid, const CellAreas& areas, const OddCells& odd,
+                    const std::vector<double>& covered) {
   const Gaps gaps = find_gaps(areas, odd, covered, 0, grid.cells());
   if (gaps.open_cells == 0) return;
   throw assay::Wrong("check_conserve: both grids cover the sphere, yet the overlaps of ",
@@ -37,12 +38,14 @@ void require_closed(const Grid& grid, const CellAreas& areas, const OddCells& od
 }  // namespace
 
 double worst_closure(const Scene& scene, const Cover& cover) {
-  return find_gaps(scene.target_areas, scene.odd_targets, cover.of_target, 0, scene.target.cells()).worst;
+  return find_gaps(scene.target_areas, scene.odd_targets, cover.of_target, 0, scene.target.cells())
+      .worst;
 }
 
 void report_closure(const Scene& scene, const Cover& cover, std::ostream& out) {
   for (const Tile& tile : scene.target.tiles()) {
-    const Gaps gaps = find_gaps(scene.target_areas, scene.odd_targets, cover.of_target, tile.first_cell, tile.cells());
+    const Gaps gaps = find_gaps(scene.target_areas, scene.odd_targets, cover.of_target,
+                                tile.first_cell, tile.cells());
     out << "closure: the worst is " << gaps.worst << " at "
         << scene.target.describe(gaps.worst_cell) << "; " << gaps.open_cells << " cells are over "
         << closed_within << '\n'

@@ -36,7 +36,8 @@ Turning turning_of(const Corners& corners) {
 
 OddCells::OddCells(const Grid& grid, const CellAreas& areas, Edges edges, int threads) {
   for (const CellIndex cell : grid.masked) shares[cell] = 0;
-  if (grid.is_built_global || (grid.is_from_file() && areas.tiles_sphere()) || has_cube_faces(grid)) return;
+  if (grid.is_built_global || (grid.is_from_file() && areas.tiles_sphere()) || has_cube_faces(grid))
+    return;
   for (const Tile& tile : grid.tiles()) {
     if (tile.is_lat_lon) continue;
     find_repeats(grid, tile, areas.of_cell);

@@ -45,7 +45,8 @@ Part add_up(CellIndex cells, int threads, Work work) {
 #pragma omp parallel for num_threads(threads) schedule(guided)
   for (CellIndex first = 0; first < cells; first += length) {
     try {
-      assay::with_simd([&] { parts[first / length] = work(first, std::min(first + length, cells)); });
+      assay::with_simd(
+          [&] { parts[first / length] = work(first, std::min(first + length, cells)); });
     } catch (...) {
       faults[first / length] = std::current_exception();
     }
@@ -198,7 +199,8 @@ class PassCheck {
       const std::size_t place = slice(lane) * weights_.source_cells + rows_.sources[at];
       const double scale = slices_.scales != nullptr ? slices_.scales[place] : 1;
       const double value = slices_.values[place];
-      if (!std::isnan(scale)) cell.covered += rows_.areas[at] * (has(lane, scaled_cover) ? scale : 1);
+      if (!std::isnan(scale))
+        cell.covered += rows_.areas[at] * (has(lane, scaled_cover) ? scale : 1);
       if (std::isnan(value) || scale == 0) continue;
       cell.with_values += rows_.areas[at];
       if (!(sign * cell.extreme >= sign * value)) cell.extreme = value;

@@ -39,7 +39,7 @@ void gather(const Pass& shared, int threads) {
   });
 }
 
-// Tally<false> for plain means, with a lane for each slice. Without values, 0 / 0 is missing.
+// A Tally for plain means, with a lane for each slice. Without values, 0 / 0 is missing.
 void gather_means(const Pass& pass, int threads) {
   in_blocks(pass, threads, [&](CellIndex first, CellIndex end) {
     const Rows rows = pass.rows;
@@ -101,7 +101,7 @@ void CpuRemapper::apply(const Slices& slices) {
       pass.slopes = slopes_.data();
 #pragma omp parallel for num_threads(threads_)
       for (CellIndex cell = 0; cell < weights_.source_cells; ++cell) find_slopes(pass, cell);
-      gather<Tally<true>>(pass, threads_);
+      gather<Tally<false>>(pass, threads_);
     } else if (slices.scales != nullptr || slices.any_has(first, count, sums)) {
       gather<Tally<false>>(pass, threads_);
     } else {

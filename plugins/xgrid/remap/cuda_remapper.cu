@@ -81,7 +81,7 @@ __global__ void gather_pieces(Pass pass, RowPieces pieces, Sum* sums) {
       pass.rows.starts[target] + (piece - pieces.starts[target]) * piece_length;
   const std::size_t end = lesser(first + piece_length, pass.rows.starts[target + 1]);
   Sum sum;
-#pragma unroll 2
+#pragma unroll 4
   for (std::size_t index = first + lane; index < end; index += warp_size) sum.add(pass, index);
   merge_warp(sum);
   if (lane > 0) return;
@@ -158,10 +158,10 @@ void CudaRemapper::apply(const Slices& slices) {
   const bool sloped = weights_.overlaps.distance != nullptr;
   for (std::size_t first = 0; first < slices.count; first += slices_per_pass) {
     const std::size_t count = lesser<std::size_t>(slices_per_pass, slices.count - first);
-    Slope* slopes = slopes_.reserve(sloped ? count * weights_.source_cells : 0);
+    Slope* slopes = sloped ? slopes_.reserve(count * weights_.source_cells) : nullptr;
     const Pass pass{weights_, rows_, slices, first, static_cast<int>(count), slopes};
     if (sloped) launch(fill_slopes, weights_.source_cells, stream_, pass);
-    sloped ? gather<Tally<true>>(pass) : gather<Tally<false>>(pass);
+    sloped || slices.scales != nullptr ? gather<Tally<false>>(pass) : gather<Tally<true>>(pass);
     if (slices.needs_finish()) gather<Finish>(pass);
   }
 }

@@ -33,7 +33,7 @@ struct Pass {
   Slices slices;
   std::size_t first;  // Of its slices.
   int count;
-  Slope* slopes;  // A row for each of them, for order 2.
+  Slope* slopes;  // A row for each of them for order 2, and otherwise null.
 
   ASSAY_HOST_DEVICE Recipe recipe(int member) const { return slices.recipes[first + member]; }
   // In the values and the scales.
@@ -61,8 +61,8 @@ ASSAY_HOST_DEVICE inline void find_slopes(const Pass& pass, CellIndex cell) {
 }
 
 // The sums of one target cell in the slices of a pass. Threads may each add some of its overlaps,
-// and then merge.
-template <bool SecondOrder>
+// and then merge. A plain pass has neither scales nor slopes.
+template <bool IsPlain>
 struct Tally {
   double total[slices_per_pass] = {};
   double weight[slices_per_pass] = {};
@@ -71,17 +71,23 @@ struct Tally {
   ASSAY_HOST_DEVICE void add(const Pass& pass, std::size_t index) {
     const CellIndex source = pass.rows.source[index];
     const double area = pass.rows.area[index];
+    double values[slices_per_pass];  // All are asked for before any is waited for.
+    XGRID_UNROLL
+    for (int member = 0; member < slices_per_pass; ++member)
+      values[member] = member < pass.count ? pass.slices.values[pass.place(member, source)] : 0;
     XGRID_UNROLL
     for (int member = 0; member < slices_per_pass; ++member) {
-      if (member >= pass.count) break;
-      const std::size_t at = pass.place(member, source);
-      double value = pass.slices.values[at];
-      if (SecondOrder && (pass.recipe(member) & second_order) != 0) {
-        const Slope slope = pass.slopes[at - pass.place(0, 0)];
-        const Slope distance = pass.rows.distance[index];
-        value += slope.east * distance.east + slope.north * distance.north;
+      double value = values[member];
+      double share = area;
+      if (!IsPlain && member < pass.count) {
+        const std::size_t at = pass.place(member, source);
+        if (pass.slices.scales != nullptr) share *= pass.slices.scales[at];
+        if (pass.slopes != nullptr && (pass.recipe(member) & second_order) != 0) {
+          const Slope slope = pass.slopes[at - pass.place(0, 0)];
+          const Slope distance = pass.rows.distance[index];
+          value += slope.east * distance.east + slope.north * distance.north;
+        }
       }
-      const double share = pass.slices.scales != nullptr ? area * pass.slices.scales[at] : area;
       const bool counts = !std::isnan(value);
       total[member] += counts ? share * value : 0;
       weight[member] += counts ? share : 0;

@@ -64,19 +64,30 @@ __global__ void count_finds(BoxTree tree, Lookup lookup) {
   lookup.starts[cell] = count;
 }
 
+// A block's pairs lie together. They pass through shared memory, as far as it goes, so that they are
+// written in whole lines.
 __global__ void list_pairs(BoxTree tree, Lookup lookup, std::uint64_t* pairs) {
+  constexpr std::uint64_t room = noted_finds * block_size;
+  __shared__ std::uint64_t staged[room];
   const std::size_t cell = thread_index();
-  if (cell >= lookup.cells) return;
-  std::uint64_t at = lookup.starts[cell];
-  const std::uint64_t count = lookup.starts[cell + 1] - at;
-  const auto list = [&](CellIndex found) {
-    pairs[at++] = cell << lookup.own_shift | std::uint64_t{found} << lookup.found_shift;
-  };
-  if (count > noted_finds) {
-    tree.find(lookup.bounds[cell], list);
-    return;
+  const std::size_t first_cell = cell - threadIdx.x;
+  const std::uint64_t first = lookup.starts[first_cell];
+  if (cell < lookup.cells) {
+    std::uint64_t at = lookup.starts[cell];
+    const std::uint64_t count = lookup.starts[cell + 1] - at;
+    const auto list = [&](CellIndex found) {
+      (at - first < room ? staged[at - first] : pairs[at]) =
+          cell << lookup.own_shift | std::uint64_t{found} << lookup.found_shift;
+      ++at;
+    };
+    if (count > noted_finds) tree.find(lookup.bounds[cell], list);
+    for (std::size_t row = 0; row < count && count <= noted_finds; ++row)
+      list(lookup.first_finds[row * lookup.cells + cell]);
   }
-  for (std::size_t row = 0; row < count; ++row) list(lookup.first_finds[row * lookup.cells + cell]);
+  __syncthreads();
+  const std::uint64_t end = lookup.starts[lesser<std::size_t>(first_cell + block_size, lookup.cells)];
+  for (std::uint64_t at = threadIdx.x; at < lesser(end - first, +room); at += block_size)
+    pairs[first + at] = staged[at];
 }
 
 }  // namespace

@@ -47,7 +47,8 @@ TEST_CASE_METHOD(Tool, "rows are found by any latitudes, also with a halo", "[xg
   CHECK(close_to(out("f"), {2, 1}));
 }
 
-TEST_CASE_METHOD(Tool, "data without coordinates need a source grid that has been named", "[xgrid]") {
+TEST_CASE_METHOD(Tool, "data without coordinates need a source grid that has been named",
+                 "[xgrid]") {
   data({plain});
   data({plain}, "cubed.tile1.nc");
   CHECK_THAT(shell("runner xgrid --input_file in --nlon 2 --nlat 1").err,
