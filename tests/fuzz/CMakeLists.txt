@@ -1,5 +1,5 @@
 # With ASSAY_FUZZ this is a libFuzzer program, which `run` builds. Otherwise it only replays the seeds.
-add_executable(fuzz entry.cpp host_targets.cpp plugin_targets.cpp)
+add_executable(fuzz entry.cpp grid_target.cpp host_targets.cpp plugin_targets.cpp)
 set_target_properties(fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(fuzz PRIVATE ASSAY_PREFIX="${PROJECT_BINARY_DIR}")
 target_include_directories(fuzz PRIVATE ..)

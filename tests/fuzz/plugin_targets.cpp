@@ -77,5 +77,6 @@ std::map<std::string, Target> plugin_targets() {
           {"flock", flock},
           {"keys", keys},
           {"network", network},
-          {"netcdf", netcdf}};
+          {"netcdf", netcdf},
+          {"grid", grid_target}};
 }

@@ -13,6 +13,7 @@ using Target = void (*)(const std::filesystem::path&);
 
 std::map<std::string, Target> host_targets();
 std::map<std::string, Target> plugin_targets();
+void grid_target(const std::filesystem::path& path);
 
 // For what a reader promises of any file that it accepts.
 inline void require(bool holds) {

@@ -64,8 +64,8 @@ __global__ void count_finds(BoxTree tree, Lookup lookup) {
   lookup.starts[cell] = count;
 }
 
-// A block's pairs lie together. They pass through shared memory, as far as it goes, so that they are
-// written in whole lines.
+// A block's pairs lie together. They pass through shared memory, as far as it goes, so that they
+// are written in whole lines.
 __global__ void list_pairs(BoxTree tree, Lookup lookup, std::uint64_t* pairs) {
   constexpr std::uint64_t room = noted_finds * block_size;
   __shared__ std::uint64_t staged[room];
@@ -85,7 +85,8 @@ __global__ void list_pairs(BoxTree tree, Lookup lookup, std::uint64_t* pairs) {
       list(lookup.first_finds[row * lookup.cells + cell]);
   }
   __syncthreads();
-  const std::uint64_t end = lookup.starts[lesser<std::size_t>(first_cell + block_size, lookup.cells)];
+  const std::uint64_t end =
+      lookup.starts[lesser<std::size_t>(first_cell + block_size, lookup.cells)];
   for (std::uint64_t at = threadIdx.x; at < lesser(end - first, +room); at += block_size)
     pairs[first + at] = staged[at];
 }

@@ -2,6 +2,8 @@
 #include "geometry/seams.hpp"
 #include "grids.hpp"
 
+#include <assay/support/random.hpp>
+
 using namespace xgrid;
 
 namespace {
@@ -111,4 +113,45 @@ TEST_CASE("cells without a meaning are refused", "[xgrid]") {
   CHECK_THROWS_WITH(lat_lon_grid(2, 4).require_short_edges(), Says("180 degrees or more"));
   const auto lune = [](int i, int j) { return LonLat{10.0 * i, 180.0 * j - 90}; };
   CHECK_THROWS_WITH(testing::curvilinear("lune", 1, 1, lune), Says("both poles"));
+}
+
+TEST_CASE("a great circle and a parallel enclose their closed-form lens", "[xgrid]") {
+  // The arc between two points at 45 N, 90 degrees apart, lies north of their parallel.
+  const RoundQuad below({{{0, 0}, {90, 0}, {90, 45}, {0, 45}}, false});
+  const double triangle_at_pole = 2 * std::atan(std::pow(std::numbers::sqrt2 - 1, 2));
+  const double lens = pi / 2 * (1 - sine(45)) - triangle_at_pole;
+  CHECK(mixed_overlap(below, {-20, 200, 45, 90}) == about(lens));
+  CHECK(mixed_overlap(below, {45, 90, 45, 60}) == about(lens / 2));
+  CHECK(mixed_overlap(below, {10, 30, 5, 30}) == about(pi / 9 * (0.5 - sine(5))));
+  CHECK(std::fabs(mixed_overlap(below, {0, 90, 55, 90})) < 1e-15);
+  const RoundQuad round_pole({{{0, -80}, {270, -80}, {180, -80}, {90, -80}}, false});
+  CHECK(mixed_overlap(round_pole, {0, 360, -90, -89.999}) ==
+        about(4 * pi * sine(0.0005) * sine(0.0005), 1e-10));
+}
+
+TEST_CASE("the short cut for convex cells gives the general overlap", "[xgrid]") {
+  assay::Random random(7);
+  // Corners on a coarse lattice often coincide or line up.
+  const auto draw = [&] {
+    Corners cell{};
+    for (LonLat& corner : cell.at) corner = {0.1 * random.below(5), 40 + 0.1 * random.below(5)};
+    return cell;
+  };
+  const auto is_convex = [](const Corners& cell) {
+    return RoundQuad(cell).turning<GreatCircle>() != Turning::both;
+  };
+  int overlapping = 0;
+  double worst = 0;
+  for (int trial = 0; trial < 20'000; ++trial) {
+    const Corners a = draw();
+    const Corners b = draw();
+    if (!is_convex(a) || !is_convex(b)) continue;
+    const double flat = flat_overlap(a, b);
+    overlapping += flat > 0 ? 1 : 0;
+    worst = std::max({worst, std::fabs(flat - any_flat_overlap(a, b)),
+                      std::fabs(round_overlap(RoundQuad(a), RoundQuad(b)) -
+                                any_round_overlap(RoundQuad(a), RoundQuad(b)))});
+  }
+  CHECK(overlapping > 500);
+  CHECK(worst < 1e-17);
 }

@@ -50,6 +50,7 @@ TEST_CASE("the GPU's searches give the CPU's bits", "[xgrid][gpu]") {
   pairings.push_back({cubed_sphere(47), lat_lon_grid(360, 180)});
   pairings.push_back({cubed_sphere(47), cubed_sphere(50)});
   pairings.push_back({cubed_sphere(40), cubed_sphere(3)});
+  pairings.push_back({lat_lon_grid(3, 2, {0, 9, -89, -80}), tripolar(12, -70)});  // None overlap.
   pairings.push_back({cubed_sphere(3), jigsaw(cubed_sphere(40)), true, Edges::great_circles});
   pairings.push_back({jigsaw(cubed_sphere(40)), lat_lon_grid(144, 90), true, Edges::mixed});
   pairings.push_back({lat_lon_grid(144, 90), jigsaw(cubed_sphere(40)), true, Edges::mixed});

@@ -5,6 +5,8 @@
 #include "remap/test_fields.hpp"
 #include "search/all_pairs.hpp"
 
+#include <assay/support/random.hpp>
+
 using namespace xgrid;
 using namespace xgrid::testing;
 
@@ -20,6 +22,39 @@ TEST_CASE("the searches agree to the bit on awkward grids, and close their areas
       CHECK(worst_closure(scene, cover) < (threshold == 0 ? 1e-12 : 1e-5));
       if (global && threshold == 0) CHECK(std::fabs(cover.total / earth_area_m2 - 1) < 1e-14);
     }
+  }
+}
+
+TEST_CASE("a tree of any size finds every box that meets another", "[xgrid]") {
+  assay::Random random(3);
+  const auto draw = [&] {
+    const double west = 1440 * random.uniform() - 720;
+    const double south = 170 * random.uniform() - 90;
+    return Bounds{west, west + 360 * std::pow(random.uniform(), 4), south, south + 10};
+  };
+  for (CellIndex cells = 1; cells < 90; ++cells) {
+    BoxTree tree(cells);
+    std::vector<RoughBox> boxes(tree.nodes());
+    std::vector<CellIndex> leaf_cells(tree.leaves());
+    tree.boxes = boxes.data();
+    tree.leaf_cells = leaf_cells.data();
+    std::vector<Bounds> bounds;
+    std::vector<std::uint64_t> keys;
+    for (CellIndex cell = 0; cell < cells; ++cell)
+      keys.push_back(tree.key(cell, bounds.emplace_back(draw())));
+    std::ranges::sort(keys);
+    for (CellIndex rank = 0; rank < tree.leaves(); ++rank)
+      tree.set_leaf(rank, keys.data(), bounds.data());
+    for (CellIndex node = tree.inner; node-- > 0;) tree.set_inner(node);
+    std::vector<int> found;
+    std::vector<int> expected;
+    for (int trial = 0; trial < 20; ++trial) {
+      const Bounds sought = draw();
+      for (const Bounds& box : bounds) expected.push_back(meet(sought, box) ? 1 : 0);
+      found.resize(expected.size());
+      tree.find(sought, [&](CellIndex cell) { ++found[found.size() - cells + cell]; });
+    }
+    REQUIRE(found == expected);
   }
 }
 
@@ -167,6 +202,11 @@ TEST_CASE_METHOD(Remapping, "verification finds a wrong result, and weights that
   CHECK_THROWS_WITH(check(), Says("in slice 1, cell (13, 1)"));
   results[300] = missing;
   CHECK_THROWS_WITH(check(), Says("is nan"));
+  remap(0);
+  const auto empty = std::ranges::find_if(results, [](double value) { return std::isnan(value); });
+  REQUIRE(empty != results.end());
+  *empty = 0;
+  CHECK_THROWS_WITH(check(), Says("is 0 instead of nan"));
   list.area[7] /= 2;
   remap(0);
   CHECK_THROWS_WITH(check(), Says("the integral of slice 0"));
