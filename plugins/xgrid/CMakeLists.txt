@@ -27,6 +27,7 @@ assay_add_algorithms(xgrid_algorithms
   files/read_grid.cpp
   files/read_mosaic.cpp
   files/remap_file.cpp
+  files/same_grid.cpp
   files/tiled_variable.cpp
   files/write_mosaic.cpp
   geometry/cube.cpp

@@ -32,7 +32,7 @@ void describe(const char* side, const Grid& grid, const OddCells& odd, Edges edg
   const bool has_parallels =
       edges == Edges::straight ? grid.is_rectilinear : edges == Edges::mixed && grid.is_lat_lon();
   out << "xgrid: the " << side << " has " << grid.size_text() << ' ' << grid.origin.kind
-      << " cells, with "
+      << " cells, from " << grid.origin.lon << " and " << grid.origin.lat << ", with "
       << (has_parallels              ? "meridians and parallels"
           : edges == Edges::straight ? "straight lines in longitude and latitude"
                                      : "great circles")

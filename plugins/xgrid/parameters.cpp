@@ -83,7 +83,9 @@ Grid grid_of_data(const Case& c, FileBatch& files) {
   if (!std::filesystem::exists(path, absent) &&
       std::filesystem::exists(stem_of(path) + ".tile1" + ending_of(path), absent))
     throw Error("input_file has tiles; say which grid they are on, with input_mosaic or cube");
-  return read_grid(files.open(path), GridUse::own_data, c.list("scalar_field"));
+  const NetcdfFile data = files.open(path);
+  if (!c.has("input_grid")) return read_source_grid(data, &data, c.list("scalar_field"));
+  return read_source_grid(files.open(c.text("input_grid")), &data, c.list("scalar_field"));
 }
 
 Selection selection(const Case& c, const char* begin, const char* end) {
@@ -119,8 +121,8 @@ void resolve_parameters(Case& c) {
 
 Grid make_source(const Case& c, FileBatch& files) {
   if (c.has("input_mosaic")) return read_mosaic(c.text("input_mosaic"), files);
-  if (c.has("input_grid")) return read_grid(files.open(c.text("input_grid")), GridUse::source);
-  if (!c.has("cube")) return grid_of_data(c, files);
+  if (c.has("input_file") && !c.has("cube")) return grid_of_data(c, files);
+  if (c.has("input_grid")) return read_source_grid(files.open(c.text("input_grid")), nullptr);
   std::optional<Stretch> stretch;
   if (c.has("stretch_factor")) {
     stretch = {c.real("stretch_factor"), {c.real("target_lon"), c.real("target_lat")}};
@@ -132,7 +134,7 @@ Grid make_source(const Case& c, FileBatch& files) {
 
 Grid make_target(const Case& c, FileBatch& files) {
   if (c.has("output_mosaic")) return read_mosaic(c.text("output_mosaic"), files);
-  if (c.has("output_grid")) return read_grid(files.open(c.text("output_grid")), GridUse::target);
+  if (c.has("output_grid")) return read_target_grid(files.open(c.text("output_grid")));
   if (c.has("output_cube")) return make_cube(c, "output_cube", {});
   return lat_lon_grid(static_cast<int>(c.integer("nlon")), static_cast<int>(c.integer("nlat")),
                       region_of(c));

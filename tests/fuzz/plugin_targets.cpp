@@ -73,10 +73,6 @@ void netcdf(const Path& path) {
 }  // namespace
 
 std::map<std::string, Target> plugin_targets() {
-  return {{"points", points},
-          {"flock", flock},
-          {"keys", keys},
-          {"network", network},
-          {"netcdf", netcdf},
-          {"grid", grid_target}};
+  return {{"points", points},   {"flock", flock},   {"keys", keys},
+          {"network", network}, {"netcdf", netcdf}, {"grid", grid_target}};
 }

@@ -30,8 +30,7 @@ std::vector<double> coordinates_of(const NetcdfFile& file, const Variable& field
     if (!axis || !axis->is_numeric() || axis->dimensions.size() != 1 ||
         axis->dimensions[0].id != dimension.id || !is_geographic(file, *axis, is_x))
       continue;
-    std::vector<double> values(dimension.length);
-    file.read(*axis, {0}, {values.size()}, values.data());
+    std::vector<double> values = read_axis(file, *axis);
     const bool starts_count = values[0] == 1 ? values.size() != 360 || is_from_fms(file, field)
                                              : values[0] == 0 && file.text(*axis, "units").empty();
     if (!starts_count || !counts_cells(values)) return values;
@@ -75,7 +74,7 @@ std::optional<std::size_t> cell_around(double centre, std::span<const double> ed
 
 Indices order_along(const NetcdfFile& file, const Variable& field, const Placement& placement,
                     const Grid& grid, const Tile& tile, bool is_x) {
-  if (grid.origin.fields || placement.horizontal.size() == 1) return {};
+  if (grid.origin.is_datas_own || placement.horizontal.size() == 1) return {};
   const Dimension& dimension = field.dimensions[placement.horizontal[is_x ? 1 : 0]];
   Indices order(dimension.length);
   std::iota(order.begin(), order.end(), 0);

@@ -30,7 +30,8 @@ bool is_named_like(const std::string& name, const std::string& word) {
   for (const std::string_view ending : {"", "g", "_t", "_c", "_u", "_v", "_rho"}) {
     if (lower.ends_with(stem + std::string(ending))) return true;
   }
-  return lower.starts_with(stem) || lower.ends_with(word);
+  const bool is_a_word = lower.starts_with("long_") || lower.starts_with("longw") || lower.starts_with("late");
+  return (lower.starts_with(stem) && !is_a_word) || lower.ends_with(word);
 }
 
 // `side` is "east" or "north".
@@ -104,6 +105,22 @@ std::set<std::string> grid_variables(const NetcdfFile& file) {
                   "areaCell", "xCell", "yCell", "zCell"});
   }
   return names;
+}
+
+std::vector<double> read_axis(const NetcdfFile& file, const Variable& axis) {
+  std::vector<double> values = file.read_block(axis, axis.shape());
+  const double scale = file.number(axis, "scale_factor").value_or(1);
+  const double offset = file.number(axis, "add_offset").value_or(0);
+  for (double& value : values) value = value * scale + offset;
+  return values;
+}
+
+std::vector<double> axis_values(const NetcdfFile& file, const Dimension& dimension, bool& is_rotated) {
+  const auto axis = file.find(dimension.name);
+  const Role role = axis && axis->shape() == Indices{dimension.length} ? role_of(file, *axis) : Role::none;
+  if (!axis || role == Role::none) return {};
+  is_rotated = role == Role::rotated_longitude || role == Role::rotated_latitude;
+  return read_axis(file, *axis);
 }
 
 bool counts_cells(std::span<const double> values) {

@@ -20,6 +20,12 @@ std::optional<Variable> bounds_of(const NetcdfFile& file, const Variable& coordi
 // The variables that describe grids: coordinates, their bounds, mappings and meshes.
 std::set<std::string> grid_variables(const NetcdfFile& file);
 
+// The longitudes or latitudes of the variable that is named as this dimension, if there are any,
+// unpacked. Sets `is_rotated` if they are.
+std::vector<double> axis_values(const NetcdfFile& file, const Dimension& dimension, bool& is_rotated);
+// The values of a variable with one dimension, unpacked.
+std::vector<double> read_axis(const NetcdfFile& file, const Variable& axis);
+
 // Whether it only numbers the cells, from 0 or 1, as models may do and still call that degrees.
 bool counts_cells(std::span<const double> values);
 

@@ -44,26 +44,34 @@ FieldChoice::FieldChoice(const NetcdfFile& file, const Grid& grid) {
   const std::set<std::string> of_grids = grid_variables(file);
   const std::set<std::string> horizontal = horizontal_dimensions(file);
   const auto is_horizontal = [&](const Dimension& each) { return horizontal.contains(each.name); };
+  std::set<std::string> named{grid.origin.lon, grid.origin.lat};
+  for (const Variable& variable : file.variables()) {
+    for (const std::string& name : names_in(file.text(variable, "coordinates"))) named.insert(name);
+    named.insert(file.text(variable, "bounds"));
+  }
   std::vector<Variable> elsewhere;
   std::vector<std::string> classes;
+  std::vector<std::string> angles;
+  std::vector<std::string> empty;
   for (const Variable& variable : file.variables()) {
-    if (of_grids.contains(variable.name)) continue;
-    if (find_placement(file, variable, grid, grid.tiles()[0])) {
+    if (of_grids.contains(variable.name)) {
+      if (variable.dimensions.size() > 1 && role_of(file, variable) != Role::none &&
+          !named.contains(variable.name) && !variable.name.starts_with("grid_corner"))
+        angles.push_back(variable.name);
+    } else if (product(variable.shape()) == 0) {
+      empty.push_back(variable.name);
+    } else if (find_placement(file, variable, grid, grid.tiles()[0])) {
       (is_categorical(file, variable) ? classes : fields).push_back(variable.name);
-      for (const std::string& name : names_in(file.text(variable, "cell_measures")))
-        measures.insert(name);
-      if (file.text(variable, "standard_name") == "cell_area") measures.insert(variable.name);
-    } else if (is_on_cells(file, variable, grid) ||
-               std::ranges::any_of(variable.dimensions, is_horizontal)) {
+    } else if (is_on_cells(file, variable, grid) || std::ranges::any_of(variable.dimensions, is_horizontal)) {
       elsewhere.push_back(variable);
-    } else if (product(variable.shape()) > 0) {
+    } else {
       copies.push_back(variable.name);
     }
   }
   if (fields.empty() && !classes.empty())
     file.fail(classes[0],
               " holds classes; to average them all the same, name it with scalar_field");
-  if (fields.empty() && !elsewhere.empty() && !grid.origin.fields)
+  if (fields.empty() && !elsewhere.empty() && !grid.origin.is_datas_own)
     require_placement(file, elsewhere.back(), grid, grid.tiles()[0]);
   if (fields.empty())
     file.fail("it has no field on the ", grid.size_text(), " cells of ", grid.name());
@@ -71,6 +79,20 @@ FieldChoice::FieldChoice(const NetcdfFile& file, const Grid& grid) {
   for (const Variable& variable : elsewhere) names.push_back(variable.name);
   add_notice(notices, names, "left out, since they are not on the source's cells");
   add_notice(notices, classes, "left out, since they hold classes and were not named");
+  add_notice(notices, angles, "left out, since they look like coordinates and were not named");
+  add_notice(notices, empty, "left out, since they are empty");
+  int groups = 0;
+  file.check(nc_inq_grps(file.id(), &groups, nullptr), "count", "its groups");
+  if (groups > 0) notices.emplace_back("the file's groups are left out");
+}
+
+std::set<std::string> cell_measures(const NetcdfFile& file) {
+  std::set<std::string> names;
+  for (const Variable& variable : file.variables()) {
+    for (const std::string& name : names_in(file.text(variable, "cell_measures"))) names.insert(name);
+    if (file.text(variable, "standard_name") == "cell_area") names.insert(variable.name);
+  }
+  return names;
 }
 
 }  // namespace xgrid

@@ -1,6 +1,7 @@
 #include "files/field_reader.hpp"
 
 #include "files/field_choice.hpp"
+#include "files/same_grid.hpp"
 
 #include <assay/support/text.hpp>
 
@@ -125,12 +126,12 @@ std::string Slice::describe() const {
 
 FieldReader::FieldReader(const FieldRequest& request, const Scene& scene, FileBatch& files)
     : scene_(scene), data_(open(request.file, files)) {
+  // fregrid averages them if they are named.
+  if (request.names.empty() || grid().is_from_file()) measures_ = cell_measures(file());
   for (const std::string& name : request.names) add(name, request, files);
   if (request.names.empty()) add_all(request, files);
-  if (!fields_.empty()) {
-    const TiledVariable& first = fields_[0].data;
-    require_same_centres(file(), first.variable(), first.placement(), grid());
-  }
+  SameGridCheck check(file(), grid());
+  for (const Field& field : fields_) check.require(field.data.variable(), field.data.horizontal());
   if (!request.weight_field.empty()) add_weight(request, files);
   add_formula_terms(request, files);
   if (fields_.empty()) std::cerr << "xgrid: none of the fields named is to be remapped\n";
@@ -140,7 +141,6 @@ FieldReader::FieldReader(const FieldRequest& request, const Scene& scene, FileBa
 
 void FieldReader::add_all(const FieldRequest& request, FileBatch& files) {
   const FieldChoice choice(file(), grid());
-  measures_ = choice.measures;
   for (const std::string& name : choice.fields) add(name, request, files);
   for (const std::string& name : choice.copies) add(name, request, files);
   for (const std::string& notice : choice.notices) std::cerr << "xgrid: " << notice << '\n';
@@ -248,7 +248,8 @@ void FieldReader::list_slices() {
   for (std::size_t step = 0, before = 1; slices_.size() != before; ++step) {
     before = slices_.size();
     for (const Field& field : fields_) {
-      const bool timed = !field.extents.empty() && field.extents[0].axis == 'T';
+      const bool timed = !field.extents.empty() && field.extents[0].axis == 'T' &&
+                         field.data.placement().others[0] == 0;
       if (step >= (timed ? field.extents[0].count : 1)) continue;
       std::size_t count = 1;
       for (const Extent& extent : std::span(field.extents).subspan(timed ? 1 : 0))

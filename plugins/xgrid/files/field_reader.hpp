@@ -95,7 +95,7 @@ class FieldReader {
   std::map<Path, TiledFile> opened_;
   TiledFile data_;
   std::set<std::string> added_;
-  std::set<std::string> measures_;  // Those that are remapped without having been named.
+  std::set<std::string> measures_;  // The fields that are summed for being cell measures.
   std::vector<Field> fields_;
   std::vector<Variable> copies_;
   std::map<std::string, Extent> extents_;

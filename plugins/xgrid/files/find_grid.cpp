@@ -2,6 +2,8 @@
 
 #include "files/conventions.hpp"
 
+#include <assay/support/text.hpp>
+
 #include <algorithm>
 #include <map>
 
@@ -87,6 +89,44 @@ GridVariables mpas_mesh(const NetcdfFile& file, const Variable& faces) {
           faces};
 }
 
+// Higher for a description that leaves less to be guessed. True axes come before points that may be
+// data, such as where each cell was observed.
+int quality(const GridVariables& grid) {
+  const bool has_bounds = grid.lon_bounds && grid.lat_bounds;
+  const std::string name = assay::lower_case(grid.lon.variable.name);
+  const bool is_usual = name.starts_with("geolon") || name == "lon" || name == "longitude" ||
+                        name == "lon2d" || name == "nav_lon" || name == "tlong";
+  switch (grid.form) {
+    case Form::mesh: return 7;
+    case Form::rotated: return 5;
+    case Form::axes: return has_bounds ? 4 : 2;
+    default: return has_bounds ? 6 : (grid.dimensions.size() == 1 ? 0 : (is_usual ? 3 : 1));
+  }
+}
+
+// Higher for TLONG and TLAT than for ULONG and TLAT, and for axes that are named as their dimensions.
+int naming(const GridVariables& grid) {
+  const auto& lon = grid.lon.variable.name;
+  const auto& lat = grid.lat.variable.name;
+  return static_cast<int>(!lon.empty() && !lat.empty() && lon[0] == lat[0]) +
+         static_cast<int>(lon == grid.dimensions.back().name) +
+         static_cast<int>(lat == grid.dimensions.front().name);
+}
+
+std::vector<std::ptrdiff_t> count_users(const NetcdfFile& data, std::span<const GridVariables> grids) {
+  std::vector<Variable> fields = data.variables();
+  const std::set<std::string> parts = grid_variables(data);
+  std::erase_if(fields, [&](const Variable& variable) { return parts.contains(variable.name); });
+  std::vector<std::ptrdiff_t> counts;
+  for (const GridVariables& grid : grids) {
+    const auto uses = [&](const Variable& field) { return lies_on(data, field, grid); };
+    counts.push_back(quality(grid) > 0 ? std::ranges::count_if(fields, uses) : 0);
+  }
+  return counts;
+}
+
+}  // namespace
+
 std::vector<GridVariables> all_grids(const NetcdfFile& file) {
   std::vector<GridVariables> grids;
   const std::vector<Variable> variables = file.variables();
@@ -102,49 +142,37 @@ std::vector<GridVariables> all_grids(const NetcdfFile& file) {
       grids.push_back(ugrid_mesh(file, variable));
   }
   add_pairs(file, by_role[Role::longitude], by_role[Role::latitude], Form::axes, grids);
-  add_pairs(file, by_role[Role::rotated_longitude], by_role[Role::rotated_latitude], Form::rotated,
-            grids);
+  // Without their pole, rotated axes serve only to say what is wrong.
+  const auto has_pole = [&](const Variable& mapping) {
+    return file.number(mapping, "grid_north_pole_latitude").has_value();
+  };
+  if (grids.empty() || std::ranges::any_of(variables, has_pole)) {
+    add_pairs(file, by_role[Role::rotated_longitude], by_role[Role::rotated_latitude], Form::rotated, grids);
+  }
   return grids;
 }
 
-// Higher for a description that leaves less to be guessed.
-int quality(const GridVariables& grid) {
-  const bool has_bounds = grid.lon_bounds && grid.lat_bounds;
-  switch (grid.form) {
-    case Form::mesh: return 6;
-    case Form::rotated: return 4;
-    case Form::axes: return has_bounds ? 3 : 1;
-    default: return has_bounds ? 5 : (grid.dimensions.size() == 2 ? 2 : 0);
-  }
-}
-
-// As TLONG and TLAT are, but not ULONG and TLAT.
-bool are_named_alike(const GridVariables& grid) {
-  const auto& lon = grid.lon.variable.name;
-  const auto& lat = grid.lat.variable.name;
-  return !lon.empty() && !lat.empty() && lon[0] == lat[0];
-}
-
-}  // namespace
-
-bool lies_on(const NetcdfFile& file, const Variable& field, const GridVariables& grid) {
-  const auto has = [&](const Dimension& dimension) {
-    return std::ranges::count(field.dimensions, dimension.id, &Dimension::id) == 1;
+bool lies_on(const NetcdfFile& data, const Variable& field, const GridVariables& grid) {
+  const auto has = [&](const Dimension& ours) {
+    return std::ranges::count_if(field.dimensions, [&](const Dimension& theirs) {
+             return theirs.name == ours.name && theirs.length == ours.length;
+           }) == 1;
   };
   if (!field.is_numeric() || !std::ranges::all_of(grid.dimensions, has)) return false;
   if (grid.form == Form::rotated || grid.form == Form::mesh) return true;
-  const std::vector<std::string> names = names_in(file.text(field, "coordinates"));
+  const std::vector<std::string> names = names_in(data.text(field, "coordinates"));
   const auto agrees = [&](const Angles& ours, Role role) {
     return std::ranges::count(names, ours.variable.name) > 0 ||
            std::ranges::none_of(names, [&](const std::string& name) {
-             const auto other = file.find(name);
-             return other && role_of(file, *other) == role;
+             const auto other = data.find(name);
+             return other ? role_of(data, *other) == role : role == Role::longitude && is_named_like_longitude(name);
            });
   };
   return agrees(grid.lon, Role::longitude) && agrees(grid.lat, Role::latitude);
 }
 
-GridVariables find_grid(const NetcdfFile& file, const std::vector<std::string>& fields) {
+GridVariables find_grid(const NetcdfFile& file, const NetcdfFile& data,
+                        const std::vector<std::string>& fields) {
   if (file.find("gridfiles") || file.find("arcx"))
     file.fail("it belongs to a mosaic; name the mosaic file with input_mosaic or output_mosaic");
   std::vector<GridVariables> grids = all_grids(file);
@@ -155,25 +183,21 @@ GridVariables find_grid(const NetcdfFile& file, const std::vector<std::string>& 
   }
   for (const std::string& name : fields) {
     std::vector<GridVariables> its = grids;
-    const Variable field = file.variable(name);
-    std::erase_if(its, [&](const GridVariables& grid) { return !lies_on(file, field, grid); });
+    const Variable field = data.variable(name);
+    std::erase_if(its, [&](const GridVariables& grid) { return !lies_on(data, field, grid); });
     if (its.empty()) continue;
     grids = std::move(its);
     break;
   }
-  std::vector<Variable> data = file.variables();
-  const std::set<std::string> parts = grid_variables(file);
-  std::erase_if(data, [&](const Variable& variable) { return parts.contains(variable.name); });
-  std::vector<std::tuple<bool, bool, std::ptrdiff_t, int, bool>> scores;
-  for (const GridVariables& grid : grids) {
-    const auto users = std::ranges::count_if(
-        data, [&](const Variable& field) { return lies_on(file, field, grid); });
+  const std::vector<std::ptrdiff_t> in_data = count_users(data, grids);
+  const std::vector<std::ptrdiff_t> in_file = count_users(file, grids);
+  const auto score = [&](const GridVariables& grid) {
     // ICON's grid files have more variables on the edges than on the cells.
-    scores.emplace_back(grid.lon.variable.name == "clon" && grid.lat.variable.name == "clat",
-                        quality(grid) > 0 && users > 0, users, quality(grid),
-                        are_named_alike(grid));
-  }
-  return grids[std::ranges::max_element(scores) - scores.begin()];
+    const bool is_icons = grid.lon.variable.name == "clon" && grid.lat.variable.name == "clat";
+    const std::ptrdiff_t at = &grid - grids.data();
+    return std::tuple(is_icons, in_data[at], in_data[at] > 0 ? 0 : in_file[at], quality(grid), naming(grid));
+  };
+  return *std::ranges::max_element(grids, {}, score);
 }
 
 }  // namespace xgrid

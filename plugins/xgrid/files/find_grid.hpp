@@ -22,11 +22,14 @@ struct GridVariables {
   Variable connectivity;  // Of a mesh.
 };
 
-// The grid of the first of these fields that has one, or else that of most variables. Throws
-// assay::Error if there is none.
-GridVariables find_grid(const NetcdfFile& file, const std::vector<std::string>& fields);
+std::vector<GridVariables> all_grids(const NetcdfFile& file);
 
-// Whether it has those dimensions, and its `coordinates` name no other longitude along them.
-bool lies_on(const NetcdfFile& file, const Variable& field, const GridVariables& grid);
+// The file's grid for the first of these fields of `data` that it has one for, or else for most
+// of its variables. `data` may be the file itself. Throws assay::Error if there is no grid.
+GridVariables find_grid(const NetcdfFile& file, const NetcdfFile& data,
+                        const std::vector<std::string>& fields);
+
+// Whether it has dimensions of those names and lengths, and its `coordinates` name no others.
+bool lies_on(const NetcdfFile& data, const Variable& field, const GridVariables& grid);
 
 }  // namespace xgrid

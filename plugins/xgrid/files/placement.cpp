@@ -16,6 +16,10 @@ char direction_of(const NetcdfFile& file, const Dimension& dimension) {
   return role == Role::none ? axis_of(file, dimension) : 'Y';
 }
 
+bool is_matched_by_name(const Grid& grid) {
+  return grid.origin.is_datas_own || !grid.origin.fields.empty();
+}
+
 // Each is a guess at Placement::horizontal, the likeliest first.
 std::vector<Indices> guesses(const NetcdfFile& file, const Variable& variable, const Grid& grid) {
   const std::vector<Dimension>& dimensions = variable.dimensions;
@@ -23,9 +27,9 @@ std::vector<Indices> guesses(const NetcdfFile& file, const Variable& variable, c
   Indices named;
   for (const std::string& name : grid.origin.dimensions)
     named.push_back(std::ranges::find(dimensions, name, &Dimension::name) - dimensions.begin());
-  if (grid.origin.fields)
-    return grid.origin.fields->contains(variable.name) ? std::vector<Indices>{named}
-                                                       : std::vector<Indices>();
+  if (is_matched_by_name(grid)) {
+    return grid.origin.fields.contains(variable.name) ? std::vector<Indices>{named} : std::vector<Indices>();
+  }
 
   std::string directions;
   for (const Dimension& dimension : dimensions)
@@ -69,7 +73,7 @@ std::optional<Placement> find_placement(const NetcdfFile& file, const Variable& 
 Placement require_placement(const NetcdfFile& file, const Variable& variable, const Grid& grid,
                             const Tile& tile) {
   if (auto placement = find_placement(file, variable, grid, tile)) return *placement;
-  if (grid.origin.fields && variable.is_numeric())
+  if (is_matched_by_name(grid) && variable.is_numeric())
     file.fail(variable.name, " is not on the grid of the other fields; remap it by itself");
   if (grid.is_from_file() && variable.is_numeric()) {
     std::string shape;
@@ -111,38 +115,6 @@ bool is_on_cells(const NetcdfFile& file, const Variable& variable, const Grid& g
   // A field of another grid must be refused, and not copied. Bounds and scalars are thinner.
   return std::min(last[0].length, last[1].length) > 2 ||
          last[0].length * last[1].length == tile.cells();
-}
-
-void require_same_centres(const NetcdfFile& file, const Variable& field, const Placement& placement,
-                          const Grid& grid) {
-  if (!grid.is_from_file() || grid.origin.fields) return;
-  Indices ours;
-  for (const std::size_t axis : placement.horizontal) ours.push_back(field.dimensions[axis].id);
-  Angles lon;
-  Angles lat;
-  for (const std::string& name : names_in(file.text(field, "coordinates"))) {
-    const auto other = file.find(name);
-    if (!other || !std::ranges::equal(other->dimensions, ours, {},
-                                      [](const Dimension& each) { return std::size_t(each.id); }))
-      continue;
-    if (role_of(file, *other) == Role::longitude) lon = {file, *other, false};
-    if (role_of(file, *other) == Role::latitude) lat = {file, *other, true};
-  }
-  if (!lon || !lat) return;
-  const std::vector<LonLat> centres = read_points(file, lon, lat, 2);
-  std::size_t near = 0;
-  std::size_t far = 0;
-  for (CellIndex cell = 0; cell < grid.cells(); ++cell) {
-    if (std::isnan(centres[cell].lon + centres[cell].lat)) continue;
-    const Vector centre = to_vector(grid.centre(cell));
-    const double reach = length(to_vector(grid.view().corners(cell).at[0]) - centre);
-    ++(length(to_vector(centres[cell]) - centre) <= reach ? near : far);
-  }
-  // Some models give the cells on land no true place.
-  if (near < far) {
-    file.fail("it is not on ", grid.name(), ": by ", lon.variable.name, " and ", lat.variable.name,
-              ", ", far, " of its ", grid.cells(), " cells lie elsewhere");
-  }
 }
 
 }  // namespace xgrid

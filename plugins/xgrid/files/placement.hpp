@@ -21,8 +21,4 @@ Placement require_placement(const NetcdfFile& file, const Variable& variable, co
 // Whether it lies along a horizontal axis, unlike hybrid coefficients or the bounds of times.
 bool is_on_cells(const NetcdfFile& file, const Variable& variable, const Grid& grid);
 
-// Refuses a field whose own longitudes and latitudes are not those of a grid from another file.
-void require_same_centres(const NetcdfFile& file, const Variable& field, const Placement& placement,
-                          const Grid& grid);
-
 }  // namespace xgrid

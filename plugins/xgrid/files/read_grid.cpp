@@ -11,6 +11,19 @@ namespace {
 
 using Form = GridVariables::Form;
 
+enum class GridUse : std::uint8_t { own_data, source, target };
+
+template <class T>
+std::vector<T> transposed(const std::vector<T>& values, std::size_t rows, std::size_t columns) {
+  const std::size_t each = values.size() / (rows * columns);
+  std::vector<T> turned(values.size());
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    const std::size_t cell = at / each;
+    turned[(cell % columns * rows + cell / columns) * each + at % each] = values[at];
+  }
+  return turned;
+}
+
 class GridReader {
  public:
   GridReader(const NetcdfFile& file, GridVariables variables, GridUse use)
@@ -82,10 +95,12 @@ class GridReader {
     if (bounds) {
       const std::size_t size = centres.size();
       const Indices shape = bounds.variable.shape();
+      // xarray gives them a time when it joins files.
+      const bool are_pairs = shape.size() >= 2 && shape.rbegin()[1] == size && shape.back() == 2;
       const bool are_edges = shape == Indices{size + 1};
       const bool is_turned = shape == Indices{2, size} && bounds.variable.dimensions[1].id ==
                                                               coordinate.variable.dimensions[0].id;
-      if (!are_edges && !is_turned && shape != Indices{size, 2})
+      if (!are_edges && !is_turned && !are_pairs)
         file_.fail(bounds.variable.name, " does not have two bounds for each ",
                    coordinate.variable.name);
       const std::vector<double> stored = bounds.read(file_, 2);
@@ -160,11 +175,7 @@ class GridReader {
         xgrid::read_points(file_, of_.lon_bounds, of_.lat_bounds, rank + 1);
     const std::size_t each = corners.size() / cells();
     if (each < 3) file_.fail(of_.lon_bounds.variable.name, " gives a cell only ", each, " corners");
-    if (come_last) return corners;
-    std::vector<LonLat> turned(corners.size());
-    for (std::size_t at = 0; at < turned.size(); ++at)
-      turned[at] = corners[at % each * cells() + at / each];
-    return turned;
+    return come_last ? corners : transposed(corners, each, cells());
   }
 
   TilePoints read_points() {
@@ -173,10 +184,18 @@ class GridReader {
                  " are scattered points without bounds, so they make no cells. If it is the data, "
                  "name a file that has the corners with input_grid");
     }
-    const std::vector<LonLat> centres = read_cell_centres();
+    std::vector<LonLat> centres = read_cell_centres();
+    if (!has_bounds()) forget_placeholders(centres);
     std::vector<LonLat> corners = has_bounds() ? read_corners() : std::vector<LonLat>();
     if (!grid_.is_unstructured && ny_ > 1) {
       auto axes = about(of_.lon, [&] { return as_axes(centres, corners, nx_); });
+      // Longitude may also run along the first dimension, if fields are matched by their names.
+      if (!axes && use_ != GridUse::source && of_.dimensions.size() == 2 && nx_ > 1) {
+        axes = about(of_.lon, [&] {
+          return as_axes(transposed(centres, ny_, nx_), transposed(corners, ny_, nx_), ny_);
+        });
+        if (axes) std::ranges::reverse(of_.dimensions);
+      }
       if (axes) return from_axes(axes->first, axes->second);
     }
     if (corners.empty())
@@ -244,23 +263,12 @@ class GridReader {
     Grid::Origin& origin = grid_.origin;
     origin.has_bounds = has_bounds();
     for (const Dimension& dimension : of_.dimensions) origin.dimensions.push_back(dimension.name);
-    if (use_ != GridUse::own_data) return;
-    origin.fields.emplace();
-    for (const Variable& field : file_.variables()) {
-      if (!lies_on(file_, field, of_)) continue;
-      origin.fields->insert(field.name);
-      if (of_.form == Form::axes) require_true_axes(field);
-    }
-  }
-
-  // An ocean model's axes are only nominal where its fields name other coordinates.
-  void require_true_axes(const Variable& field) const {
-    for (const std::string& name : names_in(file_.text(field, "coordinates"))) {
-      if (!is_named_like_longitude(name) || file_.find(name)) continue;
-      file_.fail(field.name, " has the coordinate ", name,
-                 ", which is not in it. Name a file that has it with input_grid, or this file if ",
-                 of_.lon.variable.name, " and ", of_.lat.variable.name, " are the true ones");
-    }
+    origin.is_datas_own = use_ == GridUse::own_data;
+    origin.lon = (of_.lon ? of_.lon : of_.lon_bounds).variable.name;
+    origin.lat = (of_.lat ? of_.lat : of_.lat_bounds).variable.name;
+    if (of_.dimensions.size() == 1) return;
+    origin.column_lons = axis_values(file_, of_.dimensions[1], origin.is_rotated);
+    origin.row_lats = axis_values(file_, of_.dimensions[0], origin.is_rotated);
   }
 
   const NetcdfFile& file_;
@@ -271,10 +279,36 @@ class GridReader {
   int ny_ = 0;
 };
 
+// An ocean model's axes are only nominal where its fields name other coordinates.
+void refuse_absent_coordinates(const NetcdfFile& file, const Variable& field, const GridVariables& grid) {
+  for (const std::string& name : names_in(file.text(field, "coordinates"))) {
+    if (!is_named_like_longitude(name) || file.find(name)) continue;
+    file.fail(field.name, " has the coordinate ", name,
+              ", which is not in it. Name a file that has it with input_grid, or this file if ",
+              grid.lon.variable.name, " and ", grid.lat.variable.name, " are the true ones");
+  }
+}
+
 }  // namespace
 
-Grid read_grid(const NetcdfFile& file, GridUse use, const std::vector<std::string>& fields) {
-  return GridReader(file, find_grid(file, fields), use).read();
+Grid read_source_grid(const NetcdfFile& file, const NetcdfFile* data,
+                      const std::vector<std::string>& fields) {
+  const bool is_own = data == &file;
+  const GridVariables found = find_grid(file, data != nullptr ? *data : file, fields);
+  Grid grid = GridReader(file, found, is_own ? GridUse::own_data : GridUse::source).read();
+  if (data == nullptr) return grid;
+  const std::set<std::string> parts = grid_variables(*data);
+  for (const Variable& field : data->variables()) {
+    const bool is_named = std::ranges::count(fields, field.name) > 0;
+    if (parts.contains(field.name) && !is_named) continue;
+    if (lies_on(*data, field, found)) grid.origin.fields.insert(field.name);
+    if (is_own && (is_named || fields.empty())) refuse_absent_coordinates(file, field, found);
+  }
+  return grid;
+}
+
+Grid read_target_grid(const NetcdfFile& file) {
+  return GridReader(file, find_grid(file, file, {}), GridUse::target).read();
 }
 
 }  // namespace xgrid

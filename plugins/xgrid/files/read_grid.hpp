@@ -6,13 +6,10 @@
 
 namespace xgrid {
 
-enum class GridUse : std::uint8_t {
-  own_data,  // The source, from the file that has the fields.
-  source,
-  target
-};
-
-// A file may describe several. `fields` choose among them, as in find_grid.
-Grid read_grid(const NetcdfFile& file, GridUse use, const std::vector<std::string>& fields = {});
+// A file may describe several grids. The data, and the fields named, choose as in find_grid. `data`
+// is the file itself if that has the fields, and null if there are none.
+Grid read_source_grid(const NetcdfFile& file, const NetcdfFile* data,
+                      const std::vector<std::string>& fields = {});
+Grid read_target_grid(const NetcdfFile& file);
 
 }  // namespace xgrid

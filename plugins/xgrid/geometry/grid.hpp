@@ -59,8 +59,15 @@ class Grid {
     std::string kind;  // Such as "rotated-pole".
     bool has_bounds = false;
     std::size_t cells_without_area = 0;
-    std::vector<std::string> dimensions;          // Of its rows and columns, or its cells.
-    std::optional<std::set<std::string>> fields;  // Those on it, if that file is the data.
+    std::string lon;  // The variables that have its centres, or else its nodes.
+    std::string lat;
+    std::vector<std::string> dimensions;  // Of its rows and columns, or its cells.
+    // Any longitudes and latitudes along those, even if they are rotated or only nominal.
+    std::vector<double> column_lons;
+    std::vector<double> row_lats;
+    bool is_rotated = false;
+    bool is_datas_own = false;
+    std::set<std::string> fields;  // Those of the data that are on it by name, if any are.
   } origin;
   bool is_from_file() const { return !origin.kind.empty(); }
 

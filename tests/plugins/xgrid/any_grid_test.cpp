@@ -60,7 +60,9 @@ struct AnyGrid : Tool {
     REQUIRE(exit.status == 0);
     return out(name);
   }
-  bool has(const std::string& name) const { return NetcdfFile(path("out.nc")).find(name).has_value(); }
+  bool has(const std::string& name) const {
+    return NetcdfFile(path("out.nc")).find(name).has_value();
+  }
 };
 
 std::vector<Content> octants(const std::string& form) {
@@ -68,8 +70,16 @@ std::vector<Content> octants(const std::string& form) {
   const Values corner_lons = picked(node_lons, octant_nodes);
   const Values corner_lats = picked(node_lats, octant_nodes);
   if (form == "ICON") {
-    return {{"lon", NC_DOUBLE, {"cell"}, in_radians(octant_lons), {{"units", "radian"}, {"bounds", "a"}}},
-            {"lat", NC_DOUBLE, {"cell"}, in_radians(octant_lats), {{"units", "radian"}, {"bounds", "b"}}},
+    return {{"lon",
+             NC_DOUBLE,
+             {"cell"},
+             in_radians(octant_lons),
+             {{"units", "radian"}, {"bounds", "a"}}},
+            {"lat",
+             NC_DOUBLE,
+             {"cell"},
+             in_radians(octant_lats),
+             {{"units", "radian"}, {"bounds", "b"}}},
             {"a", NC_DOUBLE, {"cell", "three"}, in_radians(corner_lons)},
             {"b", NC_DOUBLE, {"cell", "three"}, in_radians(corner_lats)},
             field};
@@ -83,11 +93,21 @@ std::vector<Content> octants(const std::string& form) {
             {"f", NC_DOUBLE, {"cell"}, plain.values}};
   }
   if (form == "UGRID") {
-    return {{"mesh", NC_INT, {}, {0},
-             {{"cf_role", "mesh_topology"}, {"node_coordinates", "b a"}, {"face_node_connectivity", "faces"}}},
+    return {{"mesh",
+             NC_INT,
+             {},
+             {0},
+             {{"cf_role", "mesh_topology"},
+              {"node_coordinates", "b a"},
+              {"face_node_connectivity", "faces"}}},
             {"a", NC_DOUBLE, {"node"}, node_lons, eastward},
             {"b", NC_DOUBLE, {"node"}, node_lats, northward},
-            {"faces", NC_INT, {"cell", "four"}, padded_nodes(1, 99), {}, {{"start_index", 1}, {"_FillValue", 99}}},
+            {"faces",
+             NC_INT,
+             {"cell", "four"},
+             padded_nodes(1, 99),
+             {},
+             {{"start_index", 1}, {"_FillValue", 99}}},
             {"f", NC_DOUBLE, {"cell"}, plain.values, {{"mesh", "mesh"}, {"location", "face"}}}};
   }
   return {{"lonCell", NC_DOUBLE, {"cell"}, in_radians(octant_lons)},
@@ -156,7 +176,11 @@ TEST_CASE_METHOD(AnyGrid, "a rotated grid lands where its pole puts it", "[xgrid
     save("in.nc", {},
          {{"x", NC_DOUBLE, {"x"}, lon_axis.values, {{"standard_name", "grid_longitude"}}},
           {"y", NC_DOUBLE, {"y"}, lat_axis.values, {{"standard_name", "grid_latitude"}}},
-          {"pole", NC_INT, {}, {0}, {{"grid_mapping_name", "rotated_latitude_longitude"}},
+          {"pole",
+           NC_INT,
+           {},
+           {0},
+           {{"grid_mapping_name", "rotated_latitude_longitude"}},
            {{"grid_north_pole_latitude", pole_lat}, {"grid_north_pole_longitude", pole_lon}}},
           {"f", NC_DOUBLE, plane, plain.values, {{"grid_mapping", "pole"}}}});
   };
@@ -173,7 +197,7 @@ TEST_CASE_METHOD(AnyGrid, "unstructured grids are sources and targets", "[xgrid]
   CAPTURE(form);
   save("in.nc", {}, octants(form));
   const Exit exit = regrid("--nlon 4 --nlat 2 --check_conserve");
-  CHECK_THAT(exit.err, Says("the source has 8 unstructured cells, with great circles"));
+  CHECK_THAT(exit.err, Says("the source has 8 unstructured cells, from ") && Says("with great circles"));
   CHECK(close_to(out("f"), plain.values));
   CHECK(NetcdfFile(path("out.nc")).variables().size() == 5);
   CHECK(text("f", "mesh").empty());
@@ -200,7 +224,8 @@ TEST_CASE_METHOD(AnyGrid, "levels may come after the cells", "[xgrid]") {
                  {7.5, 13.5, 8.5, 14.5, 9.5, 15.5, 31.5, 37.5, 32.5, 38.5, 33.5, 39.5}));
 }
 
-TEST_CASE_METHOD(AnyGrid, "a curvilinear grid needs no bounds, and its output has them", "[xgrid]") {
+TEST_CASE_METHOD(AnyGrid, "a curvilinear grid needs no bounds, and its output has them",
+                 "[xgrid]") {
   // A sheared band round the sphere, whose values rise to the north.
   Values lons;
   Values lats;
@@ -230,23 +255,28 @@ TEST_CASE_METHOD(AnyGrid, "a curvilinear grid needs no bounds, and its output ha
              Says("it is not on other.nc: by lon and lat, 2400 of its 2400 cells lie elsewhere"));
 }
 
-TEST_CASE_METHOD(AnyGrid, "a SCRIP file's mask counts, in the source and in the target", "[xgrid]") {
+TEST_CASE_METHOD(AnyGrid, "a SCRIP file's mask counts, in the source and in the target",
+                 "[xgrid]") {
   std::vector<Content> contents = octants("SCRIP");
   contents.push_back({"grid_imask", NC_INT, {"cell"}, {1, 0, 1, 1, 1, 1, 1, 1}});
   save("in.nc", {}, contents);
   CHECK(close_to(result(), {4, 5.5}));
   save("grid.nc", {}, contents);
   save("in.nc", {}, {lon_axis, lat_axis, plain});
-  CHECK(close_to(result("--output_grid grid.nc --esmf_file w.nc"), {1, -1e20, 3, 4, 5, 6, 7, 8}, 1e-33));
+  CHECK(close_to(result("--output_grid grid.nc --esmf_file w.nc"), {1, -1e20, 3, 4, 5, 6, 7, 8},
+                 1e-33));
   CHECK(values_in(path("w.nc"), "row") == Values{1, 3, 4, 5, 6, 7, 8});
 }
 
 TEST_CASE_METHOD(AnyGrid, "unless some are named, all fields are remapped", "[xgrid]") {
   save("in.nc", {},
-       {lon_axis, lat_axis, plain,
+       {lon_axis,
+        lat_axis,
+        plain,
         {"g", NC_DOUBLE, {"time", "y", "x"}, plain.values, {{"cell_measures", "area: cell_size"}}},
         {"cell_size", NC_DOUBLE, plane, {2}},
         {"soil", NC_BYTE, plane, {1, 2}, {{"flag_meanings", "sand clay"}}},
+        {"wind_direction", NC_DOUBLE, plane, {1}, northward},
         {"zonal", NC_DOUBLE, {"y"}, {1}},
         {"date", NC_INT, {"time"}, {20270101, 20270102}}});
   const Exit exit = regrid();
@@ -256,25 +286,102 @@ TEST_CASE_METHOD(AnyGrid, "unless some are named, all fields are remapped", "[xg
   CHECK(close_to(out("cell_size"), {8, 8}));
   CHECK(out("date") == Values{20270101, 20270102});
   CHECK_FALSE(has("soil"));
-  result("--nlon 2 --nlat 1 --scalar_field f");
+  CHECK_THAT(exit.err, Says("look like coordinates and were not named: wind_direction"));
+  CHECK(close_to(result("--nlon 2 --nlat 1 --scalar_field cell_size", "cell_size"), {8, 8}));
   CHECK_FALSE(has("g"));
 }
 
 TEST_CASE_METHOD(AnyGrid, "a named field chooses among a file's grids", "[xgrid]") {
   save("in.nc", {},
-       {lon_axis, lat_axis, plain,
+       {lon_axis,
+        lat_axis,
+        plain,
         {"four", NC_DOUBLE, {"four"}, {0, 90, 180, 270}, eastward},
         {"g", NC_DOUBLE, plane, {1}},
         {"u", NC_DOUBLE, {"y", "four"}, {4, 0, 0, 0}}});
   CHECK_THAT(regrid().err, Says("not on the source's cells: u"));
   CHECK(close_to(result("--scalar_field u --nlon 4 --nlat 1", "u"), {2, 0, 0, 2}));
-  CHECK_THAT(regrid("--scalar_field f,u --nlon 2 --nlat 1").err, Says("u is not on the grid of the other"));
+  CHECK_THAT(regrid("--scalar_field f,u --nlon 2 --nlat 1").err,
+             Says("u is not on the grid of the other"));
+}
+
+TEST_CASE_METHOD(AnyGrid, "the data choose among a grid file's grids, and must agree with it", "[xgrid]") {
+  const auto points = [](const std::string& kind, double shift) {
+    return std::vector<Content>{
+        {kind + "LONG", NC_DOUBLE, plane, {shift, shift + 10, shift + 20, shift + 30}, eastward},
+        {kind + "LAT", NC_DOUBLE, plane, {-5, -5, -5, -5, 5, 5, 5, 5}, northward}};
+  };
+  std::vector<Content> both = points("U", 10);
+  for (const Content& content : points("T", 5)) both.push_back(content);
+  save("grid.nc", {}, both);
+  save("in.nc", {},
+       {{"f", NC_DOUBLE, plane, plain.values, {{"coordinates", "TLONG TLAT"}}},
+        {"g", NC_DOUBLE, plane, plain.values, {{"coordinates", "TLONG TLAT"}}},
+        {"u", NC_DOUBLE, plane, plain.values, {{"coordinates", "ULONG ULAT"}}}});
+  const std::string flags = "--input_grid grid.nc --nlon 1 --nlat 1 --lonEnd 20";
+  CHECK(close_to(result(flags), {3.5}));
+  CHECK_FALSE(has("u"));
+  CHECK(close_to(result(flags + " --scalar_field u", "u"), {10. / 3}));
+
+  std::vector<Content> shifted = points("V", 10);
+  shifted.push_back(plain);
+  save("grid.nc", {}, points("T", 5));
+  save("in.nc", {}, shifted);
+  CHECK_THAT(regrid(flags).err, Says("by VLONG and VLAT, 8 of its 8 cells lie elsewhere"));
+
+  const Content region{"x", NC_DOUBLE, {"x"}, {5, 15, 345, 355}, eastward};
+  save("grid.nc", {}, {region, lat_axis});
+  save("in.nc", {}, {region, {"y", NC_DOUBLE, {"y"}, {45, -45}, northward}, plain});
+  CHECK_THAT(regrid(flags).err, Says("its y has 45 where the grid has -45"));
+}
+
+TEST_CASE_METHOD(AnyGrid, "cells beside a block without coordinates keep their values", "[xgrid]") {
+  const double placeholder = GENERATE(-999, 0, -1);
+  Values lons;
+  Values lats;
+  Values ones;
+  for (int cell = 0; cell < 81; ++cell) {
+    const auto [j, i] = std::div(cell, 9);
+    const bool is_land = i / 3 == 1 && j / 3 == 1;
+    lons.push_back(is_land ? placeholder : 20 + i + 0.1 * j);
+    lats.push_back(is_land ? placeholder : 40 + j);
+    ones.push_back(is_land ? NAN : 1);
+  }
+  save("in.nc", {{"x", 9}, {"y", 9}},
+       {{"lon", NC_DOUBLE, plane, lons, eastward, {{"_FillValue", -999}}},
+        {"lat", NC_DOUBLE, plane, lats, northward, {{"_FillValue", -999}}},
+        {"f", NC_DOUBLE, plane, ones, {{"cell_methods", "area: sum"}}}});
+  CHECK(close_to(result("--nlon 1 --nlat 1"), {72}, 1e-10));
+}
+
+TEST_CASE_METHOD(AnyGrid, "files as xarray and others leave them are understood", "[xgrid]") {
+  const Values lons{45, 135, 225, 315};
+  const Values lats{-45, -45, -45, -45, 45, 45, 45, 45};
+  const std::vector<std::vector<Content>> files{
+      {lon_axis, lat_axis, {"y_bnds", NC_DOUBLE, {"time", "y", "nv"}, {-90, 0, 0, 90}}, plain},
+      {{"obs_lon", NC_DOUBLE, plane, {10, 20, 30, 40}, eastward},
+       {"obs_lat", NC_DOUBLE, plane, lats, northward}, lon_axis, lat_axis, plain},
+      {{"lon_sun", NC_DOUBLE, {"time"}, {10, 20}, eastward}, lon_axis, lat_axis, plain},
+      {{"x", NC_DOUBLE, {"x"}, {1, 2, 3, 4}, {{"standard_name", "grid_longitude"}}},
+       {"y", NC_DOUBLE, {"y"}, {1, 2}, {{"standard_name", "grid_latitude"}}},
+       {"lon", NC_DOUBLE, plane, lons, eastward}, {"lat", NC_DOUBLE, plane, lats, northward}, plain},
+      {{"lon", NC_DOUBLE, {"x", "y"}, {45, 45, 135, 135, 225, 225, 315, 315}, eastward},
+       {"lat", NC_DOUBLE, {"x", "y"}, {-90, 90}, northward},
+       {"f", NC_DOUBLE, {"x", "y"}, {1, 5, 2, 6, 3, 7, 4, 8}}},
+      {{"x", NC_SHORT, {"x"}, {1, 3, 5, 7}, eastward, {{"scale_factor", 45}}}, lat_axis, plain}};
+  for (const std::vector<Content>& contents : files) {
+    CAPTURE(&contents - files.data());
+    save("in.nc", {}, contents);
+    CHECK(close_to(result("--nlon 4 --nlat 2"), plain.values));
+  }
+  CHECK(close_to(result("--nlon 4 --nlat 2 --input_grid in.nc"), plain.values));
 }
 
 TEST_CASE_METHOD(AnyGrid, "a cell with too little cover is missing", "[xgrid]") {
   const std::string methods = GENERATE("area: mean", "area: maximum", "area: sum");
   save("in.nc", {},
-       {lon_axis, lat_axis,
+       {lon_axis,
+        lat_axis,
         {"f", NC_DOUBLE, plane, {1, NAN, 1, 1, NAN, 1, 1, 1}, {{"cell_methods", methods}}}});
   for (const auto& [least, is_kept] : {std::pair("0.5", true), {"0.51", false}, {"1", false}}) {
     const Values found = result(std::string("--nlon 2 --nlat 1 --min_coverage ") + least);
@@ -303,7 +410,8 @@ TEST_CASE_METHOD(AnyGrid, "ESMF's weights give the tool's result", "[xgrid]") {
 TEST_CASE_METHOD(AnyGrid, "the history has the command, without folders", "[xgrid]") {
   save("it's.nc", {}, {lon_axis, lat_axis, plain, {"", NC_NAT, {}, {}, {{"history", "earlier"}}}});
   REQUIRE(shell("runner xgrid --input_file \"$PWD/it's.nc\" --nlon 2 --nlat 1 --min_coverage 0.25 "
-                "--output_file out.nc").status == 0);
+                "--output_file out.nc")
+              .status == 0);
   const std::string history = NetcdfFile(path("out.nc")).text({}, "history");
   CHECK(history.substr(history.find("Z: ")) ==
         "Z: runner xgrid --input_file 'it'\\''s.nc' --output_file out.nc --edges straight --nlon 2 "
@@ -317,12 +425,17 @@ TEST_CASE_METHOD(AnyGrid, "a file that makes no grid says why", "[xgrid]") {
   const std::vector<std::pair<std::vector<Content>, std::string>> cases{
       {{{"x", NC_DOUBLE, {"x"}, {0, 20, 10, 30}, eastward}, lat_axis, plain},
        "x neither rises nor falls throughout: 10 follows 20"},
-      {{{"x", NC_DOUBLE, {"x"}, {0, 10, NAN, 30}, eastward}, lat_axis, plain}, "x has missing values"},
-      {{lon_axis, {"y", NC_DOUBLE, {"y"}, {45, 135}, northward}, plain}, "y holds 135, which is beyond"},
-      {{{"x", NC_DOUBLE, {"x"}, {1, 2, 3, 4}, fms}, {"y", NC_DOUBLE, {"y"}, {1, 2}, northward}, plain},
+      {{{"x", NC_DOUBLE, {"x"}, {0, 10, NAN, 30}, eastward}, lat_axis, plain},
+       "x has missing values"},
+      {{lon_axis, {"y", NC_DOUBLE, {"y"}, {45, 135}, northward}, plain},
+       "y holds 135, which is beyond"},
+      {{{"x", NC_DOUBLE, {"x"}, {1, 2, 3, 4}, fms},
+        {"y", NC_DOUBLE, {"y"}, {1, 2}, northward},
+        plain},
        "only number the cells"},
       {{{"rlon", NC_DOUBLE, {"x"}, {1, 2, 3, 4}, {{"units", "degrees"}}},
-        {"rlat", NC_DOUBLE, {"y"}, {1, 2}, {{"units", "degrees"}}}, plain},
+        {"rlat", NC_DOUBLE, {"y"}, {1, 2}, {{"units", "degrees"}}},
+        plain},
        "no variable has grid_north_pole_longitude"},
       {{lon_axis, lat_axis, {"f", NC_DOUBLE, plane, {1}, {{"coordinates", "geolon_t geolat_t"}}}},
        "f has the coordinate geolon_t, which is not in it"},

@@ -16,6 +16,7 @@ TEST_CASE("only a long job shows its progress, and a log gets few lines", "[xgri
   };
   CHECK(shown(true, {100, 900}).empty());
   CHECK(shown(true, {900, 1500}) == "xgrid: 2 of 8 slices (25%), about 5 s left\r\033[K");
-  CHECK(shown(false, {4000, 6500, 20'000, 40'500}) ==
-        "xgrid: 2 of 8 slices (25%), about 20 s left\nxgrid: 4 of 8 slices (50%), about 41 s left\n");
+  CHECK(
+      shown(false, {4000, 6500, 20'000, 40'500}) ==
+      "xgrid: 2 of 8 slices (25%), about 20 s left\nxgrid: 4 of 8 slices (50%), about 41 s left\n");
 }
