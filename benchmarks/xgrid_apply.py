@@ -6,6 +6,7 @@ in the temporary folder. Needs cdo, GNU time, NumPy and netCDF4.
 """
 
 import argparse
+import os
 import statistics
 import tempfile
 from pathlib import Path
@@ -76,6 +77,7 @@ def main() -> None:
         for _ in range(arguments.rounds):
             for (name, threads), command in commands.items():
                 (folder / f"{name}.nc").unlink(missing_ok=True)
+                os.sync()  # Or a run would compete with the writing of the last one's output.
                 runs[name, threads].append(measure(command, folder))
         difference = largest_difference(folder)
     print("       threads  wall s   CPU s    MiB")

@@ -71,7 +71,10 @@ void grid_target(const std::filesystem::path& path) {
   cook(recipe, NetcdfWriter(scratch.name, scratch.name, {NC_FORMAT_CLASSIC}));
   const NetcdfFile file(scratch.name);
   const NetcdfFile data(scratch.name);
-  const Grid grid = std::filesystem::file_size(path) % 3 == 0 ? read_target_grid(file) : read_source_grid(file, std::filesystem::file_size(path) % 3 == 1 ? &file : &data);
+  const Grid grid =
+      std::filesystem::file_size(path) % 3 == 0
+          ? read_target_grid(file)
+          : read_source_grid(file, std::filesystem::file_size(path) % 3 == 1 ? &file : &data);
   for (const double lat : grid.lats()) require(std::fabs(lat) <= 90);
   for (const double lon : grid.lons()) require(std::isfinite(lon));
   const Grid other = lat_lon_grid(5, 3);
@@ -81,7 +84,8 @@ void grid_target(const std::filesystem::path& path) {
     const Variable field = file.variable(name);
     const Placement placement = require_placement(file, field, grid, grid.tiles()[0]);
     std::vector<Dimension> horizontal;
-    for (const std::size_t axis : placement.horizontal) horizontal.push_back(field.dimensions[axis]);
+    for (const std::size_t axis : placement.horizontal)
+      horizontal.push_back(field.dimensions[axis]);
     SameGridCheck(file, grid).require(field, horizontal);
     combination_of(file, field, horizontal);
     for (const std::string& word : names_in(file.text(field, "cell_measures")))

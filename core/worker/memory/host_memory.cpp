@@ -49,13 +49,17 @@ Digest digest_of(const Region& region) {
     Digest sum = 0;
     const std::size_t end = (offset + size) / piece_bytes;
     std::size_t term = offset / piece_bytes;
-    // The same terms, without the tests for a short piece or for picks.
-    for (const std::size_t full = is_whole ? std::min(end, own.size / piece_bytes) : 0; term < full;
-         ++term) {
-      std::array<std::uint64_t, 2> words{};
-      std::memcpy(words.data(), own.data + term * piece_bytes, piece_bytes);
-      __builtin_prefetch(own.data + std::min(term + 128, full) * piece_bytes);
-      sum += mix_words(words[0], words[1], term);
+    // The same terms, a cache line at a time, without the tests for a short piece or for picks.
+    constexpr std::size_t line = 4;
+    constexpr std::size_t ahead = 256;
+    const std::size_t full = is_whole ? std::min(end, own.size / piece_bytes) : 0;
+    for (; term + line <= full; term += line) {
+      __builtin_prefetch(own.data + std::min(term + ahead, full) * piece_bytes);
+      for (std::size_t piece = term; piece < term + line; ++piece) {
+        std::array<std::uint64_t, 2> words{};
+        std::memcpy(words.data(), own.data + piece * piece_bytes, piece_bytes);
+        sum += mix_words(words[0], words[1], piece);
+      }
     }
     for (; term < end; ++term) sum += own.of_piece(is_whole ? term : own.pick(term));
     total += sum;

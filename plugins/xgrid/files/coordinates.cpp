@@ -30,7 +30,8 @@ bool is_named_like(const std::string& name, const std::string& word) {
   for (const std::string_view ending : {"", "g", "_t", "_c", "_u", "_v", "_rho"}) {
     if (lower.ends_with(stem + std::string(ending))) return true;
   }
-  const bool is_a_word = lower.starts_with("long_") || lower.starts_with("longw") || lower.starts_with("late");
+  const bool is_a_word =
+      lower.starts_with("long_") || lower.starts_with("longw") || lower.starts_with("late");
   return (lower.starts_with(stem) && !is_a_word) || lower.ends_with(word);
 }
 
@@ -115,9 +116,11 @@ std::vector<double> read_axis(const NetcdfFile& file, const Variable& axis) {
   return values;
 }
 
-std::vector<double> axis_values(const NetcdfFile& file, const Dimension& dimension, bool& is_rotated) {
+std::vector<double> axis_values(const NetcdfFile& file, const Dimension& dimension,
+                                bool& is_rotated) {
   const auto axis = file.find(dimension.name);
-  const Role role = axis && axis->shape() == Indices{dimension.length} ? role_of(file, *axis) : Role::none;
+  const Role role =
+      axis && axis->shape() == Indices{dimension.length} ? role_of(file, *axis) : Role::none;
   if (!axis || role == Role::none) return {};
   is_rotated = role == Role::rotated_longitude || role == Role::rotated_latitude;
   return read_axis(file, *axis);

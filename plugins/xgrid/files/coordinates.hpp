@@ -22,7 +22,8 @@ std::set<std::string> grid_variables(const NetcdfFile& file);
 
 // The longitudes or latitudes of the variable that is named as this dimension, if there are any,
 // unpacked. Sets `is_rotated` if they are.
-std::vector<double> axis_values(const NetcdfFile& file, const Dimension& dimension, bool& is_rotated);
+std::vector<double> axis_values(const NetcdfFile& file, const Dimension& dimension,
+                                bool& is_rotated);
 // The values of a variable with one dimension, unpacked.
 std::vector<double> read_axis(const NetcdfFile& file, const Variable& axis);
 

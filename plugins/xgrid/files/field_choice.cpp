@@ -62,7 +62,8 @@ FieldChoice::FieldChoice(const NetcdfFile& file, const Grid& grid) {
       empty.push_back(variable.name);
     } else if (find_placement(file, variable, grid, grid.tiles()[0])) {
       (is_categorical(file, variable) ? classes : fields).push_back(variable.name);
-    } else if (is_on_cells(file, variable, grid) || std::ranges::any_of(variable.dimensions, is_horizontal)) {
+    } else if (is_on_cells(file, variable, grid) ||
+               std::ranges::any_of(variable.dimensions, is_horizontal)) {
       elsewhere.push_back(variable);
     } else {
       copies.push_back(variable.name);
@@ -89,7 +90,8 @@ FieldChoice::FieldChoice(const NetcdfFile& file, const Grid& grid) {
 std::set<std::string> cell_measures(const NetcdfFile& file) {
   std::set<std::string> names;
   for (const Variable& variable : file.variables()) {
-    for (const std::string& name : names_in(file.text(variable, "cell_measures"))) names.insert(name);
+    for (const std::string& name : names_in(file.text(variable, "cell_measures")))
+      names.insert(name);
     if (file.text(variable, "standard_name") == "cell_area") names.insert(variable.name);
   }
   return names;

@@ -104,7 +104,8 @@ int quality(const GridVariables& grid) {
   }
 }
 
-// Higher for TLONG and TLAT than for ULONG and TLAT, and for axes that are named as their dimensions.
+// Higher for TLONG and TLAT than for ULONG and TLAT, and for axes that are named as their
+// dimensions.
 int naming(const GridVariables& grid) {
   const auto& lon = grid.lon.variable.name;
   const auto& lat = grid.lat.variable.name;
@@ -113,7 +114,8 @@ int naming(const GridVariables& grid) {
          static_cast<int>(lat == grid.dimensions.front().name);
 }
 
-std::vector<std::ptrdiff_t> count_users(const NetcdfFile& data, std::span<const GridVariables> grids) {
+std::vector<std::ptrdiff_t> count_users(const NetcdfFile& data,
+                                        std::span<const GridVariables> grids) {
   std::vector<Variable> fields = data.variables();
   const std::set<std::string> parts = grid_variables(data);
   std::erase_if(fields, [&](const Variable& variable) { return parts.contains(variable.name); });
@@ -147,7 +149,8 @@ std::vector<GridVariables> all_grids(const NetcdfFile& file) {
     return file.number(mapping, "grid_north_pole_latitude").has_value();
   };
   if (grids.empty() || std::ranges::any_of(variables, has_pole)) {
-    add_pairs(file, by_role[Role::rotated_longitude], by_role[Role::rotated_latitude], Form::rotated, grids);
+    add_pairs(file, by_role[Role::rotated_longitude], by_role[Role::rotated_latitude],
+              Form::rotated, grids);
   }
   return grids;
 }
@@ -165,7 +168,8 @@ bool lies_on(const NetcdfFile& data, const Variable& field, const GridVariables&
     return std::ranges::count(names, ours.variable.name) > 0 ||
            std::ranges::none_of(names, [&](const std::string& name) {
              const auto other = data.find(name);
-             return other ? role_of(data, *other) == role : role == Role::longitude && is_named_like_longitude(name);
+             return other ? role_of(data, *other) == role
+                          : role == Role::longitude && is_named_like_longitude(name);
            });
   };
   return agrees(grid.lon, Role::longitude) && agrees(grid.lat, Role::latitude);
@@ -195,7 +199,8 @@ GridVariables find_grid(const NetcdfFile& file, const NetcdfFile& data,
     // ICON's grid files have more variables on the edges than on the cells.
     const bool is_icons = grid.lon.variable.name == "clon" && grid.lat.variable.name == "clat";
     const std::ptrdiff_t at = &grid - grids.data();
-    return std::tuple(is_icons, in_data[at], in_data[at] > 0 ? 0 : in_file[at], quality(grid), naming(grid));
+    return std::tuple(is_icons, in_data[at], in_data[at] > 0 ? 0 : in_file[at], quality(grid),
+                      naming(grid));
   };
   return *std::ranges::max_element(grids, {}, score);
 }

@@ -1,12 +1,14 @@
 #include "files/packing.hpp"
 
 #include "files/conventions.hpp"
+#include "prefetch.hpp"
 #include "remap/slices.hpp"
 
 #include <assay/support/simd.hpp>
 #include <assay/support/text.hpp>
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <set>
 
@@ -15,7 +17,7 @@ namespace {
 
 static_assert(std::numeric_limits<long double>::digits >= 64);
 
-constexpr std::size_t block = 1024;  // Numbers that stay in the cache from one loop to the next.
+constexpr std::size_t block = 64;  // Numbers that stay in the cache from one loop to the next.
 
 bool is_integer(nc_type type) {
   return type != NC_FLOAT && type != NC_DOUBLE;
@@ -42,6 +44,34 @@ void with_wide_numbers(const Variable& variable, std::size_t count, Work work) {
   variable.type == NC_INT64 ? work(std::vector<std::int64_t>(count))
                             : work(std::vector<std::uint64_t>(count));
 }
+
+// Plain arithmetic, which does for nearly all numbers.
+template <class Number>
+struct PlainPacker {
+  double least;
+  double most;
+  double scale;
+  double offset;
+  Number absent;
+  std::array<Number, 3> markers;  // NaN where there are fewer.
+
+  // Returns how many are out of range or on a marker, and so need more care.
+  template <bool IsScaled, bool IsInteger>
+  std::size_t pack(std::span<const double> values, Number* numbers) const {
+    const PlainPacker own = *this;  // The numbers cannot alias a copy.
+    std::size_t unusual = 0;
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      const double exact = IsScaled ? (values[at] - own.offset) / own.scale : values[at];
+      const auto number = static_cast<Number>(IsInteger ? std::nearbyint(exact) : exact);
+      unusual += static_cast<int>(exact < own.least) | static_cast<int>(exact > own.most) |
+                 static_cast<int>(number == own.markers[0]) |
+                 static_cast<int>(number == own.markers[1]) |
+                 static_cast<int>(number == own.markers[2]);
+      numbers[at] = std::isnan(number) ? own.absent : number;
+    }
+    return unusual;
+  }
+};
 
 }  // namespace
 
@@ -173,6 +203,8 @@ bool Packing::unpack(const Number* numbers, std::span<double> values) const {
   assay::with_simd([&, wrap = wrap_, range = range_, scale = scale_, offset = offset_] {
     for (std::size_t first = 0; first < values.size(); first += block) {
       const auto some = values.subspan(first, std::min(block, values.size() - first));
+      prefetch_ahead(numbers + first, block * sizeof(Number));
+      prefetch_ahead(some.data(), some.size_bytes());
       if constexpr (!std::is_same_v<Number, double>)
         std::copy_n(numbers + first, some.size(), some.begin());
       if (wrap != 0) {
@@ -238,51 +270,33 @@ double Packing::pack(double value) const {
                   : std::nextafter(number, away);
 }
 
-// Plain arithmetic does for nearly all blocks. Returns false for one that has a number on a marker
-// or out of range.
-template <class Number>
-bool Packing::pack_plainly(std::span<const double> values, Number* numbers) const {
-  const double most = std::numeric_limits<Number>::max();
-  const Range usual{std::max(range_.least, wrap_ != 0 ? 0 : -most),
-                    std::min(range_.most, wrap_ != 0 ? wrap_ / 2 - 1 : most)};
-  std::size_t unusual = 0;
-  const auto convert = [&](auto to_number, auto rounded) {
-    for (std::size_t at = 0; at < values.size(); ++at) {
-      const double number = to_number(values[at]);
-      unusual += static_cast<int>(number < usual.least) | static_cast<int>(number > usual.most);
-      numbers[at] = static_cast<Number>(rounded(number));
-    }
-  };
-  const auto unscaled = [scale = scale_, offset = offset_](double value) {
-    return (value - offset) / scale;
-  };
-  if (is_integer(type_)) {
-    convert(unscaled, [](double number) { return std::nearbyint(number); });
-  } else {
-    is_scaled() ? convert(unscaled, std::identity()) : convert(std::identity(), std::identity());
-  }
-  const std::span stored(numbers, values.size());
-  for (const long double marker : markers_)
-    unusual += std::ranges::count(stored, static_cast<Number>(marker));
-  const auto absent = static_cast<Number>(marker());
-  for (Number& number : stored) number = std::isnan(number) ? absent : number;
-  return unusual == 0;
-}
-
 template <class Number>
 void Packing::write_as(NetcdfWriter& file, const Variable& variable, const Indices& start,
                        const Indices& count, std::span<const double> values) const {
+  const double most = std::numeric_limits<Number>::max();
+  PlainPacker<Number> plain{std::max(range_.least, wrap_ != 0 ? 0 : -most),
+                            std::min(range_.most, wrap_ != 0 ? wrap_ / 2 - 1 : most),
+                            scale_, offset_, static_cast<Number>(marker()), {NAN, NAN, NAN}};
+  const bool has_few_markers = markers_.size() <= plain.markers.size();
+  if (has_few_markers) std::ranges::copy(markers_, plain.markers.begin());
   const auto numbers = std::make_unique_for_overwrite<Number[]>(values.size());
   for (std::size_t first = 0; first < values.size(); first += block) {
     const auto some = values.subspan(first, std::min(block, values.size() - first));
-    bool is_done = false;
-    assay::with_simd([&] { is_done = pack_plainly(some, &numbers[first]); });
-    for (std::size_t at = 0; at < some.size() && !is_done; ++at) {
+    Number* stored = &numbers[first];
+    prefetch_ahead(some.data(), some.size_bytes());
+    prefetch_ahead(stored, some.size() * sizeof(Number));
+    std::size_t unusual = 0;
+    assay::with_simd([&] {
+      unusual = is_integer(type_) ? plain.template pack<true, true>(some, stored)
+                : is_scaled()     ? plain.template pack<true, false>(some, stored)
+                                  : plain.template pack<false, false>(some, stored);
+    });
+    if (unusual == 0 && has_few_markers) continue;
+    for (std::size_t at = 0; at < some.size(); ++at) {
       if (std::isnan(some[at])) continue;
       const double number = as_signed(pack(some[at]));
-      if (std::fabs(number) > std::numeric_limits<Number>::max())
-        file.check(NC_ERANGE, "write", variable.name);
-      numbers[first + at] = static_cast<Number>(number);
+      if (std::fabs(number) > most) file.check(NC_ERANGE, "write", variable.name);
+      stored[at] = static_cast<Number>(number);
     }
   }
   file.write(variable, start, count, numbers.get());

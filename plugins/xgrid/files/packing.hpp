@@ -51,8 +51,6 @@ class Packing {
   template <class Number>
   bool unpack(const Number* numbers, std::span<double> values) const;
   template <class Number>
-  bool pack_plainly(std::span<const double> values, Number* numbers) const;
-  template <class Number>
   void write_as(NetcdfWriter& file, const Variable& variable, const Indices& start,
                 const Indices& count, std::span<const double> values) const;
 

@@ -28,7 +28,8 @@ std::vector<Indices> guesses(const NetcdfFile& file, const Variable& variable, c
   for (const std::string& name : grid.origin.dimensions)
     named.push_back(std::ranges::find(dimensions, name, &Dimension::name) - dimensions.begin());
   if (is_matched_by_name(grid)) {
-    return grid.origin.fields.contains(variable.name) ? std::vector<Indices>{named} : std::vector<Indices>();
+    return grid.origin.fields.contains(variable.name) ? std::vector<Indices>{named}
+                                                      : std::vector<Indices>();
   }
 
   std::string directions;

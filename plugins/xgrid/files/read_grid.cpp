@@ -280,7 +280,8 @@ class GridReader {
 };
 
 // An ocean model's axes are only nominal where its fields name other coordinates.
-void refuse_absent_coordinates(const NetcdfFile& file, const Variable& field, const GridVariables& grid) {
+void refuse_absent_coordinates(const NetcdfFile& file, const Variable& field,
+                               const GridVariables& grid) {
   for (const std::string& name : names_in(file.text(field, "coordinates"))) {
     if (!is_named_like_longitude(name) || file.find(name)) continue;
     file.fail(field.name, " has the coordinate ", name,

@@ -49,7 +49,8 @@ void SameGridCheck::compare_centres(const GridVariables& theirs) const {
   // Some models give the cells on land no true place.
   if (near >= far) return;
   data_.fail("it is not on ", grid_.name(), ": by ", theirs.lon.variable.name, " and ",
-             theirs.lat.variable.name, ", ", far, " of its ", grid_.cells(), " cells lie elsewhere");
+             theirs.lat.variable.name, ", ", far, " of its ", grid_.cells(),
+             " cells lie elsewhere");
 }
 
 }  // namespace xgrid

@@ -52,7 +52,8 @@ class Centres {
       : nx_(nx), ny_(ny), all_(std::size_t{1} * (nx + 2) * (ny + 2), unknown) {
     auto next = centres.begin();
     for (int j = 0; j < ny; ++j) {
-      for (int i = 0; i < nx; ++i, ++next) all_[place(i, j)] = is_known(*next) ? to_vector(*next) : unknown;
+      for (int i = 0; i < nx; ++i, ++next)
+        all_[place(i, j)] = is_known(*next) ? to_vector(*next) : unknown;
     }
     const bool is_closed = goes_round();
     // Two steps reach the diagonal neighbours. A third helps on a ragged rim.
@@ -263,7 +264,8 @@ std::vector<LonLat> corners_between(std::span<const LonLat> centres, int nx, int
       const auto four = {lower[i], lower[i + 1], upper[i + 1], upper[i]};
       const bool is_whole = is_known(centres[corners.size() / 4]);
       if (is_whole && !std::ranges::all_of(four, is_known))
-        throw Error("has no bounds, and too few neighbours to give them, at (", i + 1, ", ", j, ")");
+        throw Error("has no bounds, and too few neighbours to give them, at (", i + 1, ", ", j,
+                    ")");
       for (const LonLat corner : four) corners.push_back(is_whole ? corner : LonLat{NAN, NAN});
     }
     lower = std::move(upper);
@@ -273,7 +275,9 @@ std::vector<LonLat> corners_between(std::span<const LonLat> centres, int nx, int
 
 void forget_placeholders(std::span<LonLat> centres) {
   for (const double number : {0, -1}) {
-    const auto is_placeholder = [&](LonLat centre) { return centre.lon == number && centre.lat == number; };
+    const auto is_placeholder = [&](LonLat centre) {
+      return centre.lon == number && centre.lat == number;
+    };
     if (std::ranges::count_if(centres, is_placeholder) > 3)
       std::ranges::replace_if(centres, is_placeholder, LonLat{NAN, NAN});
   }

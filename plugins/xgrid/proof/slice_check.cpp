@@ -152,6 +152,8 @@ class PassCheck {
     LaneMask right = ~LaneMask{};
     for (CellIndex target = first; target < end; ++target) {
       values.prefetch(sources + rows_.starts[target]);
+      prefetch_ahead(sources + rows_.starts[target]);
+      prefetch_ahead(areas + rows_.starts[target]);
       Lanes total{};
       Lanes weight{};
       for (std::size_t at = rows_.starts[target]; at < rows_.starts[target + 1]; ++at) {
@@ -167,7 +169,7 @@ class PassCheck {
       part.integral += amount;
       part.size += magnitude(total);
     }
-    return (right[0] & right[1] & right[2] & right[3]) != 0 ? part : check(first, end);
+    return in_all_lanes(right) ? part : check(first, end);
   }
 
   Sums sum_row(CellIndex target) const {

@@ -48,6 +48,8 @@ void gather_means(const Pass& pass, int threads) {
     const LaneRows results(&pass.result(0, 0), pass.weights.target_cells, pass.count);
     for (CellIndex target = first; target < end; ++target) {
       values.prefetch(rows.source + rows.starts[target]);
+      prefetch_ahead(rows.source + rows.starts[target]);
+      prefetch_ahead(rows.area + rows.starts[target]);
       Lanes total{};
       Lanes weight{};
       for (std::size_t at = rows.starts[target]; at < rows.starts[target + 1]; ++at) {

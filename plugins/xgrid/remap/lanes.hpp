@@ -1,6 +1,7 @@
 // The slices of a pass side by side, in the lanes of a CPU's vector.
 #pragma once
 
+#include "prefetch.hpp"
 #include "remap/gather.hpp"
 
 #include <assay/support/simd.hpp>
@@ -15,11 +16,15 @@ using Lanes [[gnu::vector_size(32), gnu::aligned(8)]] = double;
 using LaneMask [[gnu::vector_size(32), gnu::aligned(8)]] = std::int64_t;
 
 [[gnu::always_inline]] inline Lanes all_lanes(double value) {
-  return Lanes{value, value, value, value};
+  return value - Lanes{};  // GCC makes one instruction of this, but two of a list.
 }
 
 [[gnu::always_inline]] inline LaneMask is_present(Lanes values) {
   return values == values;  // NOLINT(misc-redundant-expression): false for NaN.
+}
+
+[[gnu::always_inline]] inline bool in_all_lanes(LaneMask mask) {
+  return (mask[0] & mask[1] & mask[2] & mask[3]) != 0;
 }
 
 [[gnu::always_inline]] inline Lanes magnitude(Lanes values) {

@@ -197,7 +197,8 @@ TEST_CASE_METHOD(AnyGrid, "unstructured grids are sources and targets", "[xgrid]
   CAPTURE(form);
   save("in.nc", {}, octants(form));
   const Exit exit = regrid("--nlon 4 --nlat 2 --check_conserve");
-  CHECK_THAT(exit.err, Says("the source has 8 unstructured cells, from ") && Says("with great circles"));
+  CHECK_THAT(exit.err,
+             Says("the source has 8 unstructured cells, from ") && Says("with great circles"));
   CHECK(close_to(out("f"), plain.values));
   CHECK(NetcdfFile(path("out.nc")).variables().size() == 5);
   CHECK(text("f", "mesh").empty());
@@ -305,7 +306,8 @@ TEST_CASE_METHOD(AnyGrid, "a named field chooses among a file's grids", "[xgrid]
              Says("u is not on the grid of the other"));
 }
 
-TEST_CASE_METHOD(AnyGrid, "the data choose among a grid file's grids, and must agree with it", "[xgrid]") {
+TEST_CASE_METHOD(AnyGrid, "the data choose among a grid file's grids, and must agree with it",
+                 "[xgrid]") {
   const auto points = [](const std::string& kind, double shift) {
     return std::vector<Content>{
         {kind + "LONG", NC_DOUBLE, plane, {shift, shift + 10, shift + 20, shift + 30}, eastward},
@@ -360,11 +362,16 @@ TEST_CASE_METHOD(AnyGrid, "files as xarray and others leave them are understood"
   const std::vector<std::vector<Content>> files{
       {lon_axis, lat_axis, {"y_bnds", NC_DOUBLE, {"time", "y", "nv"}, {-90, 0, 0, 90}}, plain},
       {{"obs_lon", NC_DOUBLE, plane, {10, 20, 30, 40}, eastward},
-       {"obs_lat", NC_DOUBLE, plane, lats, northward}, lon_axis, lat_axis, plain},
+       {"obs_lat", NC_DOUBLE, plane, lats, northward},
+       lon_axis,
+       lat_axis,
+       plain},
       {{"lon_sun", NC_DOUBLE, {"time"}, {10, 20}, eastward}, lon_axis, lat_axis, plain},
       {{"x", NC_DOUBLE, {"x"}, {1, 2, 3, 4}, {{"standard_name", "grid_longitude"}}},
        {"y", NC_DOUBLE, {"y"}, {1, 2}, {{"standard_name", "grid_latitude"}}},
-       {"lon", NC_DOUBLE, plane, lons, eastward}, {"lat", NC_DOUBLE, plane, lats, northward}, plain},
+       {"lon", NC_DOUBLE, plane, lons, eastward},
+       {"lat", NC_DOUBLE, plane, lats, northward},
+       plain},
       {{"lon", NC_DOUBLE, {"x", "y"}, {45, 45, 135, 135, 225, 225, 315, 315}, eastward},
        {"lat", NC_DOUBLE, {"x", "y"}, {-90, 90}, northward},
        {"f", NC_DOUBLE, {"x", "y"}, {1, 5, 2, 6, 3, 7, 4, 8}}},
