@@ -30,9 +30,10 @@ assay_add_algorithms(xgrid_algorithms
   files/same_grid.cpp
   files/tiled_variable.cpp
   files/write_mosaic.cpp
+  geometry/axis_cells.cpp
   geometry/cube.cpp
-  geometry/from_centres.cpp
   geometry/grid.cpp
+  geometry/polygon_cells.cpp
   geometry/seams.cpp
   proof/cell_areas.cpp
   proof/conservation.cpp

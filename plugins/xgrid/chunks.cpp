@@ -62,8 +62,9 @@ std::size_t Chunks::capacity(const Case& c) const {
   constexpr std::size_t chunk_values = 1 << 22;  // Larger chunks fall out of the caches.
   const std::size_t pass_values =
       slices_per_pass * (std::size_t{job_.source_cells} + job_.target_cells);
-  const std::size_t fitting =
-      std::max<std::size_t>(chunk_values / pass_values * slices_per_pass, 1);
+  // A whole pass takes no longer than one slice, so it is worth more memory.
+  const std::size_t least = pass_values <= 16 * chunk_values ? slices_per_pass : 1;
+  const std::size_t fitting = std::max(chunk_values / pass_values * slices_per_pass, least);
   return std::min<std::size_t>(all_slices(), c.integer_or("slices", fitting));
 }
 

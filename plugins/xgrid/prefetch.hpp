@@ -12,7 +12,8 @@ inline void prefetch_ahead(const void* now, std::size_t bytes = 1) {
   constexpr std::size_t line = 64;
   const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(now) + distance;
   for (std::size_t offset = 0; offset < bytes; offset += line)
-    __builtin_prefetch(reinterpret_cast<const void*>(first + offset));  // NOLINT(performance-no-int-to-ptr)
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(first + offset));  // NOLINT(performance-no-int-to-ptr)
 }
 
 }  // namespace xgrid

@@ -125,7 +125,10 @@ std::string Slice::describe() const {
 }
 
 FieldReader::FieldReader(const FieldRequest& request, const Scene& scene, FileBatch& files)
-    : scene_(scene), data_(open(request.file, files)) {
+    : scene_(scene),
+      shares_(scene.odd_sources.shares.begin(), scene.odd_sources.shares.end()),
+      scales_by_cover_(request.scales_by_cover),
+      data_(open(request.file, files)) {
   // fregrid averages them if they are named.
   if (request.names.empty() || grid().is_from_file()) measures_ = cell_measures(file());
   for (const std::string& name : request.names) add(name, request, files);
@@ -267,7 +270,8 @@ bool FieldReader::any_has(Recipe bits) const {
 }
 
 bool FieldReader::needs_scales() const {
-  return weight_ || any_has(sums) || !scene_.odd_sources.shares.empty() ||
+  const auto needs_scale = [&](const auto& cell) { return scales_by_cover_ || cell.second != 0; };
+  return weight_ || any_has(sums) || std::ranges::any_of(shares_, needs_scale) ||
          std::ranges::any_of(fields_, [](const Field& field) { return field.measure.has_value(); });
 }
 
@@ -275,6 +279,7 @@ void FieldReader::read(const Slice& slice, std::span<double> values,
                        std::span<double> scales) const {
   const Field& field = *slice.field;
   if (last_read_ != nullptr && last_read_ != &field) {
+    last_scales_.clear();
     last_read_->data.rest();
     if (last_read_->measure) last_read_->measure->rest();
   }
@@ -286,17 +291,19 @@ void FieldReader::read(const Slice& slice, std::span<double> values,
   const OddCells& odd = scene_.odd_sources;
   for (const auto& [copy, original] : odd.repeats) {  // A model may mask either of the two.
     const auto counts = [&](CellIndex cell) {
-      return !std::isnan(values[cell]) && scales[cell] != 0;
+      return !std::isnan(values[cell]) && (scales.empty() || scales[cell] != 0);
     };
     if (counts(original) || !counts(copy) || odd.twisted.contains(original)) continue;
     values[original] = values[copy];
-    scales[original] = scales[copy];
+    if (!scales.empty()) scales[original] = scales[copy];
   }
-  for (const auto& [cell, share] : odd.shares) {
-    scales[cell] *= share;
+  for (const auto& [cell, share] : shares_) {
+    if (!scales.empty()) scales[cell] *= share;
     if (share == 0) values[cell] = missing;
   }
-  for (const auto& [copy, original] : odd.repeats) scales[copy] = missing;
+  for (const auto& [copy, original] : odd.repeats) {
+    if (!scales.empty()) scales[copy] = missing;
+  }
   for (const CellIndex cell : odd.twisted) {
     if (std::isnan(values[cell])) continue;
     if (!scales.empty() && scales[cell] == 0) {
@@ -312,17 +319,19 @@ void FieldReader::read(const Slice& slice, std::span<double> values,
 void FieldReader::read_scales(const Field& field, const Indices& at, std::span<double> values,
                               std::span<double> scales) const {
   const auto& factor = field.is_weighted ? weight_ : field.measure;
-  if (factor) {
-    factor->read(matching_position(*factor, field, at), scales);
-  } else {
-    std::ranges::fill(scales, 1);
+  const Indices position = factor ? matching_position(*factor, field, at) : Indices();
+  if (last_scales_.empty() || position != last_position_) {
+    last_position_ = position;
+    last_scales_.assign(scales.size(), 1);
+    if (factor) factor->read(position, last_scales_);
+    if (field.measure || (field.recipe & sums) != 0) {
+      std::ranges::transform(last_scales_, scene_.source_areas.of_cell, last_scales_.begin(), std::divides());
+    }
   }
-  const bool per_area = field.measure || (field.recipe & sums) != 0;
   for (std::size_t cell = 0; cell < values.size(); ++cell) {
-    if (per_area) scales[cell] /= scene_.source_areas.of_cell[cell];
-    if (std::isfinite(scales[cell])) continue;
-    scales[cell] = 0;
-    values[cell] = missing;
+    const bool is_known = std::isfinite(last_scales_[cell]);
+    scales[cell] = is_known ? last_scales_[cell] : 0;
+    values[cell] = is_known ? values[cell] : missing;
   }
 }
 

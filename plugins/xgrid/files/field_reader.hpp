@@ -29,6 +29,7 @@ struct FieldRequest {
   std::string weight_field;
   Path weight_file;  // Empty for the data's own file.
   Path associated_folder;
+  bool scales_by_cover = false;  // As in Slices.
 };
 
 // The part of a leading dimension that is remapped.
@@ -92,6 +93,8 @@ class FieldReader {
                    std::span<double> scales) const;
 
   const Scene& scene_;
+  std::vector<std::pair<CellIndex, double>> shares_;  // As in OddCells, but quick to go through.
+  bool scales_by_cover_;
   std::map<Path, TiledFile> opened_;
   TiledFile data_;
   std::set<std::string> added_;
@@ -101,7 +104,10 @@ class FieldReader {
   std::map<std::string, Extent> extents_;
   std::optional<TiledVariable> weight_;
   std::vector<Slice> slices_;
+  // A field's slices mostly share their scales.
   mutable const Field* last_read_ = nullptr;
+  mutable Indices last_position_;
+  mutable std::vector<double> last_scales_;
 };
 
 }  // namespace xgrid

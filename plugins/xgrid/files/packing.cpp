@@ -276,7 +276,10 @@ void Packing::write_as(NetcdfWriter& file, const Variable& variable, const Indic
   const double most = std::numeric_limits<Number>::max();
   PlainPacker<Number> plain{std::max(range_.least, wrap_ != 0 ? 0 : -most),
                             std::min(range_.most, wrap_ != 0 ? wrap_ / 2 - 1 : most),
-                            scale_, offset_, static_cast<Number>(marker()), {NAN, NAN, NAN}};
+                            scale_,
+                            offset_,
+                            static_cast<Number>(marker()),
+                            {NAN, NAN, NAN}};
   const bool has_few_markers = markers_.size() <= plain.markers.size();
   if (has_few_markers) std::ranges::copy(markers_, plain.markers.begin());
   const auto numbers = std::make_unique_for_overwrite<Number[]>(values.size());

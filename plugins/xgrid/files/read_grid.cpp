@@ -2,7 +2,8 @@
 
 #include "files/conventions.hpp"
 #include "files/find_grid.hpp"
-#include "geometry/from_centres.hpp"
+#include "geometry/axis_cells.hpp"
+#include "geometry/polygon_cells.hpp"
 
 #include <algorithm>
 

@@ -82,10 +82,11 @@ class PassCheck {
   }
 
   void conduct(double allowance, std::span<Integrals> integrals) const {
-    const bool are_means = !scales_ && !slices_.needs_finish() && !as_written_ &&
+    const bool are_means = !slices_.needs_finish() && !as_written_ &&
                            !slices_.any_has(first_, count_, second_order | sums);
     const Part after = add_up(weights_.target_cells, scene_.threads, [&](auto first, auto end) {
-      return are_means ? check_means(first, end) : check(first, end);
+      if (!are_means) return check(first, end);
+      return scales_ ? check_means<true>(first, end, *scales_) : check_means<false>(first, end, values_);
     });
     const Part before = add_up(weights_.source_cells, scene_.threads,
                                [&](auto first, auto end) { return sum_sources(first, end); });
@@ -143,7 +144,8 @@ class PassCheck {
   }
 
   // A quick test that is stricter than check(), which has the last word where it fails.
-  Part check_means(CellIndex first, CellIndex end) const {
+  template <bool IsScaled>
+  Part check_means(CellIndex first, CellIndex end, LaneRows<const double> scales) const {
     const LaneRows values = values_;
     const LaneRows results = results_;
     const CellIndex* sources = rows_.sources.data();
@@ -152,20 +154,25 @@ class PassCheck {
     LaneMask right = ~LaneMask{};
     for (CellIndex target = first; target < end; ++target) {
       values.prefetch(sources + rows_.starts[target]);
+      if (IsScaled) scales.prefetch(sources + rows_.starts[target]);
       prefetch_ahead(sources + rows_.starts[target]);
       prefetch_ahead(areas + rows_.starts[target]);
       Lanes total{};
       Lanes weight{};
+      LaneMask present{};
       for (std::size_t at = rows_.starts[target]; at < rows_.starts[target + 1]; ++at) {
         const Lanes value = values.load(sources[at]);
-        const Lanes area = is_present(value) ? all_lanes(areas[at]) : 0;
+        Lanes area = all_lanes(areas[at]);
+        if (IsScaled) area *= scales.load(sources[at]);
+        if (IsScaled) present |= is_present(value);
         total += is_present(value) ? area * value : 0;
-        weight += area;
+        weight += is_present(value) ? area : 0;
       }
       const Lanes result = results.load(target);
       const Lanes amount = is_present(result) ? result * weight : 0;
-      right &= (magnitude(amount - total) <= agreement * magnitude(total)) &
-               (is_present(result) ^ (weight == 0));
+      right &= magnitude(amount - total) <= agreement * magnitude(total);
+      right &= IsScaled ? (is_present(result) == present) & ~(present & (weight == 0) & (result != 0))
+                        : is_present(result) ^ (weight == 0);
       part.integral += amount;
       part.size += magnitude(total);
     }

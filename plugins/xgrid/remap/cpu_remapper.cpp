@@ -39,26 +39,36 @@ void gather(const Pass& shared, int threads) {
   });
 }
 
-// A Tally for plain means, with a lane for each slice. Without values, 0 / 0 is missing.
+// A Tally for means of order 1, with a lane for each slice.
+template <bool IsScaled>
 void gather_means(const Pass& pass, int threads) {
   in_blocks(pass, threads, [&](CellIndex first, CellIndex end) {
     const Rows rows = pass.rows;
-    const LaneRows values(pass.slices.values + pass.place(0, 0), pass.weights.source_cells,
-                          pass.count);
+    const auto lanes_of = [&](const double* all) {
+      return LaneRows(all + pass.place(0, 0), pass.weights.source_cells, pass.count);
+    };
+    const LaneRows values = lanes_of(pass.slices.values);
+    const LaneRows scales = IsScaled ? lanes_of(pass.slices.scales) : values;
     const LaneRows results(&pass.result(0, 0), pass.weights.target_cells, pass.count);
     for (CellIndex target = first; target < end; ++target) {
-      values.prefetch(rows.source + rows.starts[target]);
-      prefetch_ahead(rows.source + rows.starts[target]);
-      prefetch_ahead(rows.area + rows.starts[target]);
+      const std::size_t start = rows.starts[target];
+      values.prefetch(rows.source + start);
+      if (IsScaled) scales.prefetch(rows.source + start);
+      prefetch_ahead(rows.source + start);
+      prefetch_ahead(rows.area + start);
       Lanes total{};
       Lanes weight{};
-      for (std::size_t at = rows.starts[target]; at < rows.starts[target + 1]; ++at) {
+      LaneMask present{};
+      for (std::size_t at = start; at < rows.starts[target + 1]; ++at) {
         const Lanes value = values.load(rows.source[at]);
-        const Lanes area = all_lanes(rows.area[at]);
-        total += is_present(value) ? area * value : 0;
-        weight += is_present(value) ? area : 0;
+        Lanes share = all_lanes(rows.area[at]);
+        if (IsScaled) share *= scales.load(rows.source[at]);
+        total += is_present(value) ? share * value : 0;
+        weight += is_present(value) ? share : 0;
+        if (IsScaled) present |= is_present(value);
       }
-      results.store(target, total / weight);
+      const Lanes mean = total / weight;  // Without values, 0 / 0 is missing.
+      results.store(target, IsScaled ? ((present & (weight == 0)) != 0 ? 0 : mean) : mean);
     }
   });
 }
@@ -104,10 +114,10 @@ void CpuRemapper::apply(const Slices& slices) {
 #pragma omp parallel for num_threads(threads_)
       for (CellIndex cell = 0; cell < weights_.source_cells; ++cell) find_slopes(pass, cell);
       gather<Tally<false>>(pass, threads_);
-    } else if (slices.scales != nullptr || slices.any_has(first, count, sums)) {
+    } else if (slices.any_has(first, count, sums)) {
       gather<Tally<false>>(pass, threads_);
     } else {
-      gather_means(pass, threads_);
+      slices.scales != nullptr ? gather_means<true>(pass, threads_) : gather_means<false>(pass, threads_);
     }
     if (slices.needs_finish()) gather<Finish>(pass, threads_);
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/cube.hpp"
-#include "geometry/from_centres.hpp"
+#include "geometry/polygon_cells.hpp"
 #include "proof/overlap_check.hpp"
 #include "search/cpu_indexed.hpp"
 #include "support/catch.hpp"

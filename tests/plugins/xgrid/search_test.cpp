@@ -160,7 +160,11 @@ struct Remapping {
 
   Remapping() { fill_test_fields(source, 10, values, 1); }
 
-  Slices slices() { return {5, recipes.data(), values.data(), nullptr, nullptr, results.data()}; }
+  std::vector<double> scales;
+
+  Slices slices() {
+    return {5, recipes.data(), values.data(), scales.empty() ? nullptr : scales.data(), nullptr, results.data()};
+  }
   std::vector<Integrals> check() {
     return check_slices(scene, cover, weights, OverlapsByTarget(weights), slices());
   }
@@ -197,6 +201,7 @@ TEST_CASE_METHOD(Remapping, "the limiter keeps a step within its levels, at the 
 }
 
 TEST_CASE_METHOD(Remapping, "verification finds a wrong result, and weights that leak", "[xgrid]") {
+  if (GENERATE(false, true)) scales.assign(values.size(), 2);
   remap(0);
   results[300] += 1e-9;
   CHECK_THROWS_WITH(check(), Says("in slice 1, cell (13, 1)"));

@@ -1,4 +1,4 @@
-// The edges and corners of cells, from what files say about them. Missing coordinates are NaN.
+// Tiles whose cells lie along two axes, from what files say about them. Missing coordinates are NaN.
 #pragma once
 
 #include "geometry/grid.hpp"
@@ -35,16 +35,6 @@ struct RotatedPole {
 };
 // Moves a tile from rotated coordinates to true ones.
 TilePoints unrotated(const TilePoints& tile, const RotatedPole& rotation);
-
-// Four for each cell, each the mean of the four centres around it.
-std::vector<LonLat> corners_between(std::span<const LonLat> centres, int nx, int ny);
-
-// NEMO puts the cells of land that it leaves out at 0, 0 or at -1, -1.
-void forget_placeholders(std::span<LonLat> centres);
-
-// From the same number of corners for each cell, of which some may be missing or repeated. A cell
-// with fewer than three shrinks to a point.
-TilePoints polygon_tile(std::span<const LonLat> corners, int nx, int ny);
 
 // The columns and rows, if cells with these centres, and these corners if any, are boxes.
 std::optional<std::pair<AxisCells, AxisCells>> as_axes(std::span<const LonLat> centres,
