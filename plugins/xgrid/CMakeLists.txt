@@ -54,7 +54,8 @@ assay_add_algorithms(xgrid_algorithms
   search/distances.cpp)
 target_include_directories(xgrid_algorithms SYSTEM PUBLIC ${NETCDF_INCLUDE_DIR})
 target_link_libraries(xgrid_algorithms PUBLIC ${NETCDF_LIBRARY} PRIVATE OpenMP::OpenMP_CXX)
-# The searches agree bit for bit only if no compiler fuses a multiplication and an addition.
+# The searches agree bit for bit only if no compiler fuses a multiplication and an addition. Loops
+# that test for NaN become vectors only without traps, and no vector is passed between libraries.
 target_compile_options(xgrid_algorithms PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-Wno-psabi>"
   $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)

@@ -154,7 +154,8 @@ FieldRequest field_request(const Case& c, bool can_use_order_2) {
           selection(c, "LstepBegin", "LstepEnd"),
           c.text_or("weight_field", ""),
           c.text_or("weight_file", ""),
-          c.text_or("associated_file_dir", folder), c.boolean("target_grid")};
+          c.text_or("associated_file_dir", folder),
+          c.boolean("target_grid")};
 }
 
 Storage chosen_storage(const Case& c, Storage storage) {

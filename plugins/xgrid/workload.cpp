@@ -45,11 +45,19 @@ void Workload::setup(Case& c) {
   if (job_->remaps && job_->order_2) {
     fill_stencil(*source_, *seams_, make_stencil_arrays(c), scene_->threads);
   }
+  announce(c, reads_weights_ ? "reading and verifying the weights" : "finding the overlaps");
   if (job_->generates) {
     set_up_overlaps(c);
   } else {
     reads_weights_ ? read_overlaps(c) : compute_overlaps(c);
   }
+}
+
+// On large grids, the stages before and after the slices take long too.
+void Workload::announce(const Case& c, const char* stage) const {
+  constexpr std::size_t many_cells = 5'000'000;
+  if (c.is_tool() && std::size_t{source_->cells()} + target_->cells() >= many_cells)
+    std::cerr << "xgrid: " << stage << '\n';
 }
 
 void Workload::set_up_grids(Case& c) {
@@ -174,6 +182,7 @@ void Workload::report_overlaps(Case& c) {
 
 void Workload::verify(Case& c) {
   if (job_->generates && job_->is_first_chunk) {
+    announce(c, "verifying the overlaps");
     require_one_overlap_count(c);
     accept_computed(c);
   }
@@ -182,6 +191,7 @@ void Workload::verify(Case& c) {
 
 void Workload::write_files(Case& c) {
   if (chunks_) chunks_->finish(c);
+  announce(c, "writing the files");
   const Storage storage = chunks_ ? chunks_->storage() : chosen_storage(c);
   if (remap_files_ && !reads_weights_)
     remap_files_->write(weights_of(c).overlaps, storage, *files_);

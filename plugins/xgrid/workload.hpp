@@ -20,6 +20,7 @@ class Workload {
   void write_files(assay::Case& c);
 
  private:
+  void announce(const assay::Case& c, const char* stage) const;
   void set_up_grids(assay::Case& c);
   void settle_job(assay::Case& c);
   void claim_files(const assay::Case& c);

@@ -145,7 +145,7 @@ Angles Angles::bounds(const NetcdfFile& file, Variable sides) const {
 
 std::vector<double> Angles::read(const NetcdfFile& file, std::size_t rank) const {
   Indices count = variable.shape();
-  std::fill(count.begin(), count.end() - std::min(std::ssize(count), std::ptrdiff_t(rank)), 1);
+  std::fill(count.begin(), count.end() - static_cast<int>(std::min(count.size(), rank)), 1);
   std::vector<double> values = file.read_block(variable, count);
   std::vector<double> markers = file.numbers(variable, "_FillValue");
   for (const double marker : file.numbers(variable, "missing_value")) markers.push_back(marker);

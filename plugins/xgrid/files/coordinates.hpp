@@ -37,7 +37,7 @@ struct Angles {
   bool in_radians = false;
 
   Angles() = default;
-  Angles(const NetcdfFile& file, Variable variable, bool is_latitude);
+  Angles(const NetcdfFile& file, Variable stored, bool is_latitude);
   // Bounds have the units of their coordinate, unless they give their own.
   Angles bounds(const NetcdfFile& file, Variable sides) const;
 

@@ -325,7 +325,8 @@ void FieldReader::read_scales(const Field& field, const Indices& at, std::span<d
     last_scales_.assign(scales.size(), 1);
     if (factor) factor->read(position, last_scales_);
     if (field.measure || (field.recipe & sums) != 0) {
-      std::ranges::transform(last_scales_, scene_.source_areas.of_cell, last_scales_.begin(), std::divides());
+      std::ranges::transform(last_scales_, scene_.source_areas.of_cell, last_scales_.begin(),
+                             std::divides());
     }
   }
   for (std::size_t cell = 0; cell < values.size(); ++cell) {

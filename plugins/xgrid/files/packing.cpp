@@ -307,8 +307,11 @@ void Packing::write_as(NetcdfWriter& file, const Variable& variable, const Indic
 
 void Packing::write(NetcdfWriter& file, const Variable& variable, const Indices& start,
                     const Indices& count, std::span<const double> values) const {
-  if (variable.type == NC_FLOAT) return write_as<float>(file, variable, start, count, values);
-  if (!variable.is_wide()) return write_as<double>(file, variable, start, count, values);
+  if (!variable.is_wide()) {
+    variable.type == NC_FLOAT ? write_as<float>(file, variable, start, count, values)
+                              : write_as<double>(file, variable, start, count, values);
+    return;
+  }
   with_wide_numbers(variable, values.size(), [&]<class Wide>(std::vector<Wide> numbers) {
     std::ranges::transform(values, numbers.begin(), [&](double value) {
       const long double number = std::isnan(value) ? marker() : pack(value);

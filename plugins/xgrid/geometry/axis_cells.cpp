@@ -29,14 +29,14 @@ std::size_t first_turn_back(std::span<const double> values) {
 
 // A region across longitude 0 may be sorted, as 0 to 40 and then 340 to 359. This is the column
 // after such a gap, or else 0.
-std::size_t column_after_gap(std::span<const double> lons) {
+std::ptrdiff_t column_after_gap(std::span<const double> lons) {
   const std::size_t size = lons.size();
   const double closing = 360 - std::fabs(lons.back() - lons.front());
   const auto step_to = [&](std::size_t k) {
     return k % size == 0 ? closing : std::fabs(lons[k] - lons[k - 1]);
   };
   for (std::size_t k = 1; k < size && closing > 0; ++k) {
-    if (step_to(k) > 3 * std::max({step_to(k - 1), step_to(k + 1), closing})) return k;
+    if (step_to(k) > 3 * std::max({step_to(k - 1), step_to(k + 1), closing})) return static_cast<std::ptrdiff_t>(k);
   }
   return 0;
 }
@@ -72,7 +72,7 @@ AxisCells::AxisCells(std::vector<double> given_centres, std::vector<double> give
 
 void AxisCells::add_halfway_bounds(bool is_longitude) {
   if (centres.size() < 2) throw Error("has one value and no bounds, so its width is unknown");
-  if (const auto gap = std::ptrdiff_t(is_longitude ? column_after_gap(centres) : 0); gap > 0) {
+  if (const std::ptrdiff_t gap = is_longitude ? column_after_gap(centres) : 0; gap > 0) {
     const double turn = std::copysign(360, centres.back() - centres.front());
     std::vector<double> joined(centres.begin() + gap, centres.end());
     for (const double lon : std::span(centres).first(gap)) joined.push_back(lon + turn);

@@ -1,4 +1,5 @@
-// Tiles whose cells lie along two axes, from what files say about them. Missing coordinates are NaN.
+// Tiles whose cells lie along two axes, from what files say about them. Missing coordinates are
+// NaN.
 #pragma once
 
 #include "geometry/grid.hpp"

@@ -86,7 +86,8 @@ class PassCheck {
                            !slices_.any_has(first_, count_, second_order | sums);
     const Part after = add_up(weights_.target_cells, scene_.threads, [&](auto first, auto end) {
       if (!are_means) return check(first, end);
-      return scales_ ? check_means<true>(first, end, *scales_) : check_means<false>(first, end, values_);
+      return scales_ ? check_means<true>(first, end, *scales_)
+                     : check_means<false>(first, end, values_);
     });
     const Part before = add_up(weights_.source_cells, scene_.threads,
                                [&](auto first, auto end) { return sum_sources(first, end); });
@@ -171,8 +172,9 @@ class PassCheck {
       const Lanes result = results.load(target);
       const Lanes amount = is_present(result) ? result * weight : 0;
       right &= magnitude(amount - total) <= agreement * magnitude(total);
-      right &= IsScaled ? (is_present(result) == present) & ~(present & (weight == 0) & (result != 0))
-                        : is_present(result) ^ (weight == 0);
+      right &= IsScaled
+                   ? (is_present(result) == present) & ~(present & (weight == 0) & (result != 0))
+                   : is_present(result) ^ (weight == 0);
       part.integral += amount;
       part.size += magnitude(total);
     }
@@ -229,37 +231,36 @@ class PassCheck {
 
   void check_result(CellIndex target, int lane, const Sums& cell, Part& part) const {
     const double result = slices_.results[slice(lane) * weights_.target_cells + target];
-    const auto require = [&](bool holds, double expected) {
-      if (!holds) refuse(lane, target, result, expected);
-    };
     const double total = cell.total[lane];
     double divisor = has(lane, sums) ? 1 : cell.weight[lane];
-    if (slices_.needs_finish()) {
-      const auto [covered, with_values, extreme] = survey_row(target, lane);
-      // At the very limit, either answer is right.
-      const double leeway = std::isnan(result) ? 1 + agreement : 1 - agreement;
-      if (with_values < leeway * slices_.least_area(target)) {
-        part.integral[lane] += total;  // It is dropped on purpose.
-        return require(std::isnan(result), missing);
-      }
-      if (has(lane, largest | smallest))
-        return require(std::isnan(extreme) ? std::isnan(result) : result == extreme, extreme);
-      if (slices_.scales_by_cover && !has(lane, sums | by_volume) && divisor != 0) {
-        const double inverse = slices_.target_areas[target] / covered;
-        divisor *= has(lane, scaled_cover) ? inverse : std::max(inverse, 1.0);
-      }
+    Finish::Sums survey;
+    if (slices_.needs_finish()) survey = survey_row(target, lane);
+    if (slices_.scales_by_cover && !has(lane, sums | by_volume) && divisor != 0) {
+      const double inverse = slices_.target_areas[target] / survey.covered;
+      divisor *= has(lane, scaled_cover) ? inverse : std::max(inverse, 1.0);
     }
-    if (cell.present[lane] == 0) return require(std::isnan(result), missing);
-    if (divisor == 0) {
+    const auto require = [&](double expected) {
+      if (std::isnan(expected) ? !std::isnan(result) : result != expected)
+        refuse(lane, target, result, expected);
+    };
+    // At the very limit, either answer is right.
+    const double leeway = std::isnan(result) ? 1 + agreement : 1 - agreement;
+    if (cell.present[lane] == 0 || survey.with_values < leeway * slices_.least_area(target)) {
+      require(missing);
+      part.integral[lane] += total;  // What is dropped on purpose is no leak.
+    } else if (has(lane, largest | smallest)) {
+      require(survey.extreme);
+    } else if (divisor == 0) {
+      require(0);
       if (total != 0) part.weights_cancel[lane] = -1;
-      return require(result == 0, 0);
-    }
-    if (!(std::fabs(result * divisor - total) <= agreement * cell.size[lane]))
+    } else if (std::fabs(result * divisor - total) <= agreement * cell.size[lane]) {
+      part.integral[lane] += result * divisor;
+      if (!as_written_) return;
+      part.written[lane] +=
+          as_written_(slice(lane), result) * divisor * scene_.odd_targets.share_of(target);
+    } else {
       refuse(lane, target, result, total / divisor);
-    part.integral[lane] += result * divisor;
-    if (!as_written_) return;
-    part.written[lane] +=
-        as_written_(slice(lane), result) * divisor * scene_.odd_targets.share_of(target);
+    }
   }
 
   [[noreturn, gnu::noinline]] void refuse(int lane, CellIndex target, double result,

@@ -117,7 +117,8 @@ void CpuRemapper::apply(const Slices& slices) {
     } else if (slices.any_has(first, count, sums)) {
       gather<Tally<false>>(pass, threads_);
     } else {
-      slices.scales != nullptr ? gather_means<true>(pass, threads_) : gather_means<false>(pass, threads_);
+      slices.scales != nullptr ? gather_means<true>(pass, threads_)
+                               : gather_means<false>(pass, threads_);
     }
     if (slices.needs_finish()) gather<Finish>(pass, threads_);
   }

@@ -163,7 +163,8 @@ struct Remapping {
   std::vector<double> scales;
 
   Slices slices() {
-    return {5, recipes.data(), values.data(), scales.empty() ? nullptr : scales.data(), nullptr, results.data()};
+    return {5,       recipes.data(), values.data(), scales.empty() ? nullptr : scales.data(),
+            nullptr, results.data()};
   }
   std::vector<Integrals> check() {
     return check_slices(scene, cover, weights, OverlapsByTarget(weights), slices());

@@ -130,6 +130,12 @@ TEST_CASE_METHOD(Tool, "check_conserve fails when global grids lose area", "[xgr
   CHECK(shell(tool + "0 --check_conserve").status == 0);
 }
 
+TEST_CASE_METHOD(Tool, "only a job on large grids names its stages", "[xgrid]") {
+  const std::string tool = "runner xgrid cpu --input_mosaic grid.nc --nlat 2000 --nlon ";
+  CHECK(shell(tool + "2").err.empty());
+  CHECK_THAT(shell(tool + "2500").err, Says("finding the overlaps\nxgrid: verifying the overlaps"));
+}
+
 TEST_CASE_METHOD(Tool, "a file that is cut short anywhere is refused", "[xgrid]") {
   const int mode = GENERATE(NC_CLOBBER, NC_64BIT_OFFSET, NC_64BIT_DATA, NC_NETCDF4);
   const bool records = GENERATE(false, true);
