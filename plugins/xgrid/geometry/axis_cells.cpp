@@ -36,7 +36,8 @@ std::ptrdiff_t column_after_gap(std::span<const double> lons) {
     return k % size == 0 ? closing : std::fabs(lons[k] - lons[k - 1]);
   };
   for (std::size_t k = 1; k < size && closing > 0; ++k) {
-    if (step_to(k) > 3 * std::max({step_to(k - 1), step_to(k + 1), closing})) return static_cast<std::ptrdiff_t>(k);
+    if (step_to(k) > 3 * std::max({step_to(k - 1), step_to(k + 1), closing}))
+      return static_cast<std::ptrdiff_t>(k);
   }
   return 0;
 }

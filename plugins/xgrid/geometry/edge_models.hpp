@@ -51,10 +51,10 @@ struct RoundEdges {
     double area = 0;
     XGRID_KEEP_LOOP
     for (int ours = 0; ours < source.parts(); ++ours) {
-      const RoundQuad part(source.part(ours));
+      const RoundQuad part(source, ours);
       XGRID_KEEP_LOOP
       for (int theirs = 0; theirs < target.parts(); ++theirs)
-        area += round_overlap(part, RoundQuad(target.part(theirs)));
+        area += round_overlap(part, RoundQuad(target, theirs));
     }
     return std::fabs(area);
   }
@@ -64,7 +64,7 @@ struct RoundEdges {
     double area = 0;
     XGRID_KEEP_LOOP
     for (int part = 0; part < cell.parts(); ++part)
-      area += mixed_overlap(RoundQuad(cell.part(part)), box);
+      area += mixed_overlap(RoundQuad(cell, part), box);
     return std::fabs(area);
   }
 

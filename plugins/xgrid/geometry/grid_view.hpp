@@ -47,6 +47,7 @@ struct CellView {
   int corners = 4;
   const double* lons = nullptr;  // Of its own corners.
   const double* lats = nullptr;
+  const Vector* vectors = nullptr;  // Unless null, the four corners of each part in space.
 
   ASSAY_HOST_DEVICE int parts() const { return (corners - 1) / 2; }
   ASSAY_HOST_DEVICE LonLat own_corner(int index) const {

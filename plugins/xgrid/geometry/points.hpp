@@ -38,10 +38,11 @@ ASSAY_HOST_DEVICE inline Vector normalized(Vector a) {
   return (1 / length(a)) * a;
 }
 
-ASSAY_HOST_DEVICE inline Vector to_vector(LonLat point) {
-  const SinCos lon = sin_cos(point.lon);
-  const SinCos lat = sin_cos(point.lat);
+ASSAY_HOST_DEVICE inline Vector direction(SinCos lon, SinCos lat) {
   return {lat.cos * lon.cos, lat.cos * lon.sin, lat.sin};
+}
+ASSAY_HOST_DEVICE inline Vector to_vector(LonLat point) {
+  return direction(sin_cos(point.lon), sin_cos(point.lat));
 }
 
 // The longitude is in [0, 360).

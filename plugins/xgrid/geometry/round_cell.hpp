@@ -34,11 +34,30 @@ ASSAY_HOST_DEVICE double fan_area(const Points& points, int size) {
 }
 
 struct RoundQuad : Quad<Vector> {
-  ASSAY_HOST_DEVICE explicit RoundQuad(const Corners& corners) {
+  ASSAY_HOST_DEVICE explicit RoundQuad(const Corners& corners) { convert(corners); }
+
+  ASSAY_HOST_DEVICE RoundQuad(const CellView& cell, int part) {
+    if (cell.vectors == nullptr) {
+      convert(cell.part(part));
+      return;
+    }
+    for (int index = 0; index < 4; ++index) at[index] = cell.vectors[4 * part + index];
+  }
+
+ private:
+  ASSAY_HOST_DEVICE void convert(const Corners& corners) {
+    const auto& [a, b, c, d] = corners.at;
+    const SinCos west = sin_cos(a.lon);
+    const SinCos east = sin_cos(c.lon);
+    const SinCos south = sin_cos(a.lat);
+    const SinCos north = sin_cos(c.lat);
+    at[0] = direction(west, south);
+    at[1] = corners.is_box ? direction(east, south) : to_vector(b);
+    at[2] = direction(east, north);
+    at[3] = corners.is_box ? direction(west, north) : to_vector(d);
     XGRID_UNROLL
     for (int index = 0; index < 4; ++index) {
-      const LonLat corner = corners.at[index];
-      at[index] = is_pole(corner) ? Vector{0, 0, corner.lat > 0 ? 1.0 : -1.0} : to_vector(corner);
+      if (is_pole(corners.at[index])) at[index] = {0, 0, corners.at[index].lat > 0 ? 1.0 : -1.0};
     }
   }
 };

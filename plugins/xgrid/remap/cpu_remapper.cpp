@@ -26,12 +26,11 @@ void in_blocks(const Pass& pass, int threads, Work work) {
     assay::with_simd([&] { work(first, std::min(first + length, cells)); });
 }
 
-template <class Sum>
-void gather(const Pass& shared, int threads) {
+void finish(const Pass& shared, int threads) {
   in_blocks(shared, threads, [&](CellIndex first, CellIndex end) {
     const Pass pass = shared;
     for (CellIndex target = first; target < end; ++target) {
-      Sum sum;
+      Finish sum;
       for (std::size_t at = pass.rows.starts[target]; at < pass.rows.starts[target + 1]; ++at)
         sum.add(pass, at);
       sum.store(pass, target);
@@ -39,36 +38,46 @@ void gather(const Pass& shared, int threads) {
   });
 }
 
-// A Tally for means of order 1, with a lane for each slice.
-template <bool IsScaled>
-void gather_means(const Pass& pass, int threads) {
+// A Tally with a lane for each slice. Plain means have no scales, slopes or sums.
+template <bool ArePlainMeans>
+void gather(const Pass& pass, int threads) {
+  LaneMask is_sum{};
+  for (int lane = 0; lane < slices_per_pass; ++lane)
+    is_sum[lane] = (pass.recipe(std::min(lane, pass.count - 1)) & sums) != 0 ? -1 : 0;
   in_blocks(pass, threads, [&](CellIndex first, CellIndex end) {
     const Rows rows = pass.rows;
-    const auto lanes_of = [&](const double* all) {
-      return LaneRows(all + pass.place(0, 0), pass.weights.source_cells, pass.count);
-    };
-    const LaneRows values = lanes_of(pass.slices.values);
-    const LaneRows scales = IsScaled ? lanes_of(pass.slices.scales) : values;
+    const CellIndex sources = pass.weights.source_cells;
+    const bool is_scaled = !ArePlainMeans && pass.slices.scales != nullptr;
+    const bool is_sloped = !ArePlainMeans && pass.slopes != nullptr;
+    const LaneRows values(pass.slices.values + pass.place(0, 0), sources, pass.count);
+    const LaneRows scales = is_scaled ? LaneRows(pass.slices.scales + pass.place(0, 0), sources, pass.count) : values;
+    const LaneRows slopes(pass.slopes, is_sloped ? sources : 0, pass.count);
     const LaneRows results(&pass.result(0, 0), pass.weights.target_cells, pass.count);
     for (CellIndex target = first; target < end; ++target) {
       const std::size_t start = rows.starts[target];
       values.prefetch(rows.source + start);
-      if (IsScaled) scales.prefetch(rows.source + start);
+      if (is_scaled) scales.prefetch(rows.source + start);
       prefetch_ahead(rows.source + start);
       prefetch_ahead(rows.area + start);
       Lanes total{};
       Lanes weight{};
       LaneMask present{};
       for (std::size_t at = start; at < rows.starts[target + 1]; ++at) {
-        const Lanes value = values.load(rows.source[at]);
+        const CellIndex source = rows.source[at];
+        Lanes value = values.load(source);
         Lanes share = all_lanes(rows.area[at]);
-        if (IsScaled) share *= scales.load(rows.source[at]);
+        if (is_scaled) share *= scales.load(source);
+        if (is_sloped) {
+          value += slopes.load(source, &Slope::east) * rows.distance[at].east +
+                   slopes.load(source, &Slope::north) * rows.distance[at].north;
+        }
         total += is_present(value) ? share * value : 0;
         weight += is_present(value) ? share : 0;
-        if (IsScaled) present |= is_present(value);
+        present |= is_present(value);
       }
       const Lanes mean = total / weight;  // Without values, 0 / 0 is missing.
-      results.store(target, IsScaled ? ((present & (weight == 0)) != 0 ? 0 : mean) : mean);
+      const Lanes result = is_sum ? total : (weight == 0 ? 0 : mean);
+      results.store(target, ArePlainMeans ? mean : (present ? result : missing));
     }
   });
 }
@@ -111,16 +120,13 @@ void CpuRemapper::apply(const Slices& slices) {
     if (slices.any_has(first, count, second_order)) {
       slopes_.resize(std::max(slopes_.size(), count * weights_.source_cells));
       pass.slopes = slopes_.data();
-#pragma omp parallel for num_threads(threads_)
+#pragma omp parallel for num_threads(threads_) firstprivate(pass)
       for (CellIndex cell = 0; cell < weights_.source_cells; ++cell) find_slopes(pass, cell);
-      gather<Tally<false>>(pass, threads_);
-    } else if (slices.any_has(first, count, sums)) {
-      gather<Tally<false>>(pass, threads_);
-    } else {
-      slices.scales != nullptr ? gather_means<true>(pass, threads_)
-                               : gather_means<false>(pass, threads_);
     }
-    if (slices.needs_finish()) gather<Finish>(pass, threads_);
+    const bool are_plain_means =
+        slices.scales == nullptr && !slices.any_has(first, count, second_order | sums);
+    are_plain_means ? gather<true>(pass, threads_) : gather<false>(pass, threads_);
+    if (slices.needs_finish()) finish(pass, threads_);
   }
 }
 

@@ -47,7 +47,11 @@ struct Pass {
 
 ASSAY_HOST_DEVICE inline void find_slopes(const Pass& pass, CellIndex cell) {
   for (int member = 0; member < pass.count; ++member) {
-    if ((pass.recipe(member) & second_order) == 0) continue;
+    Slope& stored = pass.slopes[pass.place(member, cell) - pass.place(0, 0)];
+    if ((pass.recipe(member) & second_order) == 0) {
+      stored = {};
+      continue;
+    }
     const Neighbourhood around(pass.weights.stencil, pass.slices.values + pass.place(member, 0),
                                cell);
     Slope slope = around.slope();
@@ -56,7 +60,7 @@ ASSAY_HOST_DEVICE inline void find_slopes(const Pass& pass, CellIndex cell) {
       slope = around.limited(slope, pass.weights.overlaps.distance + 2 * first,
                              pass.rows.source_starts[cell + 1] - first);
     }
-    pass.slopes[static_cast<std::size_t>(member) * pass.weights.source_cells + cell] = slope;
+    stored = slope;
   }
 }
 
@@ -82,7 +86,7 @@ struct Tally {
       if (!IsPlain && member < pass.count) {
         const std::size_t at = pass.place(member, source);
         if (pass.slices.scales != nullptr) share *= pass.slices.scales[at];
-        if (pass.slopes != nullptr && (pass.recipe(member) & second_order) != 0) {
+        if (pass.slopes != nullptr) {
           const Slope slope = pass.slopes[at - pass.place(0, 0)];
           const Slope distance = pass.rows.distance[index];
           value += slope.east * distance.east + slope.north * distance.north;

@@ -46,6 +46,11 @@ class LaneRows {
   [[gnu::always_inline]] Lanes load(std::size_t index) const {
     return Lanes{rows_[0][index], rows_[1][index], rows_[2][index], rows_[3][index]};
   }
+  template <class Member>
+  [[gnu::always_inline]] Lanes load(std::size_t index, Member member) const {
+    return Lanes{rows_[0][index].*member, rows_[1][index].*member, rows_[2][index].*member,
+                 rows_[3][index].*member};
+  }
   // For a row of overlaps that comes later. `sources` has prefetch_distance more than are used.
   [[gnu::always_inline]] void prefetch(const CellIndex* sources) const {
     for (const Number* row : rows_) __builtin_prefetch(row + sources[prefetch_distance]);

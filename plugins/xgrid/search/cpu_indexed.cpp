@@ -12,6 +12,21 @@
 namespace xgrid {
 namespace {
 
+// A source cell meets several others, so its corners are put in space only once.
+CellView prepared(StraightEdges /*model*/, const CellView& cell, std::vector<Vector>& /*vectors*/) {
+  return cell;
+}
+
+CellView prepared(RoundEdges /*model*/, CellView cell, std::vector<Vector>& vectors) {
+  vectors.clear();
+  for (int part = 0; part < cell.parts(); ++part) {
+    const RoundQuad quad(cell.part(part));
+    vectors.insert(vectors.end(), quad.at, quad.at + 4);
+  }
+  cell.vectors = vectors.data();
+  return cell;
+}
+
 // area_with(box) gives the overlap with a target cell.
 template <class AreaWith>
 void add_window(CellIndex source, const Bounds& bounds, const GridView& target, OverlapList& found,
@@ -27,15 +42,14 @@ void add_window(CellIndex source, const Bounds& bounds, const GridView& target, 
   }
 }
 
-void add_boxes(StraightEdges /*model*/, CellIndex source, const GridPair& grids,
+void add_boxes(StraightEdges /*model*/, CellIndex source, const CellView& view, const GridPair& grids,
                OverlapList& found) {
-  const FlatCell cell(grids.source.corners(source));
+  const FlatCell cell(view.first);
   add_window(source, cell.bounds, grids.target, found,
              [&](const Bounds& box) { return kept_overlap(cell, box, grids.threshold); });
 }
 
-void add_boxes(RoundEdges model, CellIndex source, const GridPair& grids, OverlapList& found) {
-  const CellView cell = grids.source.cell(source);
+void add_boxes(RoundEdges model, CellIndex source, const CellView& cell, const GridPair& grids, OverlapList& found) {
   const Bounds bounds = model.bounds(cell);
   add_window(source, bounds, grids.target, found,
              [&](const Bounds& box) { return kept_overlap(cell, bounds, box, grids.threshold); });
@@ -100,9 +114,8 @@ void CpuIndexedSearch::build_tree(Model model) {
 }
 
 template <class Model>
-void CpuIndexedSearch::add_cells(Model model, CellIndex source, std::vector<CellIndex>& candidates,
+void CpuIndexedSearch::add_cells(Model model, CellIndex source, const CellView& cell, std::vector<CellIndex>& candidates,
                                  OverlapList& found) const {
-  const CellView cell = grids_.source.cell(source);
   const Bounds bounds = model.bounds(cell);
   candidates.clear();
   tree_.find(bounds, [&](CellIndex target) {
@@ -129,6 +142,7 @@ std::size_t CpuIndexedSearch::clip(Model model, const OverlapRoom& room) const {
     std::deque<std::pair<std::size_t, OverlapList>> held;
     OverlapList found;
     std::vector<CellIndex> candidates;
+    std::vector<Vector> vectors;
     const auto store_below = [&](std::size_t placed) {
       for (; !held.empty() && held.front().first < placed; held.pop_front()) {
         store(held.front().second, room, places.start(held.front().first));
@@ -140,8 +154,9 @@ std::size_t CpuIndexedSearch::clip(Model model, const OverlapRoom& room) const {
       const auto first = static_cast<CellIndex>(block * length);
       found.resize(0);
       for (CellIndex source = first; source < first + std::min(length, cells - first); ++source) {
-        bounds_.empty() ? add_boxes(model, source, grids_, found)
-                        : add_cells(model, source, candidates, found);
+        const CellView cell = prepared(model, grids_.source.cell(source), vectors);
+        bounds_.empty() ? add_boxes(model, source, cell, grids_, found)
+                        : add_cells(model, source, cell, candidates, found);
       }
       const std::size_t placed = places.add(block, found.area.size());
       held.emplace_back(block, std::exchange(found, {}));

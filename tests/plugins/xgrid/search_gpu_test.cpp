@@ -84,11 +84,13 @@ TEST_CASE("the GPU takes extremes and scales by the cover", "[xgrid][gpu]") {
                   {"most", NC_DOUBLE, axes, values, {{"cell_methods", "area: maximum"}}},
                   {"least", NC_DOUBLE, axes, values, {{"cell_methods", "area: minimum"}}},
                   {"flat", NC_DOUBLE, axes, values, {{"cell_measures", "area: wet"}}},
+                  {"steep", NC_DOUBLE, axes, values, {{"interp_method", "conserve_order2"}}},
+                  {"all", NC_DOUBLE, axes, values, {{"cell_methods", "area: sum"}}},
                   {"deep", NC_DOUBLE, axes, values, {{"cell_measures", "volume: wet"}}}});
   }
   const Exit exit = box.sweep(R"(plugin: xgrid
 variants: ["cuda.*"]
-params: {cube: 12, input_file: in, scalar_field: [most, least, flat, deep]}
+params: {cube: 12, input_file: in, scalar_field: [most, least, flat, steep, all, deep]}
 sweep: {target_grid: [false, true], operation: [apply, both], min_coverage: [0, 0.8]}
 cases: [{nlon: 90, nlat: 45}, {nlon: 3, nlat: 2}, {nlon: 1, nlat: 1}]
 measure: {max_samples: 1, disturbed: keep})");
