@@ -50,7 +50,8 @@ void gather(const Pass& pass, int threads) {
     const bool is_scaled = !ArePlainMeans && pass.slices.scales != nullptr;
     const bool is_sloped = !ArePlainMeans && pass.slopes != nullptr;
     const LaneRows values(pass.slices.values + pass.place(0, 0), sources, pass.count);
-    const LaneRows scales = is_scaled ? LaneRows(pass.slices.scales + pass.place(0, 0), sources, pass.count) : values;
+    const LaneRows scales =
+        is_scaled ? LaneRows(pass.slices.scales + pass.place(0, 0), sources, pass.count) : values;
     const LaneRows slopes(pass.slopes, is_sloped ? sources : 0, pass.count);
     const LaneRows results(&pass.result(0, 0), pass.weights.target_cells, pass.count);
     for (CellIndex target = first; target < end; ++target) {

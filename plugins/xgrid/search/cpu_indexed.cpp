@@ -42,14 +42,15 @@ void add_window(CellIndex source, const Bounds& bounds, const GridView& target, 
   }
 }
 
-void add_boxes(StraightEdges /*model*/, CellIndex source, const CellView& view, const GridPair& grids,
-               OverlapList& found) {
+void add_boxes(StraightEdges /*model*/, CellIndex source, const CellView& view,
+               const GridPair& grids, OverlapList& found) {
   const FlatCell cell(view.first);
   add_window(source, cell.bounds, grids.target, found,
              [&](const Bounds& box) { return kept_overlap(cell, box, grids.threshold); });
 }
 
-void add_boxes(RoundEdges model, CellIndex source, const CellView& cell, const GridPair& grids, OverlapList& found) {
+void add_boxes(RoundEdges model, CellIndex source, const CellView& cell, const GridPair& grids,
+               OverlapList& found) {
   const Bounds bounds = model.bounds(cell);
   add_window(source, bounds, grids.target, found,
              [&](const Bounds& box) { return kept_overlap(cell, bounds, box, grids.threshold); });
@@ -114,8 +115,8 @@ void CpuIndexedSearch::build_tree(Model model) {
 }
 
 template <class Model>
-void CpuIndexedSearch::add_cells(Model model, CellIndex source, const CellView& cell, std::vector<CellIndex>& candidates,
-                                 OverlapList& found) const {
+void CpuIndexedSearch::add_cells(Model model, CellIndex source, const CellView& cell,
+                                 std::vector<CellIndex>& candidates, OverlapList& found) const {
   const Bounds bounds = model.bounds(cell);
   candidates.clear();
   tree_.find(bounds, [&](CellIndex target) {

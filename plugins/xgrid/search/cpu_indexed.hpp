@@ -18,8 +18,8 @@ class CpuIndexedSearch {
   template <class Model>
   void build_tree(Model model);
   template <class Model>
-  void add_cells(Model model, CellIndex source, const CellView& cell, std::vector<CellIndex>& candidates,
-                 OverlapList& found) const;
+  void add_cells(Model model, CellIndex source, const CellView& cell,
+                 std::vector<CellIndex>& candidates, OverlapList& found) const;
   template <class Model>
   std::size_t clip(Model model, const OverlapRoom& room) const;
 
