@@ -68,6 +68,10 @@ Edges settle_edges(assay::Case& c, const Grid& source, const Grid& target) {
 void describe_grids(const Scene& scene, std::ostream& out) {
   describe("source", scene.source, scene.odd_sources, scene.grids.edges, out);
   describe("target", scene.target, scene.odd_targets, scene.grids.edges, out);
+  if (const auto& twisted = scene.odd_targets.twisted; !twisted.empty()) {
+    out << "xgrid: the target's twisted cells get no values; the first is "
+        << scene.target.describe(*twisted.begin()) << '\n';
+  }
 }
 
 }  // namespace xgrid

@@ -269,6 +269,38 @@ TEST_CASE_METHOD(AnyGrid, "a SCRIP file's mask counts, in the source and in the 
   CHECK(values_in(path("w.nc"), "row") == Values{1, 3, 4, 5, 6, 7, 8});
 }
 
+TEST_CASE_METHOD(AnyGrid, "a twisted cell is missing in a target, and may have no value in a source", "[xgrid]") {
+  save("grid.nc", {{"cell", 2}},
+       {{"lon", NC_DOUBLE, {"cell"}, {15, 35}, eastward},
+        {"lat", NC_DOUBLE, {"cell"}, {15}, northward},
+        {"lon_bnds", NC_DOUBLE, {"cell", "four"}, {10, 20, 20, 10, 30, 40, 30, 40}},
+        {"lat_bnds", NC_DOUBLE, {"cell", "four"}, {10, 10, 20, 20}},
+        {"f", NC_DOUBLE, {"cell"}, {1}}});
+  save("in.nc", {}, {lon_axis, lat_axis, plain});
+  CHECK_THAT(regrid("--output_grid grid.nc").err, Says("the first is cell 2 of grid.nc"));
+  CHECK(close_to(out("f"), {5, -1e20}, 1e-33));
+  fs::rename(path("grid.nc"), path("in.nc"));
+  CHECK_THAT(regrid().err, Says("f has a value in cell 2 of in.nc, which crosses itself"));
+}
+
+TEST_CASE_METHOD(AnyGrid, "a file's cells may lie on each other a little, but not much", "[xgrid]") {
+  const auto overlapping = [&](double second_west) {
+    save("in.nc", {{"cell", 2}},
+         {{"lon", NC_DOUBLE, {"cell"}, {10, 30}, eastward},
+          {"lat", NC_DOUBLE, {"cell"}, {0}, northward},
+          {"lon_bnds", NC_DOUBLE, {"cell", "four"}, {0, 20, 20, 0, second_west, 40, 40, second_west}},
+          {"lat_bnds", NC_DOUBLE, {"cell", "four"}, {-10, -10, 10, 10}},
+          {"f", NC_DOUBLE, {"cell"}, {1}}});
+    return regrid("--nlon 360 --nlat 180");
+  };
+  const Exit little = overlapping(19.8);
+  CHECK(little.status == 0);
+  CHECK_THAT(little.err, Says("of the area, where both count"));
+  const Exit much = overlapping(15);
+  CHECK(much.status == 1);
+  CHECK_THAT(much.err, Says("lay partly on each other"));
+}
+
 TEST_CASE_METHOD(AnyGrid, "unless some are named, all fields are remapped", "[xgrid]") {
   save("in.nc", {},
        {lon_axis,
