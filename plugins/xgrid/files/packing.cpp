@@ -45,6 +45,8 @@ void with_wide_numbers(const Variable& variable, std::size_t count, Work work) {
                             : work(std::vector<std::uint64_t>(count));
 }
 
+}  // namespace
+
 // Plain arithmetic, which does for nearly all numbers.
 template <class Number>
 struct PlainPacker {
@@ -72,8 +74,6 @@ struct PlainPacker {
     return unusual;
   }
 };
-
-}  // namespace
 
 template <class Number>
 Number Packing::as_signed(Number number) const {

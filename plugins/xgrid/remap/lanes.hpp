@@ -53,7 +53,7 @@ class LaneRows {
   }
   // For a row of overlaps that comes later. `sources` has prefetch_distance more than are used.
   [[gnu::always_inline]] void prefetch(const CellIndex* sources) const {
-    for (const Number* row : rows_) __builtin_prefetch(row + sources[prefetch_distance]);
+    for (const Number* row : rows_) __builtin_prefetch(row + sources[prefetch_distance - 1]);
   }
   [[gnu::always_inline]] void store(std::size_t index, Lanes values) const {
     for (int lane = 0; lane < slices_per_pass; ++lane) rows_[lane][index] = values[lane];

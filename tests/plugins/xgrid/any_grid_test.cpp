@@ -269,7 +269,9 @@ TEST_CASE_METHOD(AnyGrid, "a SCRIP file's mask counts, in the source and in the 
   CHECK(values_in(path("w.nc"), "row") == Values{1, 3, 4, 5, 6, 7, 8});
 }
 
-TEST_CASE_METHOD(AnyGrid, "a twisted cell is missing in a target, and may have no value in a source", "[xgrid]") {
+TEST_CASE_METHOD(AnyGrid,
+                 "a twisted cell is missing in a target, and may have no value in a source",
+                 "[xgrid]") {
   save("grid.nc", {{"cell", 2}},
        {{"lon", NC_DOUBLE, {"cell"}, {15, 35}, eastward},
         {"lat", NC_DOUBLE, {"cell"}, {15}, northward},
@@ -283,12 +285,16 @@ TEST_CASE_METHOD(AnyGrid, "a twisted cell is missing in a target, and may have n
   CHECK_THAT(regrid().err, Says("f has a value in cell 2 of in.nc, which crosses itself"));
 }
 
-TEST_CASE_METHOD(AnyGrid, "a file's cells may lie on each other a little, but not much", "[xgrid]") {
+TEST_CASE_METHOD(AnyGrid, "a file's cells may lie on each other a little, but not much",
+                 "[xgrid]") {
   const auto overlapping = [&](double second_west) {
     save("in.nc", {{"cell", 2}},
          {{"lon", NC_DOUBLE, {"cell"}, {10, 30}, eastward},
           {"lat", NC_DOUBLE, {"cell"}, {0}, northward},
-          {"lon_bnds", NC_DOUBLE, {"cell", "four"}, {0, 20, 20, 0, second_west, 40, 40, second_west}},
+          {"lon_bnds",
+           NC_DOUBLE,
+           {"cell", "four"},
+           {0, 20, 20, 0, second_west, 40, 40, second_west}},
           {"lat_bnds", NC_DOUBLE, {"cell", "four"}, {-10, -10, 10, 10}},
           {"f", NC_DOUBLE, {"cell"}, {1}}});
     return regrid("--nlon 360 --nlat 180");
