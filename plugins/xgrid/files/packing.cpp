@@ -49,7 +49,7 @@ void with_wide_numbers(const Variable& variable, std::size_t count, Work work) {
 
 // Plain arithmetic, which does for nearly all numbers.
 template <class Number>
-struct PlainPacker {
+struct Packing::PlainPacker {
   double least;
   double most;
   double scale;

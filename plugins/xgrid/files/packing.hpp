@@ -37,6 +37,8 @@ class Packing {
 
     bool holds(double number) const { return number >= least && number <= most; }
   };
+  template <class Number>
+  struct PlainPacker;
 
   bool is_scaled() const { return scale_ != 1 || offset_ != 0; }
   void find_markers(const NetcdfFile& file, const Variable& variable);
