@@ -6,6 +6,7 @@ option(ASSAY_TESTS "Build the tests if Catch2 is found" ON)
 option(ASSAY_PYTHON_WORKER "Build the library through which Python plugins run" ON)
 option(ASSAY_PROBES "Build the probes behind --explain" ON)
 option(ASSAY_TUNING "Build the searches of experiments with `tune`" ON)
+option(ASSAY_STUDIO "Build the studio if cpp-httplib is found" ON)
 option(ASSAY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 include(cmake/AssayPlugin.cmake)
@@ -40,6 +41,9 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # For libraries outside the system's f
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_subdirectory(core)
+if(ASSAY_STUDIO)
+  add_subdirectory(studio)
+endif()
 
 file(GLOB plugin_lists CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
 foreach(plugin_list IN LISTS plugin_lists)
@@ -50,6 +54,9 @@ endforeach()
 # The runner and its plugins, without the tests.
 get_property(shipped_plugins GLOBAL PROPERTY ASSAY_PLUGINS)
 add_custom_target(product DEPENDS runner ${shipped_plugins})
+if(TARGET studio)
+  add_dependencies(product studio)
+endif()
 include(cmake/Install.cmake)
 
 if(ASSAY_TESTS)

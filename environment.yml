@@ -19,6 +19,8 @@ dependencies:
   # For tuning
   - eigen
   - muparser
+  # For the studio
+  - cpp-httplib
   # For the plugins
   - fast_float
   - giflib

@@ -19,11 +19,12 @@ endforeach()
 
 file(GLOB programs LIST_DIRECTORIES false ${BUILD}/bin/*)
 file(GLOB modules ${BUILD}/lib/assay/*.so)
-file(COPY ${modules} DESTINATION ${stage}/lib/assay)
+file(GLOB studio ${BUILD}/lib/assay/studio)
+file(COPY ${modules} ${studio} DESTINATION ${stage}/lib/assay)
 file(GLOB plugins ${BUILD}/bin/plugins/*.so)
 # glibc, libstdc++ and the driver must be the target machine's own.
 file(GET_RUNTIME_DEPENDENCIES
-  EXECUTABLES ${programs}
+  EXECUTABLES ${programs} ${studio}
   MODULES ${plugins} ${modules}
   RESOLVED_DEPENDENCIES_VAR libraries
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|mvec|dl|rt|pthread|resolv|gcc_s|stdc\\+\\+|cuda)\\.so")

@@ -27,6 +27,7 @@ provide_folder(share/new share/assay/new)
 provide_folder(share/examples share/assay/examples)
 provide_folder(share/plugins share/assay/plugins)
 provide_folder(share/slurm share/assay/slurm)
+provide_folder(studio/page share/assay/studio)
 provide_folder(analysis share/assay/analysis)
 
 install(DIRECTORY experiments DESTINATION share/assay)

@@ -117,6 +117,17 @@ if(TARGET python_worker)
     list(APPEND parts explain explain_gpu)
   endif()
 endif()
+if(TARGET studio)
+  add_dependencies(assay_tests studio)
+  list(APPEND parts studio_page)
+  if(TARGET python_worker)
+    list(APPEND parts studio_python)
+  endif()
+  # Without "python" in its name, so that the server runs under the sanitizers too.
+  add_test(NAME studio COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/analysis/run $<TARGET_FILE:runner>
+           test_studio_access.py test_studio_cases.py test_studio_plugins.py)
+  set_tests_properties(studio PROPERTIES SKIP_RETURN_CODE 77)
+endif()
 foreach(part IN LISTS parts)
   add_test(NAME python_${part}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/analysis/run $<TARGET_FILE:runner> test_${part}.py)

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from assay.drawing import Field, Labels, Points
 from assay.failure import Infeasible, Skipped, Wrong
 from assay.plugin import Parameter, Plugin, extend
 
@@ -12,9 +13,12 @@ if TYPE_CHECKING:
 
 __all__ = [
     "FORMAT_VERSION",
+    "Field",
     "Infeasible",
+    "Labels",
     "Parameter",
     "Plugin",
+    "Points",
     "ResultFileError",
     "Results",
     "RunError",

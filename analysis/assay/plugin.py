@@ -25,6 +25,8 @@ class Parameter:
     choices: Sequence[str] = ()
     input_path: bool = False
     positional: bool = False
+    counts_steps: bool = False  # Both are for the studio, if the plugin carries a state.
+    restarts: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ class Declarations:
     variants: list[Variant] = field(default_factory=list)
     metrics: list[tuple[str, str, str]] = field(default_factory=list)
     checks: list[str] = field(default_factory=list)
+    carried: dict[str, str] = field(default_factory=dict)
+    showcase: str = ""
 
 
 def _library(name: str) -> str:
@@ -131,6 +135,19 @@ class Plugin:
         """A function that raises Wrong, or fails an assertion, unless the answer is right."""
         self._step("verify", function)
         return function
+
+    def show(self, function: F, /) -> F:
+        """For the studio: a function that returns Labels, a Field or Points, or a list of them."""
+        self._step("show", function)
+        return function
+
+    def carry(self, **inputs: str) -> None:
+        """Makes the studio's picture move: each output that is a keyword becomes that input."""
+        self.declared.carried.update(inputs)
+
+    def showcase(self, **settings: Any) -> None:
+        """The settings that the studio starts with."""
+        self.declared.showcase = json.dumps(settings, ensure_ascii=False)[1:-1]
 
     def variant(
         self,

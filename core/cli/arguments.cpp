@@ -20,6 +20,7 @@ constexpr const char* other_commands = R"(Other commands:
   runner show FILE.h5 [--best PARAM] [--top N] Print results as a table, CSV, JSON or Markdown
   runner compare OLD.h5 NEW.h5                 Say which cases became faster or slower
   runner report FILE.h5... [-o OUT.html]       Draw results on one page
+  runner studio [PLUGIN | FILE]                Change parameters and watch, in a browser
   runner submit FILE.yaml --shards N           Run it as a Slurm job array
   runner merge PART.h5... -o OUT.h5            Join the shards of a sweep
   runner --version

@@ -67,6 +67,9 @@ int compare_command(const CompareOptions& options);
 // Python parses the arguments, and takes over the process.
 int report_command(Terminal& terminal, const Names& arguments);
 
+// Likewise the studio's program.
+int studio_command(Terminal& terminal, const Names& arguments, const Names& plugin_dirs);
+
 // The grammar of each command. All throw UsageError, or HelpRequested.
 struct HelpRequested {
   std::string text;

@@ -35,6 +35,7 @@ int dispatch(Terminal& terminal, const Names& arguments) {
   if (first == "show") return show_command(parse_show_arguments(words));
   if (first == "compare") return compare_command(parse_compare_arguments(words));
   if (first == "report") return report_command(terminal, words);
+  if (first == "studio") return studio_command(terminal, words, folders);
   if (first == "merge") return merge_command(terminal, parse_merge_arguments(words));
   if (first == "submit") return submit_command(terminal, parse_submit_arguments(words, folders));
   if (first == "list") return list_command(terminal, parse_list_arguments(words), folders);
@@ -65,6 +66,7 @@ int dispatch(Terminal& terminal, const Names& arguments) {
   if (long_form) throw UsageError(unknown_name("plugin", name, known));
   if (fs::is_regular_file(name)) return run_command(terminal, parse_run_arguments(arguments));
   known.insert(known.end(), command_names.begin(), command_names.end());
+  known.emplace_back("studio");  // Not reserved, since plugins of this name have always loaded.
   throw UsageError(unknown_name("plugin or command", name, known));
 }
 

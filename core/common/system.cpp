@@ -71,6 +71,32 @@ void allow_many_files() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+fs::path without_links(const fs::path& given) {
+  constexpr int most_links = 40;
+  std::error_code error;
+  fs::path path = fs::absolute(given, error);
+  for (int links = 0; links < most_links && fs::is_symlink(path, error); ++links)
+    path = path.parent_path() / fs::read_symlink(path, error);
+  const fs::path resolved = fs::weakly_canonical(path, error);
+  return error ? path : resolved;
+}
+
+void require_within(const fs::path& root, const fs::path& path) {
+  if (root.empty()) return;
+  // A part at a time, since a missing folder may be made, and a ".." then lead out of it.
+  fs::path reached = fs::current_path();
+  bool strays = path.native().find('\0') != std::string::npos;
+  const auto is_within = [&] { return std::ranges::mismatch(root, reached).in1 == root.end(); };
+  for (const fs::path& part : path) {
+    std::error_code absent;
+    reached = without_links(reached / part);
+    strays |= !is_within() && !fs::is_directory(reached, absent);
+  }
+  if (strays || !is_within())
+    fail<UsageError>("{} is outside {}, and only that folder may be used", path.string(),
+                     root.string());
+}
+
 void make_folder_for(const fs::path& path) {
   std::error_code error;
   if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);

@@ -41,6 +41,12 @@ inline bool is_same_file(const fs::path& left, const fs::path& right) {
   return fs::equivalent(left, right, absent);
 }
 
+// Absolute, and also through a link to a file that is not there yet.
+fs::path without_links(const fs::path& given);
+
+// Throws UsageError unless the path leads to the folder `root` or into it. An empty root holds all.
+void require_within(const fs::path& root, const fs::path& path);
+
 // The rights to read and write that the file withholds from its group and from others.
 inline fs::perms closed_permissions(const fs::path& file) {
   std::error_code absent;

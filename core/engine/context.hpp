@@ -4,7 +4,7 @@
 
 #include "common/system.hpp"
 #include "protocol/messages.hpp"
-#include "store/table.hpp"
+#include "store/builder.hpp"
 
 #include <span>
 
@@ -25,6 +25,8 @@ class Observer {
   // in. `most` cases are left to run; 0 if that is not known.
   virtual void search_began(const PluginInfo& /*plugin*/, std::span<const Case> /*examples*/,
                             std::size_t /*most*/) {}
+  // What the result file holds. It grows, and may be read in this call and in those below.
+  virtual void file_began(const fs::path& /*path*/, const ResultBuilder& /*stored*/) {}
   // The case is the best of its search so far, with this value of the objective.
   virtual void search_improved(const Case& /*current*/, const std::string& /*value*/) {}
   // At least ten times a second.

@@ -173,8 +173,9 @@ PluginInfo read_plugin(const Node& root, const FindPlugin& find_plugin) {
   const Node* name = root.find("plugin");
   if (name == nullptr) root.at.reject("'plugin' is missing; `runner list` shows the choices");
   const std::string& text = name->scalar();
+  const std::string plugin = is_plugin_file(text) ? name->at.path(text).string() : text;
   try {
-    return find_plugin(is_plugin_file(text) ? (name->at.source->folder / text).string() : text);
+    return find_plugin(plugin);
   } catch (const UsageError& unknown) {
     name->at.reject("{}", unknown.what());
   }
@@ -257,8 +258,8 @@ Experiment read_experiment(const fs::path& path, const FindPlugin& find_plugin,
                            const Overrides& overrides) {
   Experiment experiment;
   experiment.text = overrides.text ? *overrides.text : text_of_experiment(path);
-  const Node root =
-      parse_yaml(experiment.text, {path.string(), path.parent_path(), !is_plugin_file(path)});
+  const Node root = parse_yaml(
+      experiment.text, {path.string(), path.parent_path(), !is_plugin_file(path), overrides.root});
   Names keys = layer_keys();
   keys.insert(keys.end(), {"name", "description", "plugin", "plot", "quick"});
   root.allow_only(keys);

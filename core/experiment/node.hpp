@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/errors.hpp"
-#include "common/text.hpp"
+#include "common/system.hpp"
 
 #include <cstdint>
 #include <memory>
@@ -15,6 +15,7 @@ struct Source {
   std::string name;
   fs::path folder;  // What its relative paths start from.
   bool is_file = false;
+  fs::path root = {};                    // If given, its paths must stay within this folder.
   mutable std::size_t range_values = 0;  // How many its ranges have made so far.
 };
 
@@ -34,6 +35,14 @@ struct Location {
     constexpr std::size_t kept = 1000;  // Of each end, if it quotes a vast value.
     if (cause.size() > 2 * kept) cause.replace(kept, cause.size() - 2 * kept, "...");
     fail<UsageError>("{}: {}", text(), cause);
+  }
+
+  // Of a file that is named here.
+  fs::path path(const std::string& name) const try {
+    require_within(source->root, source->folder / name);
+    return source->folder / name;
+  } catch (const UsageError& outside) {
+    reject("{}", outside.what());
   }
 };
 

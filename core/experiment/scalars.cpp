@@ -54,7 +54,7 @@ std::string read_list(const Node& node) {
 
 std::string read_path(const ParameterInfo& parameter, const Node& node) {
   if (node.scalar().empty()) return {};
-  const fs::path path = node.at.source->folder / node.text;
+  const fs::path path = node.at.path(node.text);
   std::error_code ignored;
   if (parameter.is(ASSAY_INPUT_PATH) && !parameter.is(ASSAY_STEM) && node.at.source->is_file &&
       !fs::exists(path, ignored)) {

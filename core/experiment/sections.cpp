@@ -168,8 +168,9 @@ void read_input(const Node& entry, std::vector<FileInput>& inputs) {
   }
   if (file.empty()) entry.at.reject("input '{}' needs a .npy or .safetensors file", entry.name);
   std::erase_if(inputs, [&](const FileInput& input) { return input.name == entry.name; });
+  const fs::path path = entry.at.path(file);
   try {
-    inputs.push_back(find_array(entry.name, entry.at.source->folder / file, tensor));
+    inputs.push_back(find_array(entry.name, path, tensor));
   } catch (const std::runtime_error& error) {
     entry.at.reject("{}", error.what());
   }
@@ -247,7 +248,7 @@ void read_tune(const PluginInfo& plugin, const Node& section, Tune& tune) {
   if (write == nullptr) return;
   tune.write.clear();
   for (const Node& item : write->items()) {
-    const fs::path path = item.at.source->folder / item.scalar();
+    const fs::path path = item.at.path(item.scalar());
     if (!contains(Names{".h", ".hpp", ".cuh", ".json"}, path.extension().string()))
       item.at.reject("the winners' file must end in .h, .hpp, .cuh or .json");
     append_new(tune.write, {path});

@@ -54,6 +54,7 @@ struct FileInput {
   std::vector<std::int64_t> shape = {};
   bool is_column_major = false;
   bool is_big_endian = false;
+  bool may_differ_in_rows = false;  // It then replaces only the rows that both have.
 };
 
 // What a rule of `exclude` asks of values that the plugin has yet to work out for a case.

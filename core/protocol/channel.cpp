@@ -23,6 +23,10 @@ std::optional<std::string> Channel::receive(const std::function<bool()>& keep_wa
   return message;
 }
 
+void Channel::interrupt() const {
+  shutdown(socket_, SHUT_RD);
+}
+
 bool Channel::write(const void* data, std::size_t size) const {
   for (std::size_t done = 0; done < size;) {
     const ssize_t sent =

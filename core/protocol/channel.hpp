@@ -20,6 +20,9 @@ class Channel {
   // times a second while nothing arrives; false gives up.
   std::optional<std::string> receive(const std::function<bool()>& keep_waiting = {}) const;
 
+  // From any thread: ends all waiting, as if the other end had gone.
+  void interrupt() const;
+
  private:
   bool write(const void* data, std::size_t size) const;
   bool read(void* data, std::size_t size, const std::function<bool()>& keep_waiting) const;

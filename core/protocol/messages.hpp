@@ -4,6 +4,7 @@
 
 #include "protocol/case.hpp"
 #include "protocol/kernel_job.hpp"
+#include "protocol/layer.hpp"
 #include "protocol/outcome.hpp"
 #include "protocol/plugin_info.hpp"
 #include "protocol/progress.hpp"
@@ -83,7 +84,10 @@ enum class Purpose : std::uint8_t {
   take_turns,   // Measures, but waits for a Turn before each sample.
   without_run,  // `ok` if verify notices that run was left out.
   find_leaks,   // `ok` if repeating the case uses up nothing.
-  probe         // Its measurement has only what the probes find.
+  probe,        // Its measurement has only what the probes find.
+  // Waits for a Turn once it is set up, and then with the layers of each frame. Its measurement has
+  // only the state that the plugin carries.
+  show
 };
 
 // find_leaks needs this in GLIBC_TUNABLES: freed blocks that a thread has cached count as in use.
@@ -118,7 +122,9 @@ using FileCheck = std::function<std::string(const FileUse&)>;
 struct Waiting {
   std::int64_t process = 0;  // The worker's id.
   double last_run_s = 0;
-  std::size_t disturbed = 0;  // So many of the latest samples have been found to be.
+  std::size_t disturbed = 0;           // So many of the latest samples have been found to be.
+  std::vector<Value> parameters = {};  // Of a case that is shown: first these, which are in effect,
+  std::vector<Layer> layers = {};      // and from then on these.
 };
 
 struct Turn {  // The answer to Waiting, and answered like RunCase.
@@ -126,6 +132,7 @@ struct Turn {  // The answer to Waiting, and answered like RunCase.
   Action action = Action::sample;
   StopReason stopped_by = StopReason::none;
   std::vector<std::uint8_t> counts;  // With `stop`, a flag for each turn; none if it is to choose.
+  std::int64_t most_points = 1;      // Of each layer, if the case is shown.
 };
 
 struct Refusal {

@@ -82,6 +82,17 @@ inline bool is_plugin_file(const fs::path& file) {
   return contains(Names{".cu", ".cpp", ".cc", ".cxx", ".py", ".so"}, file.extension().string());
 }
 
+// What a plugin tells the studio.
+struct StudioInfo {
+  struct Carried {
+    std::string output;
+    std::string input;
+  };
+  bool has_show = false;
+  std::vector<Carried> carried;
+  std::string showcase;
+};
+
 struct PluginInfo {
   std::string name;
   std::string help;
@@ -95,6 +106,7 @@ struct PluginInfo {
   Names checks;
   Names loaded;          // The paths of all shared libraries in the worker that described it.
   NamedValues measured;  // What a worker measures of each case, with no values yet.
+  StudioInfo studio;
 
   Names paths() const;
   Names kernel_files() const;  // Of all variants.

@@ -29,6 +29,8 @@ const char* stage_text(Stage stage) {
     case Stage::last_run: return "the run after sampling";
     case Stage::without_run: return "the check that leaves out run";
     case Stage::write_files: return "write_files";
+    case Stage::frame: return "a frame";
+    case Stage::drawing: return "show";
     case Stage::clean_up: break;
   }
   return "clean-up";

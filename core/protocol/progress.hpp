@@ -33,6 +33,8 @@ enum class Stage : std::uint8_t {
   last_run,
   without_run,
   write_files,
+  frame,
+  drawing,
   clean_up
 };
 

@@ -70,7 +70,7 @@ auto members_of(Struct& value) {
   ASSAY_TIE(5, a, b, c, d, e) ASSAY_TIE(6, a, b, c, d, e, f) ASSAY_TIE(7, a, b, c, d, e, f, g)
   ASSAY_TIE(8, a, b, c, d, e, f, g, h) ASSAY_TIE(9, a, b, c, d, e, f, g, h, i)
   ASSAY_TIE(10, a, b, c, d, e, f, g, h, i, j) ASSAY_TIE(11, a, b, c, d, e, f, g, h, i, j, k)
-  ASSAY_TIE(12, a, b, c, d, e, f, g, h, i, j, k, l)
+  ASSAY_TIE(12, a, b, c, d, e, f, g, h, i, j, k, l) ASSAY_TIE(13, a, b, c, d, e, f, g, h, i, j, k, l, m)
 #undef ASSAY_TIE
   // clang-format on
 }

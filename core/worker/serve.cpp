@@ -82,6 +82,7 @@ class Worker {
       case Purpose::resolve: return LiveCase(table, request, hooks_).conduct({});
       case Purpose::without_run: return verify_without_run(table, request, hooks_);
       case Purpose::find_leaks: return find_leaks(table, request, hooks_);
+      case Purpose::show: return show_case(table, request, hooks_);
       case Purpose::probe: kept_ = nullptr; return probe_case(table, request, hooks_);
       default: return measure_case(table, request, hooks_, kept_);
     }
@@ -135,7 +136,7 @@ int serve_requests(int gpu_ordinal, int progress_file, LoadScript load_script) {
   const auto report = [&](const Parameters& parameters) { send(parameters); };
   const auto await_turn = [&](Waiting waiting) {
     waiting.process = getpid();
-    send(waiting);
+    send(std::move(waiting));
     const auto message = channel.receive();
     if (!message) throw Error("the runner has gone");
     return std::get<Turn>(wire::decode<Request>(*message));

@@ -85,23 +85,31 @@ void declare_parameters(assay::Plugin& plugin) {
   plugin.integer("boids", "How many to place at random", 5000).range(0, max_boids);
   plugin.text("state_file", "CSV to start from: x, y, z, and perhaps vx, vy, vz")
       .input_path()
-      .instead_of("boids");
+      .instead_of("boids")
+      .restarts();
   plugin
       .real("flock_size",
             "Half a flock's side, or a ball's standard deviation; scene_scale if not given")
       .range(0, largest_length)
-      .needs({"boids"});
+      .needs({"boids"})
+      .restarts();
   plugin.text("flock_shape", "Of each flock at the start", "cube")
       .choices({"cube", "ball", "sheet"})
-      .needs({"flock_size"});
-  plugin.integer("flocks", "How many share the boids", 1).range(1, max_boids).needs({"flock_size"});
+      .needs({"flock_size"})
+      .restarts();
+  plugin.integer("flocks", "How many share the boids", 1)
+      .range(1, max_boids)
+      .needs({"flock_size"})
+      .restarts();
   plugin.integer("strays", "Boids that start anywhere in the cube", 0)
       .range(0, max_boids)
-      .needs({"flock_size"});
-  plugin.integer("steps", "Timed steps", 20).range(1, most_steps);
-  plugin.integer("warmup_steps", "Untimed steps before them", 0).range(0, most_steps);
+      .needs({"flock_size"})
+      .restarts();
+  plugin.integer("steps", "Timed steps", 20).range(1, most_steps).counts_steps();
+  plugin.integer("warmup_steps", "Untimed steps before them", 0).range(0, most_steps).restarts();
   plugin.real("scene_scale", "Half the side of the cube", 100)
-      .range(smallest_length, largest_length);
+      .range(smallest_length, largest_length)
+      .restarts();
   plugin.real("dt", "A boid moves by this times its velocity", 0.2).range(0, largest_length);
   plugin.real("max_speed", "Top speed", 1).range(smallest_length, largest_length);
   const auto rule = [&](const std::string& name, double radius, double weight, const char* term) {
@@ -148,6 +156,9 @@ ASSAY_PLUGIN(plugin) {
   plugin.workload<Workload>("boids", "Flocking in three dimensions");
   declare_parameters(plugin);
   declare_results(plugin);
+  plugin.carry("positions", "initial_positions");
+  plugin.carry("velocities", "initial_velocities");
+  plugin.showcase("steps: 1, scene_scale: 40");
   plugin.check("boids: [0, 1, 2, 33, 257], steps: 3, scene_scale: 10");
   plugin.check(
       "boids: 600, steps: 2, scene_scale: [1, 100], cells: 27, block_size: 33, threads: 3");

@@ -27,14 +27,15 @@ void prepare_animation(Case& c) {
   }
 }
 
-// The host copies it in too, but only after setup has derived the largest component.
+// The host copies it in too, but only after setup has derived the largest component. In the
+// studio, it may be a flock of another size.
 void take_from_file(const Case& c, const char* name, std::span<Vec3> into, double limit) {
   const auto numbers = c.from_file<float>(name);
   for (const float number : numbers)
     if (!(std::abs(number) <= limit))
       throw assay::Error(name, " holds ", number, ", which is not within ", limit, " of 0");
-  if (numbers.size_bytes() == into.size_bytes())
-    std::ranges::copy(std::as_bytes(numbers), std::as_writable_bytes(into).begin());
+  std::copy_n(std::as_bytes(numbers).begin(), std::min(numbers.size_bytes(), into.size_bytes()),
+              std::as_writable_bytes(into).begin());
 }
 
 Placement placement_of(const Case& c) {
@@ -159,6 +160,12 @@ void Workload::write_files(Case& c) {
 #ifdef ASSAY_WITH_GIF
   if (c.has("animation")) animate(c);
 #endif
+}
+
+void Workload::show(Case& c, assay::Drawing& drawing) {
+  const double wall = c.real("scene_scale");
+  drawing.darts("The flock", c.output<float>("positions"), c.output<float>("velocities"), 3,
+                {.low = -wall, .high = wall});
 }
 
 }  // namespace boids

@@ -2,7 +2,7 @@
 
 #include "host_flock.hpp"
 
-#include <assay/case.hpp>
+#include <assay/drawing.hpp>
 
 #include <optional>
 
@@ -16,6 +16,7 @@ class Workload {
   void redraw(assay::Case& c) const;
   static void verify(assay::Case& c);
   static void write_files(assay::Case& c);
+  static void show(assay::Case& c, assay::Drawing& drawing);
 
  private:
   std::optional<HostFlock> warmed_;

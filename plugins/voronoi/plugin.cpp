@@ -130,6 +130,7 @@ ASSAY_PLUGIN(plugin) {
   plugin.output("site_positions", "sites x 2: whole-pixel x and y, in input order");
   plugin.output("pixel_x", "On earth or plane: the centre of each column, in the file's units");
   plugin.output("pixel_y", "Likewise of each row");
+  plugin.showcase("sites: 80");
   plugin.check("width: [1, 67], height: [1, 33], sites: [1, 300]");
   plugin.check("width: 257, height: 129, sites: [2, 33], bins: 1, threads: 3");
   plugin.check("width: 70, sites: [2000, 9000], distribution: [clustered, line, ring, corner]");

@@ -110,4 +110,11 @@ void Workload::write_files(Case& c) {
   c.report("image_s", watch.seconds());
 }
 
+void Workload::show(Case& c, assay::Drawing& drawing) {
+  constexpr const char* title = "Each pixel's nearest site";
+  drawing.labels(title, labels_of(c), size_of(c).width);
+  drawing.points(title, c.input<std::int32_t>(site_positions.name), 2,
+                 {.file = "sites_file", .file_settings = "coordinates: pixels"});
+}
+
 }  // namespace voronoi

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <assay/case.hpp>
+#include <assay/drawing.hpp>
 
 namespace voronoi {
 
@@ -12,6 +12,7 @@ struct Workload {
   static void redraw(assay::Case& c);
   static void verify(assay::Case& c);
   static void write_files(assay::Case& c);
+  static void show(assay::Case& c, assay::Drawing& drawing);
 };
 
 }  // namespace voronoi

@@ -60,6 +60,6 @@ target_compile_options(xgrid_algorithms PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-Wno-psabi>"
   $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
 
-assay_add_plugin(xgrid arrays.cpp chunks.cpp edge_choice.cpp history.cpp parameters.cpp
-                 plugin.cpp workload.cpp)
+assay_add_plugin(xgrid arrays.cpp chunks.cpp edge_choice.cpp history.cpp maps.cpp
+                 parameters.cpp plugin.cpp workload.cpp)
 target_link_libraries(xgrid PRIVATE xgrid_algorithms)

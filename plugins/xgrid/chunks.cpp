@@ -97,11 +97,13 @@ void Chunks::verify(Case& c, const Cover& cover) {
                               c.output<double>("remapped"), scene_.threads));
   }
   if (!c.boolean("check_conserve") || std::exchange(integrals_reported_, true)) return;
-  for (std::size_t row = 0; row < integrals.size(); ++row) {
-    report_integrals(reader_ ? reader_->slices()[first_slice_ + row].describe()
-                             : "test field " + std::to_string(row + 1),
-                     integrals[row], std::cout);
-  }
+  for (std::size_t row = 0; row < integrals.size(); ++row)
+    report_integrals(name_of(row), integrals[row], std::cout);
+}
+
+std::string Chunks::name_of(std::size_t row) const {
+  return reader_ ? reader_->slices()[first_slice_ + row].describe()
+                 : "test field " + std::to_string(row + 1);
 }
 
 void Chunks::store(const Case& c) {

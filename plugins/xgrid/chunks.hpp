@@ -18,6 +18,8 @@ class Chunks {
   bool needs_order_2() const { return reader_ && reader_->any_has(second_order); }
   const Storage& storage() const { return storage_; }
 
+  std::string name_of(std::size_t row) const;  // Of a slice of this chunk.
+
   void draw_test_fields(const assay::Case& c);  // Unless the slices are a file's.
   void verify(assay::Case& c, const Cover& cover);
   // Stores this chunk and loads the next, unless it is the last, which finish stores.

@@ -197,6 +197,8 @@ ASSAY_PLUGIN(plugin) {
   plugin.output("fields", "A row for each slice; NaN is missing");
   plugin.output("remapped", "The same on the target");
 
+  plugin.showcase("nlon: 36, nlat: 18, operation: both");
+
   plugin.check("cube: [1, 3], nlon: 7, nlat: 5, operation: [generate, both], nthreads: 3");
   plugin.check("cube: 4, operation: [apply, both], interp_method: conserve_order2, slices: 5");
   plugin.check("cube: 3, nlon: 5, nlat: 4, latEnd: 70, operation: both, target_grid: true");

@@ -4,6 +4,7 @@
 #include "files/esmf_file.hpp"
 #include "files/mosaic.hpp"
 #include "history.hpp"
+#include "maps.hpp"
 #include "proof/conservation.hpp"
 #include "proof/polar_repair.hpp"
 #include "search/cpu_indexed.hpp"
@@ -201,6 +202,16 @@ void Workload::write_files(Case& c) {
   }
   if (c.has("write_mosaic")) write_cube_mosaic(*source_, c.text("write_mosaic"), storage, *files_);
   files_->commit();
+}
+
+void Workload::show(Case& c, assay::Drawing& drawing) const {
+  if (!chunks_) {
+    draw_maps(drawing, *scene_, "cell area in m²", scene_->source_areas.of_cell,
+              scene_->target_areas.of_cell);
+    return;
+  }
+  draw_maps(drawing, *scene_, chunks_->name_of(0), c.input<double>("fields"),
+            c.output<double>("remapped"));
 }
 
 }  // namespace xgrid

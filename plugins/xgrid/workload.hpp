@@ -4,6 +4,8 @@
 #include "files/remap_file.hpp"
 #include "parameters.hpp"
 
+#include <assay/drawing.hpp>
+
 namespace xgrid {
 
 class Workload {
@@ -18,6 +20,7 @@ class Workload {
   void verify(assay::Case& c);
   bool next_chunk(assay::Case& c) { return chunks_ && chunks_->advance(c); }
   void write_files(assay::Case& c);
+  void show(assay::Case& c, assay::Drawing& drawing) const;
 
  private:
   void announce(const assay::Case& c, const char* stage) const;

@@ -6,6 +6,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from studio import Studio
 
 import assay
 
@@ -107,6 +108,38 @@ def judge(write):
         return {case.variant.split(".")[1]: case for case in cases.itertuples()}
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    webdriver = pytest.importorskip("selenium.webdriver")
+    driver = shutil.which("chromedriver") or pytest.skip("needs chromedriver")
+    options = webdriver.ChromeOptions()
+    for flag in "--headless", "--no-sandbox", "--disable-dev-shm-usage":
+        options.add_argument(flag)
+    options.add_argument("--enable-unsafe-swiftshader")  # WebGL without a GPU.
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    service = webdriver.chrome.service.Service(driver)
+    with webdriver.Chrome(options=options, service=service) as chrome:
+        yield chrome
+
+
+@pytest.fixture
+def start_studio(tmp_path):
+    """Starts `runner studio` in the folder `work`, with the test plugins and perhaps one open."""
+    started = []
+
+    def start(*arguments, plugin=None, **environment):
+        (tmp_path / "work").mkdir(exist_ok=True)
+        if (fixtures := RUNNER.parent / "fixtures/studio").exists():  # Not once it is installed.
+            arguments += ("--plugin-dir", fixtures)
+        started.append(Studio(RUNNER, tmp_path / "work", *arguments, **environment))
+        if plugin:
+            started[-1].call("open", plugin=plugin)
+        return started[-1]
+
+    yield start
+    assert [studio.end() for studio in started] == [0] * len(started)
 
 
 def assert_outcomes(cases, **expected):

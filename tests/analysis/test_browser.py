@@ -1,25 +1,11 @@
 """The page, as Chromium shows it."""
 
-import shutil
-
 import pytest
 
 import assay
 from assay.report import write_report
 
 webdriver = pytest.importorskip("selenium.webdriver")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    driver = shutil.which("chromedriver") or pytest.skip("needs chromedriver")
-    options = webdriver.ChromeOptions()
-    for flag in "--headless", "--no-sandbox", "--disable-dev-shm-usage":
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    service = webdriver.chrome.service.Service(driver)
-    with webdriver.Chrome(options=options, service=service) as chrome:
-        yield chrome
 
 
 def visit(browser, results):

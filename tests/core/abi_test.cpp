@@ -112,6 +112,11 @@ TEST_CASE("a plugin's tables grow only at their ends", "[core]") {
   MEMBER(assay_plugin, extends, 128, const char*);
   MEMBER(assay_plugin, redraw, 136, Step);
 
+  MEMBER(assay_plugin, show, 160, Step);
+  MEMBER(assay_plugin, showcase, 176, const char*);
+  MEMBER(assay_layer, values, 16, assay_array);
+  MEMBER(assay_layer, file_settings, 248, const char*);
+
   MEMBER(assay_variant, kernel, 88, const char*);
   MEMBER(assay_variant, constants, 104, const char* const*);
   MEMBER(assay_launch, shared_bytes, 24, uint32_t);

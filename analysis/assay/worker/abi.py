@@ -6,7 +6,7 @@ from typing import Any
 MAX_RANK = 8
 INPUT, OUTPUT, SCRATCH, IN_OUT = 1, 2, 3, 4
 MAY_HOLD_NAN, CHECK_ONLY, ON_HOST, VARIABLE_LENGTH, MAY_GROW, REFUSE_WEAK = 1, 2, 4, 32, 64, 256
-INPUT_PATH, POSITIONAL = 1, 4
+INPUT_PATH, POSITIONAL, STEPS, RESTARTS = 1, 4, 1024, 2048
 GATED, BASELINE, ISOLATED = 2, 4, 8
 TYPES: dict[type, int] = {int: 1, float: 2, bool: 3, str: 4}
 ELEMENTS = {
@@ -51,6 +51,17 @@ class Array(c.Structure):
     ]
 
 
+class Layer(c.Structure):
+    _fields_ = [
+        *_each(_u32, "size kind"),
+        ("title", _text),
+        *_each(Array, "values headings"),
+        *_each(c.c_double, "low high"),
+        ("edges", c.c_double * 4),
+        *_each(_text, "file file_settings"),
+    ]
+
+
 class Case(c.Structure):
     _fields_ = [
         ("size", _u32),
@@ -79,6 +90,7 @@ class Case(c.Structure):
         ("add_tolerance", _service(_text, _address, c.c_uint64)),
         *_each(_address, "get_file_input get_function launch"),
         ("declare_precision", _service(_text)),
+        ("add_layer", _service(c.POINTER(Layer))),
     ]
 
 
@@ -122,4 +134,7 @@ class Plugin(c.Structure):
         ("extends", _text),
         *_each(Step, "redraw reference"),
         ("sources", _texts),
+        ("show", Step),
+        ("carried", _texts),
+        ("showcase", _text),
     ]

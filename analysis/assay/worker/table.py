@@ -86,7 +86,10 @@ def _parameter(name: str, given: Parameter) -> abi.Parameter:
     return abi.Parameter(
         c.sizeof(abi.Parameter),
         abi.TYPES[kind],
-        abi.INPUT_PATH * given.input_path | abi.POSITIONAL * given.positional,
+        abi.INPUT_PATH * given.input_path
+        | abi.POSITIONAL * given.positional
+        | abi.STEPS * given.counts_steps
+        | abi.RESTARTS * given.restarts,
         name.encode(),
         given.help.encode(),
         *(_value(value, kind) for value in (default, given.at_least, given.at_most)),
@@ -102,7 +105,7 @@ def _parameters_of(functions: Iterable[Any], declared: Declarations) -> set[str]
 
 def _variant(variant: Variant, declared: Declarations) -> abi.Variant:
     functions = [variant.run, variant.setup, variant.reset, variant.collect]
-    functions += [step.function for step in declared.steps.values()]
+    functions += [step.function for kind, step in declared.steps.items() if kind != "show"]
     raw = abi.Variant(
         c.sizeof(abi.Variant),
         abi.GATED * variant.gated
@@ -165,7 +168,9 @@ class Table:
             raise Failure("it needs @plugin.reference, or else @plugin.outputs and @plugin.verify")
         raw.name = name.encode()
         raw.setup = _setup(Workload, declared)
+        raw.carried = _texts(itertools.chain(*declared.carried.items()))
+        raw.showcase = declared.showcase.encode()
         raw.redraw = _step(Workload.redraw)
         raw.destroy = abi.Destroy(_destroy)
-        for step in {"reference", "verify"} & set(steps):
+        for step in {"reference", "verify", "show"} & set(steps):
             setattr(raw, step, _step(getattr(Workload, step)))

@@ -12,6 +12,7 @@ from assay.plugin import HOST_ARGUMENTS, Declarations, Step
 from assay.worker import abi
 from assay.worker.arguments import Offers, bind, offer, with_out
 from assay.worker.case import Case
+from assay.worker.layers import add_layers
 from assay.worker.libraries import LIBRARIES, HostArray, dtype_name, is_array
 
 # The real and the complex type of each precision, from the least.
@@ -130,6 +131,11 @@ class Workload:
             raise Wrong(" ".join(str(failed).split()) or "an assertion in verify failed") from None
         if verdict is not None and not verdict:
             raise Wrong("verify returned false")
+
+    def show(self) -> None:
+        step = self._steps["show"]
+        answers = self._offer(step, self._outputs, abi.OUTPUT)
+        add_layers(self._case, self._call(step, with_out(answers)))
 
     def close(self) -> None:
         Workload.constants = {}

@@ -12,17 +12,6 @@
 namespace assay::host {
 namespace {
 
-// Also through a link to a file that is not there yet.
-fs::path without_links(const fs::path& given) {
-  constexpr int most_links = 40;
-  std::error_code error;
-  fs::path path = fs::absolute(given, error);
-  for (int links = 0; links < most_links && fs::is_symlink(path, error); ++links)
-    path = path.parent_path() / fs::read_symlink(path, error);
-  const fs::path resolved = fs::weakly_canonical(path, error);
-  return error ? path : resolved;
-}
-
 std::string stem_key(const NamedFile& file) {
   const std::string path = file.path;
   const std::string& ending = file.parameter->ending;
@@ -54,6 +43,7 @@ void FileGuard::add(const PluginInfo& plugin, const std::vector<Case>& cases) {
   std::set<std::string> seen;
   std::map<std::string, User> input_stems;
   for (const Case& current : cases) {
+    if (!root_.empty()) confine(plugin, current);
     for (const NamedFile& file : named_inputs(plugin, current.parameters)) {
       if (!seen.insert(file.path).second) continue;
       const std::string& owner = file.parameter->name;
@@ -79,6 +69,7 @@ void FileGuard::add(const PluginInfo& plugin, const std::vector<Case>& cases) {
 }
 
 void FileGuard::write(const fs::path& path, const std::string& owner) {
+  require_within(root_, path);
   std::error_code absent;
   if (fs::is_directory(path, absent)) fail<UsageError>("{}, {}, is a folder", owner, path.string());
   claim({owner, {no_case, path, true, ""}});
@@ -87,12 +78,15 @@ void FileGuard::write(const fs::path& path, const std::string& owner) {
 
 void FileGuard::write_results(const fs::path& path) {
   if (path.empty()) return;
+  require_within(root_, path);
+  require_within(root_, journal_of(path));
   claim({"the result file", {no_case, path, true, ""}});
   claim({"the journal", {no_case, journal_of(path), true, ""}});
 }
 
 std::string FileGuard::objection_to(const FileUse& use) {
   try {
+    require_within(root_, use.path);
     claim({"", use});
     if (use.is_output) require_writable(use.path, "an output");
   } catch (const UsageError& refusal) {
@@ -113,6 +107,12 @@ void FileGuard::add_output(const NamedFile& file, const User& user) {
     fail<UsageError>("{} is a folder; {} takes the name of a file", user.use.path, user.owner);
   }
   require_writable(file.path, user.owner);
+}
+
+void FileGuard::confine(const PluginInfo& plugin, const Case& current) const {
+  for (const auto files_of : {named_inputs, named_outputs})
+    for (const NamedFile& file : files_of(plugin, current.parameters))
+      require_within(root_, file.path);
 }
 
 void FileGuard::claim(const User& user, bool is_shared) {

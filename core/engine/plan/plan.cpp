@@ -86,7 +86,7 @@ Plan make_plan(const Context& context, const RunOptions& options) {
   InputFiles inputs(fs::path(options.file).parent_path());
   std::vector<Case> cases = cases_of(context, experiment);
   select_case(cases, options);
-  FileGuard files;
+  FileGuard files(overrides.root);
   files.read(options.file, "the experiment");
   for (const FileInput& input : experiment.inputs)
     files.read(input.path, "input '" + input.name + "'");

@@ -36,6 +36,7 @@ class Scheduler {
     source.begin(writer.contents(), machines);
     writer.contents().add(tabulate_nothing(experiment_, plan.other.has_value()));
     writer.write();  // So that a bad destination fails before any work is done.
+    context.observer->file_began(writer.path(), writer.contents());
     if (experiment_.plugin.kernel_files().empty() || plan.other || !calibrates()) return;
     const int idle_cores = available_cores() - (needs_gpu ? static_cast<int>(lanes_.size()) : 0);
     compiler_.emplace(context, std::clamp(idle_cores, 1, 32),

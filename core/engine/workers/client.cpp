@@ -85,9 +85,9 @@ void WorkerClient::begin(Stage stage, const Names& paths, const std::vector<Valu
 }
 
 WorkerClient::Pause WorkerClient::settle(Reply reply) {
-  if (const auto* waiting = std::get_if<Waiting>(&reply)) {
+  if (auto* waiting = std::get_if<Waiting>(&reply)) {
     process_->freeze(static_cast<pid_t>(waiting->process));
-    return *waiting;
+    return std::move(*waiting);
   }
   if (const auto* refusal = std::get_if<Refusal>(&reply))
     reply = failed(Status::error, plugin_path_ + ": " + refusal->reason);
@@ -116,6 +116,7 @@ Reply WorkerClient::exchange(Request request, const Tick& tick) {
   std::string cause;
   std::string shortage;
   try {
+    const std::stop_callback wake(context_.stop, [&] { process_->channel().interrupt(); });
     process_->channel().send(wire::encode(request));
     while (const auto message = process_->channel().receive(keep_waiting)) {
       auto reply = wire::decode<Reply>(*message);
@@ -126,6 +127,7 @@ Reply WorkerClient::exchange(Request request, const Tick& tick) {
       if (!std::holds_alternative<Parameters>(reply)) return reply;
       parameters_ = std::get<Parameters>(std::move(reply)).values;
     }
+    if (context_.stop.stop_requested()) throw Stopped();
   } catch (const Stopped&) {
     process_->kill();
     throw;

@@ -109,6 +109,27 @@ typedef struct assay_launch {
   const uint32_t* sizes; /* and its size in bytes */
 } assay_launch;
 
+/* assay_layer.kind */
+enum {
+  ASSAY_LABELS = 1, /* an image of integers, rows x columns, from the top */
+  ASSAY_FIELD = 2,  /* likewise of any real numbers, with a colour scale */
+  ASSAY_POINTS = 3  /* n x 2 or n x 3; on an image, the column and the row */
+};
+
+/* Something for the studio to draw, from host memory. Layers with one title share a panel. */
+typedef struct assay_layer {
+  uint32_t size;
+  uint32_t kind;
+  const char* title;
+  assay_array values;   /* only the element, the rank of 2, the shape and the data count */
+  assay_array headings; /* of points, in the same shape; or with a rank of 0 */
+  double low;           /* with high, a field's scale or the points' box; if equal, as they span */
+  double high;
+  double edges[4];           /* of a field: left, right, top and bottom; or zeros */
+  const char* file;          /* the parameter that takes edited points as CSV, or NULL */
+  const char* file_settings; /* that such a file needs, as the inside of a mapping, or NULL */
+} assay_layer;
+
 /* The case being run, and the host's services. Valid until the case's destroy calls return.
  * A service that fails leaves its reason as the message: return its status to pass that on. */
 typedef struct assay_case assay_case;
@@ -191,6 +212,9 @@ struct assay_case {
   /* Of the operations that are declared, if it is not that of the largest input: "float64",
    * "float32", "tf32", "float16", "bfloat16", "float8", "int8" or "integer". */
   assay_status (*declare_precision)(assay_case*, const char* precision);
+
+  /* Legal in show. The host copies what it needs. */
+  assay_status (*add_layer)(assay_case*, const assay_layer*);
 };
 
 /* `*state` starts as NULL. If setup leaves anything else there, even on failure, the host passes
@@ -210,7 +234,9 @@ enum {
   ASSAY_STEM = 64,        /* a path that is only the start of the files' names */
   ASSAY_SHARED = 128,     /* an output that several cases may write */
   ASSAY_INPUT_NAME = 256, /* of a file to read, within the input folder */
-  ASSAY_PER_VARIANT = 512 /* has an effect only on the variants that list it in `uses` */
+  ASSAY_PER_VARIANT = 512, /* has an effect only on the variants that list it in `uses` */
+  ASSAY_STEPS = 1024, /* an integer that counts the steps of a run, for the studio's display */
+  ASSAY_RESTARTS = 2048 /* when the studio changes it, what is `carried` starts afresh */
 };
 
 typedef struct assay_parameter {
@@ -310,6 +336,11 @@ typedef struct assay_plugin {
   /* Writes the right answer to the outputs. The host then compares the variant's with it. */
   assay_step reference;
   const char* const* sources; /* of a script: its own file, then the user's others that it runs */
+  assay_step show;            /* optional, for the studio: draws the inputs and the outputs */
+  /* An output's name, then an input's, and so on. The studio then runs a variant again and again,
+   * and each of those outputs becomes that input. */
+  const char* const* carried;
+  const char* showcase; /* settings that the studio starts with, as in "rows: 64, columns: 7" */
 } assay_plugin;
 
 /* NULL means that the plugin could not describe itself. */

@@ -129,6 +129,10 @@ class Parameter {
   // Only variants that name it in `uses` depend on it, even if this build has none of them.
   Parameter& per_variant() { return flag(ASSAY_PER_VARIANT); }
   Parameter& positional() { return flag(ASSAY_POSITIONAL); }
+  // For the studio, if the plugin carries a state: it counts the steps of a run,
+  Parameter& counts_steps() { return flag(ASSAY_STEPS); }
+  // or it describes the start, so that changing it starts afresh.
+  Parameter& restarts() { return flag(ASSAY_RESTARTS); }
 
  private:
   friend class Plugin;
@@ -204,12 +208,13 @@ class Plugin {
     table_.outputs = outputs_.list();
     table_.variants = variants_.list();
     table_.checks = strings_.keep(checks_);
+    table_.carried = strings_.keep(carried_);
   }
   Plugin(const Plugin&) = delete;
   Plugin& operator=(const Plugin&) = delete;
 
   // T has setup, and verify or reference. It may have redraw, next_chunk, write_files and a static
-  // resolve. Each takes a Case&.
+  // resolve. Each takes a Case&. For the studio, it may have show(Case&, Drawing&).
   template <class T>
   void workload(Text name, Text help) {
     table_.name = strings_.keep(name);
@@ -229,6 +234,7 @@ class Plugin {
     if constexpr (detail::NextChunk::in<T>()) table_.next_chunk = detail::next_chunk<T>;
     table_.redraw = detail::optional_step<detail::Redraw, T>();
     table_.write_files = detail::optional_step<detail::WriteFiles, T>();
+    if constexpr (detail::Shows<T>) table_.show = detail::show<T>;
   }
 
   // Instead of a workload: this library adds its variants to the plugin of that name.
@@ -285,6 +291,12 @@ class Plugin {
   // Adds cases to `runner check`, written like an experiment's sweep: "rows: [1, 33], columns: 7".
   void check(Text sweep) { checks_.push_back(sweep); }
 
+  // The settings that the studio starts with, written like an experiment's params: "rows: 64".
+  void showcase(Text settings) { table_.showcase = strings_.keep(settings); }
+
+  // Makes the studio's picture move: after each run, this output becomes this input.
+  void carry(Text output, Text input) { carried_.insert(carried_.end(), {output, input}); }
+
   const assay_plugin* table() const { return &table_; }
 
  private:
@@ -312,6 +324,7 @@ class Plugin {
   detail::Entries<assay_output> outputs_;
   detail::Entries<assay_variant> variants_;
   std::vector<std::string> checks_;
+  std::vector<std::string> carried_;
 };
 
 }  // namespace assay

@@ -386,6 +386,13 @@ bool LiveCase::next_chunk() {
   return true;
 }
 
+std::vector<Layer> LiveCase::show(std::int64_t most_points) {
+  begin({Stage::drawing});
+  services_.begin_drawing(most_points);
+  call(Step::show, "show", workload_.show);
+  return services_.take_layers();
+}
+
 void LiveCase::write_files(Times times) {
   if (workload_.write_files == nullptr) return;
   begin({Stage::write_files});

@@ -76,6 +76,7 @@ class LiveCase {
   bool next_chunk();
   bool has_write_files() const { return workload_.write_files != nullptr; }
   void write_files(Times times);
+  std::vector<Layer> show(std::int64_t most_points);
 
   // How many threads the variant has been told to use; every core's, if there is no such parameter.
   int declared_threads() const;

@@ -16,6 +16,9 @@ Outcome measure_case(const PluginTable& plugin, const RunCase& request, const Ho
 // For a case that has been timed.
 Outcome probe_case(const PluginTable& plugin, const RunCase& request, const Hooks& hooks);
 
+// For the studio.
+Outcome show_case(const PluginTable& plugin, const RunCase& request, const Hooks& hooks);
+
 // Tests of the plugin itself, for a case that is known to be `ok`. Each outcome is `ok` if the
 // plugin passes, and has no measurement.
 // Verify must refuse poison, and also what reset and collect make of it. If it accepts the latter,

@@ -2,6 +2,7 @@
 
 #include "common/precisions.hpp"
 #include "common/system.hpp"
+#include "worker/case/layers.hpp"
 #include "worker/load/plugin_table.hpp"
 
 #include <assay/support/cores.hpp>
@@ -65,6 +66,7 @@ Services::Services(const PluginInfo& plugin, const RunCase& request, Arrays& arr
   raw_.get_file_input = serve<&Services::get_file_input>;
   raw_.get_function = serve<&Services::get_function>;
   raw_.launch = serve<&Services::launch>;
+  raw_.add_layer = serve<&Services::add_layer>;
   raw_.array_name = [](assay_case* raw, std::uint32_t index) noexcept -> const char* {
     for (const Array& array : services_of(raw).arrays_.all())
       if (!(array.is_in_place() && array.role == ASSAY_INPUT) && index-- == 0)
@@ -371,6 +373,13 @@ void Services::note_output(const char* path, const char* contents) {
   if (path == nullptr) return;
   note_file({case_number_, path, true, from_abi(contents)}, outputs_);
   make_folder_for(path);
+}
+
+void Services::add_layer(const assay_layer* layer) {
+  constexpr std::size_t most_layers = 12;
+  if (step_ != Step::show) throw Error("a layer must be added in show");
+  if (layers_.size() == most_layers) throw Error("show may add up to ", most_layers, " layers");
+  layers_.push_back(copy_layer(*layer, most_points_));
 }
 
 // Asking wakes the runner, so it is done once, and not for every draw.

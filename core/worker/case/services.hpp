@@ -29,7 +29,8 @@ enum class Step : std::uint8_t {
   verify,
   redraw,
   next_chunk,
-  write_files
+  write_files,
+  show
 };
 
 inline bool is_variants(Step step) {
@@ -94,6 +95,10 @@ class Services {
   void fill_from_files();
   Reference& reference() { return reference_; }
 
+  // Around the step show.
+  void begin_drawing(std::int64_t most_points) { most_points_ = most_points; }
+  std::vector<Layer> take_layers() { return std::exchange(layers_, {}); }
+
   const std::vector<Value>& parameters() const { return parameters_; }
   std::vector<double> metrics() const;
   const Names& remarks() const { return remarks_; }
@@ -138,6 +143,7 @@ class Services {
   void report_phase(const char* name, double seconds);
   void note_input(const char* path);
   void note_output(const char* path, const char* contents);
+  void add_layer(const assay_layer* layer);
   void note_file(const FileUse& use, Names& noted);
 
   const PluginInfo& plugin_;
@@ -174,6 +180,8 @@ class Services {
   bool reports_beside_setup_ = false;
   Names inputs_;
   Names outputs_;
+  std::int64_t most_points_ = 1;
+  std::vector<Layer> layers_;
   Names phase_names_;
   std::vector<std::size_t> phases_begun_;
   PhaseReports phase_reports_;

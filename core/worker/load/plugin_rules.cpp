@@ -32,6 +32,8 @@ void check_parameter(const ParameterInfo& parameter) {
                        parameter.is(ASSAY_FOLDER | ASSAY_OUTPUT_NAME | ASSAY_INPUT_NAME);
   if (parameter.is(ASSAY_THREADS) && parameter.type != Type::integer)
     fail("parameter '{}' counts threads, so it must be an integer", name);
+  if (parameter.is(ASSAY_STEPS) && parameter.type != Type::integer)
+    fail("parameter '{}' counts steps, so it must be an integer", name);
   if (is_path && parameter.type != Type::text)
     fail("parameter '{}' is a path, so it must be text", name);
 }

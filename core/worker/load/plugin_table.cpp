@@ -111,6 +111,15 @@ KernelInfo find_kernel(const assay_variant& raw, const fs::path& library) {
        raw.kernel, named_in.parent_path().string());
 }
 
+StudioInfo describe_studio(const assay_plugin& raw) {
+  StudioInfo studio{raw.show != nullptr, {}, from_abi(raw.showcase)};
+  const Names names = copy_names(raw.carried);
+  if (names.size() % 2 != 0) fail("it carries '{}' to no input", names.back());
+  for (std::size_t at = 0; at < names.size(); at += 2)
+    studio.carried.push_back({names[at], names[at + 1]});
+  return studio;
+}
+
 void check_workload(const assay_plugin& raw) {
   const bool judges = raw.verify != nullptr || raw.reference != nullptr;
   if (raw.extends == nullptr && (raw.setup == nullptr || !judges))
@@ -191,6 +200,7 @@ PluginTable read_plugin_table(const assay_plugin* raw) {
   info.libraries = {{"", from_abi(workload.compiler), from_abi(workload.compiler_flags),
                      copy_names(workload.sources)}};
   info.checks = copy_names(workload.checks);
+  info.studio = describe_studio(workload);
   for (const assay_parameter& parameter : copy_list(workload.parameters))
     info.parameters.push_back(describe(parameter));
   pair_alternatives(info.parameters);

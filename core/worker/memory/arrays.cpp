@@ -309,6 +309,19 @@ double Arrays::download_outputs() {
   return total_s;
 }
 
+void Arrays::carry(std::string_view output_name, std::string_view input_name) {
+  const Array& output = find(output_name, ASSAY_OUTPUT);
+  const Array& input = find(input_name, ASSAY_INPUT);
+  if (output.role != ASSAY_OUTPUT || input.role != ASSAY_INPUT ||
+      output.asked.element != input.asked.element ||
+      output.used().size() != input.own.bytes().size()) {
+    throw Error("to be carried, '", output_name, "' and '", input_name,
+                "' must be an output and an input of one type and size");
+  }
+  copy_bytes(output.used(), input.own.data());
+  input.live.copy_from(input.own.bytes());
+}
+
 void Arrays::check_outputs_for_nan() {
   for (const Array* output : due(ASSAY_OUTPUT)) {
     if (output->has(ASSAY_MAY_HOLD_NAN) && output->holds_floats()) continue;

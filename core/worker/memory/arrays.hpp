@@ -115,6 +115,8 @@ class Arrays {
   Digest digest_outputs();  // The variant's, with their lengths.
   // Gives the workload the outputs. Returns the seconds on the bus, for those that are timed.
   double download_outputs();
+  // After that, makes this output the input of the next run, for both sides.
+  void carry(std::string_view output_name, std::string_view input_name);
   // Throws Wrong.
   void check_outputs_for_nan();
 

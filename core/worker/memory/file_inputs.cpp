@@ -100,13 +100,16 @@ void FileInputs::fill(Arrays& arrays) {
           "' follows from the workload's parameters and other inputs, so no file can replace it");
     }
     const Sides shape(input.asked.shape, input.asked.shape + input.asked.rank);
-    if (without_ones(shape) != without_ones(file.shape)) {
+    Sides offered = file.shape;
+    if (file.may_differ_in_rows && !shape.empty() && !offered.empty()) offered[0] = shape[0];
+    if (without_ones(shape) != without_ones(offered)) {
       throw Error(
           fmt::format("input '{}' has the shape {} in this case, and {} holds {}; set the "
                       "parameters to match",
                       file.name, shape, file.path, file.shape));
     }
-    copy_bytes(read(file, input.asked.element), input.own.data());
+    const Bytes bytes = read(file, input.asked.element);
+    copy_bytes(bytes.first(std::min(bytes.size(), input.own.bytes().size())), input.own.data());
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <assay/case.hpp>
+#include <assay/drawing.hpp>
 
 #include <exception>
 #include <new>
@@ -108,6 +109,18 @@ template <class T>
 assay_status next_chunk(assay_case* raw, void* state, std::int32_t* more) {
   return guarded(
       raw, [&](Case& current) { *more = static_cast<T*>(state)->next_chunk(current) ? 1 : 0; });
+}
+
+// A member of this name with other arguments is the author's own business.
+template <class T>
+concept Shows = requires(T& object, Case& c, Drawing& drawing) {
+  object.show(c, drawing);
+};
+
+template <class T>
+assay_status show(assay_case* raw, void* state) {
+  Drawing drawing(raw);
+  return guarded(raw, [&](Case& current) { static_cast<T*>(state)->show(current, drawing); });
 }
 
 template <class T>

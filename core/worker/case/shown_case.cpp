@@ -1,0 +1,67 @@
+// A case that is run for its pictures, and gives no times.
+#include "worker/case/measure.hpp"
+#include "worker/proof/prover.hpp"
+
+namespace assay::host {
+namespace {
+
+// A wrong answer is drawn too, since the picture often shows what went wrong.
+void show_still(LiveCase& live, const Hooks& hooks, std::int64_t most_points) {
+  try {
+    for (Prover prover(live); !prover.prove({});) live.begin({Stage::first_run});
+  } catch (const Failure& failure) {
+    if (failure.status() != ASSAY_WRONG) throw;
+    const Position at = live.position();
+    try {
+      live.arrays().download_outputs();
+      hooks.await_turn({.layers = live.show(most_points)});
+    } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the verdict matters more.
+    }
+    live.blame(at);
+    throw failure;
+  }
+  hooks.await_turn({.layers = live.show(most_points)});
+}
+
+// Each answer becomes the next input. Returns the last, under the names of the inputs.
+std::vector<SavedArray> show_motion(LiveCase& live, const PluginInfo& plugin, const Hooks& hooks,
+                                    Turn turn) {
+  Arrays& arrays = live.arrays();
+  const bool needs_collect = std::ranges::any_of(arrays.due(ASSAY_OUTPUT), [](const Array* output) {
+    return output->is_timed() && !output->has(ASSAY_RUN_ONLY);
+  });
+  while (turn.action == Turn::Action::sample) {
+    live.begin({Stage::frame});
+    live.reset();
+    live.after_run(live.run_untimed(true));
+    if (needs_collect) live.collect();
+    if (!arrays.all_have_room()) throw Error("an output cannot grow from one frame to the next");
+    arrays.download_outputs();
+    std::vector<Layer> layers = live.show(turn.most_points);
+    for (const auto& [output, input] : plugin.studio.carried) arrays.carry(output, input);
+    turn = hooks.await_turn({.layers = std::move(layers)});
+  }
+  std::vector<SavedArray> state;
+  for (const auto& [output, input] : plugin.studio.carried) {
+    state.push_back(std::move(arrays.copy_out({output}).at(0)));
+    state.back().name = input;
+  }
+  return state;
+}
+
+}  // namespace
+
+Outcome show_case(const PluginTable& plugin, const RunCase& request, const Hooks& hooks) {
+  LiveCase live(plugin, request, hooks);
+  return live.conduct([&](Outcome& outcome) {
+    live.begin({Stage::first_run});
+    const Turn turn = hooks.await_turn({.parameters = live.services().parameters()});
+    if (turn.action != Turn::Action::sample) return;
+    if (plugin.info.studio.carried.empty())
+      show_still(live, hooks, turn.most_points);
+    else
+      outcome.measurement.saved = show_motion(live, plugin.info, hooks, turn);
+  });
+}
+
+}  // namespace assay::host

@@ -1,0 +1,27 @@
+# conda-forge has a CMake package, and Debian only a file for pkg-config.
+find_package(httplib QUIET)
+find_package(PkgConfig QUIET)
+if(NOT TARGET httplib::httplib AND PKG_CONFIG_FOUND)
+  pkg_check_modules(cpp_httplib QUIET IMPORTED_TARGET cpp-httplib>=0.11)
+  if(cpp_httplib_FOUND)
+    add_library(httplib::httplib ALIAS PkgConfig::cpp_httplib)
+  endif()
+endif()
+if(NOT TARGET httplib::httplib)
+  message(NOTICE "cpp-httplib was not found; leaving out the studio")
+  return()
+endif()
+find_package(CLI11 2 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(studio ${sources})
+target_link_libraries(studio PRIVATE assay_tuning assay_views CLI11::CLI11 httplib::httplib)
+set_target_properties(studio PROPERTIES BUILD_RPATH $ORIGIN/..
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/assay)
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(studio PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+endif()
+# Only frames are worth the time that optimising takes.
+target_compile_options(studio PRIVATE -O0)
+set_source_files_properties(frame.cpp PROPERTIES COMPILE_OPTIONS -O2)
+install(TARGETS studio DESTINATION lib/assay)
