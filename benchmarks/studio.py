@@ -147,7 +147,7 @@ def measure(client: Client, on_gpu: bool) -> None:
     for sites in 80, 10_000:
         time_frames(f"a drag among {sites} sites", 200, dragger(client, f"{device}.tiles", sites))
     client.ask("open", plugin="boids")
-    flocks = [(10**6, 100, 50_000), (10**6, 100, 2**20)] if on_gpu else [(5000, 40, 50_000)]
+    flocks = [(10**6, 100, 50_000), (10**6, 100, 250_000)] if on_gpu else [(5000, 40, 50_000)]
     for boids, scale, most in flocks:
         settings = {"boids": boids, "scene_scale": scale, "steps": 1}
         client.frame(f"{device}.rows", settings, restarts=True)

@@ -57,7 +57,7 @@ Json Api::call(const std::string& name, const Json& asked) {
 void Api::shut_down() {
   shutting_down_.request_stop();
   sweep_.finish();
-  tabs_.rest();
+  tabs_.close_if_silent(0);
 }
 
 template <class Work>
@@ -177,12 +177,13 @@ Json Api::run_experiment(const Json& asked) {
   options.overrides.text = asked.at("text").get<std::string>();
   options.overrides.quick = asked.value("quick", false);
   options.overrides.root = studio_root();
+  if (is_plugin_file(options_.subject)) options.overrides.outside_plugin = options_.subject;
   options.destination.resume = asked.value("resume", false);
   options.plugin_dirs = options_.plugin_dirs;
   options.devices = {options_.gpu};
   options.program = options_.program;
   options.command_line = "runner studio";
-  sweep_.start(options, [this] { tabs_.rest(); });
+  sweep_.start(options, [this](const std::stop_token& stop) { tabs_.rest(stop); });
   return {};
 }
 
@@ -193,7 +194,7 @@ Json Api::stop_experiment(const Json& /*asked*/) {
 
 // The page asks this again and again, which also shows that its tab is open.
 Json Api::follow_experiment(const Json& asked) {
-  if (asked.contains("tab")) tabs_.find(asked["tab"]);
+  tabs_.note_alive(asked.at("tab"));
   return sweep_.news(asked.at("seen"), asked.value("waits", false));
 }
 

@@ -27,7 +27,8 @@ class Api {
   Json call(const std::string& name, const Json& asked);
   std::string frame(const Json& asked);
 
-  void close_silent_tabs() { tabs_.close_silent(); }
+  // For a browser that has gone without a word. An open page calls at least once a minute.
+  void close_silent_tabs() { tabs_.close_if_silent(180); }
   void shut_down();
 
   const Context& context() const { return context_; }

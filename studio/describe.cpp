@@ -23,8 +23,7 @@ Json describe_parameter(const ParameterInfo& parameter) {
           {"reads", parameter.is(ASSAY_INPUT_PATH | ASSAY_INPUT_NAME)},
           {"writes", parameter.is(ASSAY_OUTPUT_PATH | ASSAY_OUTPUT_NAME)},
           {"isFolder", parameter.is(ASSAY_FOLDER)},
-          {"isInFolder", parameter.is(ASSAY_INPUT_NAME)},
-          {"countsSteps", parameter.is(ASSAY_STEPS)},
+          {"isInFolder", parameter.is(ASSAY_INPUT_NAME | ASSAY_OUTPUT_NAME)},
           {"restarts", parameter.is(ASSAY_RESTARTS)}};
 }
 

@@ -17,8 +17,8 @@ bool holds(const fs::path& file, const std::string& bytes) {
 
 // False if the name is taken.
 bool try_to_save(const fs::path& name, const std::string& bytes, bool replaces) {
-  if (name.empty() || name != name.filename() || printable(name.native()) != name.native())
-    fail<UsageError>("'{}' is not the name of a file: give one line, without '/'", name.string());
+  if (!name.has_filename() || printable(name.native()) != name.native())
+    fail<UsageError>("'{}' is not the name of a file", name.string());
   require_within(studio_root(), name);
   if (holds(name, bytes)) return true;
   if (fs::exists(name) && (!replaces || fs::is_other(name))) return false;
@@ -68,7 +68,8 @@ void save_file(const fs::path& name, const std::string& bytes, bool replaces) {
 std::string keep_file(const fs::path& name, const std::string& bytes) {
   fs::path free = name;
   for (int number = 2; !try_to_save(free, bytes, false); ++number)
-    free = fmt::format("{}-{}{}", name.stem().string(), number, name.extension().string());
+    free.replace_filename(
+        fmt::format("{}-{}{}", name.stem().string(), number, name.extension().string()));
   return free;
 }
 

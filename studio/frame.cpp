@@ -66,11 +66,12 @@ std::string encode_frame(const Frame& frame) {
   std::string header = text_of({{"status", status_name(frame.status)},
                                 {"message", frame.message},
                                 {"inEffect", frame.in_effect},
-                                {"isFresh", frame.is_fresh},
+                                {"step", frame.step},
                                 {"layers", layers}});
   pad(header);
   const auto length = static_cast<std::uint32_t>(header.size());
-  return std::string(reinterpret_cast<const char*>(&length), sizeof length) + header + arrays;
+  header.insert(0, reinterpret_cast<const char*>(&length), sizeof length);
+  return header + arrays;
 }
 
 }  // namespace assay::host

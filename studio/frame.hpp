@@ -12,7 +12,7 @@ struct Frame {
   std::string message;
   Json in_effect = Json::object();
   std::vector<Layer> layers;
-  bool is_fresh = false;  // The motion has started anew.
+  std::int64_t step = 0;  // Of a motion, since its start.
 };
 
 // The length of a JSON header as 4 bytes, that header, and the layers' arrays. page/frame.js reads

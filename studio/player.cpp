@@ -46,18 +46,24 @@ std::optional<Outcome> Player::begin(WorkerClient& worker, bool carries_on) {
   if (carries_on) request.inputs = state_;
   WorkerClient::Pause pause = worker.start(request, {});
   if (auto* failed = std::get_if<Outcome>(&pause)) return std::move(*failed);
-  in_effect_ = values_by_name(plugin_, std::get<Waiting>(pause).parameters);
+  const std::vector<Value>& values = std::get<Waiting>(pause).parameters;
+  in_effect_ = values_by_name(plugin_, values);
+  steps_a_frame_ = 1;
+  for (std::size_t index = 0; index < values.size(); ++index)
+    if (plugin_.parameters[index].is(ASSAY_STEPS) && is_set(values[index]))
+      steps_a_frame_ = std::get<std::int64_t>(values[index]);
   is_waiting_ = true;
-  is_fresh_ = !carries_on;
+  step_ = carries_on ? state_step_ : 0;
   return {};
 }
 
 Frame Player::advance(WorkerClient& worker, std::int64_t most_points) {
-  Frame frame{Status::ok, "", in_effect_, {}, std::exchange(is_fresh_, false)};
+  Frame frame{Status::ok, "", in_effect_, {}, step_ += steps_a_frame_};
   is_waiting_ = false;
   WorkerClient::Pause pause = worker.resume({Turn::Action::sample, {}, {}, most_points}, {});
   if (auto* waiting = std::get_if<Waiting>(&pause)) {
     frame.layers = std::move(waiting->layers);
+    if (!waiting->state.empty()) keep(waiting->state);
     is_waiting_ = !plugin_.studio.carried.empty();
     if (is_waiting_) return frame;
     pause = worker.resume(last_turn(), {});  // For the verdict.
@@ -70,10 +76,14 @@ Frame Player::advance(WorkerClient& worker, std::int64_t most_points) {
 void Player::end_motion(WorkerClient& worker) {
   if (!std::exchange(is_waiting_, false)) return;
   const auto outcome = std::get<Outcome>(worker.resume(last_turn(), {}));
-  if (outcome.status != Status::ok) return;
+  if (outcome.status == Status::ok) keep(outcome.measurement.saved);
+}
+
+void Player::keep(const std::vector<SavedArray>& state) {
+  state_step_ = step_;
   state_.clear();
   state_files_.clear();
-  for (const SavedArray& array : outcome.measurement.saved) {
+  for (const SavedArray& array : state) {
     state_.push_back({.name = array.name,
                       .path = state_files_.emplace_back(array.bytes).path(),
                       .tensor = "",
@@ -83,11 +93,10 @@ void Player::end_motion(WorkerClient& worker) {
   }
 }
 
-void Player::rest() {
+void Player::rest(const std::stop_token& stop) {
+  const auto refuse = [](const FileUse& /*use*/) { return "the case has ended"; };
   if (worker_.is_alive())
-    worker_.use(
-        {}, [](const FileUse&) { return "the case has ended"; },
-        [this](WorkerClient& worker) { end_motion(worker); });
+    worker_.use(stop, refuse, [this](WorkerClient& worker) { end_motion(worker); });
   worker_.close();
 }
 

@@ -45,7 +45,8 @@ Json describe_columns(const Table& cases, const Names& wanted) {
 
 }  // namespace
 
-void SweepJob::start(const RunOptions& options, const std::function<void()>& make_way) {
+void SweepJob::start(const RunOptions& options,
+                     const std::function<void(std::stop_token)>& make_way) {
   const std::scoped_lock lock(mutex_);
   if (is_finished_) throw Stopped();
   if (status_["state"] == "running") throw UsageError("an experiment is running; stop it first");
@@ -59,7 +60,7 @@ void SweepJob::start(const RunOptions& options, const std::function<void()>& mak
   thread_ = std::jthread([=, this](const std::stop_token& stop) {
     watched_ = Watched();
     try {
-      make_way();
+      make_way(stop);
       run(stop, options);
     } catch (const Stopped&) {
       tell({{"state", "stopped"}});
@@ -76,6 +77,7 @@ void SweepJob::run(const std::stop_token& stop, const RunOptions& options) {
   const fs::path usual = default_path(experiment.name, 1);
   for (const fs::path& file : {usual, journal_of(usual)})
     require_within(options.overrides.root, file);
+  watched_.resumes = options.destination.resume;
   const Json plot = plot_of(experiment);
   watched_.columns = axes_of(experiment);
   tell({{"axes", watched_.columns},
@@ -175,6 +177,8 @@ void SweepJob::search_began(const PluginInfo& plugin, std::span<const Case> exam
 void SweepJob::file_began(const fs::path& path, const ResultBuilder& stored) {
   watched_.stored = &stored;
   watched_.is_stale = true;
+  if (watched_.resumes && stored.size() == 0)
+    notice("no finished case of this experiment was found, so it starts from the first");
   tell({{"results", path.string()}});
   tell_table_if_due();
 }

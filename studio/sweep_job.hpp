@@ -17,7 +17,7 @@ class SweepJob final : private Observer {
   explicit SweepJob(fs::path runner) : runner_(std::move(runner)) {}
 
   // Calls `make_way` first, in its own thread. Throws UsageError if one is running.
-  void start(const RunOptions& options, const std::function<void()>& make_way);
+  void start(const RunOptions& options, const std::function<void(std::stop_token)>& make_way);
   void stop();
   void finish();  // Stops it, waits until its cases are saved, and starts no other.
   bool is_running();
@@ -50,6 +50,7 @@ class SweepJob final : private Observer {
     Names columns;  // That the page gets, beside the metrics.
     Names notices;
     std::int64_t number = -1;  // Of the case that runs.
+    bool resumes = false;
     bool is_stale = false;
     Stopwatch since_table;
     double table_s = 0;

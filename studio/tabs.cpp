@@ -15,13 +15,12 @@ Tab::Job Tab::begin(std::int64_t number) {
   return {std::move(lock), own.get_token(), bench_};
 }
 
-void Tab::rest() {
+Tab::Job Tab::take_over() {
   {
     const std::scoped_lock lock(mutex_);
     stop_.request_stop();
   }
-  const std::scoped_lock lock(job_mutex_);
-  if (bench_) bench_->rest();
+  return {std::unique_lock(job_mutex_), {}, bench_};
 }
 
 std::shared_ptr<Tab> Tabs::find(const std::string& name) {
@@ -37,23 +36,28 @@ std::shared_ptr<Tab> Tabs::find(const std::string& name) {
   return tab;
 }
 
+void Tabs::note_alive(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  if (tabs_.contains(name)) tabs_[name].since_heard.restart();
+}
+
 void Tabs::close(const std::string& name) {
   std::unique_lock lock(mutex_);
   const auto closed = tabs_.extract(name);
   lock.unlock();
-  if (closed) closed.mapped().tab->rest();
+  if (closed) closed.mapped().tab->take_over().bench.reset();
 }
 
-void Tabs::close_silent() {
-  constexpr double patience_s = 180;
-  for (const std::string& name : by_silence(patience_s)) close(name);
+void Tabs::close_if_silent(double seconds) {
+  for (const std::string& name : by_silence(seconds)) close(name);
 }
 
-void Tabs::rest() {
+void Tabs::rest(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   const auto all = tabs_;
   lock.unlock();
-  for (const auto& [name, entry] : all) entry.tab->rest();
+  for (const auto& [name, entry] : all)
+    if (const Tab::Job job = entry.tab->take_over(); job.bench) job.bench->rest(stop);
 }
 
 // Those that have been silent for so long, with the most silent last.

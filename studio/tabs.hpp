@@ -21,8 +21,8 @@ class Tab {
   // Stops the job in flight, and waits for its end. The page numbers its requests, since they may
   // overtake each other; all but the latest throw Stopped.
   Job begin(std::int64_t number);
-  // Stops that job too, and ends the workers.
-  void rest();
+  // Likewise, for a job that the page has not asked for.
+  Job take_over();
 
  private:
   std::mutex mutex_;
@@ -37,10 +37,11 @@ class Tabs {
  public:
   // A tab that has not been heard of, or has been closed, is new.
   std::shared_ptr<Tab> find(const std::string& name);
+  void note_alive(const std::string& name);
   void close(const std::string& name);
-  // For a browser that has gone without a word. An open page calls at least once a minute.
-  void close_silent();
-  void rest();
+  void close_if_silent(double seconds);
+  // Stops their jobs, and ends their workers.
+  void rest(const std::stop_token& stop);
 
  private:
   struct Entry {

@@ -20,8 +20,8 @@ class Workbench {
   Json write_files(const Json& asked, const std::stop_token& stop);
 
   // Leaves the machine to an experiment.
-  void rest() {
-    player.rest();
+  void rest(const std::stop_token& stop) {
+    player.rest(stop);
     timer_.close();
   }
 

@@ -169,11 +169,15 @@ void apply_assignment(Experiment& experiment, const std::string& assignment) {
   }
 }
 
-PluginInfo read_plugin(const Node& root, const FindPlugin& find_plugin) {
+PluginInfo read_plugin(const Node& root, const FindPlugin& find_plugin,
+                       const Overrides& overrides) {
   const Node* name = root.find("plugin");
   if (name == nullptr) root.at.reject("'plugin' is missing; `runner list` shows the choices");
   const std::string& text = name->scalar();
-  const std::string plugin = is_plugin_file(text) ? name->at.path(text).string() : text;
+  const fs::path file = name->at.source->folder / text;
+  const fs::path plugin = !is_plugin_file(text)                          ? fs::path(text)
+                          : is_same_file(file, overrides.outside_plugin) ? file
+                                                                         : name->at.path(text);
   try {
     return find_plugin(plugin);
   } catch (const UsageError& unknown) {
@@ -265,7 +269,8 @@ Experiment read_experiment(const fs::path& path, const FindPlugin& find_plugin,
   root.allow_only(keys);
 
   experiment.at = root.at;
-  experiment.plugin = is_plugin_file(path) ? find_plugin(path) : read_plugin(root, find_plugin);
+  experiment.plugin =
+      is_plugin_file(path) ? find_plugin(path) : read_plugin(root, find_plugin, overrides);
   experiment.variants = names_of(experiment.plugin.variants);
   for (const VariantInfo& variant : experiment.plugin.variants)
     if (variant.is_baseline) experiment.baseline = variant.name;

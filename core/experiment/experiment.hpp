@@ -79,7 +79,8 @@ struct Overrides {
   std::optional<std::string> text = std::nullopt;  // In place of the file's.
   Names positionals = {};                          // Values of the plugin's positional parameters.
   bool explains = false;
-  fs::path root = {};  // If given, the files that are named must be within this folder.
+  fs::path root = {};            // If given, the files that are named must be within this folder,
+  fs::path outside_plugin = {};  // but for this plugin.
 };
 
 // Throws UsageError if there is no plugin of this name, or in this file.

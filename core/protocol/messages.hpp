@@ -125,6 +125,7 @@ struct Waiting {
   std::size_t disturbed = 0;           // So many of the latest samples have been found to be.
   std::vector<Value> parameters = {};  // Of a case that is shown: first these, which are in effect,
   std::vector<Layer> layers = {};      // and from then on these.
+  std::vector<SavedArray> state = {};  // After a slow frame, since the next may be cut short.
 };
 
 struct Turn {  // The answer to Waiting, and answered like RunCase.

@@ -111,8 +111,12 @@ export class CloudView {
   show(layers) {
     this.layers = layers;
     this.isFlat = layers.every((layer) => layer.columns === 2);
-    const ends = layers.flatMap(rangeOf);
-    this.range = [Math.min(...ends), Math.max(...ends)];
+    const ranges = [0, 1, 2].map((axis) => {
+      const ends = layers.flatMap((layer) => (axis < layer.columns ? rangeOf(layer, axis) : [0]));
+      return [Math.min(...ends), Math.max(...ends)];
+    });
+    this.middle = ranges.map(([low, high]) => (low + high) / 2);
+    this.side = Math.max(...ranges.map(([low, high]) => high - low)) || 1;
     return this.surface.invalidate();
   }
 
@@ -127,16 +131,14 @@ export class CloudView {
     gl.clearColor(0.02, 0.03, 0.06, 1);
     gl.clear(gl.COLOR_BUFFER_BIT);
     this.box.draw(gl.LINES, 24, { ...camera, depth: !this.isFlat });
-    const [low, high] = this.range;
-    const middle = (low + high) / 2;
     for (const { values, headings, columns } of this.layers) {
       const count = values.length / columns;
       this.darts.attribute("place", values, columns);
       this.darts.attribute("heading", headings, columns);
       this.darts.draw(gl.POINTS, count, {
         ...camera,
-        middle: [middle, middle, columns === 3 ? middle : 0],
-        scale: 2 / (high - low || 1),
+        middle: this.middle,
+        scale: 2 / this.side,
         size: side * Math.min(1.2 / Math.cbrt(count), 0.12),
         opacity: count > 100_000 ? 0.5 : 1,
       });

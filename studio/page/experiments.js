@@ -6,8 +6,9 @@ import { withYamlEnding } from "./saving.js";
 import { call, upload } from "./server.js";
 
 function stateOf({ state, done = 0, planned, current, results }) {
-  const cases = planned ? `${done} of ${planned} cases` : `${done} cases`;
-  if (state === "running") return current ? `${cases} are done. Running ${current}` : "Starting…";
+  const count = planned ? `${done} of ${planned} case` : `${done} case`;
+  const cases = (planned || done) === 1 ? count : `${count}s`;
+  if (state === "running") return current ? `${cases} done. Running ${current}` : "Starting…";
   const word = { finished: "Finished", stopped: "Stopped", failed: "Failed" }[state];
   return results ? `${word} after ${cases}. The results are in ${results}.` : `${word}.`;
 }
@@ -17,7 +18,7 @@ export class Experiments {
   results = new Results(this.sweep, []);
   openedText = "";
 
-  // Calls changed() when an experiment starts or ends.
+  // Calls changed() when an experiment starts or ends, or the runner is back.
   constructor(changed) {
     this.changed = changed;
     const act = (action) => () => this.attempt(action);
@@ -70,9 +71,16 @@ export class Experiments {
   async choose() {
     const { value } = byId("experiment-list");
     byId("experiment-list").value = "";
-    if (!value || (this.hasUnsavedText && !confirm("Drop the changes that you have not saved?")))
-      return;
-    await this.open(...JSON.parse(value));
+    if (value && this.mayDropText()) await this.open(...JSON.parse(value));
+  }
+
+  // From the user's own disk.
+  async load(file) {
+    if (this.mayDropText()) await this.open(await upload(file.name, file, "number"), false);
+  }
+
+  mayDropText() {
+    return !this.hasUnsavedText || confirm("Drop the changes that you have not saved?");
   }
 
   async open(name, isShipped) {
@@ -107,8 +115,10 @@ export class Experiments {
   }
 
   async update() {
+    const wasLost = !byId("lost").hidden;
     const waits = !document.hidden;
     const news = await call("follow", { seen: this.sweep.version, waits });
+    if (wasLost) this.changed();
     if (news.version === this.sweep.version) return;
     const wasRunning = this.isRunning;
     this.sweep = news;
@@ -117,7 +127,7 @@ export class Experiments {
       this.results.draw();
     }
     this.refresh();
-    if (wasRunning !== this.isRunning) this.changed();
+    if (!wasRunning || !this.isRunning) this.changed();
   }
 
   // For as long as the page is open, which also tells the runner so.

@@ -6,6 +6,14 @@ export function formatNumber(value) {
   return value.toLocaleString("en", { maximumSignificantDigits: 3 });
 }
 
+// With enough digits to tell a part in so many of the span, up to those of a float.
+export function formatWithin(value, span, parts) {
+  const needed = Math.ceil(Math.log10((parts * Math.abs(value)) / (span || 1)));
+  const rounded = Number(value.toPrecision(Math.min(Math.max(needed || 0, 3), 7)));
+  const isPlain = rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e9);
+  return isPlain ? String(rounded) : rounded.toExponential();
+}
+
 export const formatCount = (count) => count.toLocaleString("en");
 
 export function formatQuantity(value, units) {

@@ -32,11 +32,12 @@ export function decodeFrame(buffer) {
   return { ...frame, layers: frame.layers.map((layer) => decodeLayer(layer, array)) };
 }
 
-// As the plugin gave it, or else that of the layer's finite values.
-export function rangeOf({ low, high, values }) {
+// As the plugin gave it, or else that of the layer's finite values, or of those along one axis.
+export function rangeOf({ low, high, values, columns }, axis = null) {
   if (low < high) return [low, high];
   let [least, most] = [Infinity, -Infinity];
-  for (const value of values) {
+  for (let at = axis ?? 0; at < values.length; at += axis === null ? 1 : columns) {
+    const value = values[at];
     if (!Number.isFinite(value)) continue;
     least = Math.min(least, value);
     most = Math.max(most, value);

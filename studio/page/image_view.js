@@ -1,13 +1,12 @@
 // Labels or a field, and any points that lie on them.
 import { element, setText } from "./dom.js";
-import { formatNumber } from "./format.js";
+import { formatWithin } from "./format.js";
 import { rangeOf } from "./frame.js";
 import { DOT_FRAGMENT, DOT_VERTEX, IMAGE_FRAGMENT, IMAGE_VERTEX, SCALE } from "./image_shaders.js";
 import { PointEditor } from "./point_editor.js";
 import { Program, Surface } from "./surface.js";
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const formatCoordinate = (value) => String(Number(value.toPrecision(5)));
 
 export class ImageView {
   // `owner` is the PointEditor's.
@@ -68,7 +67,7 @@ export class ImageView {
     this.range = this.scale.hidden ? [0, 1] : rangeOf(image);
     this.hasEdges = image.edges.some(Boolean);
     for (const end of [0, 1]) {
-      setText(this.ends[end], formatNumber(this.range[end]));
+      setText(this.ends[end], formatWithin(this.range[end], this.range[1] - this.range[0], 30));
       setText(this.corners[end], this.coordinatesOf([end, end]));
       this.corners[end].hidden = !this.hasEdges;
     }
@@ -81,7 +80,7 @@ export class ImageView {
     if (!this.hasEdges) return `${Math.floor(across * columns)}, ${Math.floor(down * rows)}`;
     const [left, right, top, bottom] = edges;
     return [left + across * (right - left), top + down * (bottom - top)]
-      .map(formatCoordinate)
+      .map((along) => formatWithin(along, Math.abs(right - left), 1e3))
       .join(", ");
   }
 
@@ -92,7 +91,11 @@ export class ImageView {
     const [across, down] = place.map((along) => clamp(along, 0, 0.999999));
     const value = values[Math.floor(down * height) * width + Math.floor(across * width)];
     const text =
-      kind === "labels" ? value : Number.isNaN(value) ? "missing" : formatCoordinate(value);
+      kind === "labels"
+        ? value
+        : Number.isNaN(value)
+          ? "missing"
+          : formatWithin(value, this.range[1] - this.range[0], 1e4);
     setText(this.surface.readout, `${this.coordinatesOf([across, down])}: ${text}`);
   }
 

@@ -5,23 +5,29 @@ import { Jobs } from "./jobs.js";
 import { Play } from "./play.js";
 import { copyCommand, exportFiles, saveExperiment } from "./saving.js";
 import { call } from "./server.js";
+import { Settings } from "./settings.js";
 
 const BUSY = "An experiment is running. This waits for it, so as not to disturb its times.";
 
 const studio = await call("start");
 let wanted = null; // The name of the plugin that is to be open.
 let play = null;
+const settingsOf = new Map(); // By plugin, so that a look at another loses nothing.
 
-const experiments = new Experiments(() => {
-  play?.outdate();
-  if (experiments.isRunning || !play) say(byId("problem"), experiments.isRunning ? BUSY : "");
+function followExperiment() {
+  const reason = experiments.isRunning ? BUSY : "";
+  play ? play.hold(reason) : wanted && say(byId("problem"), reason);
   jobs.wake();
-});
+}
+
+const experiments = new Experiments(followExperiment);
 
 async function open(name) {
   try {
     const plugin = await call("open", { plugin: name });
-    if (wanted === name) play = new Play(name, plugin, Boolean(studio.gpu), jobs);
+    if (wanted !== name) return;
+    if (!settingsOf.get(name)?.suit(plugin)) settingsOf.set(name, new Settings(plugin));
+    play = new Play(name, plugin, settingsOf.get(name), Boolean(studio.gpu), jobs);
   } catch (error) {
     if (wanted !== name || error.kind === "cancelled") return;
     wanted = null;
@@ -76,7 +82,7 @@ function connectButtons() {
       ),
   };
   for (const [id, act] of Object.entries(actions)) byId(id).onclick = () => play && act();
-  byId("most-points").onchange = () => play?.redraw();
+  byId("most-points").onchange = () => play?.follow();
   byId("filter").oninput = () => play?.refresh();
   byId("to-experiments").onclick = () => go(null);
 }
@@ -95,7 +101,12 @@ function acceptDrops() {
     if (!file) return;
     event.preventDefault();
     mark(false);
-    if (!byId("play").hidden) play?.load(file);
+    if (/\.ya?ml$/.test(file.name)) {
+      go(null);
+      experiments.attempt(() => experiments.load(file));
+    } else if (!byId("play").hidden) {
+      play?.load(file);
+    }
   });
 }
 
@@ -113,7 +124,10 @@ byId("plugins").append(
 );
 connectButtons();
 acceptDrops();
-addEventListener("beforeunload", (event) => experiments.hasUnsavedText && event.preventDefault());
+addEventListener("beforeunload", (event) => {
+  const hasUnsavedPoints = [...settingsOf.values()].some(({ edited }) => edited && !edited.isSaved);
+  if (hasUnsavedPoints || experiments.hasUnsavedText) event.preventDefault();
+});
 await experiments.update();
 if (studio.experiment) await experiments.attempt(() => experiments.open(studio.experiment, false));
 go(experiments.isRunning ? null : firstPage());

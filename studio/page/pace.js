@@ -6,7 +6,6 @@ const FRAME_MS = 1000 / 60;
 export class Pace {
   due = 0;
   recent = [];
-  steps = 0; // Since the motion began.
 
   async wait() {
     const now = performance.now();
@@ -14,10 +13,11 @@ export class Pace {
     if (this.due - now > FRAME_MS / 2) await sleep(this.due - now - FRAME_MS / 2);
   }
 
+  // `steps` are those since the motion began.
   count(steps) {
     const now = performance.now();
-    this.steps += steps;
-    this.recent.push({ at: now, steps: this.steps });
+    if (steps <= this.recent.at(-1)?.steps) this.forget();
+    this.recent.push({ at: now, steps });
     while (this.recent.length > 2 && this.recent[1].at < now - 1000) this.recent.shift();
   }
 

@@ -12,6 +12,7 @@ export class Picture {
   pace = new Pace();
   drawn = null;
   count = 0;
+  step = 0;
 
   constructor(plugin, owner) {
     this.plugin = plugin;
@@ -36,6 +37,11 @@ export class Picture {
     return this.plugin.draws && (this.isStale || this.isMoving);
   }
 
+  // Then a change waits for the next step, since every frame is one.
+  get isHeldStill() {
+    return this.plugin.moves && !this.isPlaying && !this.hasFailed && !this.restarts;
+  }
+
   play(isPlaying) {
     this.isPlaying = isPlaying;
     this.pace.forget();
@@ -52,7 +58,7 @@ export class Picture {
   async next(fields) {
     const { restarts, isStale } = this;
     this.isStale = this.restarts = false;
-    const slow = setTimeout(() => this.setStatus(`Running ${fields.variant}…`), 400);
+    const slow = setTimeout(() => isStale && this.setStatus(`Running ${fields.variant}…`), 400);
     const mostPoints = Number(byId("most-points").value);
     let frame;
     try {
@@ -84,19 +90,20 @@ export class Picture {
     if (this.hasFailed) return this.setStatus(`The wrong answer of ${variant}${this.thinning}`);
     if (!this.plugin.moves)
       return this.setStatus(`✓ Verified answer of ${variant}${this.thinning}`, true);
-    const counter = this.plugin.parameters.find((parameter) => parameter.countsSteps);
-    if (frame.isFresh) this.pace = new Pace();
-    this.pace.count(Number(frame.inEffect[counter?.name] ?? 1));
+    this.step = frame.step;
+    this.pace.count(frame.step);
     this.describeMotion();
   }
 
   describeMotion() {
-    const { rates, steps } = this.pace;
+    const { rates } = this.pace;
     const speed =
       this.isPlaying && rates
         ? `${formatNumber(rates.steps)} steps/s · ${formatNumber(rates.frames)} frames/s · `
         : "";
-    this.setStatus(`Step ${formatCount(steps)} · ${speed}live, not verified${this.thinning ?? ""}`);
+    this.setStatus(
+      `Step ${formatCount(this.step)} · ${speed}live, not verified${this.thinning ?? ""}`,
+    );
   }
 
   setStatus(text, isVerified = false) {

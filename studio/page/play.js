@@ -3,7 +3,6 @@ import { Controls } from "./controls.js";
 import { byId, say, setText } from "./dom.js";
 import { Picture } from "./picture.js";
 import { call, upload } from "./server.js";
-import { Settings } from "./settings.js";
 import { Variants } from "./variants.js";
 
 const QUIET_MS = 400; // Measuring waits until the controls have been left alone for so long.
@@ -16,19 +15,19 @@ export class Play {
   inEffect = {};
   problem = "";
   changes = 0;
+  heldBy = ""; // Why nothing can run for now.
 
   // `name` is what the runner finds the plugin by, and `jobs` asks this for its `nextJob`.
-  constructor(name, plugin, hasGpu, jobs) {
-    Object.assign(this, { name, plugin, jobs });
-    this.settings = new Settings(plugin);
+  constructor(name, plugin, settings, hasGpu, jobs) {
+    Object.assign(this, { name, plugin, settings, jobs });
     this.picture = new Picture(plugin, this);
     this.variants = new Variants(plugin, hasGpu, (what) =>
-      what === "choice" ? this.redraw() : this.outdate(),
+      what === "choice" ? this.follow() : this.outdate(),
     );
     const shown = plugin.parameters.filter((one) => !this.settings.isForExport(one));
-    // Among many, those that the plugin has chosen values for come first.
+    // Among many, those that the plugin has chosen values for come first, with its data.
     const hasMany = shown.length >= MANY_PARAMETERS;
-    const rank = ({ name }) => Number(!this.settings.showcase.has(name));
+    const rank = ({ name, isInFolder }) => Number(!isInFolder && !settings.showcase.has(name));
     if (hasMany) shown.sort((one, other) => rank(one) - rank(other));
     this.controls = new Controls(byId("controls"), shown, this.settings, {
       changed: (parameter) => this.changed(parameter),
@@ -59,13 +58,26 @@ export class Play {
     this.controls.refresh({ inEffect, problem, ignored, filter: byId("filter").value });
     const pending = this.isRefused ? "" : this.picture.isMoving ? "pause to measure" : "waiting";
     this.variants.refresh(this.timing, pending);
-    say(byId("problem"), problem);
+    say(byId("problem"), this.heldBy || problem);
+    if (this.heldBy && this.picture.isStale) this.picture.fail();
   }
 
   changed(parameter) {
     this.variants.forget(parameter.name);
     this.picture.restarts ||= parameter.restarts;
-    this.redraw();
+    this.follow();
+  }
+
+  // The settings or the variant are others now.
+  follow() {
+    setText(byId("done"), "");
+    this.picture.isHeldStill ? this.outdate() : this.redraw();
+  }
+
+  // With an empty reason, it goes on, and tries again what the runner has refused.
+  hold(reason) {
+    this.heldBy = reason;
+    this.isRefused ? this.redraw() : this.outdate();
   }
 
   pointsEdited() {
@@ -82,7 +94,7 @@ export class Play {
     this.outdate();
   }
 
-  // Whatever is in flight no longer goes with the page.
+  // A measurement in flight no longer goes with the page, nor does a frame if another is due.
   outdate() {
     this.changes += 1;
     this.isQuiet = this.isRefused = false;
@@ -91,7 +103,7 @@ export class Play {
       this.isQuiet = true;
       this.jobs.wake();
     }, QUIET_MS);
-    this.jobs.interrupt();
+    this.timing || this.picture.isStale ? this.jobs.interrupt() : this.jobs.wake();
     this.refresh();
   }
 
@@ -117,8 +129,11 @@ export class Play {
     try {
       if (!target) throw new Error(`${this.plugin.name} reads no file.`);
       const name = await upload(file.name, file, "number");
-      for (const { name: other, isFolder, reads } of this.plugin.parameters) {
-        if (target.isInFolder && isFolder && reads) this.settings.set(other, "");
+      // What was said of another file's folder or columns does not hold for this one.
+      const replaces = this.settings.isGiven(target.name);
+      for (const { name: other, isFolder, reads, needs } of this.plugin.parameters) {
+        const isItsFolder = target.isInFolder && isFolder && reads;
+        if (isItsFolder || (replaces && needs.includes(target.name))) this.settings.set(other, "");
       }
       this.settings.set(target.name, name);
       this.changed(target);
@@ -183,10 +198,13 @@ export class Play {
     if (!this.plugin.draws) this.problem = "";
     this.refresh();
     await this.picture.drawn;
-    const result = await call("measure", { ...this.fields(), variant: card.variant.name });
+    const fields = { ...this.fields(), variant: card.variant.name };
+    const result = this.jobs.current.isOutdated ? null : await call("measure", fields);
     this.timing = null;
-    if (isCurrent()) card.result = result;
-    if (isCurrent() && card.radio.checked && !this.plugin.draws) this.inEffect = result.inEffect;
+    if (result && isCurrent()) {
+      card.result = result;
+      if (card.radio.checked && result.status === "ok") this.inEffect = result.inEffect;
+    }
     this.refresh();
   }
 }

@@ -23,13 +23,17 @@ export class PointEditor {
   // Thinned points cannot be edited, since the others would be lost.
   offer(layer, image) {
     Object.assign(this, { layer, image });
+    if (!this.owner.isDragging && !this.edited) this.lit = -1; // They may be other points.
     const parameter = this.owner.settings.parameters.get(layer?.file);
     this.isOffered = Boolean(parameter) && layer.stride === 1;
     this.surface.canvas.style.cursor = this.isOffered && this.lit < 0 ? "crosshair" : "";
     const edited = this.edited;
     if (!edited || (edited.columns === image.columns && edited.rows === image.rows)) return;
-    const stretch = (along, side) => Math.floor(((along + 0.5) * image[side]) / edited[side]);
-    edited.points = edited.points.map(([x, y]) => [stretch(x, "columns"), stretch(y, "rows")]);
+    // Always from the size at which they were last edited, since a small image rounds them.
+    edited.original ??= { ...edited };
+    const { original } = edited;
+    const stretch = (along, side) => Math.floor(((along + 0.5) * image[side]) / original[side]);
+    edited.points = original.points.map(([x, y]) => [stretch(x, "columns"), stretch(y, "rows")]);
     Object.assign(edited, { columns: image.columns, rows: image.rows });
     this.changed();
   }
@@ -57,7 +61,7 @@ export class PointEditor {
     if (!this.edited) {
       this.owner.settings.edit({ parameter, settings, points: this.points(), columns, rows });
     }
-    return this.edited.points;
+    return Object.assign(this.edited, { original: null, isSaved: false }).points;
   }
 
   pixelOf(event) {

@@ -118,6 +118,7 @@ export class Results {
       byId("legend").appendChild(element("span", {}, `● ${variant}`)).style.color =
         colourOf(variant);
     }
+    if (rows.some((row) => row.run_upper_bound)) byId("legend").append("○ disturbed");
     const pointOf = (row) => {
       const isBound = Boolean(row.run_upper_bound);
       const title = `case ${row.case}, ${row.variant}: ${format(row[y])}${isBound ? ", disturbed" : ""}`;
@@ -169,15 +170,20 @@ export class Results {
       ];
       return line("td", cells, isFault(row.status) ? "fault" : "");
     };
-    if (this.rows.length > MOST_ROWS)
-      byId("cases").append(element("caption", {}, `The last ${MOST_ROWS} cases`));
+    const rows = this.rows.filter((row) => !row.message.startsWith("no GPU"));
+    const skipped = this.rows.length - rows.length;
+    const remarks = [
+      rows.length > MOST_ROWS ? `These are the last ${MOST_ROWS} cases. ` : "",
+      skipped ? `Skipped for want of a GPU: ${skipped}.` : "",
+    ];
+    byId("cases").append(element("caption", {}, ...remarks));
     byId("cases").append(
       element(
         "thead",
         {},
         line("th", ["case", "variant", ...axes, "median", "speed-up", "status"]),
       ),
-      element("tbody", {}, ...this.rows.slice(-MOST_ROWS).map(lineOf)),
+      element("tbody", {}, ...rows.slice(-MOST_ROWS).map(lineOf)),
     );
   }
 }

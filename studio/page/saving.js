@@ -4,7 +4,10 @@ import { askToSave } from "./dialog.js";
 import { byId, element, setText } from "./dom.js";
 import { call, upload } from "./server.js";
 
-const tell = (text) => setText(byId("done"), text);
+function tell(text, isProblem = false) {
+  setText(byId("done"), text);
+  byId("done").classList.toggle("problem", isProblem);
+}
 
 export const withYamlEnding = (name) => (/\.ya?ml$/.test(name) ? name : `${name}.yaml`);
 
@@ -12,6 +15,7 @@ export const withYamlEnding = (name) => (/\.ya?ml$/.test(name) ? name : `${name}
 async function describe(play, stem) {
   const { settings, variants } = play;
   const pointsFile = settings.edited && (await upload(`${stem}.csv`, settings.csv(), "number"));
+  if (pointsFile && settings.edited) settings.edited.isSaved = true;
   const names = variants.ticked.map((card) => card.variant.name);
   const chosen = variants.chosen.name;
   const fields = {
@@ -26,6 +30,7 @@ export function exportFiles(play) {
   const { settings, plugin } = play;
   const parent = element("div", { id: "export-controls" });
   const parameters = plugin.parameters.filter((one) => settings.isForExport(one));
+  parameters.sort((one, other) => other.isInFolder - one.isInFolder);
   const refresh = () => controls.refresh({ showsAll: true });
   const controls = new Controls(parent, parameters, settings, { changed: refresh });
   refresh();
@@ -59,6 +64,8 @@ export function saveExperiment(play, saved) {
     body: [element("p", {}, about), input],
     async save(replaces) {
       if (!input.value.trim()) throw new Error("Type a name for the file.");
+      // Its paths would start from another folder.
+      if (input.value.includes("/")) throw new Error("Type a name without a slash.");
       const name = withYamlEnding(input.value.trim());
       const { experiment } = await describe(play, `${name.replace(/\.\w+$/, "")}-points`);
       await upload(name, experiment, replaces ? "replace" : "refuse");
@@ -75,6 +82,6 @@ export async function copyCommand(play) {
     tell(command);
     await navigator.clipboard.writeText(command).catch(() => {});
   } catch (error) {
-    tell(error.message);
+    tell(error.message, true);
   }
 }

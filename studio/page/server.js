@@ -18,7 +18,7 @@ export class Refusal extends Error {
 async function post(path, body) {
   const response = await fetch(path, { method: "POST", body }).catch(() => null);
   const isLost = !response || response.status === 403;
-  byId("lost").hidden = !isLost;
+  if (isLost || path === "api/follow") byId("lost").hidden = !isLost;
   if (isLost) throw new Refusal({ kind: "lost", message: "The studio does not answer." });
   if (response.ok) return response;
   const isJson = response.headers.get("Content-Type") === "application/json";

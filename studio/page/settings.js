@@ -2,8 +2,9 @@
 
 export class Settings {
   // Points that were moved by hand, and stand for a file:
-  // {parameter, settings, points: [[x, y], ...], columns, rows}.
+  // {parameter, settings, points: [[x, y], ...], columns, rows, isSaved}.
   edited = null;
+  setAside = null; // Those that a value has taken the place of, until that is undone.
 
   constructor(plugin) {
     this.parameters = new Map(plugin.parameters.map((one) => [one.name, one]));
@@ -11,10 +12,18 @@ export class Settings {
     this.given = new Map(this.showcase);
   }
 
+  // Whether they still go with a plugin that has been opened again.
+  suit(plugin) {
+    return JSON.stringify(plugin.parameters) === JSON.stringify([...this.parameters.values()]);
+  }
+
   // An empty text leaves it to the plugin.
   set(name, text) {
     const { alternative } = this.parameters.get(name);
-    if ([name, alternative].includes(this.edited?.parameter)) this.edited = null;
+    if ([name, alternative].includes(this.edited?.parameter)) {
+      this.setAside = text === "" ? null : this.edited;
+      this.edited = null;
+    }
     this.given.delete(name);
     if (text === "") return;
     this.given.set(name, text);
@@ -23,6 +32,9 @@ export class Settings {
 
   undo(name) {
     const { alternative } = this.parameters.get(name);
+    if (!this.edited && [name, alternative].includes(this.setAside?.parameter)) {
+      return this.edit(this.setAside);
+    }
     this.set(name, this.showcase.get(name) ?? "");
     if (this.showcase.has(alternative)) this.set(alternative, this.showcase.get(alternative));
   }
@@ -31,13 +43,16 @@ export class Settings {
     this.set(edited.parameter, "");
     this.given.delete(this.parameters.get(edited.parameter).alternative);
     this.edited = edited;
+    this.setAside = null;
   }
 
   isEdited = (name) => this.edited?.parameter === name;
   isGiven = (name) => this.given.has(name) || this.isEdited(name);
 
   isChanged(name) {
-    if (this.isGiven(this.parameters.get(name).alternative)) return false;
+    const { alternative } = this.parameters.get(name);
+    if (this.isGiven(alternative)) return false;
+    if ([name, alternative].includes(this.setAside?.parameter)) return true;
     return this.isEdited(name) || this.given.get(name) !== this.showcase.get(name);
   }
 

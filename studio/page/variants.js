@@ -6,7 +6,7 @@ const isExact = (result) => result?.status === "ok" && !result.bound;
 
 function remarksOn(result) {
   if (!result) return "";
-  const repeats = result.inputsRepeat && !result.message && "the inputs repeat, as they are fixed";
+  const repeats = result.inputsRepeat && !result.message && "Every sample had the same inputs.";
   return [result.bound, result.message, repeats].filter(Boolean).join("; ");
 }
 
@@ -51,6 +51,7 @@ class Card {
     setText(this.time, time || (result?.status ?? waiting));
     setText(this.message, remarksOn(result));
     this.time.classList.toggle("pending", !result);
+    this.row.classList.toggle("doubtful", Boolean(result?.bound));
     this.row.classList.toggle("timed", isTimed);
     this.row.classList.toggle("fault", Boolean(result) && isFault(result.status));
     this.row.classList.toggle("fastest", isExact(result) && result.median === fastest);

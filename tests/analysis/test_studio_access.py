@@ -124,7 +124,7 @@ def test_nor_does_the_page(outside):
             studio.call("read", name=path)
         with pytest.raises(Refused, match="is outside"):
             studio.call("run", name=path, text="plugin: painter")
-        with pytest.raises(Refused, match="is outside|not the name of a file"):
+        with pytest.raises(Refused, match="is outside"):
             studio.upload(path, "text", "replace")
     with pytest.raises(Refused, match="is outside"):
         studio.call("read", name=f"{other}/secret.yaml", isShipped=True)
@@ -162,6 +162,11 @@ def test_no_file_is_replaced_unasked(start_studio):
     mine = studio.folder / "mine é&1.csv"
     assert studio.upload(mine.name, "first") == studio.upload(mine.name, "first") == mine.name
     assert studio.upload(mine.name, "second", "number") == "mine é&1-2.csv"
+    (studio.folder / "sub").mkdir()
+    assert [studio.upload("sub/a.csv", text, "number") for text in "ab"] == [
+        "sub/a.csv",
+        "sub/a-2.csv",
+    ]
     for attempt in (
         lambda: studio.upload(mine.name, "second"),
         lambda: studio.call("write", variant="cpu.good", settings={"out": mine.name}),

@@ -4,6 +4,7 @@ import json
 import shlex
 import socket
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -129,7 +130,25 @@ def test_a_motion_outlasts_changes_crashes_and_hangs(start_studio):
     assert first() == 28
     for settings, restarts in ({}, True), ({"columns": 5}, False):  # The state has four.
         frame = studio.frame("cpu.good", settings, restarts=restarts)
-        assert frame["isFresh"] and values_of(frame)[0, 0] == 2
+        assert frame["step"] == 1 and values_of(frame)[0, 0] == 2
+
+
+def test_a_slow_motion_goes_on_from_its_last_frame_when_it_is_cut_short(start_studio):
+    studio = start_studio(plugin="mover")
+    gate = studio.folder / "gate"
+    for step in 1, 2, 3:
+        slow = ThreadPoolExecutor().submit(studio.frame, "cpu.wait", {})
+        waiting_worker(studio)
+        if step == 3:
+            break
+        time.sleep(0.2)
+        gate.touch()
+        assert slow.result()["step"] == step
+        gate.unlink()
+        (studio.folder / "waiting").unlink()
+    frame = studio.frame("cpu.good", {})
+    assert slow.exception().kind == "cancelled"
+    assert (frame["step"], values_of(frame)[0, 0]) == (3, 4)
 
 
 def test_a_client_that_stalls_or_leaves_costs_nothing(start_studio):

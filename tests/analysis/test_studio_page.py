@@ -70,6 +70,9 @@ class Page:
             text,
         )
 
+    def go(self, plugin):
+        self.browser.find_element("xpath", f"//nav/button[.='{plugin}']").click()
+
     def step(self):
         return int(self.says("#status", r"Step ([\d,]+)")[1].replace(",", ""))
 
@@ -171,6 +174,14 @@ def test_sites_are_dropped_added_dragged_removed_and_exported(visit):
     until(lambda: page.colour(0.35, 0.5) not in (first, second, third))
     page.point_at(0.3, 0.5).context_click().perform()
     until(lambda: page.colour(0.35, 0.5) == third)
+    page.set("width", 2)
+    until(lambda: page.colour(0.35, 0.5) != third)
+    page.set("sites", 9)
+    page.find(".control:has(#parameter-sites) .undo").click()
+    page.go("boids")
+    page.step()
+    page.go("voronoi")
+    page.says("#plugin-name", "voronoi")
     page.set("width", 300)
     page.choose("cpu.grid")
     page.says("#status", "Verified answer of cpu.grid")
@@ -185,6 +196,7 @@ def test_sites_are_dropped_added_dragged_removed_and_exported(visit):
     places = (0.1, 0.6), (0.6, 0.1), (0.85, 0.9)
     assert image.shape[:2] == (300, 300)
     assert [at(image, *place) for place in places] == [first, second, third]
+    assert at(image, 0.35, 0.5) == third  # The small map has not moved the sites.
 
     page.find("#copy").click()
     command = page.says("#done", ".*voronoi cpu.grid.*")[0]
@@ -217,6 +229,10 @@ def test_a_flock_flies_pauses_steps_turns_and_restarts(visit):
     until(lambda: page.count(".timed") >= 2)
     step, paused = page.step(), page.pixels()
     assert (paused.max(axis=2) > 0.5).mean() > 0.002 and "frames/s" not in page.text("#status")
+    page.choose("cpu.rows")
+    page.set("dt", 0.3)
+    until(lambda: page.count(".timed") >= 2)
+    assert page.step() == step
     page.find("#step").click()
     until(lambda: page.step() == step + 1 and (page.pixels() != paused).any())
     for move in (
@@ -250,6 +266,19 @@ def test_a_closed_tab_takes_its_workers_along(visit, browser):
     until(lambda: page.step() > step + 2)
     page.studio.end()
     page.says("#lost", "does not answer")
+
+
+def test_a_picture_waits_for_the_experiment_of_another_tab(visit):
+    page = visit("mover")
+    page.step()
+    page.studio.call("run", name="other.yaml", text="plugin: painter\nvariants: [cpu.wait]")
+    page.says("#problem", "An experiment is running")
+    page.set("step", 2)
+    assert page.count("#stage.stale") == 1 and "experiment is running" in page.text("#problem")
+    page.studio.call("stop")
+    step = page.step()
+    until(lambda: page.step() > step + 2)
+    assert page.count("#stage.stale") == 0 and page.text("#problem") == ""
 
 
 def test_xgrid_shows_two_maps(visit, browser):
@@ -286,9 +315,9 @@ def test_an_experiment_is_charted_stopped_and_resumed(visit, browser, tmp_path):
     page.find("#run").click()
     until(lambda: page.count("#charts circle") == 5)
     browser.refresh()
-    page.says("#sweep-state", "5 of 8 cases are done. Running cpu.wait step=3")
+    page.says("#sweep-state", "5 of 8 cases done. Running cpu.wait step=3")
     assert page.text("#sweep-title") == "<u id=markup>Steps</u>"
-    browser.find_element("xpath", "//nav/button[.='mover']").click()
+    page.go("mover")
     page.says("#problem", "An experiment is running")
     page.find("#to-experiments").click()
     page.find("#stop").click()
@@ -298,5 +327,5 @@ def test_an_experiment_is_charted_stopped_and_resumed(visit, browser, tmp_path):
     page.says("#sweep-state", "Finished after 8 of 8 cases. The results are in results/study.h5")
     assert (page.count("#charts circle"), page.count("#cases tbody tr")) == (8, 8)
     assert len(assay.load(page.folder / "results/study.h5").cases) == 8
-    browser.find_element("xpath", "//nav/button[.='mover']").click()
+    page.go("mover")
     until(lambda: page.step() > 2 and not page.text("#problem"))

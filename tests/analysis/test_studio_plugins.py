@@ -56,7 +56,7 @@ def test_a_flock_flies_as_in_one_run_while_its_solver_changes(opened, sweep):
     for boids in 400, 200, 0, 10:
         frame = studio.frame(variants[-1], settings | {"boids": boids, "dt": 0})
         places = frame["layers"][0]["values"]
-        assert len(places) == boids and not frame["isFresh"]
+        assert len(places) == boids and frame["step"] > whole["steps"]
         assert boids < 200 or (places[:200] == positions[:200]).all()
 
 

@@ -57,3 +57,7 @@ def test_the_example_spreads_its_heat(start_studio):
     assert [np.count_nonzero(plate) for plate in plates] == [5, 13, 25, 41]
     assert plates[-1].sum() == pytest.approx(100)
     assert studio.call("measure", variant="cpu.padded", settings={"steps": 9})["status"] == "ok"
+    fields = {"settings": {"size": 8}, "variants": ["cpu.padded"], "baseline": "cpu.padded"}
+    saved = studio.call("settings", variant="cpu.padded", **fields)["experiment"]
+    studio.call("run", name="saved.yaml", text=saved + "measure: {max_samples: 1}")
+    assert studio.sweep()[1]["status"] == ["ok"]

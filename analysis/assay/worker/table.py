@@ -105,7 +105,7 @@ def _parameters_of(functions: Iterable[Any], declared: Declarations) -> set[str]
 
 def _variant(variant: Variant, declared: Declarations) -> abi.Variant:
     functions = [variant.run, variant.setup, variant.reset, variant.collect]
-    functions += [step.function for kind, step in declared.steps.items() if kind != "show"]
+    functions += [step.function for step in declared.steps.values()]
     raw = abi.Variant(
         c.sizeof(abi.Variant),
         abi.GATED * variant.gated

@@ -86,7 +86,8 @@ void call_compiler(const fs::path& source, const Names& words, const fs::path& p
                                           shell_command(words), shell_quoted(printed));
   if (run_shell(command).status == 0) return;
   fs::remove_all(printed.parent_path());
-  fail<UsageError>("{} did not compile", source.filename().string());
+  fail<UsageError>("{} did not compile; the compiler has printed why on the terminal",
+                   source.filename().string());
 }
 
 // Returns the files that went into the library.

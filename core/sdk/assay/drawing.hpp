@@ -4,33 +4,39 @@
 #include <assay/case.hpp>
 
 namespace assay {
+namespace detail {
+
+// An image's outer edges, in the units of its axes. Without them, the axes count pixels.
+struct Edges {
+  double left = 0;
+  double right = 0;
+  double top = 0;
+  double bottom = 0;
+};
+
+// Where `low` equals `high`, the values themselves give the range.
+struct FieldStyle {
+  double low = 0;  // The ends of the colour scale.
+  double high = 0;
+  Edges edges = {};
+};
+
+struct PointStyle {
+  double low = 0;  // Of the square or cube that is drawn around them.
+  double high = 0;
+  // Lets the user edit points that lie on an image. They come back as a CSV file with the columns
+  // x and y in this parameter, together with these settings, written as in "units: pixels".
+  const char* file = nullptr;
+  const char* file_settings = nullptr;
+};
+
+}  // namespace detail
 
 // Each call copies what it needs. Layers with one title share a panel.
 class Drawing {
  public:
-  // An image's outer edges, in the units of its axes. Without them, the axes count pixels.
-  struct Edges {
-    double left = 0;
-    double right = 0;
-    double top = 0;
-    double bottom = 0;
-  };
-
-  // Where `low` equals `high`, the values themselves give the range.
-  struct FieldStyle {
-    double low = 0;  // The ends of the colour scale.
-    double high = 0;
-    Edges edges = {};
-  };
-
-  struct PointStyle {
-    double low = 0;  // Of the square or cube that is drawn around them.
-    double high = 0;
-    // Lets the user edit points that lie on an image. They come back as a CSV file with the columns
-    // x and y in this parameter, together with these settings, written as in "units: pixels".
-    const char* file = nullptr;
-    const char* file_settings = nullptr;
-  };
+  using FieldStyle = detail::FieldStyle;
+  using PointStyle = detail::PointStyle;
 
   explicit Drawing(assay_case* raw) : raw_(raw) {}
 

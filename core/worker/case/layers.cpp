@@ -62,6 +62,7 @@ void copy_points(const assay_layer& given, std::int64_t most_points, Layer& laye
   if (layer.columns != 2 && layer.columns != 3)
     throw Error("the points of '", layer.title, "' must have two or three coordinates each");
   layer.stride = std::max<std::int64_t>(parts_of(layer.rows, most_points), 1);
+  layer.values.reserve(parts_of(layer.rows, layer.stride) * layer.columns);
   visit_rows(given.values, layer.stride, [&](const std::vector<double>& place) {
     for (const double along : place) layer.values.push_back(static_cast<float>(along));
   });

@@ -23,7 +23,17 @@ void show_still(LiveCase& live, const Hooks& hooks, std::int64_t most_points) {
   hooks.await_turn({.layers = live.show(most_points)});
 }
 
-// Each answer becomes the next input. Returns the last, under the names of the inputs.
+// The outputs that are carried, under the names of their inputs.
+std::vector<SavedArray> state_of(const Arrays& arrays, const PluginInfo& plugin) {
+  std::vector<SavedArray> state;
+  for (const auto& [output, input] : plugin.studio.carried) {
+    state.push_back(std::move(arrays.copy_out({output}).at(0)));
+    state.back().name = input;
+  }
+  return state;
+}
+
+// Each answer becomes the next input. Returns the last state.
 std::vector<SavedArray> show_motion(LiveCase& live, const PluginInfo& plugin, const Hooks& hooks,
                                     Turn turn) {
   Arrays& arrays = live.arrays();
@@ -31,22 +41,20 @@ std::vector<SavedArray> show_motion(LiveCase& live, const PluginInfo& plugin, co
     return output->is_timed() && !output->has(ASSAY_RUN_ONLY);
   });
   while (turn.action == Turn::Action::sample) {
+    const Stopwatch watch;
     live.begin({Stage::frame});
     live.reset();
     live.after_run(live.run_untimed(true));
     if (needs_collect) live.collect();
     if (!arrays.all_have_room()) throw Error("an output cannot grow from one frame to the next");
     arrays.download_outputs();
-    std::vector<Layer> layers = live.show(turn.most_points);
+    Waiting frame{.layers = live.show(turn.most_points)};
     for (const auto& [output, input] : plugin.studio.carried) arrays.carry(output, input);
-    turn = hooks.await_turn({.layers = std::move(layers)});
+    constexpr double slow_s = 0.15;
+    if (watch.seconds() > slow_s) frame.state = state_of(arrays, plugin);
+    turn = hooks.await_turn(std::move(frame));
   }
-  std::vector<SavedArray> state;
-  for (const auto& [output, input] : plugin.studio.carried) {
-    state.push_back(std::move(arrays.copy_out({output}).at(0)));
-    state.back().name = input;
-  }
-  return state;
+  return state_of(arrays, plugin);
 }
 
 }  // namespace
