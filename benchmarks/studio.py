@@ -116,12 +116,13 @@ def in_browser(address: str) -> None:
 
 
 def resident_mib(process: int) -> float:
-    """With all its descendants."""
+    """With all its descendants, and without files, which the kernel may drop at any time."""
     folder = Path(f"/proc/{process}")
     children = [
         word for file in folder.glob("task/*/children") for word in file.read_text().split()
     ]
-    own = int((folder / "statm").read_text().split()[1]) / 256
+    lines = [line.split() for line in (folder / "status").read_text().splitlines()]
+    own = sum(int(words[1]) for words in lines if words[0] in ("RssAnon:", "RssShmem:")) / 1024
     return own + sum(resident_mib(int(child)) for child in children)
 
 

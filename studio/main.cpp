@@ -4,10 +4,7 @@
 #include "server.hpp"
 
 #include <malloc.h>
-#include <semaphore.h>
 #include <CLI/CLI.hpp>
-
-#include <csignal>
 
 namespace assay::host {
 namespace {
@@ -18,27 +15,18 @@ struct Log final : Observer {
   }
 };
 
-sem_t interrupted;
-
-void catch_interrupts() {
-  sem_init(&interrupted, 0, 0);
-  for (const int interrupt : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto before = std::signal(interrupt, [](int) { sem_post(&interrupted); });
-    if (interrupt == SIGHUP && before == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // Under nohup.
-  }
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-}
-
-bool is_interrupted_within_a_second() {
-  const timespec deadline{std::time(nullptr) + 1, 0};
-  return sem_timedwait(&interrupted, &deadline) == 0;
+bool is_stopped_within_a_second(const std::stop_token& stop) {
+  std::mutex unshared;
+  std::unique_lock lock(unshared);
+  std::condition_variable_any().wait_for(lock, stop, std::chrono::seconds(1), [] { return false; });
+  return stop.stop_requested();
 }
 
 void serve(const StudioOptions& options, int port, bool opens_browser, Log& log) {
   mallopt(M_ARENA_MAX, 1);  // Or each thread would keep the memory of its largest frame.
   Api api(options, log);
-  catch_interrupts();
+  const std::stop_source interrupts;
+  stop_on_interrupts(interrupts);
   const WebServer server(api, port);
   std::printf("%s\n", server.address().c_str());
   std::fflush(stdout);
@@ -49,7 +37,7 @@ void serve(const StudioOptions& options, int port, bool opens_browser, Log& log)
                          server.port(), machine.data()));
   std::optional<BrowserLaunch> launch;
   if (opens_browser) launch.emplace(server.address());
-  for (const Stopwatch watch; !is_interrupted_within_a_second();) {
+  for (const Stopwatch watch; !is_stopped_within_a_second(interrupts.get_token());) {
     if (server.was_visited() || watch.seconds() > 60) launch.reset();
     api.close_silent_tabs();
   }

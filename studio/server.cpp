@@ -110,6 +110,7 @@ void configure(httplib::Server& server) {
   server.new_task_queue = [] { return new httplib::ThreadPool(64); };
   server.set_keep_alive_max_count(10'000);
   server.set_keep_alive_timeout(1);
+  server.set_payload_max_length(largest_body);
   server.set_write_timeout(30);
   server.set_tcp_nodelay(true);
   // By default, a second server could share the port, and be sent the token.

@@ -4,11 +4,8 @@
 #include "common/units.hpp"
 #include "views/remarks.hpp"
 
-#include <semaphore.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-#include <thread>
 
 namespace assay::host {
 namespace {
@@ -36,23 +33,6 @@ void notice(const std::string& text) {
 }
 
 Terminal::Terminal() : terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb") {}
-
-// A handler may not request a stop itself, since that runs callbacks.
-void Terminal::catch_interrupts() {
-  static sem_t caught;
-  sem_init(&caught, 0, 0);
-  std::thread([interrupts = interrupts_] {
-    while (sem_wait(&caught) != 0) {
-    }
-    interrupts.request_stop();
-  }).detach();
-  for (const int interrupt : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto before = std::signal(interrupt, [](int) { sem_post(&caught); });
-    if (interrupt == SIGHUP && before == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // Under nohup.
-  }
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, like a full disk.
-}
 
 void Terminal::sweep_began(const PluginInfo& plugin, std::span<const Case> cases,
                            const Table& machines) {

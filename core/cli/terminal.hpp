@@ -28,9 +28,7 @@ class Terminal final : public Observer {
 
   Context context() { return {this, interrupts_.get_token(), {}}; }
 
-  // From now on, Ctrl-C, SIGTERM and SIGHUP only request a stop, and a closed pipe does not end the
-  // process: the engine gets to save what is finished.
-  void catch_interrupts();
+  void catch_interrupts() { stop_on_interrupts(interrupts_); }
 
   void notice(const std::string& text) override;  // Each text once.
   void sweep_began(const PluginInfo& plugin, std::span<const Case> cases,

@@ -5,13 +5,16 @@
 #include "common/errors.hpp"
 
 #include <link.h>
+#include <semaphore.h>
 #include <sys/wait.h>
 
 #include <array>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <fstream>
 #include <sstream>
+#include <thread>
 
 namespace assay::host {
 
@@ -95,6 +98,23 @@ void require_within(const fs::path& root, const fs::path& path) {
   if (strays || !is_within())
     fail<UsageError>("{} is outside {}, and only that folder may be used", path.string(),
                      root.string());
+}
+
+// A handler may not request a stop itself, since that runs callbacks.
+void stop_on_interrupts(const std::stop_source& interrupts) {
+  static sem_t caught;
+  sem_init(&caught, 0, 0);
+  std::thread([interrupts] {
+    while (sem_wait(&caught) != 0) {
+    }
+    interrupts.request_stop();
+  }).detach();
+  for (const int interrupt : {SIGINT, SIGTERM, SIGHUP}) {
+    const auto before = std::signal(interrupt, [](int) { sem_post(&caught); });
+    if (interrupt == SIGHUP && before == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // Under nohup.
+  }
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit then fails the write, like a full disk.
 }
 
 void make_folder_for(const fs::path& path) {

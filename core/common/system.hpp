@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <stop_token>
 
 namespace assay::host {
 
@@ -69,6 +70,10 @@ fs::path cuda_toolkit_folder();
 
 // As many as the hard limit allows.
 void allow_many_files();
+
+// From now on, Ctrl-C, SIGTERM and SIGHUP only request a stop, and a closed pipe does not end the
+// process: the engine gets to save what is finished.
+void stop_on_interrupts(const std::stop_source& interrupts);
 
 void make_folder_for(const fs::path& path);
 

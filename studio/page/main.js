@@ -116,7 +116,11 @@ function firstPage() {
   return before ?? (studio.experiment ? null : studio.plugin || studio.plugins[0]);
 }
 
-setText(byId("machine"), `${studio.gpu || "No GPU"} · ${studio.folder}`);
+setText(
+  byId("machine"),
+  `${studio.gpu || "No GPU"} · Files are in ${studio.folder.split("/").at(-1)}/`,
+);
+byId("machine").title = studio.folder;
 byId("plugins").append(
   ...studio.plugins.map((name) =>
     element("button", { type: "button", onclick: () => go(name) }, name),

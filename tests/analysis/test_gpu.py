@@ -1,6 +1,7 @@
 """Python plugins on a GPU."""
 
 import os
+import sys
 
 import pytest
 from conftest import ROOT, assert_outcomes
@@ -111,3 +112,20 @@ def test_tritons_constants_are_tuned(write):
     assert list(cases.status) == ["ok", "error", "ok", "ok", "ok"]
     assert set(cases.message[cases.status == "ok"]) == {""}
     assert list(cases.block[cases.run_best == 1]) in ([1024], [2048])
+
+
+def test_the_studio_carries_a_state_between_the_cpu_and_the_gpu(start_studio, tmp_path):
+    (tmp_path / "heat.py").write_text(
+        (ROOT / "share/examples/heat.py").read_text()
+        + """
+@plugin.variant("cuda.torch")
+def rolled(plate, rate):
+    around = sum(plate.roll(shift, axis) for shift in (-1, 1) for axis in (0, 1))
+    return {"warmed": plate + rate * (around - 4 * plate)}
+"""
+    )
+    studio = start_studio("../heat.py", plugin="../heat.py", ASSAY_PYTHON=sys.executable)
+    variants = "cuda.torch", "cuda.torch", "cpu.padded", "cuda.torch"
+    plates = [studio.frame(one, {"spots": 1})["layers"][0]["values"] for one in variants]
+    assert [(plate != 0).sum() for plate in plates] == [5, 13, 25, 41]
+    assert plates[-1].sum() == pytest.approx(100)
