@@ -34,8 +34,14 @@ __global__ void chase(const Word* x, Word* y, std::size_t hops) {
   for (std::size_t hop = 0; hop < hops; ++hop) y[hop] = at = x[at];
 }
 
+struct Copying {
+  void setup(assay::Case& c) {
+    if (c.integer("hops") > 0) throw assay::Skipped("it only copies, so hops must be 0");
+  }
+};
+
 template <int Pieces>
-struct Copy {
+struct Copy : Copying {
   void run(assay::Case& c) {
     const auto* x = reinterpret_cast<const uint4*>(c.input<Word>("x").data());
     auto* y = reinterpret_cast<uint4*>(c.output<Word>("y").data());
@@ -45,7 +51,7 @@ struct Copy {
   }
 };
 
-struct Memcpy {
+struct Memcpy : Copying {
   void run(assay::Case& c) {
     const auto x = c.input<Word>("x");
     cudaMemcpyAsync(c.output<Word>("y").data(), x.data(), x.size_bytes(), cudaMemcpyDefault,
@@ -53,7 +59,7 @@ struct Memcpy {
   }
 };
 
-struct ThroughHost {
+struct ThroughHost : Copying {
   std::vector<Word> staged;
   void run(assay::Case& c) {
     const auto x = c.input<Word>("x");
@@ -63,7 +69,7 @@ struct ThroughHost {
   }
 };
 
-struct Dawdle {
+struct Dawdle : Copying {
   void run(assay::Case& c) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
     Copy<1>().run(c);
@@ -71,6 +77,9 @@ struct Dawdle {
 };
 
 struct Chase {
+  void setup(assay::Case& c) {
+    if (c.integer("hops") == 0) throw assay::Skipped("it only follows links, so it needs hops");
+  }
   void run(assay::Case& c) {
     const auto y = c.output<Word>("y");
     assay::launch_threads(chase, 1, 1, c.stream(), c.input<Word>("x").data(), y.data(), y.size());
@@ -81,6 +90,7 @@ ASSAY_PLUGIN(plugin) {
   plugin.workload<Hops>("known_bounds", "Copies an array, or follows the links in it");
   plugin.integer("n", "Words, a power of two", 1 << 26).range(1 << 10, 1 << 30);
   plugin.integer("hops", "Links to follow; 0 for a copy", 0).at_least(0);
+  plugin.check("n: 2^12, hops: [0, 33]");
   plugin.variant<Copy<1>>("cuda.copy", "One kernel").gated();
   plugin.variant<Memcpy>("cuda.memcpy", "The driver's copy").gated();
   plugin.variant<Copy<256>>("cuda.pieces", "A string of launches");

@@ -235,8 +235,8 @@ enum {
   ASSAY_SHARED = 128,     /* an output that several cases may write */
   ASSAY_INPUT_NAME = 256, /* of a file to read, within the input folder */
   ASSAY_PER_VARIANT = 512, /* has an effect only on the variants that list it in `uses` */
-  ASSAY_STEPS = 1024, /* an integer that counts the steps of a run, for the studio's display */
-  ASSAY_RESTARTS = 2048 /* when the studio changes it, what is `carried` starts afresh */
+  ASSAY_STEPS = 1024,      /* an integer that counts the steps of a run, for the studio's display */
+  ASSAY_RESTARTS = 2048    /* when the studio changes it, what is `carried` starts afresh */
 };
 
 typedef struct assay_parameter {
