@@ -14,6 +14,9 @@ from urllib.parse import urlencode, urlsplit
 
 import numpy as np
 
+# No browser must open, and a runner that pip installed must find its own package.
+UNSET = "DISPLAY", "WAYLAND_DISPLAY", "BROWSER", "PYTHONPATH"
+
 
 class Refused(Exception):
     def __init__(self, status, body):
@@ -59,7 +62,7 @@ class Studio:
         self.process = subprocess.Popen(
             [runner, "studio", *arguments],
             cwd=folder,
-            env=os.environ | {"DISPLAY": "", "WAYLAND_DISPLAY": "", "BROWSER": ""} | environment,
+            env=os.environ | dict.fromkeys(UNSET, "") | environment,
             stdout=subprocess.PIPE,
             text=True,
         )
