@@ -61,12 +61,19 @@ void Api::shut_down() {
 }
 
 template <class Work>
-auto Api::on_bench(const Json& asked, Work work) {
+auto Api::on_tab(const Json& asked, Work work) {
   const std::shared_ptr<Tab> tab = tabs_.find(asked.at("tab"));
   const Tab::Job job = tab->begin(asked.at("number"));
   if (context_.stop.stop_requested()) throw Stopped();
-  if (!job.bench) throw NotOpen();
-  return work(*job.bench, job.stop);
+  return work(job);
+}
+
+template <class Work>
+auto Api::on_bench(const Json& asked, Work work) {
+  return on_tab(asked, [&](const Tab::Job& job) {
+    if (!job.bench) throw NotOpen();
+    return work(*job.bench, job.stop);
+  });
 }
 
 // Within a job, so that an experiment which starts later will wait for it.
@@ -104,16 +111,15 @@ Json Api::open(const Json& asked) {
   const std::string name = asked.at("plugin");
   if (is_plugin_file(name) && name != options_.subject)
     fail<UsageError>("to open {}, name it when you start the studio", name);
-  const std::shared_ptr<Tab> tab = tabs_.find(asked.at("tab"));
-  const Tab::Job job = tab->begin(asked.at("number"));
-  if (context_.stop.stop_requested()) throw Stopped();
-  require_idle_machine();
-  job.bench.reset();
-  Catalog catalog({context_.observer, job.stop, options_.runner}, options_.plugin_dirs);
-  const PluginInfo plugin = catalog.get(name);
-  Json described = describe_plugin(plugin);
-  job.bench.emplace(context_, options_.gpu, name, plugin);
-  return described;
+  return on_tab(asked, [&](const Tab::Job& job) {
+    require_idle_machine();
+    job.bench.reset();
+    Catalog catalog({context_.observer, job.stop, options_.runner}, options_.plugin_dirs);
+    const PluginInfo plugin = catalog.get(name);
+    Json described = describe_plugin(plugin);
+    job.bench.emplace(context_, options_.gpu, name, plugin);
+    return described;
+  });
 }
 
 Json Api::cancel(const Json& asked) {

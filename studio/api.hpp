@@ -47,7 +47,10 @@ class Api {
   Json stop_experiment(const Json& asked);
   Json follow_experiment(const Json& asked);
 
-  // Returns work(Workbench&, stop token), as the tab's one job.
+  // Returns work(Tab::Job), as the tab's one job.
+  template <class Work>
+  auto on_tab(const Json& asked, Work work);
+  // Likewise work(Workbench&, stop token), if the tab has a plugin open.
   template <class Work>
   auto on_bench(const Json& asked, Work work);
   void require_idle_machine();

@@ -2,10 +2,9 @@
 
 #include "common/system.hpp"
 
-#include <assay/support/staged_file.hpp>
+#include <assay/support/staged_stream.hpp>
 
 #include <deque>
-#include <fstream>
 
 namespace assay::host {
 namespace {
@@ -22,14 +21,10 @@ bool try_to_save(const fs::path& name, const std::string& bytes, bool replaces) 
   require_within(studio_root(), name);
   if (holds(name, bytes)) return true;
   if (fs::exists(name) && (!replaces || fs::is_other(name))) return false;
-  StagedFile staged(name);
-  std::ofstream file(staged.path(), std::ios::binary);
+  StagedStream file(name);
   file << bytes;
-  file.close();
-  if (!file)
-    throw std::system_error(errno, std::generic_category(), "cannot write " + name.string());
-  if (!replaces) return staged.commit_if_absent();
-  staged.commit();
+  if (!replaces) return file.commit_if_absent();
+  file.commit();
   return true;
 }
 

@@ -28,6 +28,13 @@ class StagedStream : public std::ofstream {  // NOLINT(misc-multiple-inheritance
     staged_.commit();
   }
 
+  // Returns false, and changes nothing, if the target exists.
+  bool commit_if_absent() {
+    close();
+    check();
+    return staged_.commit_if_absent();
+  }
+
  private:
   std::string name_;
   StagedFile staged_;
