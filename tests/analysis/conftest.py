@@ -126,14 +126,14 @@ def browser():
 
 @pytest.fixture
 def start_studio(tmp_path):
-    """Starts `runner studio` in the folder `work`, with the test plugins and perhaps one open."""
+    """Starts `runner studio` in the folder `project`, with the test plugins and perhaps one open."""
     started = []
 
     def start(*arguments, plugin=None, **environment):
-        (tmp_path / "work").mkdir(exist_ok=True)
+        (tmp_path / "project").mkdir(exist_ok=True)
         if (fixtures := RUNNER.parent / "fixtures/studio").exists():  # Not once it is installed.
             arguments += ("--plugin-dir", fixtures)
-        started.append(Studio(RUNNER, tmp_path / "work", *arguments, **environment))
+        started.append(Studio(RUNNER, tmp_path / "project", *arguments, **environment))
         if plugin:
             started[-1].call("open", plugin=plugin)
         return started[-1]

@@ -81,7 +81,7 @@ def test_only_the_page_is_served(start_studio):
 @pytest.fixture
 def outside(tmp_path, start_studio):
     """A studio whose folder has links that lead out of it, and the folder that they lead to."""
-    (other := tmp_path / "work-other").mkdir()
+    (other := tmp_path / "project-other").mkdir()
     (other / "secret.yaml").write_text("plugin: painter")
     studio = start_studio(plugin="painter")
     (studio.folder / "door").symlink_to(other)
@@ -95,12 +95,12 @@ def outside(tmp_path, start_studio):
 def ways_out(other):
     return [
         f"{other}/secret.yaml",
-        "../work-other/secret.yaml",
+        "../project-other/secret.yaml",
         "door/secret.yaml",
         "link.yaml",
         "dangling.yaml",
         "missing/../door/new.yaml",
-        "../work-other/made/../../work/back.yaml",
+        "../project-other/made/../../project/back.yaml",
     ]
 
 

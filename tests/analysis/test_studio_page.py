@@ -304,8 +304,8 @@ def test_a_plugin_without_a_picture_is_timed(visit):
 
 
 def test_an_experiment_is_charted_stopped_and_resumed(visit, browser, tmp_path):
-    (tmp_path / "work").mkdir()
-    (tmp_path / "work/study.yaml").write_text(
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project/study.yaml").write_text(
         "description: <u id=markup>Steps</u>\nplugin: painter\nvariants: [cpu.twin, cpu.wait]\n"
         "params: {waits_from: 3}\nsweep: {step: [1, 2, 3, 4]}\nmeasure: {max_samples: 6}\n",
         encoding="utf-16",
