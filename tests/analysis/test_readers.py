@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT, RUNNER
+from manual import examples_of
 
 import assay
 
@@ -24,7 +25,12 @@ sweep: {count: [1, 7]}
 save: grid
 measure: {min_samples: 8, max_samples: 8}
 """
-SNIPPETS = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/reading.md").read_text(), re.M | re.S)
+MANUAL_FILE = "results/voronoi_maps.h5"
+SNIPPETS = [
+    (example.language, example.text)
+    for example in examples_of((ROOT / "docs/reading.md").read_text())
+    if MANUAL_FILE in example.text
+]
 INTERPRETERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-ec"], "r": ["Rscript", "-e"]}
 
 
@@ -105,6 +111,11 @@ def test_csv_and_json_hold_every_column_exactly(version_1, runner):
                 assert row[name] == type(value)(line[name]) == value
 
 
+def test_the_manual_has_a_snippet_for_every_reader():
+    readers = "assay.load", "h5py.File", "load_dataset", "read_csv", "h5dump", "ncdump", "nc_open"
+    assert [name for name in readers if not any(name in code for _, code in SNIPPETS)] == []
+
+
 @pytest.mark.parametrize("age", ["version_1", "today"])
 @pytest.mark.parametrize(("language", "code"), SNIPPETS, ids=range(len(SNIPPETS)))
 def test_the_manual(language, code, age, version_1, shipped, tmp_path):
@@ -116,7 +127,7 @@ def test_the_manual(language, code, age, version_1, shipped, tmp_path):
         pytest.importorskip("netCDF4")
     source = version_1 if age == "version_1" else shipped("voronoi_maps")
     (tmp_path / "results").mkdir()
-    path = source.rename(tmp_path / "results/voronoi_maps.h5")
+    path = source.rename(tmp_path / MANUAL_FILE)
     printed = subprocess.check_output(
         [*INTERPRETERS[language], re.sub(r"\n+", "\n", code)],
         cwd=tmp_path,
