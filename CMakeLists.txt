@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(assay VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ASSAY_HOST "Build the runner and the plugins, not just offer the SDK" ${PROJECT_IS_TOP_LEVEL})
-option(ASSAY_TESTS "Build the tests if Catch2 is found" ON)
+option(ASSAY_TESTS "Build the tests if Catch2 is found" ${PROJECT_IS_TOP_LEVEL})
 option(ASSAY_PYTHON_WORKER "Build the library through which Python plugins run" ON)
 option(ASSAY_PROBES "Build the probes behind --explain" ON)
 option(ASSAY_TUNING "Build the searches of experiments with `tune`" ON)
@@ -54,6 +54,8 @@ endforeach()
 # The runner and its plugins, without the tests.
 get_property(shipped_plugins GLOBAL PROPERTY ASSAY_PLUGINS)
 add_custom_target(product DEPENDS runner ${shipped_plugins})
+list(JOIN shipped_plugins "\n" lines)
+file(WRITE ${PROJECT_BINARY_DIR}/plugins.txt "${lines}\n") # For ./dev run, which builds only some.
 if(TARGET studio)
   add_dependencies(product studio)
 endif()

@@ -1,5 +1,6 @@
 # Enables CUDA if nvcc is here and works, and sets ASSAY_WITH_CUDA. Include it at file scope.
 option(ASSAY_CUDA "Build the CUDA variants if nvcc is found" ON)
+set(ASSAY_GPUS auto CACHE STRING "The GPUs to compile for: all, here, or auto for all if none is here")
 
 set(ASSAY_WITH_CUDA OFF)
 if(ASSAY_CUDA)
@@ -15,7 +16,12 @@ if(ASSAY_CUDA)
     endif()
   endif()
   if(CMAKE_CUDA_COMPILER)
-    set(ASSAY_WITH_CUDA ON)
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE _assay_nvcc_says)
+    if(_assay_nvcc_says MATCHES "release (1[01]\\.[0-9])")
+      message(NOTICE "CUDA ${CMAKE_MATCH_1} has no C++20; building the CPU variants only")
+    else()
+      set(ASSAY_WITH_CUDA ON)
+    endif()
   elseif(DEFINED ENV{CUDACXX})
     message(WARNING "$ENV{CUDACXX} cannot compile here; building the CPU variants only")
   else()
@@ -25,15 +31,8 @@ endif()
 
 if(ASSAY_WITH_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                    OUTPUT_VARIABLE present RESULT_VARIABLE no_gpu ERROR_QUIET)
-    string(REPLACE "." "" present "${present}")
-    string(REGEX MATCHALL "[0-9]+" present "${present}")
-    list(REMOVE_DUPLICATES present)
-    if(no_gpu OR NOT present)
-      set(present 90-real 75-virtual) # Hopper, and PTX that any card from 7.5 on can compile.
-    endif()
-    set(CMAKE_CUDA_ARCHITECTURES ${present} CACHE STRING "CUDA architectures")
+    include(${CMAKE_CURRENT_LIST_DIR}/AssayArchitectures.cmake)
+    _assay_find_architectures(CMAKE_CUDA_ARCHITECTURES) # Not cached, so that it follows ASSAY_GPUS.
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)

@@ -1,4 +1,4 @@
-# Builds into a plugin the flags that its code was compiled with, for the results' /machines.
+# Sees that a plugin's code is optimised, and builds its flags into it, for the results' /machines.
 
 function(_assay_record_flags target)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/${target}.flags/$<CONFIG>)
@@ -7,7 +7,7 @@ function(_assay_record_flags target)
                             CALL _assay_write_flags [[${target}]] [[${stem}]])")
 endfunction()
 
-# The target, and the libraries of this project that it links.
+# The target, and the libraries that it links and that this project compiles.
 function(_assay_linked_targets target result)
   set(found ${target})
   set(index 0)
@@ -28,7 +28,20 @@ function(_assay_linked_targets target result)
     math(EXPR index "${index} + 1")
     list(LENGTH found count)
   endwhile()
-  set(${result} ${found} PARENT_SCOPE)
+  set(compiled "")
+  foreach(part IN LISTS found)
+    get_property(type TARGET ${part} PROPERTY TYPE)
+    get_property(is_imported TARGET ${part} PROPERTY IMPORTED)
+    get_property(aliased TARGET ${part} PROPERTY ALIASED_TARGET)
+    if(aliased)
+      set(part ${aliased})
+    endif()
+    if(NOT is_imported AND type MATCHES "^(STATIC|SHARED|MODULE|OBJECT)_LIBRARY$")
+      list(APPEND compiled ${part})
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES compiled)
+  set(${result} ${compiled} PARENT_SCOPE)
 endfunction()
 
 # As generator expressions, in the order of a command line. Empty if it has no such sources.
@@ -75,6 +88,11 @@ endfunction()
 
 function(_assay_write_flags target stem)
   _assay_linked_targets(${target} targets)
+  # Nobody means to time -O0, but the build type is the caller's to choose.
+  foreach(part IN LISTS targets)
+    target_compile_options(${part} BEFORE PRIVATE
+                           "$<$<AND:$<CONFIG:>,$<COMPILE_LANGUAGE:C,CXX,CUDA>>:-O3;-DNDEBUG>")
+  endforeach()
   get_property(folder TARGET ${target} PROPERTY SOURCE_DIR)
   get_directory_property(nvcc DIRECTORY ${folder} DEFINITION CMAKE_CUDA_COMPILER_VERSION)
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
@@ -82,11 +100,6 @@ function(_assay_write_flags target stem)
   foreach(language IN LISTS languages)
     set(text "")
     foreach(part IN LISTS targets)
-      get_property(type TARGET ${part} PROPERTY TYPE)
-      get_property(is_imported TARGET ${part} PROPERTY IMPORTED)
-      if(is_imported OR type STREQUAL INTERFACE_LIBRARY)
-        continue()
-      endif()
       _assay_flags_of(${part} ${language} flags)
       if(flags AND language STREQUAL CUDA)
         string(PREPEND flags "nvcc ${nvcc} ")

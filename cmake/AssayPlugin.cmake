@@ -6,9 +6,6 @@
 # Without nvcc, .cu files are left out, or compiled as C++ if they follow CUDA_OPTIONAL.
 cmake_policy(VERSION 3.25)
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES) # Nobody means to time -O0.
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
-endif()
 set_property(GLOBAL PROPERTY ASSAY_CMAKE_DIR ${CMAKE_CURRENT_LIST_DIR})
 include(${CMAKE_CURRENT_LIST_DIR}/AssayFlags.cmake)
 
@@ -58,7 +55,8 @@ function(_assay_add_library target kind)
     CXX_VISIBILITY_PRESET hidden
     CUDA_VISIBILITY_PRESET hidden)
   if(ASSAY_WITH_CUDA AND sources MATCHES "\\.cu(;|$)")
-    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--pre-include=assay/detail/any_kernel.hpp>")
     target_compile_definitions(${target} PUBLIC ASSAY_WITH_CUDA)
     target_link_libraries(${target} PUBLIC CUDA::cudart_static)
   endif()

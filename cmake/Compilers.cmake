@@ -9,6 +9,7 @@ set(THREADS_PREFER_PTHREAD_FLAG ON) # Or HDF5 sets it too late, and the next run
 include(${CMAKE_CURRENT_LIST_DIR}/AssayCuda.cmake)
 
 add_compile_options(
+  "$<$<CONFIG:>:-O3;-DNDEBUG>" # Without a build type.
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)

@@ -2,7 +2,7 @@
 # fixed names, because the runner and assay-config.cmake find the rest from their own paths.
 
 set(package_dir lib/cmake/assay)
-foreach(name assay-config AssayCuda AssayFlags AssayPlugin)
+foreach(name assay-config AssayArchitectures AssayCuda AssayFlags AssayPlugin)
   configure_file(cmake/${name}.cmake ${package_dir}/${name}.cmake COPYONLY)
 endforeach()
 write_basic_package_version_file(${package_dir}/assay-config-version.cmake
@@ -36,6 +36,9 @@ install(FILES README.md CHANGELOG.md DESTINATION share/doc/assay)
 install(TARGETS runner DESTINATION bin)
 install(TARGETS ${shipped_plugins} DESTINATION lib/assay/plugins)
 
+if(NOT PROJECT_IS_TOP_LEVEL) # Packaging is then the other project's business.
+  return()
+endif()
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_CONTACT "The Assay developers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Verifies and times CPU and CUDA algorithms side by side")

@@ -56,6 +56,10 @@ add_dependencies(assay_common build_info)
 # rest, to parse one command line.
 set_source_files_properties(${build_info} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# These only direct the work, so the time that it takes to build them matters more than their speed.
+foreach(part cli engine experiment explain kernels protocol views)
+  target_compile_options(assay_${part} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+endforeach()
 target_compile_definitions(assay_worker PRIVATE BOOST_DLL_USE_STD_FS)
 
 if(ASSAY_TUNING)
@@ -105,6 +109,7 @@ else()
 endif()
 
 add_executable(runner)
+add_executable(assay::runner ALIAS runner)
 target_link_libraries(runner PRIVATE assay_cli assay_worker)
 if(ASSAY_SANITIZE) # Or every start relocates the sanitizers' tables.
   target_link_options(runner PRIVATE -no-pie)

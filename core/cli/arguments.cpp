@@ -23,6 +23,7 @@ constexpr const char* other_commands = R"(Other commands:
   runner studio [PLUGIN | FILE]                Change parameters and watch, in a browser
   runner submit FILE.yaml --shards N           Run it as a Slurm job array
   runner merge PART.h5... -o OUT.h5            Join the shards of a sweep
+  runner --prefix                              Print the folder that holds the SDK
   runner --version
 
 Exit status: 0 done; 1 a case failed or became slower, or all were skipped; 2 bad

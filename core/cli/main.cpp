@@ -26,12 +26,36 @@ int version_command() {
   return 0;
 }
 
+int prefix_command(Terminal& terminal) {
+  print(terminal.context().prefix().string() + '\n');
+  return 0;
+}
+
+// Turns `--device 0 cuckoo` into `cuckoo --device 0`. Other flags belong to a command or a plugin,
+// and whether they take a value is not known before that is.
+void put_name_first(Names& words) {
+  auto name = words.begin();
+  while (name != words.end()) {
+    if (*name == "--device" && name + 1 != words.end())
+      name += 2;
+    else if (name->starts_with("--device=") || *name == "--require-gpu" || *name == "--in-process")
+      ++name;
+    else
+      break;
+  }
+  if (name == words.end() || !is_identifier(*name)) return;
+  const bool has_two_words = *name == "tool" && name + 1 != words.end();
+  std::rotate(words.begin(), name, name + (has_two_words ? 2 : 1));
+}
+
 int dispatch(Terminal& terminal, const Names& arguments) {
   auto [folders, words] = take_plugin_dirs(arguments);
+  put_name_first(words);
   const std::string first = take_first(words);
   if (first == worker_command && words.size() == 2)
     return serve_requests(std::stoi(words.at(0)), std::stoi(words.at(1)));
   if (first == "--version") return version_command();
+  if (first == "--prefix") return prefix_command(terminal);
   if (first == "show") return show_command(parse_show_arguments(words));
   if (first == "compare") return compare_command(parse_compare_arguments(words));
   if (first == "report") return report_command(terminal, words);

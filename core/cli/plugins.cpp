@@ -33,12 +33,6 @@ void check_new_name(const Context& context, const std::string& name, const Names
     fail<UsageError>("./{} exists; choose another name, or remove it", name);
 }
 
-std::string cmake_quoted(std::string text) {
-  for (const char special : {'\\', '"', '$', ';'})
-    text = replace_all(text, {&special, 1}, std::string{'\\', special});
-  return '"' + text + '"';
-}
-
 using Files = std::map<std::string, std::string>;
 
 Files fill_in_template(const fs::path& prefix, const std::string& name) {
@@ -47,9 +41,8 @@ Files fill_in_template(const fs::path& prefix, const std::string& name) {
   Files files;
   for (const fs::path& file : fs::directory_iterator(folder, error)) {
     if (!fs::is_regular_file(file)) continue;
-    const std::string text = replace_all(read_text_file(file), template_name, name);
-    files[replace_all(file.filename().string(), template_name, name)] = replace_all(
-        text, "(assay REQUIRED)", "(assay REQUIRED HINTS " + cmake_quoted(prefix) + ")");
+    files[replace_all(file.filename().string(), template_name, name)] =
+        replace_all(read_text_file(file), template_name, name);
   }
   if (files.empty()) fail("the template is missing from {}", folder.string());
   return files;
@@ -80,11 +73,14 @@ int new_command(Terminal& terminal, const std::string& name, const Names& plugin
   Names written;
   for (const auto& entry : files) written.push_back(entry.first);
   const std::string stem = name + "/" + name;
+  const bool is_on_path = std::string_view(program_invocation_name) == "runner";
+  const std::string sdk =
+      is_on_path ? "" : " -DCMAKE_PREFIX_PATH=" + shell_quoted(terminal.context().prefix());
   print(
       fmt::format("Wrote {1} in {0}/. To run it:\n\n  {2}\n\nOr to build it as a library:\n\n"
-                  "  cmake -S {0} -B {0}/build && cmake --build {0}/build\n  {3}\n",
+                  "  cmake -S {0} -B {0}/build{4} && cmake --build {0}/build\n  {3}\n",
                   name, join(written), own_command({stem + ".cu"}),
-                  own_command({stem + ".yaml", "--plugin-dir", name + "/build"})));
+                  own_command({stem + ".yaml", "--plugin-dir", name + "/build"}), sdk));
   return 0;
 }
 

@@ -117,6 +117,7 @@ int tool_command(Terminal& terminal, const std::string& name, const PluginInfo& 
     outcome.message += crash_hint(name, arguments, plugin_dirs);
   if (outcome.status != Status::ok)
     fail("{} {}: {}: {}", plugin.name, variant, status_name(outcome.status), outcome.message);
+  if (!outcome.message.empty()) notice(outcome.message);
   print(format_result(plugin, variant, outcome, watch.seconds()));
   return 0;
 }

@@ -172,7 +172,8 @@ class Merger {
     for (std::int64_t index = 0; index < count; ++index)
       if (!shards.contains(index)) absent.push_back(index);
     if (!absent.empty()) {
-      gaps.push_back(fmt::format("of the {} shards, {} {} missing", count, listed_in_runs(absent),
+      gaps.push_back(fmt::format("of the {} shards, {} {} {} missing", count,
+                                 absent.size() > 1 ? "numbers" : "number", listed_in_runs(absent),
                                  absent.size() > 1 ? "are" : "is"));
     }
     for (const auto& [index, part] : shards) {

@@ -14,8 +14,9 @@ namespace {
 void* open_nvrtc() {
   const fs::path toolkit = cuda_toolkit_folder();
   for (const fs::path& folder : {toolkit / "lib64", toolkit / "lib", fs::path()})
-    if (void* library = dlopen((folder / "libnvrtc.so.13").c_str(), RTLD_LAZY)) return library;
-  fail("compiling a CUDA kernel needs libnvrtc.so.13: set CUDA_HOME, or LD_LIBRARY_PATH");
+    for (const char* name : {"libnvrtc.so.13", "libnvrtc.so.12"})
+      if (void* library = dlopen((folder / name).c_str(), RTLD_LAZY)) return library;
+  fail("compiling a CUDA kernel needs libnvrtc.so.13 or .12: set CUDA_HOME, or LD_LIBRARY_PATH");
 }
 
 void* nvrtc_function(const char* name) {
@@ -48,8 +49,11 @@ fs::path nvrtc_path() {
 }
 
 Cubin compile_cubin(const std::string& text, Names flags) {
+  flags.emplace_back("--ptxas-options=-v");
+  std::pair version{0, 0};
+  call_nvrtc("nvrtcVersion", &version.first, &version.second);
   // Its own cache would open the GPU, and leave out the log.
-  append(flags, {"--no-cache", "--ptxas-options=-v"});
+  if (version >= std::pair{12, 9}) flags.emplace_back("--no-cache");
   for (const char* folder :
        {"include", "targets/x86_64-linux/include", "targets/sbsa-linux/include"})
     for (const char* part : {"", "cccl"})

@@ -76,6 +76,8 @@ std::unique_ptr<Solver> cuda_grid(const Case& c) {
 }
 
 std::unique_ptr<Solver> cuda_rows(const Case& c) {
+  if (assay::code_architecture() < 75)
+    c.remark("code from before Turing steps crowds without tensor cores, which is slower");
   return make_cuda_rows(rules_of(c), boids_of(c), c.stream());
 }
 #endif

@@ -74,6 +74,8 @@ struct Layers {
 struct FusedOnGpu {
   template <class Real>
   static EnginePointer<Real> make(const Case& c) {
+    if (!has_fast_float64_tensor_cores())
+      c.remark("this GPU or its code has no fast float64 tensor cores, so a slower path is taken");
     return fed(c, make_cuda_fused(network_of<Real>(c), whole_batch_of<Real>(c).size, c.stream()));
   }
 };

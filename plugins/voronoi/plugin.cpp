@@ -89,6 +89,8 @@ struct CudaTilesVariant : Binning {
     } else {
       const bool may_lie_outside = c.has("sites_file") && c.text("coordinates") == "pixels";
       use_on_pixels<CudaTiles>(c, may_lie_outside, c.stream());
+      if (CudaRows::lacks_shared_memory(size_of(c)))
+        c.remark("a row does not fit in this GPU's shared memory, so crowded sites are slower");
     }
   }
 };

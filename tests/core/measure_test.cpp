@@ -18,6 +18,7 @@ struct FakeGpu : Gpu {
   std::function<double(int run)> stray_s = [](int) { return 0.0; };
   double waited_s = 1e-3;
   bool jams = false;
+  std::string capability = "8.6";
   int other_work = 0;                 // For so many askings.
   std::vector<CardState> states{{}};  // The last one stays.
   std::vector<Digest> digests;
@@ -45,7 +46,12 @@ struct FakeGpu : Gpu {
     int runs = 0;
   };
 
-  GpuInfo info() const override { return {}; }
+  GpuInfo info() const override {
+    GpuInfo card;
+    card.name = "Card";
+    card.capability = capability;
+    return card;
+  }
   int ordinal() const override { return 0; }
   void* stream() const override { return nullptr; }
   std::shared_ptr<std::byte> allocate(std::size_t bytes) override {
@@ -149,6 +155,17 @@ struct Idle {
   static void run(assay::Case& /*c*/) {}
 };
 
+struct Remarking : Copy {
+  static void setup(assay::Case& c) { c.remark("first"); }
+  static void after_run(assay::Case& c) { c.remark("each time"); }
+};
+
+struct ForAnotherCard {
+  static void run(assay::Case& /*c*/) {
+    throw std::runtime_error("sort: no kernel image is available for execution on the device");
+  }
+};
+
 // All that a new measurement takes.
 class CheckCounter final : public Probe {
  public:
@@ -173,6 +190,8 @@ Outcome run_on(FakeGpu& gpu, const char* variant, const Measure& measure = {}) {
     plugin.variant<Peek>("cuda.peek", "");
     plugin.variant<Peek>("cuda.gated_peek", "").gated();
     plugin.variant<Idle>("cuda.idle", "");
+    plugin.variant<Remarking>("cuda.remarking", "");
+    plugin.variant<ForAnotherCard>("cuda.for_another_card", "");
   });
   const RunCase request{{}, {0, 0, variant, 1, {}}, measure, {"y"}};
   return measure_case(read_plugin_table(described.table()), request,
@@ -194,6 +213,26 @@ TEST_CASE("arrays travel to the device and back, and the copies are timed apart"
   CHECK(outcome.measurement.values.real("download_s") == 1);
   CHECK(outcome.measurement.saved.at(0).bytes == std::vector{std::byte{0xA5}});
   CHECK(outcome.metrics.at(0) == Approx(4.001));
+}
+
+TEST_CASE("each of a variant's remarks is in the message once", "[core]") {
+  FakeGpu gpu;
+  const Outcome outcome = run_on(gpu, "cuda.remarking");
+  CHECK(outcome.status == Status::ok);
+  CHECK(outcome.message == "first; each time");
+}
+
+TEST_CASE("a card without code to run is told the cure that suits it", "[core]") {
+  const auto [capability, cure] = GENERATE(table<std::string, std::string>(
+      {{"12.0", "build it on this machine, or with -DCMAKE_CUDA_ARCHITECTURES=120"},
+       {"7.0", "build it with CUDA 12, since later versions have dropped this card"},
+       {"6.1", "Assay needs 7.0 or later"}}));
+  FakeGpu gpu;
+  gpu.capability = capability;
+  const Outcome outcome = run_on(gpu, "cuda.for_another_card");
+  CHECK(outcome.status == Status::error);
+  CHECK(outcome.message == "the plugin has no code that the Card (compute capability " +
+                               capability + ") can run: " + cure);
 }
 
 TEST_CASE("a variant can time its own phases, once the run is over", "[core]") {

@@ -83,6 +83,22 @@ TEST_CASE("a compiler's errors come through", "[one_file]") {
   CHECK_THAT(project.run("absent.cu").err, Says("there is no file absent.cu"));
 }
 
+TEST_CASE("a card that nvcc does not know leaves the CPU variants to run", "[one_file]") {
+  Project project;
+  project.write("it's/mine.cu", source_text);
+  project.write("nvcc", R"(#!/bin/bash
+[[ " $* " != *" -arch=native "* ]] || { echo "Unsupported gpu architecture" >&2; exit 1; }
+for word; do [[ $word == -X[cl]*=* || $word == -lineinfo ]] || kept+=("$word"); done
+exec c++ -x c++ -fPIC "${kept[@]}"
+)");
+  fs::permissions(project.path("nvcc"), fs::perms::owner_all);
+  const Exit exit = project.shell(
+      "CUDACXX=$PWD/nvcc CUDAFLAGS=-arch=native XDG_CACHE_HOME=$PWD/cache runner \"it's/mine.cu\" "
+      "--set measure.max_samples=2");
+  CHECK_THAT(exit.err, !Says("Unsupported"));
+  CHECK(exit.status == 0);
+}
+
 TEST_CASE("a file serves wherever a plugin's name does", "[one_file]") {
   Project project;
   CHECK_THAT(project.run("list \"it's/mine.cpp\"").out, Says("mine: hello there"));

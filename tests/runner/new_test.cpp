@@ -7,8 +7,10 @@ TEST_CASE("new writes a project under its name, and replaces nothing", "[runner]
   const Exit exit = box.shell("runner new saxpy");
   REQUIRE(exit.status == 0);
   CHECK_THAT(exit.out, Says("cmake --build saxpy/build") && Says("runner saxpy/saxpy.yaml"));
+  const std::string prefix = box.shell("printf %s \"$(runner --prefix)\"").out;
+  CHECK(fs::exists(fs::path(prefix) / "include/assay/plugin.hpp"));
   for (const char* file : {"saxpy/saxpy.cu", "saxpy/saxpy.yaml", "saxpy/CMakeLists.txt"}) {
-    CHECK_THAT(box.read(file), Says("saxpy") && !Says("my_plugin"));
+    CHECK_THAT(box.read(file), Says("saxpy") && !Says("my_plugin") && !Says(prefix));
   }
   box.write("saxpy/saxpy.cu", "edited");
   CHECK_THAT(box.shell("runner new saxpy").err, Says("./saxpy exists"));

@@ -42,7 +42,7 @@ TEST_CASE_METHOD(Sharded, "what is missing is named, and can be added later", "[
   run(0, 3);
   const Exit partial = shell("runner merge 0.h5 -o out.h5");
   CHECK(partial.status == 1);
-  CHECK_THAT(partial.err, Says("of the 3 shards, 1 to 2 are missing"));
+  CHECK_THAT(partial.err, Says("of the 3 shards, numbers 1 to 2 are missing"));
   CHECK_THAT(partial.out, Says("incomplete: 2 of 6"));
   run(2, 3);
   CHECK_THAT(shell("runner merge 0.h5 2.h5 -o out.h5").err, Says("1 is missing"));

@@ -113,7 +113,7 @@ TEST_CASE("bad usage is exit 2 with the cause", "[runner]") {
       {"c.yaml --variant", "--variant"},
       {"c.yaml --variant cpu.seriel", "did you mean 'cpu.serial'?"},
       {"c.yaml --device -1", "--device"},
-      {"--device 0 cuckoo --keys 9", "a plugin or a command goes before its flags"},
+      {"--quick cuckoo --keys 9", "a plugin or a command goes before its flags"},
       {"c.yaml other.yaml", "other.yaml"},
       {"c.yaml -o .", "is a folder"},
       {"lsit", "did you mean 'list'?"},

@@ -33,6 +33,19 @@ TEST_CASE("a tool's positional arguments follow an optional variant", "[runner]"
   CHECK_THAT(box.read("an output"), Says("source=cpu.csv "));
 }
 
+TEST_CASE("the runner's own flags may stand before a tool or a command", "[runner]") {
+  Sandbox box;
+  for (const std::string start :
+       {"--device 0 cuckoo", "--device=0 --in-process cuckoo", "--device 0 tool cuckoo"}) {
+    CAPTURE(start);
+    CHECK_THAT(box.shell("runner " + start + " cpu --keys 9").out, Says("ok, verified"));
+  }
+  CHECK_THAT(box.shell("runner --require-gpu --device 1023 cuckoo").err,
+             Says("--require-gpu: no GPU"));
+  CHECK_THAT(box.shell("runner --device x check cuckoo").err, Says("runner check --help"));
+  CHECK(box.shell("runner --device").status == 2);
+}
+
 TEST_CASE("a tool that cannot do its job says why", "[runner]") {
   const auto [arguments, status, cause] = GENERATE(table<std::string, int, std::string>({
       {"echo --cuont 1", 2, "did you mean '--count'?"},

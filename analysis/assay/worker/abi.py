@@ -91,6 +91,7 @@ class Case(c.Structure):
         *_each(_address, "get_file_input get_function launch"),
         ("declare_precision", _service(_text)),
         ("add_layer", _service(c.POINTER(Layer))),
+        ("add_remark", _service(_text)),
     ]
 
 

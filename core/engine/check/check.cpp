@@ -17,7 +17,7 @@ struct CheckPlan {
 
 CheckPlan plan_checks(const Context& context, const PluginInfo& plugin,
                       const CheckOptions& options) {
-  if (plugin.checks.empty()) {
+  if (plugin.checks.empty() && options.overrides.assignments.empty()) {
     context.notice(plugin.name +
                    " lists no sizes, so only its defaults are tried; list some with plugin.check(" +
                    (needs_python(plugin.paths()) ? "n=[1, 33])" : "\"n: [1, 33]\")"));

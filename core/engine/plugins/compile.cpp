@@ -129,7 +129,7 @@ std::pair<fs::path, Names> build(const fs::path& source, const Compiler& compile
   const fs::path work = make_unique_folder(shelf.folder());
   const fs::path made = work / (source.stem().string() + ".so");
   const auto began = fs::file_time_type::clock::now();
-  const Names files = make_library(source, compiler, made);
+  const Names files = make_library(source, for_known_cards(compiler), made);
   const fs::path library = shelf.place_for(files);
   for (const std::string& file : files) {
     const auto written = fs::last_write_time(file);

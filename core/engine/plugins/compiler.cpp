@@ -95,4 +95,13 @@ Compiler choose_compiler(const Context& context, const fs::path& source) {
   return compiler;
 }
 
+Compiler for_known_cards(Compiler compiler) {
+  const std::string native = "-arch=native";
+  const std::string trial =
+      shell_command({compiler.program, native, "--dryrun", "-x", "cu", "-c", "/dev/null"});
+  if (contains(compiler.flags, native) && run_shell(trial + " 2>&1").status != 0)
+    std::erase(compiler.flags, native);
+  return compiler;
+}
+
 }  // namespace assay::host

@@ -16,4 +16,8 @@ struct Compiler {
 // nvcc for a .cu file, if there is one, and otherwise the C++ compiler. Throws UsageError.
 Compiler choose_compiler(const Context& context, const fs::path& source);
 
+// nvcc refuses -arch=native for a card that it does not know. Without it, the CPU variants still
+// run, and the others say what is amiss. This asks nvcc, so call it only before compiling.
+Compiler for_known_cards(Compiler compiler);
+
 }  // namespace assay::host

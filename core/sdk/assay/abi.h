@@ -215,6 +215,9 @@ struct assay_case {
 
   /* Legal in show. The host copies what it needs. */
   assay_status (*add_layer)(assay_case*, const assay_layer*);
+
+  /* Adds this to the message of a case that ends well, unless it is there. The host copies it. */
+  assay_status (*add_remark)(assay_case*, const char* text);
 };
 
 /* `*state` starts as NULL. If setup leaves anything else there, even on failure, the host passes

@@ -237,6 +237,10 @@ class Case {
   }
 
   void report(const char* metric, double value) { check(raw_->report_metric(raw_, metric, value)); }
+  // For whoever reads the result, such as that a slower kernel had to be used.
+  void remark(const std::string& text) const {
+    if (raw_->size > offsetof(assay_case, add_remark)) check(raw_->add_remark(raw_, text.c_str()));
+  }
   void declare(Work work) {
     check(raw_->declare_work(raw_, work.items, work.bytes, work.operations));
     if (work.precision == nullptr) return;

@@ -2,6 +2,7 @@
 
 #include "common/errors.hpp"
 #include "common/system.hpp"
+#include "worker/case/missing_code.hpp"
 
 #include <assay/support/cores.hpp>
 
@@ -75,6 +76,8 @@ Outcome LiveCase::conduct(const std::function<void(Outcome&)>& body) {
         "; with inputs from files, mind that the workload must not rely on those that it made "
         "itself";
   if (is_fault(outcome.status)) outcome.message += " (during " + position_text(at_) + ")";
+  if (gpu_ != nullptr && tells_of_missing_code(outcome.message))
+    outcome.message = missing_code("the plugin", gpu_->info().name, gpu_->info().capability);
   outcome.parameters = services_.parameters();
   outcome.metrics = services_.metrics();
   outcome.inputs = services_.inputs();

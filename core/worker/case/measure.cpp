@@ -35,8 +35,7 @@ class Sampler {
         prover_(live),
         draws_(live, request.measure.new_inputs && !request.measure.once),
         measure_(request.measure),
-        samples_(measure_),
-        remarks_(live.services().remarks()) {
+        samples_(measure_) {
     measurement_.values = measured_values();
   }
 
@@ -44,7 +43,9 @@ class Sampler {
     request_.measure.once ? run_once() : sample();
     finish();
     outcome.measurement = std::move(measurement_);
-    outcome.message = join(remarks_, "; ");
+    Names remarks = live_.services().remarks();
+    append(remarks, remarks_);
+    outcome.message = join(remarks, "; ");
   }
 
  private:

@@ -67,6 +67,7 @@ Services::Services(const PluginInfo& plugin, const RunCase& request, Arrays& arr
   raw_.get_function = serve<&Services::get_function>;
   raw_.launch = serve<&Services::launch>;
   raw_.add_layer = serve<&Services::add_layer>;
+  raw_.add_remark = serve<&Services::add_remark>;
   raw_.array_name = [](assay_case* raw, std::uint32_t index) noexcept -> const char* {
     for (const Array& array : services_of(raw).arrays_.all())
       if (!(array.is_in_place() && array.role == ASSAY_INPUT) && index-- == 0)
@@ -269,6 +270,10 @@ void Services::withhold(const char* name, const char* reason) {
   if (step_ != Step::workload_setup)
     throw Error("only the workload's setup may withhold array '", name, "'");
   withheld_[name] = from_abi(reason);
+}
+
+void Services::add_remark(const char* text) {
+  append_new(remarks_, {from_abi(text)});
 }
 
 void Services::set_length(const char* name, std::uint64_t length) {

@@ -144,6 +144,7 @@ class Services {
   void note_input(const char* path);
   void note_output(const char* path, const char* contents);
   void add_layer(const assay_layer* layer);
+  void add_remark(const char* text);
   void note_file(const FileUse& use, Names& noted);
 
   const PluginInfo& plugin_;

@@ -55,6 +55,10 @@ std::vector<Instruction> instructions_of(int capability) {
     append(all, {by_warp_group("tf32", "tf32", 32), by_warp_group("float16", "f16", 16),
                  by_warp_group("bfloat16", "bf16", 16), by_warp_group("float8", "e4m3", 8),
                  by_warp_group("int8", "s8", 8)});
+  } else if (capability < 75) {
+    all.push_back({"float16",
+                   "mma.sync.aligned.m8n8k4.row.col.f32.f16.f16.f32 {$}, {x, x}, {x, x}, {$};", 8,
+                   2.0 * 8 * 8 * 4 / 8});  // Each eight threads make a product of their own.
   } else if (capability < 80) {
     append(all, {by_warp("float16", "f16", 16, 16, 8, 8), by_warp("int8", "s8", 8, 8, 8, 16)});
   } else if (capability < 100 || capability >= 120) {  // Those between need yet another kind.

@@ -5,6 +5,8 @@
 #include "worker/load/module.hpp"
 #include "worker/profilers.hpp"
 
+#include <assay/support/architecture.hpp>
+
 #include <array>
 
 namespace assay::host {
@@ -29,12 +31,8 @@ double least_time(Timer& timer, int runs, Enqueue enqueue) {
 
 double measure_timer_zero(cudaStream_t stream) {
   if (under_a_profiler()) return 0;
-  try {
-    EventTimer timer(stream, {}, 0, 0);
-    return least_time(timer, 15, [] {});
-  } catch (const std::runtime_error&) {
-    return 0;  // The runner was built for another card, which its plugins need not be.
-  }
+  EventTimer timer(stream, {}, 0, 0);
+  return least_time(timer, 15, [] {});
 }
 
 double measure_timer_resolution(cudaStream_t stream) {
@@ -105,8 +103,7 @@ double measure_device_bandwidth(Timer& timer, cudaStream_t stream) {
 }
 
 Peaks measure_device_peaks(Timer& timer, cudaStream_t stream) {
-  const PeakKernels made = peak_kernels(10 * device_attribute(cudaDevAttrComputeCapabilityMajor) +
-                                        device_attribute(cudaDevAttrComputeCapabilityMinor));
+  const PeakKernels made = peak_kernels(card_architecture());
   const std::unique_ptr<Module> module = load_cuda_module(made.ptx, stream);
   std::uint32_t turns = 0;
   void* nowhere = nullptr;

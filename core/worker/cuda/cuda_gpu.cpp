@@ -1,3 +1,4 @@
+#include "worker/case/missing_code.hpp"
 #include "worker/conditions/nvml.hpp"
 #include "worker/cuda/calibration.hpp"
 #include "worker/cuda/event_timer.hpp"
@@ -23,6 +24,10 @@ std::string driver_version(int cuda) {
     if (contains(word, '.') && word.find_first_not_of("0123456789.") == std::string::npos)
       return fmt::format("{} (CUDA {})", word, cuda_version(cuda));
   return "CUDA " + cuda_version(cuda);
+}
+
+std::string capability_of(const cudaDeviceProp& properties) {
+  return fmt::format("{}.{}", properties.major, properties.minor);
 }
 
 // How much of L2 is set aside for persisting lines, on a card that has them.
@@ -59,15 +64,14 @@ std::optional<unsigned> find_own_id(const Nvml& nvml) {
 
 class CudaGpu final : public Gpu {
  public:
-  CudaGpu(int ordinal, int driver) : ordinal_(ordinal), nvml_(bus_id_of(ordinal)) {
-    cudaDeviceProp properties{};
-    check_cuda(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
+  CudaGpu(int ordinal, const cudaDeviceProp& properties, int driver)
+      : ordinal_(ordinal), nvml_(bus_id_of(ordinal)) {
     // A blocking stream: work on the default stream is ordered with it, and so is timed.
     stream_ = make_stream(cudaStreamDefault);
     flush_zeros_ = DeviceBuffer<std::byte>(3 * static_cast<std::size_t>(properties.l2CacheSize));
     fill(flush_zeros_.span(), 0);
     info_ = {properties.name,
-             fmt::format("{}.{}", properties.major, properties.minor),
+             capability_of(properties),
              static_cast<std::int64_t>(properties.totalGlobalMem),
              driver_version(driver),
              measure_timer_zero(stream_.get()),
@@ -221,13 +225,22 @@ std::unique_ptr<Gpu> open_gpu(int ordinal) {
   cudaError_t result = cudaGetDeviceCount(&count);
   if (result == cudaErrorInsufficientDriver) {
     throw Skipped("no GPU: the driver supports CUDA ", cuda_version(driver),
-                  ", and this build needs ", cuda_version(CUDART_VERSION));
+                  ", and this build needs ", CUDART_VERSION / 1000,
+                  ": update the driver, or build with an nvcc that is no newer than it");
   }
   if (result == cudaSuccess && ordinal >= count)
     throw Skipped("no GPU ", ordinal, ": this machine has ", count, ", numbered from 0");
   if (result == cudaSuccess) result = cudaSetDevice(ordinal);
   if (result != cudaSuccess) throw Skipped("no GPU: ", cudaGetErrorString(result));
-  return std::make_unique<CudaGpu>(ordinal, driver);
+  cudaDeviceProp properties{};
+  check_cuda(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
+  try {
+    return std::make_unique<CudaGpu>(ordinal, properties, driver);
+  } catch (const std::runtime_error& error) {
+    if (!tells_of_missing_code(error.what())) throw;
+    throw Skipped("no GPU: ",
+                  missing_code("the runner", properties.name, capability_of(properties)));
+  }
 }
 
 }  // namespace assay::host

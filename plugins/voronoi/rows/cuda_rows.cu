@@ -4,6 +4,8 @@
 
 #include "rows/block_row.cuh"
 
+#include <assay/support/early_launch.cuh>
+
 #include <algorithm>
 #include <bit>
 
@@ -182,7 +184,22 @@ __global__ __launch_bounds__(1024) void transform(const __grid_constant__ Argume
   }
 }
 
+bool has_small_sides(Size size) {
+  return std::max(size.width, size.height) <= small_side_limit;
+}
+
+int room_for_row() {
+  cudaFuncAttributes attributes{};
+  check_cuda(cudaFuncGetAttributes(&attributes, transform<true>), "cudaFuncGetAttributes");
+  return assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) -
+         static_cast<int>(attributes.sharedSizeBytes);
+}
+
 }  // namespace
+
+bool CudaRows::lacks_shared_memory(Size size) {
+  return has_small_sides(size) && BlockRow<true>::bytes(size.width) > std::size_t(room_for_row());
+}
 
 CudaRows::CudaRows(Size size, cudaStream_t stream)
     : size_(size),
@@ -191,17 +208,12 @@ CudaRows::CudaRows(Size size, cudaStream_t stream)
       shared_bytes_(BlockRow<true>::bytes(size.width)),
       masks_(std::size_t(size.width) * divide_up(size.height, band_height)),
       neighbours_(2 * masks_.size()) {
-  cudaFuncAttributes attributes{};
-  check_cuda(cudaFuncGetAttributes(&attributes, transform<true>), "cudaFuncGetAttributes");
-  may_start_early_ = attributes.ptxVersion >= 90;
-  const int room = assay::device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) -
-                   static_cast<int>(attributes.sharedSizeBytes);
-  const bool is_small =
-      shared_bytes_ <= std::size_t(room) && std::max(size.width, size.height) <= small_side_limit;
+  may_start_early_ = assay::can_launch_early(transform<true>);
+  const bool is_small = has_small_sides(size) && !lacks_shared_memory(size);
   if (!is_small) shared_bytes_ = 0;
-  check_cuda(
-      cudaFuncSetAttribute(transform<true>, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
-      "cudaFuncSetAttribute");
+  check_cuda(cudaFuncSetAttribute(transform<true>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                  room_for_row()),
+             "cudaFuncSetAttribute");
   int blocks_each = 0;
   check_cuda(
       cudaOccupancyMaxActiveBlocksPerMultiprocessor(
@@ -228,14 +240,8 @@ void CudaRows::label(std::span<const Point> sites, Progress* progress,
                        progress,     masks_.data(),  neighbours_.data(), large_rows_.data(),
                        labels.data()};
   // From Hopper on, it is launched while the tiles still run.
-  cudaLaunchAttribute early{};
-  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t launch{blocks_, threads_, shared_bytes_,
-                                  stream_, &early,   may_start_early_};
-  check_cuda(
-      cudaLaunchKernelEx(&launch, shared_bytes_ == 0 ? transform<false> : transform<true>, args),
-      "launching the rows");
+  assay::KernelLaunch{blocks_, threads_, stream_, may_start_early_, shared_bytes_}(
+      shared_bytes_ == 0 ? transform<false> : transform<true>, args);
 }
 
 }  // namespace voronoi

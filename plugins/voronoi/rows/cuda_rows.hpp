@@ -21,6 +21,9 @@ class CudaRows {
  public:
   CudaRows(Size size, cudaStream_t stream);
 
+  // Whether it is only this GPU that keeps the rows of such a map in global memory.
+  static bool lacks_shared_memory(Size size);
+
   // It is a single kernel, which ends at once unless the tiles have given up. Does not wait.
   void label(std::span<const Point> sites, Progress* progress, std::span<Label> labels) const;
 

@@ -8,7 +8,7 @@
 #include <new>
 
 #if defined(__CUDACC__) || defined(ASSAY_WITH_CUDA)
-#include <assay/support/cuda.hpp>
+#include <assay/support/architecture.hpp>
 #endif
 
 namespace assay::detail {
@@ -20,11 +20,25 @@ inline void select_gpu(const assay_case& raw) {
   check_cuda(cudaSetDevice(raw.gpu), "selecting the GPU");
   cudaGetLastError();  // An earlier case has already answered for what it left here.
 }
+// Such code runs, but without the instructions that the card has gained since.
+inline void remark_on_old_code(const Case& current, const assay_case& raw) {
+  if (raw.gpu < 0) return;
+  const int code = code_architecture();
+  const int card = card_architecture();
+  if (code == 0 || code / 10 >= card / 10) return;
+  const auto dotted = [](int both) {
+    return std::to_string(both / 10) + '.' + char('0' + both % 10);
+  };
+  current.remark("this is code for compute capability " + dotted(code) + " on a GPU of " +
+                 dotted(card) + ", which may be slower: build it on this machine, or with " +
+                 "-DCMAKE_CUDA_ARCHITECTURES=" + std::to_string(card));
+}
 inline void check_launches(const assay_case& raw) {
   if (raw.gpu >= 0) check_cuda(cudaGetLastError(), "a kernel launch or an unchecked CUDA call");
 }
 #else
 inline void select_gpu(const assay_case&) {}
+inline void remark_on_old_code(const Case&, const assay_case&) {}
 inline void check_launches(const assay_case&) {}
 #endif
 
@@ -83,6 +97,7 @@ template <class T>
 assay_status setup(assay_case* raw, void** state) {
   return guarded(raw, [&](Case& current) {
     select_gpu(*raw);
+    remark_on_old_code(current, *raw);
     T* object = new T();
     *state = object;
     if constexpr (Setup::in<T>()) Setup::call(*object, current);
