@@ -77,8 +77,8 @@ else()
   set_property(TARGET assay_tuning PROPERTY SOURCES tuning/no_tuning.cpp)
 endif()
 
-if(ASSAY_WITH_CUDA)
-  find_path(ASSAY_CUPTI_DIR cupti_range_profiler.h
+if(ASSAY_WITH_CUDA AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8) # From this toolkit alone.
+  find_path(ASSAY_CUPTI_DIR cupti_range_profiler.h NO_DEFAULT_PATH
             HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
 endif()
 if(NOT ASSAY_PROBES)

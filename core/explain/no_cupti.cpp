@@ -3,7 +3,7 @@
 namespace assay::host {
 
 void trace_kernels(Subject& /*subject*/, const RunCase& /*request*/, Findings& /*findings*/) {
-  throw Unavailable("install CUPTI's headers, and build the runner again");
+  throw Unavailable("build the runner with CUDA 12.8 or later, and with CUPTI's headers");
 }
 
 void count_on_gpu(Subject& subject, const RunCase& request, Findings& findings) {

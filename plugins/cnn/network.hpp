@@ -37,7 +37,7 @@ struct Shape {
   }
 };
 
-constexpr Shape lab_shape;
+constexpr Shape lab_shape{};
 constexpr int largest_side = 1 << 14;
 constexpr std::int64_t most_activations = 1 << 30;
 

@@ -19,7 +19,8 @@ namespace {
 void* find_in_driver(const char* name) {
   static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
   void* found = driver != nullptr ? dlsym(driver, name) : nullptr;
-  if (found == nullptr) throw Error("the driver lacks ", name);
+  if (found == nullptr)
+    throw Error("the driver lacks ", name, ": install one for CUDA 12.4 or later");
   return found;
 }
 
@@ -38,11 +39,14 @@ void check_driver(CUresult result, const char* action) {
 
 // Only a failing call tells how many arguments there are, and a sanitizer would report that.
 std::vector<std::uint32_t> sizes_of(CUfunction function, std::size_t expected) {
+  // Not through its declaration, which headers before CUDA 12.4 lack.
+  static const auto describe =
+      reinterpret_cast<CUresult (*)(CUfunction, std::size_t, std::size_t*, std::size_t*)>(
+          find_in_driver("cuFuncGetParamInfo"));
   const std::size_t most = under_compute_sanitizer() ? expected : SIZE_MAX;
   std::vector<std::uint32_t> sizes;
   for (std::size_t offset = 0, size = 0;
-       sizes.size() < most &&
-       ASSAY_DRIVER(cuFuncGetParamInfo)(function, sizes.size(), &offset, &size) == CUDA_SUCCESS;)
+       sizes.size() < most && describe(function, sizes.size(), &offset, &size) == CUDA_SUCCESS;)
     sizes.push_back(size);
   return sizes;
 }

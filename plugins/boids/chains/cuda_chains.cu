@@ -100,8 +100,14 @@ __device__ Neighbourhood<std::uint32_t> walk_chains(const Rules& rules, const Li
   return around;
 }
 
+#if __CUDA_ARCH__ == 750  // Turing holds only 1024 threads on a multiprocessor.
+constexpr int chain_blocks = 4;
+#else
+constexpr int chain_blocks = 5;
+#endif
+
 // Reads the chains `now`, builds those of the `next` step, and clears those of the one after.
-__global__ void __launch_bounds__(chain_block_size, 5)
+__global__ void __launch_bounds__(chain_block_size, chain_blocks)
     step_chained(const __grid_constant__ Rules rules, Chains now, Chains next, Chains after,
                  Destination to, CrowdFlag* crowd, BinningClock clock, bool first_step) {
   await_previous_kernel();

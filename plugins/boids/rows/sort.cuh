@@ -113,7 +113,8 @@ __global__ void __launch_bounds__(boids_per_page) order_pages(Bins bins, Flock f
   await_previous_kernel();
   const std::uint32_t place = thread_index();
   if (threadIdx.x == 0) bins.landed[blockIdx.x] = 0;
-  if (place < bins.boids) page[bins.moved_ids[place] % boids_per_page] = ConstFlock(flock)[place];
+  const ConstFlock moved = flock;
+  if (place < bins.boids) page[bins.moved_ids[place] % boids_per_page] = moved[place];
   __syncthreads();
   if (place < bins.boids) flock.store(place, page[threadIdx.x]);
 }

@@ -11,6 +11,11 @@ namespace {
 using assay::check_cuda;
 
 constexpr int warps_per_block = 4;
+#if __CUDA_ARCH__ == 750  // Turing holds only 1024 threads on a multiprocessor.
+constexpr int resident_blocks = 8;
+#else
+constexpr int resident_blocks = 10;
+#endif
 constexpr int large_side = 32;
 constexpr int small_side = 16;
 
@@ -28,8 +33,9 @@ constexpr float steps_per_warp = 0.55F;
 // A block has tiles side by side. Blocks are numbered in one dimension, as the second is too short.
 template <int Side>
 __global__ __launch_bounds__(warps_per_block * 32,
-                             10) void label_tiles(BudgetedSites binned, Size map,
-                                                  unsigned blocks_per_row, Label* labels) {
+                             resident_blocks) void label_tiles(BudgetedSites binned, Size map,
+                                                               unsigned blocks_per_row,
+                                                               Label* labels) {
   __shared__ Candidate lists[warps_per_block][64];
   const int warp =
       __shfl_sync(all_lanes, threadIdx.x / 32, 0);  // Tells the compiler it is uniform.
