@@ -55,8 +55,11 @@ function(_assay_add_library target kind)
     CXX_VISIBILITY_PRESET hidden
     CUDA_VISIBILITY_PRESET hidden)
   if(ASSAY_WITH_CUDA AND sources MATCHES "\\.cu(;|$)")
-    target_compile_options(${target} PRIVATE
-      "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--pre-include=assay/detail/any_kernel.hpp>")
+    set(options --pre-include=assay/detail/any_kernel.hpp)
+    if(NOT _assay_omits_lines)
+      list(PREPEND options -lineinfo)
+    endif()
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${options}>")
     target_compile_definitions(${target} PUBLIC ASSAY_WITH_CUDA)
     target_link_libraries(${target} PUBLIC CUDA::cudart_static)
   endif()
