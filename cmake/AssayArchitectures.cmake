@@ -47,7 +47,9 @@ function(_assay_find_architectures result)
   if(NOT ASSAY_GPUS MATCHES "^(auto|all|here)$")
     message(FATAL_ERROR "ASSAY_GPUS must be auto, all or here, not '${ASSAY_GPUS}'")
   endif()
-  # Cards are remembered, since a cluster's nodes share a build folder.
+  # A cluster's nodes share a build folder. So a build among other cards configures again, and the
+  # earlier cards are remembered.
+  file(GLOB cards CONFIGURE_DEPENDS /dev/nvidia[0-9]* /proc/driver/nvidia/gpus/*)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE listed RESULT_VARIABLE has_failed ERROR_QUIET)
   set(present $CACHE{_assay_gpus_seen})

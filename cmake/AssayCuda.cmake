@@ -30,9 +30,13 @@ if(ASSAY_CUDA)
 endif()
 
 if(ASSAY_WITH_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  # The user's own list is kept. Ours follows ASSAY_GPUS and the cards.
+  if(NOT DEFINED ENV{CUDAARCHS} AND (NOT DEFINED CMAKE_CUDA_ARCHITECTURES OR
+     "${CMAKE_CUDA_ARCHITECTURES}" STREQUAL "$CACHE{_assay_chosen}"))
     include(${CMAKE_CURRENT_LIST_DIR}/AssayArchitectures.cmake)
-    _assay_find_architectures(CMAKE_CUDA_ARCHITECTURES) # Not cached, so that it follows ASSAY_GPUS.
+    _assay_find_architectures(_assay_found)
+    set(_assay_chosen "${_assay_found}" CACHE INTERNAL "")
+    set(CMAKE_CUDA_ARCHITECTURES "${_assay_found}" CACHE STRING "CUDA architectures" FORCE)
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)

@@ -36,9 +36,10 @@ int prefix_command(Terminal& terminal) {
 void put_name_first(Names& words) {
   auto name = words.begin();
   while (name != words.end()) {
-    if (*name == "--device" && name + 1 != words.end())
+    if ((*name == "--device" || *name == "--seed") && name + 1 != words.end())
       name += 2;
-    else if (name->starts_with("--device=") || *name == "--require-gpu" || *name == "--in-process")
+    else if (name->starts_with("--device=") || name->starts_with("--seed=") ||
+             *name == "--require-gpu" || *name == "--in-process")
       ++name;
     else
       break;

@@ -36,7 +36,7 @@ TEST_CASE("a tool's positional arguments follow an optional variant", "[runner]"
 TEST_CASE("the runner's own flags may stand before a tool or a command", "[runner]") {
   Sandbox box;
   for (const std::string start :
-       {"--device 0 cuckoo", "--device=0 --in-process cuckoo", "--device 0 tool cuckoo"}) {
+       {"--device 0 cuckoo", "--device=0 --in-process cuckoo", "--seed 2 tool cuckoo"}) {
     CAPTURE(start);
     CHECK_THAT(box.shell("runner " + start + " cpu --keys 9").out, Says("ok, verified"));
   }
