@@ -48,13 +48,13 @@ endif()
 file(GLOB plugin_lists CONFIGURE_DEPENDS plugins/*/CMakeLists.txt)
 foreach(plugin_list IN LISTS plugin_lists)
   cmake_path(GET plugin_list PARENT_PATH plugin_folder)
-  # With code for many GPUs, the lines of our own kernels would nearly double a bundle.
+  # With code for many GPUs, our own kernels would otherwise double the size of a bundle.
   list(LENGTH CMAKE_CUDA_ARCHITECTURES architectures)
   if(architectures GREATER 2 AND plugin_folder MATCHES "/(boids|cnn|cuckoo|voronoi|xgrid)$")
-    set(_assay_omits_lines ON)
+    set(_assay_saves_space ON)
   endif()
   add_subdirectory(${plugin_folder})
-  unset(_assay_omits_lines)
+  unset(_assay_saves_space)
 endforeach()
 
 # The runner and its plugins, without the tests.
