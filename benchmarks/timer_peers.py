@@ -122,7 +122,7 @@ def main() -> None:
         harnesses: dict[str, Callable[[], Run]] = {
             "Assay, from C++": partial(by_assay, runner, folder, TEMPLATE.name, "cuda.kernel"),
             "Assay, from CuPy": partial(by_assay, runner, folder, "raw.py", "cuda.cupy"),
-            "nvbench, 1 s a size": partial(by_nvbench, folder, "--timeout", "1"),
+            "nvbench, 0.5 s a size": partial(by_nvbench, folder, "--timeout", "0.5"),
             "nvbench, entropy rule": partial(by_nvbench, folder, "--stopping-criterion", "entropy"),
             "do_bench": by_do_bench,
         }
