@@ -72,7 +72,10 @@ def time_gpu_peers(background: Raster) -> dict[str, float]:
     transform = on_device(
         lambda: distance_transform_edt(raster, return_distances=False, return_indices=True)
     )
-    times = {"CuPy": transform, "fill": on_device(lambda: labels.data.memset_async(7, labels.nbytes))}
+    times = {
+        "CuPy": transform,
+        "fill": on_device(lambda: labels.data.memset_async(7, labels.nbytes)),
+    }
     with suppress(OSError):
         times["NPP"] = on_device(npp_transform(raster))
     return times

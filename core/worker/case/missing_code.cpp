@@ -2,6 +2,9 @@
 
 #include "common/text.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
 
 namespace assay::host {
@@ -10,8 +13,9 @@ bool tells_of_missing_code(std::string_view message) {
   constexpr std::array<std::string_view, 4> errors{
       "no kernel image is available", "PTX was compiled with an unsupported toolchain",
       "PTX JIT compiler library not found", "PTX JIT compilation was disabled"};
-  return std::ranges::any_of(
-      errors, [&](std::string_view error) { return message.find(error) != message.npos; });
+  return std::ranges::any_of(errors, [&](std::string_view error) {
+    return message.find(error) != std::string_view::npos;
+  });
 }
 
 std::string missing_code(std::string_view owner, std::string_view card,

@@ -27,7 +27,7 @@ inline void remark_on_old_code(const Case& current, const assay_case& raw) {
   const int card = card_architecture();
   if (code == 0 || code / 10 >= card / 10) return;
   const auto dotted = [](int both) {
-    return std::to_string(both / 10) + '.' + char('0' + both % 10);
+    return std::to_string(both / 10) + '.' + std::to_string(both % 10);
   };
   current.remark("this is code for compute capability " + dotted(code) + " on a GPU of " +
                  dotted(card) + ", which may be slower: build it on this machine, or with " +
