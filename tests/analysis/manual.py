@@ -1,13 +1,14 @@
 """Reads the examples of a page of the manual. docs/building.md lists the marks."""
 
 import re
+import sys
 from dataclasses import dataclass, field
 
 PIECE = re.compile(
     r"^<!-- (?P<mark>\w+): (?P<value>.*?) -->$|^```(?P<language>\w*)\n(?P<text>.*?)^```$",
     re.M | re.S,
 )
-RUN_LANGUAGES = ("sh", "python", "r")
+INTERPRETERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-ec"], "r": ["Rscript", "-e"]}
 
 
 @dataclass
@@ -35,6 +36,10 @@ def examples_of(page):
         else:
             assert mark in (None, "run"), f"line {example.line}: '{mark}' is no mark"
             example.language, example.text = ("sh", value) if mark else piece.group(3, 4)
-            if not example.skip and (example.save or example.language in RUN_LANGUAGES):
+            if not example.skip and (example.save or example.language in INTERPRETERS):
                 yield example
             example = Example()
+
+
+def first_in_python(page):
+    return next(example.text for example in examples_of(page) if example.language == "python")

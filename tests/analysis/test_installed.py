@@ -1,11 +1,11 @@
 """What a copy of Assay must do, however it was installed. RUNNER is that copy's runner."""
 
-import re
 import sys
 from pathlib import Path
 
 import pytest
 from conftest import ROOT
+from manual import first_in_python
 
 import assay
 
@@ -31,7 +31,7 @@ def test_task_3_and_its_report(runner, prefix, tmp_path):
 def test_a_python_plugin(runner, prefix, tmp_path):
     if not (prefix / "lib/assay/python_worker.so").exists():
         pytest.skip("built without Python plugins")
-    text = re.search("```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)[1]
+    text = first_in_python((ROOT / "docs/python.md").read_text())
     (tmp_path / "first.py").write_text(text)
     is_from_pip = "site-packages" in prefix.parts  # It must then find its own Python.
     runner("first.py", "--set", "rows=4", **{} if is_from_pip else {"ASSAY_PYTHON": sys.executable})
@@ -42,4 +42,6 @@ def test_the_studio(prefix, start_studio):
     if not (prefix / "lib/assay/studio").exists():
         pytest.skip("built without the studio")
     studio = start_studio()
+    status, page, _ = studio.request("GET", studio.prefix)
+    assert status == 200 and b"Assay" in page
     assert studio.call("open", plugin="cuckoo")["name"] == "cuckoo"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, RUNNER
-from manual import examples_of
+from manual import INTERPRETERS, examples_of
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 WITH_EXAMPLES = [page for page in PAGES if any(examples_of(page.read_text()))]
@@ -41,13 +41,10 @@ class Reader:
 
     def run(self, text, language="sh"):
         place = self.home / "place"  # So that a `cd` lasts.
-        command = {
-            "sh": ["bash", "-ec", f"trap 'pwd >\"{place}\"' EXIT\n{text}"],
-            "python": [sys.executable, "-c", text],
-            "r": ["Rscript", "-e", text],
-        }[language]
+        if language == "sh":
+            text = f"trap 'pwd >\"{place}\"' EXIT\n{text}"
         done = subprocess.run(
-            command,
+            [*INTERPRETERS[language], text],
             cwd=self.folder,
             env=self.environment,
             stdin=subprocess.DEVNULL,

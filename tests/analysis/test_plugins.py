@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import ROOT, RUNNER, assert_outcomes
+from manual import first_in_python
 
 import assay
 
@@ -25,7 +26,7 @@ SQUARES = """
 
 
 def test_the_manuals_first_plugin_is_short_and_runs(write, judge):
-    text = re.search("```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)[1]
+    text = first_in_python((ROOT / "docs/python.md").read_text())
     assert len(text.splitlines()) <= 15
     cases = judge(write("first.py", text), rows=5)
     assert_outcomes(cases)

@@ -7,14 +7,13 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 
 import h5py
 import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT, RUNNER
-from manual import examples_of
+from manual import INTERPRETERS, examples_of
 
 import assay
 
@@ -31,7 +30,6 @@ SNIPPETS = [
     for example in examples_of((ROOT / "docs/reading.md").read_text())
     if MANUAL_FILE in example.text
 ]
-INTERPRETERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-ec"], "r": ["Rscript", "-e"]}
 
 
 def need_program(name):
