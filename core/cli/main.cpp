@@ -33,7 +33,7 @@ int prefix_command(Terminal& terminal) {
 
 // Turns `--device 0 cuckoo` into `cuckoo --device 0`. Other flags belong to a command or a plugin,
 // and whether they take a value is not known before that is.
-void put_name_first(Names& words) {
+void put_name_first(Names& words, bool may_be_file = false) {
   auto name = words.begin();
   while (name != words.end()) {
     if ((*name == "--device" || *name == "--seed") && name + 1 != words.end())
@@ -44,9 +44,9 @@ void put_name_first(Names& words) {
     else
       break;
   }
-  if (name == words.end() || !is_identifier(*name)) return;
-  const bool has_two_words = *name == "tool" && name + 1 != words.end();
-  std::rotate(words.begin(), name, name + (has_two_words ? 2 : 1));
+  if (name == words.end()) return;
+  if (is_identifier(*name) || (may_be_file && is_plugin_file(*name)))
+    std::rotate(words.begin(), name, name + 1);
 }
 
 int dispatch(Terminal& terminal, const Names& arguments) {
@@ -69,6 +69,7 @@ int dispatch(Terminal& terminal, const Names& arguments) {
   if (!is_identifier(first)) return run_command(terminal, parse_run_arguments(arguments));
 
   const bool long_form = first == "tool";
+  if (long_form) put_name_first(words, true);
   const std::string name = long_form ? take_first(words) : first;
   if (!is_identifier(name) && !is_plugin_file(name))
     throw UsageError("usage: runner tool PLUGIN [VARIANT] [--PARAM VALUE]...");

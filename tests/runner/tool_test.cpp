@@ -35,8 +35,8 @@ TEST_CASE("a tool's positional arguments follow an optional variant", "[runner]"
 
 TEST_CASE("the runner's own flags may stand before a tool or a command", "[runner]") {
   Sandbox box;
-  for (const std::string start :
-       {"--device 0 cuckoo", "--device=0 --in-process cuckoo", "--seed 2 tool cuckoo"}) {
+  for (const std::string start : {"--device 0 cuckoo", "--device=0 --in-process cuckoo",
+                                  "--seed 2 tool cuckoo", "--device 0 tool --in-process cuckoo"}) {
     CAPTURE(start);
     CHECK_THAT(box.shell("runner " + start + " cpu --keys 9").out, Says("ok, verified"));
   }
