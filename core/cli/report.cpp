@@ -29,7 +29,7 @@ sys.exit(main(program="runner report"))
 // Why this interpreter cannot draw a report; empty if it can.
 std::string objection_to(const std::string& python) {
   const std::string answer =
-      run_shell(shell_command({python, "-c", find_what_is_missing}) + " 2>/dev/null").last_line;
+      run_shell(shell_command({python, "-c", find_what_is_missing}) + " 2>/dev/null").last_line();
   if (answer == "will do") return {};
   return python + " " + (answer.empty() ? "does not run" : answer);
 }

@@ -62,9 +62,20 @@ fs::path find_cuda_program(const std::string& name) {
   return find_program(name, folders);
 }
 
-fs::path cuda_toolkit_folder() {
-  const fs::path nvcc = find_cuda_program("nvcc");
-  return nvcc.empty() ? "/usr/local/cuda" : fs::canonical(nvcc).parent_path().parent_path();
+fs::path cuda_toolkit_folder(const fs::path& nvcc) {
+  if (nvcc.empty()) return "/usr/local/cuda";
+  const fs::path bin = fs::canonical(nvcc).parent_path();
+  if (fs::exists(bin / "nvcc.profile")) return bin.parent_path();  // It is no wrapper.
+  constexpr std::string_view label = "#$ _HERE_=";
+  const std::string trial = shell_command({nvcc, "--dryrun", "-x", "cu", "-E", "/dev/null"});
+  for (const std::string& line : run_shell(trial + " 2>&1").lines) {
+    if (!line.starts_with(label)) continue;
+    fs::path toolkit = fs::weakly_canonical(line.substr(label.size())).parent_path();
+    // Debian keeps the headers under the wrapper's prefix instead.
+    if (fs::exists(toolkit / "targets") || fs::exists(toolkit / "include/cuda_runtime.h"))
+      return toolkit;
+  }
+  return bin.parent_path();
 }
 
 void allow_many_files() {
@@ -165,11 +176,13 @@ ShellResult run_shell(const std::string& command) {
   // NOLINTNEXTLINE(bugprone-command-processor): its words are quoted.
   std::FILE* pipe = popen((command + " </dev/null").c_str(), "r");
   if (pipe == nullptr) fail("cannot start a shell: {}", std::strerror(errno));
-  std::string last_line;
-  for (std::array<char, 256> line{}; std::fgets(line.data(), line.size(), pipe) != nullptr;)
-    last_line = trim(line.data());
+  std::string output;
+  for (std::array<char, 256> part{}; std::fgets(part.data(), part.size(), pipe) != nullptr;)
+    output += part.data();
   const int status = pclose(pipe);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, last_line};
+  Names lines = split(trim(output), '\n');
+  for (std::string& line : lines) line = trim(line);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, lines};
 }
 
 }  // namespace assay::host

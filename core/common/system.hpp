@@ -66,7 +66,8 @@ fs::path make_unique_folder(const fs::path& parent);
 fs::path find_program(const std::string& name, const Names& further_folders = {});
 // A program of the CUDA toolkit, likewise.
 fs::path find_cuda_program(const std::string& name);
-fs::path cuda_toolkit_folder();
+// The toolkit that this nvcc belongs to, or that it calls if it is a wrapper.
+fs::path cuda_toolkit_folder(const fs::path& nvcc = find_cuda_program("nvcc"));
 
 // As many as the hard limit allows.
 void allow_many_files();
@@ -95,8 +96,11 @@ std::vector<char*> pointers_to(Names& words);
 std::string file_entry(const char* path, std::string_view key, char separator);
 
 struct ShellResult {
-  int status;             // -1 if a signal ended it.
-  std::string last_line;  // Of its output, since a wrapper may print others first.
+  int status;   // -1 if a signal ended it.
+  Names lines;  // Of its output, trimmed.
+
+  // A wrapper may print others first.
+  std::string last_line() const { return lines.empty() ? "" : lines.back(); }
 };
 
 // Every word of the command that is not ours must have been quoted.

@@ -54,10 +54,11 @@ Cubin compile_cubin(const std::string& text, Names flags) {
   call_nvrtc("nvrtcVersion", &version.first, &version.second);
   // Its own cache would open the GPU, and leave out the log.
   if (version >= std::pair{12, 9}) flags.emplace_back("--no-cache");
+  const fs::path toolkit = cuda_toolkit_folder();
   for (const char* folder :
        {"include", "targets/x86_64-linux/include", "targets/sbsa-linux/include"})
     for (const char* part : {"", "cccl"})
-      flags.push_back("-I" + (cuda_toolkit_folder() / folder / part).string());
+      flags.push_back("-I" + (toolkit / folder / part).string());
   void* program = nullptr;
   if (!call_nvrtc("nvrtcCreateProgram", &program, text.c_str(), +"constants", 0, nullptr, nullptr))
     fail("NVRTC could not start");

@@ -1,3 +1,4 @@
+#include "common/system.hpp"
 #include "support/catch.hpp"
 #include "support/sandbox.hpp"
 
@@ -31,6 +32,32 @@ class Project : public Sandbox {
   }
   Exit run_file(const std::string& flags = "") {
     return run("\"it's/mine.cpp\" --set measure.max_samples=2 " + flags);
+  }
+  void write_script(const std::string& name, const std::string& text) {
+    fs::create_directories(path(name).parent_path());
+    fs::permissions(write(name, "#!/bin/bash\n" + text), fs::perms::owner_all);
+  }
+
+  // wrappers/c++ stands for a compiler in compiler/, whose part.h and libpart.a have part().
+  void install_compiler() {
+    fs::create_directories(path("compiler/include"));
+    write("compiler/include/part.h", "int part();\n");
+    write("compiler/part.cpp", "int part() { return 0; }\n");
+    REQUIRE(shell("cd compiler && c++ -c -fPIC part.cpp && ar rcs libpart.a part.o").status == 0);
+    write_script("wrappers/c++", fmt::format("exec c++ -isystem {0}/include -L{0} \"$@\"\n",
+                                             assay::host::shell_quoted(path("compiler"))));
+  }
+
+  // Two copies of one source, side by side, with these variables set.
+  Exit compare(const std::string& variables, const std::string& extension,
+               const std::string& start) {
+    for (const char* name : {"it's/new", "it's/old"})
+      write(name + extension,
+            start + assay::replace_all(source_text, "#include \"a #part.h\"\n", ""));
+    return shell(fmt::format(
+        "cd \"it's\" && {0} XDG_CACHE_HOME=$PWD/cache runner new{1} --against old{1} --force "
+        "--set measure.max_samples=2",
+        variables, extension));
   }
 };
 
@@ -86,12 +113,11 @@ TEST_CASE("a compiler's errors come through", "[one_file]") {
 TEST_CASE("a card that nvcc does not know leaves the CPU variants to run", "[one_file]") {
   Project project;
   project.write("it's/mine.cu", source_text);
-  project.write("nvcc", R"(#!/bin/bash
+  project.write_script("nvcc", R"(
 [[ " $* " != *" -arch=native "* ]] || { echo "Unsupported gpu architecture" >&2; exit 1; }
 for word; do [[ $word == -X[cl]*=* || $word == -lineinfo ]] || kept+=("$word"); done
 exec c++ -x c++ -fPIC "${kept[@]}"
 )");
-  fs::permissions(project.path("nvcc"), fs::perms::owner_all);
   const Exit exit = project.shell(
       "CUDACXX=$PWD/nvcc CUDAFLAGS=-arch=native XDG_CACHE_HOME=$PWD/cache runner \"it's/mine.cu\" "
       "--set measure.max_samples=2");
@@ -99,12 +125,63 @@ exec c++ -x c++ -fPIC "${kept[@]}"
   CHECK(exit.status == 0);
 }
 
+TEST_CASE("two builds may share a compiler's files, wherever it is installed", "[one_file]") {
+  Project project;
+  project.install_compiler();
+  const std::string uses_part = "// assay: -lpart\n#include <part.h>\n#define VERDICT part()\n";
+  const Exit exit = project.compare("CXX=../wrappers/c++", ".cpp", uses_part);
+  INFO(exit.err);
+  CHECK_THAT(exit.out, Says("verdict") && Says("1 ok"));
+
+  for (const char* users : {"CXXFLAGS='-isystem ../compiler/include -L../compiler'",
+                            "CPATH=../compiler/include LIBRARY_PATH=../compiler"}) {
+    CAPTURE(users);
+    CHECK_THAT(project.compare(users, ".cpp", uses_part).err,
+               Says("both builds would use") && Says("part.h"));
+  }
+  project.write("it's/own.h", "");
+  CHECK_THAT(project.compare("CXX=../wrappers/c++", ".cpp", "#include \"own.h\"\n" + uses_part).err,
+             Says("both builds would use") && Says("own.h"));
+  fs::copy(project.path("compiler/libpart.a"), project.path("it's/libown.a"));
+  CHECK_THAT(
+      project.compare("CXX=../wrappers/c++", ".cpp", "// assay: -L. -lown\n" + uses_part).err,
+      Says("both builds would use") && Says("libown.a"));
+}
+
+#ifdef ASSAY_WITH_CUDA
+TEST_CASE("an nvcc that is a wrapper has the toolkit that it calls", "[one_file]") {
+  using namespace assay::host;
+  const fs::path nvcc = find_cuda_program("nvcc");
+  if (nvcc.empty()) {
+    std::puts("SKIPPED: nvcc is not on PATH");
+    return;
+  }
+  Project project;
+  project.install_compiler();
+  project.write_script("wrappers/nvcc", "exec " + shell_quoted(nvcc) + " \"$@\"\n");
+  const fs::path toolkit = cuda_toolkit_folder(project.path("wrappers/nvcc"));
+  CHECK(fs::exists(toolkit / "bin/nvcc"));
+  CHECK(fs::equivalent(toolkit, cuda_toolkit_folder(nvcc)));
+
+  const Exit exit = project.compare("CUDACXX=../wrappers/nvcc", ".cu", R"(
+// assay: -ccbin ../wrappers/c++ -lpart
+#include <nvrtc.h>
+#include <part.h>
+static int major_version, minor_version;
+#define VERDICT (part() + nvrtcVersion(&major_version, &minor_version))
+)");
+  INFO(exit.err);
+  CHECK_THAT(exit.out, Says("verdict") && Says("1 ok"));
+}
+#endif
+
 TEST_CASE("a file serves wherever a plugin's name does", "[one_file]") {
   Project project;
   CHECK_THAT(project.run("list \"it's/mine.cpp\"").out, Says("mine: hello there"));
   CHECK_THAT(project.run("check \"it's/mine.cpp\"").out,
              Says("verify passed although run was left out"));
   CHECK_THAT(project.run("tool \"it's/mine.cpp\"").out, Says("ok, verified"));
+  CHECK_THAT(project.run("--in-process tool \"it's/mine.cpp\"").out, Says("ok, verified"));
   project.write("it's/study.yaml", "plugin: mine.cpp\nmeasure: {max_samples: 2}\n");
   CHECK(project.run("\"it's/study.yaml\"").status == 0);
   CHECK(

@@ -2,7 +2,7 @@
 
 #include "common/checksum.hpp"
 #include "engine/plugins/compiler.hpp"
-#include "engine/plugins/linked.hpp"
+#include "engine/plugins/own_files.hpp"
 
 #include <assay/support/staged_stream.hpp>
 
@@ -140,26 +140,6 @@ std::pair<fs::path, Names> build(const fs::path& source, const Compiler& compile
   if (another_was_first) return {made, files};
   shelf.remember(files);
   return {library, files};
-}
-
-// Without the headers of the system, the compiler and the SDK.
-Names users_own(const Context& context, const fs::path& source, const Compiler& compiler,
-                const Names& files) {
-  const fs::path tools = fs::canonical(compiler.program).parent_path().parent_path();
-  Paths others{"/usr/include", "/usr/lib", "/usr/lib64", "/usr/local/include",
-               context.prefix() / "include"};
-  for (const char* part : {"include", "lib", "targets"}) others.push_back(tools / part);
-  Names own{source};
-  for (const fs::path file : files) {
-    const auto holds = [&](const fs::path& folder) {
-      return file.string().starts_with((folder / "").string());
-    };
-    if (std::ranges::any_of(others, holds) || is_same_file(file, source)) continue;
-    if (std::ranges::none_of(others,
-                             [&](const fs::path& folder) { return is_within(file, folder); }))
-      append_new(own, {file});
-  }
-  return own;
 }
 
 }  // namespace

@@ -23,8 +23,8 @@ std::string cards_here() {
 // The linker drops those that the plugin does not use.
 Names toolkit_libraries(const fs::path& nvcc) {
   Names words;
-  for (const char* name : {"lib64", "lib"}) {
-    const fs::path folder = fs::canonical(nvcc).parent_path().parent_path() / name;
+  const fs::path toolkit = cuda_toolkit_folder(nvcc);
+  for (const fs::path& folder : {toolkit / "lib64", toolkit / "lib"}) {
     if (!fs::exists(folder / "libcudart_static.a")) continue;
     append(words, {"-Xlinker", "-rpath=" + folder.string()});
     for (const std::string library :
@@ -37,12 +37,25 @@ Names toolkit_libraries(const fs::path& nvcc) {
   return words;
 }
 
+std::string host_compiler_in(const Names& flags) {
+  std::string host;
+  for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
+    for (const std::string option : {"-ccbin", "--compiler-bindir"}) {
+      if (*flag == option && flag + 1 != flags.end()) host = flag[1];
+      if (flag->starts_with(option + '=')) host = flag->substr(option.size() + 1);
+    }
+  }
+  return host;
+}
+
 Compiler cuda_compiler(const fs::path& nvcc, const Names& given) {
   Compiler compiler{nvcc,
                     {"-std=c++20", "-O3", "-DNDEBUG", "-lineinfo"},
                     {"-DASSAY_WITH_CUDA", "-Xcompiler=-fPIC,-fvisibility=hidden,-fopenmp",
                      "-Xlinker=--as-needed,-z,defs"},
-                    cards_here()};
+                    cards_here(),
+                    true,
+                    host_compiler_in(given)};
   // nvcc warns of an option that is given twice.
   const auto is_given = [&](std::string_view start) {
     return std::ranges::any_of(given,
@@ -64,6 +77,8 @@ Compiler cpp_compiler(const Names& given) {
   Compiler compiler{find_cpp_compiler(),
                     {"-std=c++20", "-O3", "-DNDEBUG"},
                     {"-fPIC", "-fvisibility=hidden", "-fopenmp", "-Wl,--as-needed,-z,defs"},
+                    "",
+                    false,
                     ""};
   append(compiler.flags, words_of(environment("CXXFLAGS")));
   append(compiler.flags, given);
@@ -93,6 +108,20 @@ Compiler choose_compiler(const Context& context, const fs::path& source) {
   append(compiler.setting, {"-shared", "-I" + (context.prefix() / "include").string()});
   compiler.identity += compiler_identity(compiler.program, compiler.flags);
   return compiler;
+}
+
+std::vector<fs::path> header_folders(const Compiler& compiler, const fs::path& source) {
+  // From the source's folder, as when compiling.
+  Names words{"env", "-C", source.parent_path(), "-u", "CPATH", "-u", "CPLUS_INCLUDE_PATH"};
+  append(words, {compiler.program, "-E", "-x", "c++", "/dev/null"});
+  words.emplace_back(compiler.is_nvcc ? "-Xcompiler=-v" : "-v");
+  // The other flags could name folders of the user's.
+  if (!compiler.host.empty()) append(words, {"-ccbin", compiler.host});
+  std::vector<fs::path> folders;
+  std::error_code is_prose;
+  for (const std::string& line : run_shell(shell_command(words) + " 2>&1").lines)
+    if (fs::is_directory(line, is_prose)) folders.emplace_back(line);
+  return folders;
 }
 
 Compiler for_known_cards(Compiler compiler) {

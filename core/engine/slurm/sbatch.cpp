@@ -60,7 +60,7 @@ Names without_options(const Names& given, std::span<const SbatchOption> unwanted
 
 Submitted call_sbatch(const Names& command) {
   const ShellResult result = run_shell(shell_command(command));
-  const std::string id = split(result.last_line, ';')[0];  // The cluster's name may follow.
+  const std::string id = split(result.last_line(), ';')[0];  // The cluster's name may follow.
   const bool has_id = !id.empty() && id.find_first_not_of("0123456789") == std::string::npos;
   const bool has_succeeded = result.status == 0 && !contains(command, "--test-only");
   return {has_id || has_succeeded, has_succeeded, has_id ? id : ""};
