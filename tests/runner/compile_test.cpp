@@ -33,10 +33,6 @@ class Project : public Sandbox {
   Exit run_file(const std::string& flags = "") {
     return run("\"it's/mine.cpp\" --set measure.max_samples=2 " + flags);
   }
-  void write_script(const std::string& name, const std::string& text) {
-    fs::create_directories(path(name).parent_path());
-    fs::permissions(write(name, "#!/bin/bash\n" + text), fs::perms::owner_all);
-  }
 
   // wrappers/c++ stands for a compiler in compiler/, whose part.h and libpart.a have part().
   void install_compiler() {
@@ -78,6 +74,28 @@ TEST_CASE("a file is compiled again only when it or a header has changed", "[one
   CHECK_THAT(project.run_file().err, Says("compiling") && Says("wrong"));
   project.write("it's/a #part.h", "#define VERDICT ASSAY_OK\n");
   CHECK_THAT(project.run_file().err, !Says("compiling") && Says(": ok"));
+}
+
+TEST_CASE("a file that gains a header and loses it again is not compiled for ever", "[one_file]") {
+  Project project;
+  CHECK(project.run_file().status == 0);
+  project.write("it's/more.h", "");
+  project.write("it's/mine.cpp", std::string(source_text) + "#include \"more.h\"\n");
+  CHECK_THAT(project.run_file().err, Says("compiling"));
+  project.write("it's/mine.cpp", source_text);
+  CHECK(project.run_file().status == 0);
+  CHECK_THAT(project.run_file().err, !Says("compiling") && Says(": ok"));
+}
+
+TEST_CASE("a cached start does not call the compiler", "[one_file]") {
+  Project project;
+  project.write_script("cxx", "echo >>\"${0%/*}/calls\"\nexec c++ \"$@\"\n");
+  const std::string command =
+      "CXX=$PWD/cxx XDG_CACHE_HOME=$PWD/cache runner list \"it's/mine.cpp\"";
+  CHECK(project.shell(command).status == 0);
+  CHECK(fs::remove(project.path("calls")));
+  CHECK(project.shell(command).status == 0);
+  CHECK_FALSE(fs::exists(project.path("calls")));
 }
 
 TEST_CASE("further sources and archives are watched too", "[one_file]") {
@@ -139,6 +157,12 @@ TEST_CASE("two builds may share a compiler's files, wherever it is installed", "
     CHECK_THAT(project.compare(users, ".cpp", uses_part).err,
                Says("both builds would use") && Says("part.h"));
   }
+  // A wrapper's place says nothing of the folders beside it.
+  project.write("include/near.h", "");
+  CHECK_THAT(
+      project.compare("CXX=../wrappers/c++", ".cpp", uses_part + "#include \"../include/near.h\"\n")
+          .err,
+      Says("both builds would use") && Says("near.h"));
   project.write("it's/own.h", "");
   CHECK_THAT(project.compare("CXX=../wrappers/c++", ".cpp", "#include \"own.h\"\n" + uses_part).err,
              Says("both builds would use") && Says("own.h"));

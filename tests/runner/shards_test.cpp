@@ -138,10 +138,9 @@ TEST_CASE_METHOD(Sharded, "the scripts of submit run as they are printed", "[res
 
 TEST_CASE_METHOD(Sharded, "submit finds the shards that match, and loses none", "[resume]") {
   // It runs the first task alone, and no merge.
-  write("sbatch",
-        "#!/bin/sh\nfor script; do :; done\ncase $* in *typo*) exit 1 ;;\n"
-        "*--array*) SLURM_ARRAY_TASK_ID=0 sh \"$script\" >&2 ;; esac\necho 7\n");
-  fs::permissions(path("sbatch"), fs::perms::owner_all);
+  write_script("sbatch",
+               "for script; do :; done\ncase $* in *typo*) exit 1 ;;\n"
+               "*--array*) SLURM_ARRAY_TASK_ID=0 sh \"$script\" >&2 ;; esac\necho 7\n");
   const auto submit = [&](const std::string& flags) {
     return shell("PATH=$PWD:$PATH runner submit s.yaml --shards 2 --plugin-dir \"$FIXTURES\" " +
                  flags);

@@ -13,8 +13,7 @@ struct Queue : Sandbox {
     use_sbatch("case \" $* \" in *' --quiet '* | *' -Q '*) ;; *) echo 7 ;; esac");
   }
   void use_sbatch(const std::string& body) const {
-    write("sbatch", "#!/bin/sh\necho \"$SBATCH_GRES $*\" >>calls\n" + body + "\n");
-    fs::permissions(path("sbatch"), fs::perms::owner_all);
+    write_script("sbatch", "echo \"$SBATCH_GRES $*\" >>calls\n" + body + "\n");
   }
   Exit submit(const std::string& flags = "", const std::string& variables = "") {
     return shell(variables +

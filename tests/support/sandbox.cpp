@@ -52,6 +52,10 @@ fs::path Sandbox::write(const std::string& name, const std::string& text) const 
   return path(name);
 }
 
+void Sandbox::write_script(const std::string& name, const std::string& bash) const {
+  fs::permissions(write(name, "#!/bin/bash\n" + bash), fs::perms::owner_all);
+}
+
 std::string Sandbox::read(const std::string& name) const {
   std::ostringstream text;
   text << std::ifstream(path(name), std::ios::binary).rdbuf();

@@ -36,6 +36,7 @@ class Sandbox {
 
   fs::path path(const std::string& name = "") const { return folder_ / name; }
   fs::path write(const std::string& name, const std::string& text) const;
+  void write_script(const std::string& name, const std::string& bash) const;
   std::string read(const std::string& name) const;
   assay::host::Results results(const std::string& name = "out.h5") const;
   // As doubles; empty if the case has no such array.

@@ -21,11 +21,10 @@ struct CpuKernels : Kernels {
     write("parts/part.h", "#include \"inner.h\"\r\n");
     write("parts/inner.h", "#define PART 0\n");
     // It notes each call, and hangs for mode 3.
-    write("cxx",
-          "#!/bin/sh\n[ -f \"$1\" ] || exec c++ \"$@\"\necho begins >>log\n! grep -q 'MODE 3' "
-          "\"$1\" || sleep 600\n"
-          "c++ \"$@\"; status=$?\necho ends >>log\nexit $status");
-    fs::permissions(path("cxx"), fs::perms::owner_all);
+    write_script("cxx",
+                 "[ -f \"$1\" ] || exec c++ \"$@\"\necho begins >>log\n! grep -q 'MODE 3' "
+                 "\"$1\" || sleep 600\n"
+                 "c++ \"$@\"; status=$?\necho ends >>log\nexit $status");
   }
   auto compilations() const { return std::ranges::count(split(read("log"), '\n'), "begins"); }
 };

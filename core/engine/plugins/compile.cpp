@@ -27,8 +27,15 @@ Names read_rule(const fs::path& rule, const fs::path& folder) {
   return files;
 }
 
+struct Built {
+  fs::path library;
+  Names files;  // Those that went into it.
+  Names header_folders;
+};
+
 // A source's folder in the cache. It has the list of the files that were last read, and a folder
-// for each of their contents.
+// for each of their contents. It also keeps the compiler's header folders, which are slow to ask
+// for.
 class Shelf {
  public:
   Shelf(const fs::path& source, const Compiler& compiler)
@@ -45,25 +52,32 @@ class Shelf {
     return folder_ / short_checksum(contents) / name_;
   }
 
-  // With the files that it was made from; empty if one of them has changed or gone.
-  std::pair<fs::path, Names> find() const try {
-    const Names files = split(read_bytes(folder_ / "files"), '\n');
+  // Nothing if one of its files has changed or gone.
+  std::optional<Built> find() const try {
+    const Names files = read_list("files");
     const fs::path library = place_for(files);
     if (!fs::exists(library)) return {};
     std::error_code read_only;
     fs::last_write_time(library.parent_path(), fs::file_time_type::clock::now(), read_only);
-    return {library, files};
+    return Built{library, files, read_list("header_folders")};
   } catch (const std::runtime_error&) {
     return {};
   }
 
-  void remember(const Names& files) const {
-    StagedStream list(folder_ / "files");
-    list << join(files, "\n");
-    list.commit();
+  void remember(const Built& built) const {
+    write_list("header_folders", built.header_folders);
+    write_list("files", built.files);
   }
 
  private:
+  Names read_list(const char* name) const { return split(read_bytes(folder_ / name), '\n'); }
+
+  void write_list(const char* name, const Names& lines) const {
+    StagedStream list(folder_ / name);
+    list << join(lines, "\n");
+    list.commit();
+  }
+
   fs::path folder_;
   std::string name_;
 };
@@ -97,7 +111,7 @@ Names make_library(const fs::path& source, const Compiler& compiler, const fs::p
   const fs::path linked = made.parent_path() / "linked";
   const auto call = [&](const fs::path& file, const Names& flags, const Names& more) {
     Names words{compiler.program};
-    if (file.extension() == ".cu" && !contains(compiler.setting, "-DASSAY_WITH_CUDA"))
+    if (file.extension() == ".cu" && !compiler.is_nvcc)
       append(words, {"-x", "c++", file, "-x", "none"});
     else
       words.push_back(file);
@@ -123,23 +137,23 @@ Names make_library(const fs::path& source, const Compiler& compiler, const fs::p
   return files;
 }
 
-std::pair<fs::path, Names> build(const fs::path& source, const Compiler& compiler,
-                                 const Shelf& shelf) {
+Built build(const fs::path& source, const Compiler& compiler, const Shelf& shelf) {
   remove_unused(shelf.folder().parent_path());
   const fs::path work = make_unique_folder(shelf.folder());
   const fs::path made = work / (source.stem().string() + ".so");
   const auto began = fs::file_time_type::clock::now();
-  const Names files = make_library(source, for_known_cards(compiler), made);
-  const fs::path library = shelf.place_for(files);
-  for (const std::string& file : files) {
+  Built built{made, make_library(source, for_known_cards(compiler), made),
+              header_folders(compiler, source)};
+  const fs::path library = shelf.place_for(built.files);
+  for (const std::string& file : built.files) {
     const auto written = fs::last_write_time(file);
-    if (written >= began && written <= fs::file_time_type::clock::now()) return {made, files};
+    if (written >= began && written <= fs::file_time_type::clock::now()) return built;
   }
-  std::error_code another_was_first;
-  fs::rename(work, library.parent_path(), another_was_first);
-  if (another_was_first) return {made, files};
-  shelf.remember(files);
-  return {library, files};
+  std::error_code is_there_already;  // From another process, or before an edit that was undone.
+  fs::rename(work, library.parent_path(), is_there_already);
+  if (!is_there_already) built.library = library;
+  shelf.remember(built);
+  return built;
 }
 
 }  // namespace
@@ -150,12 +164,13 @@ LibraryInfo compile_plugin(const Context& context, const fs::path& source) try {
   const fs::path whole = fs::absolute(source);
   const Compiler compiler = choose_compiler(context, source);
   const Shelf shelf(whole, compiler);
-  auto [library, files] = shelf.find();
-  if (library.empty()) {
+  std::optional<Built> built = shelf.find();
+  if (!built) {
     context.notice("compiling " + source.string());
-    std::tie(library, files) = build(whole, compiler, shelf);
+    built = build(whole, compiler, shelf);
   }
-  return {library, "", join(compiler.flags, " "), users_own(context, whole, compiler, files)};
+  return {built->library, "", join(compiler.flags, " "),
+          users_own(context, whole, compiler, built->header_folders, built->files)};
 } catch (const fs::filesystem_error& error) {
   fail<UsageError>("cannot keep the compiled {} in {}: {}; XDG_CACHE_HOME names another place",
                    source.string(), error.path1().string(), error.code().message());

@@ -110,17 +110,17 @@ Compiler choose_compiler(const Context& context, const fs::path& source) {
   return compiler;
 }
 
-std::vector<fs::path> header_folders(const Compiler& compiler, const fs::path& source) {
+Names header_folders(const Compiler& compiler, const fs::path& source) {
   // From the source's folder, as when compiling.
   Names words{"env", "-C", source.parent_path(), "-u", "CPATH", "-u", "CPLUS_INCLUDE_PATH"};
   append(words, {compiler.program, "-E", "-x", "c++", "/dev/null"});
   words.emplace_back(compiler.is_nvcc ? "-Xcompiler=-v" : "-v");
   // The other flags could name folders of the user's.
   if (!compiler.host.empty()) append(words, {"-ccbin", compiler.host});
-  std::vector<fs::path> folders;
+  Names folders;
   std::error_code is_prose;
   for (const std::string& line : run_shell(shell_command(words) + " 2>&1").lines)
-    if (fs::is_directory(line, is_prose)) folders.emplace_back(line);
+    if (fs::is_directory(line, is_prose)) folders.push_back(line);
   return folders;
 }
 

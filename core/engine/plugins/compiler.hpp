@@ -20,7 +20,7 @@ Compiler choose_compiler(const Context& context, const fs::path& source);
 
 // Those that it searches by itself. Its own path does not tell, since it may be a wrapper, and
 // nvcc's host compiler may be anywhere.
-std::vector<fs::path> header_folders(const Compiler& compiler, const fs::path& source);
+Names header_folders(const Compiler& compiler, const fs::path& source);
 
 // nvcc refuses -arch=native for a card that it does not know. Without it, the CPU variants still
 // run, and the others say what is amiss. This asks nvcc, so call it only before compiling.

@@ -7,6 +7,6 @@ namespace assay::host {
 
 // The source, and then `files` without the headers and archives of the system, compiler and SDK.
 Names users_own(const Context& context, const fs::path& source, const Compiler& compiler,
-                Names files);
+                const Names& header_folders, Names files);
 
 }  // namespace assay::host
