@@ -5,6 +5,8 @@
 #include "gpu/flight_graphs.cuh"
 #include "rows/row_grid.hpp"
 
+#include <assay/support/launch.cuh>
+
 #include <cub/warp/warp_reduce.cuh>
 
 namespace boids {
@@ -100,11 +102,7 @@ __device__ Neighbourhood<std::uint32_t> walk_chains(const Rules& rules, const Li
   return around;
 }
 
-#if __CUDA_ARCH__ == 750  // Turing holds only 1024 threads on a multiprocessor.
-constexpr int chain_blocks = 4;
-#else
-constexpr int chain_blocks = 5;
-#endif
+constexpr int chain_blocks = assay::resident_blocks(5, chain_block_size);
 
 // Reads the chains `now`, builds those of the `next` step, and clears those of the one after.
 __global__ void __launch_bounds__(chain_block_size, chain_blocks)

@@ -3,6 +3,8 @@
 #include "tiles/binning.cuh"
 #include "tiles/warp_paint.cuh"
 
+#include <assay/support/launch.cuh>
+
 #include <cub/device/device_scan.cuh>
 
 namespace voronoi {
@@ -11,11 +13,7 @@ namespace {
 using assay::check_cuda;
 
 constexpr int warps_per_block = 4;
-#if __CUDA_ARCH__ == 750  // Turing holds only 1024 threads on a multiprocessor.
-constexpr int resident_blocks = 8;
-#else
-constexpr int resident_blocks = 10;
-#endif
+constexpr int resident_blocks = assay::resident_blocks(10, warps_per_block * 32);
 constexpr int large_side = 32;
 constexpr int small_side = 16;
 
