@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Times xgrid beside `cdo gencon`: order-1 weights on one thread, from grid files to weight file.
+"""Times xgrid beside CDO and ESMF: order-1 weights on one thread, from grid files to weight file.
 
-Needs cdo, GNU time, NumPy and netCDF4.
+Needs cdo, GNU time, NumPy and netCDF4. ESMF is left out unless ESMF_RegridWeightGen is on PATH.
 """
 
 import argparse
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -13,6 +14,7 @@ from typing import NamedTuple
 
 import netCDF4
 import numpy as np
+from numpy.typing import NDArray
 
 
 class Usage(NamedTuple):
@@ -21,31 +23,40 @@ class Usage(NamedTuple):
     peak_mib: float  # Of its largest process.
 
 
-def write_scrip(folder: Path) -> None:
-    """The cells of the mosaic in `folder`, in the form that CDO reads."""
-    with netCDF4.Dataset(folder / "scrip.nc", "w") as scrip:
-        for axis, name in (("x", "lon"), ("y", "lat")):
-            centres, corners = [], []
-            for number in range(1, 7):
-                with netCDF4.Dataset(folder / f"cube.tile{number}.nc") as tile:
-                    points = np.asarray(tile[axis][:])
-                at = points[::2, ::2]
-                centres.append(points[1::2, 1::2].ravel())
-                around = np.stack([at[:-1, :-1], at[:-1, 1:], at[1:, 1:], at[1:, :-1]], axis=-1)
-                corners.append(around.reshape(-1, 4))
-            if axis == "x":
-                cells = sum(len(part) for part in centres)
-                for dimension, length in (("size", cells), ("corners", 4), ("rank", 1)):
-                    scrip.createDimension(f"grid_{dimension}", length)
-                scrip.createVariable("grid_dims", "i4", ("grid_rank",))[:] = cells
-                scrip.createVariable("grid_imask", "i4", ("grid_size",))[:] = 1
-            for kind, parts, shape in (
-                ("center", centres, ("grid_size",)),
-                ("corner", corners, ("grid_size", "grid_corners")),
+def write_cells(path: Path, lons: NDArray[np.float64], lats: NDArray[np.float64]) -> None:
+    """In SCRIP's format, from tiles whose points are by turns corners and centres."""
+    tiles, rows, columns = lons[:, 1::2, 1::2].shape
+    shape = [columns, rows] if tiles == 1 else [tiles * rows * columns]
+    with netCDF4.Dataset(path, "w") as scrip:
+        for name, length in ("size", tiles * rows * columns), ("corners", 4), ("rank", len(shape)):
+            scrip.createDimension(f"grid_{name}", length)
+        scrip.createVariable("grid_dims", "i4", ("grid_rank",))[:] = shape
+        scrip.createVariable("grid_imask", "i4", ("grid_size",))[:] = 1
+        for name, points in ("lon", lons), ("lat", lats):
+            at = points[:, ::2, ::2]
+            around = np.stack([at[:, :-1, :-1], at[:, :-1, 1:], at[:, 1:, 1:], at[:, 1:, :-1]], -1)
+            for kind, values, dimensions in (
+                ("center", points[:, 1::2, 1::2].ravel(), ("grid_size",)),
+                ("corner", around.reshape(-1, 4), ("grid_size", "grid_corners")),
             ):
-                variable = scrip.createVariable(f"grid_{kind}_{name}", "f8", shape)
+                variable = scrip.createVariable(f"grid_{kind}_{name}", "f8", dimensions)
                 variable.units = "degrees"
-                variable[:] = np.concatenate(parts)
+                variable[:] = values
+
+
+def write_scrip(folder: Path) -> None:
+    """The cells of the mosaic in `folder`, in the form that CDO and ESMF read."""
+    lons, lats = [], []
+    for number in range(1, 7):
+        with netCDF4.Dataset(folder / f"cube.tile{number}.nc") as tile:
+            lons.append(tile["x"][:])
+            lats.append(tile["y"][:])
+    write_cells(folder / "scrip.nc", np.array(lons), np.array(lats))
+
+
+def write_lat_lon(path: Path, nlon: int, nlat: int) -> None:
+    lons, lats = np.meshgrid(np.linspace(0, 360, 2 * nlon + 1), np.linspace(-90, 90, 2 * nlat + 1))
+    write_cells(path, lons[None], lats[None])
 
 
 def describe_lat_lon(nlon: int, nlat: int) -> str:
@@ -76,10 +87,14 @@ def main() -> None:
         "xgrid": [*tool, "--input_mosaic=cube.nc", "--remap_file=ours.nc"],
         "cdo": ["cdo", "-s", "-P", "1", "gencon,target.txt", "field.nc", "theirs.nc"],
     }
+    if esmf := shutil.which("ESMF_RegridWeightGen"):
+        files = ["-s", "scrip.nc", "-d", "target.nc", "-w", "esmf.nc"]
+        commands["esmf"] = [esmf, *files, "-m", "conserve", "--weight_only", "--no_log"]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         measure([*tool, f"--cube={arguments.cube}", "--write_mosaic=cube.nc"], folder)
         write_scrip(folder)
+        write_lat_lon(folder / "target.nc", arguments.nlon, arguments.nlat)
         (folder / "target.txt").write_text(describe_lat_lon(arguments.nlon, arguments.nlat))
         measure(["cdo", "-s", "-f", "nc", "const,1,scrip.nc", "field.nc"], folder)
         runs: dict[str, list[Usage]] = {name: [] for name in commands}
@@ -89,7 +104,7 @@ def main() -> None:
     seconds = {name: statistics.median(run.wall_s for run in runs[name]) for name in runs}
     for name in runs:
         print(f"{name:6} {seconds[name]:6.2f} s {max(run.peak_mib for run in runs[name]):6.0f} MiB")
-    print(f"xgrid is {seconds['cdo'] / seconds['xgrid']:.1f} times as fast")
+    print(f"xgrid is {seconds['cdo'] / seconds['xgrid']:.1f} times as fast as CDO")
 
 
 if __name__ == "__main__":
