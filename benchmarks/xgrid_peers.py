@@ -89,7 +89,8 @@ def main() -> None:
     }
     if esmf := shutil.which("ESMF_RegridWeightGen"):
         files = ["-s", "scrip.nc", "-d", "target.nc", "-w", "esmf.nc"]
-        commands["esmf"] = [esmf, *files, "-m", "conserve", "--weight_only", "--no_log"]
+        deep = ["prlimit", "--stack=unlimited"]  # On large grids it overflows the usual stack.
+        commands["esmf"] = [*deep, esmf, *files, "-m", "conserve", "--weight_only", "--no_log"]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         measure([*tool, f"--cube={arguments.cube}", "--write_mosaic=cube.nc"], folder)
